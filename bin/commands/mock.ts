@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function addMockCommand(_program: Command): void {}

@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function addRecordCommand(_program: Command): void {}

@@ -1,0 +1,34 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+export function integer(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^-?\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** Collects a flag that may be repeated or hold several values with commas between them. */
+export function list(text: string, earlier: string[] = []): string[] {
+  const values = text
+    .split(/,(?![^{]*\})/)
+    .map((value) => value.trim())
+    .filter(Boolean);
+  if (values.length === 0) throw new InvalidArgumentError("It is empty.");
+  return [...earlier, ...values];
+}
+
+export const milliseconds = integer(1, 3_600_000);
+export const seed = integer(-(2 ** 31), 2 ** 32 - 1);
+
+export interface SelectionFlags {
+  only?: string[];
+  skip?: string[];
+  strict?: boolean;
+}
+
+export function addSelectionFlags(command: Command): Command {
+  return command
+    .option("--only <ids>", "run only these checks: ids, globs or profiles, with commas between", list)
+    .option("--skip <ids>", "leave these checks out", list)
+    .option("--strict", "fail on warnings too");
+}

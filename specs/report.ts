@@ -1,0 +1,85 @@
+export type Level = "must" | "should";
+
+/** The groups of checks on a sidecar. */
+export const SIDECAR_PROFILES = ["core", "invoke", "lifecycle", "conversation"] as const;
+export type SidecarProfile = (typeof SIDECAR_PROFILES)[number];
+
+/** A sidecar profile, or the command that runs the check. */
+export type Profile = SidecarProfile | "reducer" | "validate";
+
+/** A broken MUST is `fail` and a broken SHOULD is `warn`, also under `--strict`. */
+export type Status = "pass" | "fail" | "warn" | "not-run";
+
+export type Verdict = "conforms" | "fails" | "incomplete";
+
+/** A request and what came back, as HTTP-like text that is cut to a readable length. */
+export interface Exchange {
+  request: string;
+  response: string;
+}
+
+/** One place in a file that breaks a requirement. */
+export interface Finding {
+  file: string;
+  /** @TJS-type integer */
+  line?: number;
+  /** A JSON path such as `$.turn.parts[0].type`. */
+  path?: string;
+  message: string;
+}
+
+export interface CheckResult {
+  id: string;
+  level: Level;
+  profile: Profile;
+  status: Status;
+  /** What went wrong or, for `not-run`, what would let the check run. */
+  message?: string;
+  /** The text of the requirement. */
+  requirement?: string;
+  /** The shrunk input of a property that failed. */
+  counterexample?: string;
+  expected?: string;
+  actual?: string;
+  exchanges?: Exchange[];
+  findings?: Finding[];
+  /** A shell command that runs this check again. */
+  repeat?: string;
+  /** The id of another check that failed for the same reason and shows it in full. */
+  sameCauseAs?: string;
+  /** Present when the baseline lists this check. A `stale` entry is one whose check now passes. */
+  baseline?: { state: "known" | "flaky" | "stale"; reason?: string };
+  durationMs?: number;
+}
+
+/** What was judged. */
+export interface Subject {
+  kind: "sidecar" | "reducer" | "files";
+  name: string;
+}
+
+/** The outcome of a run. Every output format is a function of this value. */
+export interface Report {
+  version: 1;
+  verdict: Verdict;
+  /** @TJS-type integer */
+  seed: number;
+  durationMs: number;
+  checks: CheckResult[];
+  subject?: Subject;
+  /** Whether warnings fail the run. */
+  strict?: boolean;
+  /** The profiles named in `--require` that lacked what they need. */
+  lacking?: Profile[];
+  /**
+   * How many checks `--only` and `--skip` left out of `checks`.
+   * @TJS-type integer
+   */
+  filteredOut?: number;
+}
+
+/** What a run tells its caller as it goes. */
+export type Progress =
+  | { type: "run-started"; subject: Subject; seed: number; ids: string[] }
+  | { type: "check-started"; id: string }
+  | { type: "check-ended"; result: CheckResult };

@@ -1,0 +1,15 @@
+/** A problem that the user can put right. The CLI prints it without a stack trace and exits 2. */
+export class UserError extends Error {
+  override readonly name = "UserError";
+  /** The next step to take. */
+  readonly hint: string | undefined;
+
+  constructor(message: string, hint?: string) {
+    super(message);
+    this.hint = hint;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["tests/**/*.test.ts"],
+    // Generous, because these only end a test that hangs: no test measures speed.
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+  },
+});
