@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
-import { printable } from "../harness/text.ts";
+import { showProgress, styleOf } from "../harness/report/progress.ts";
+import { toText } from "../harness/report/terminal.ts";
 import type { Progress, Report, Verdict } from "../specs/report.ts";
 import type { ReportFlags } from "./report-flags.ts";
 
@@ -10,12 +11,9 @@ export async function runAndReport(
   flags: ReportFlags,
   run: (onProgress: (progress: Progress) => void) => Promise<Report>,
 ): Promise<void> {
-  const report = await run((progress) => {
-    if (progress.type !== "check-ended") return;
-    const { status, id, message = "" } = progress.result;
-    console.log(`${status} ${id} ${printable(message)}`);
-  });
+  const progress = showProgress(process.stdout, process.env);
+  const report = await run(progress.on).finally(progress.end);
+  process.stdout.write(`\n${toText(report, styleOf(process.stdout, process.env))}`);
   if (flags.json) await writeFile(flags.json, JSON.stringify(report, null, 2));
-  console.log(report.verdict);
   process.exitCode = EXIT_CODES[report.verdict];
 }

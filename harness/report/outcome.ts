@@ -1,0 +1,62 @@
+import type { CheckResult } from "../../specs/report.ts";
+
+/** What a result means once the baseline is applied, from the most urgent to the least. */
+export const OUTCOMES = ["fail", "stale", "warn", "known", "pass", "not-run"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export const LABELS: Record<Outcome, string> = {
+  fail: "FAIL",
+  stale: "STALE",
+  warn: "WARN",
+  known: "known",
+  pass: "pass",
+  "not-run": "not run",
+};
+
+export function outcomeOf({ status, baseline }: CheckResult): Outcome {
+  if (baseline?.state === "stale") return "stale";
+  return baseline && (status === "fail" || status === "warn") ? "known" : status;
+}
+
+export function withOutcome(checks: readonly CheckResult[], outcome: Outcome): CheckResult[] {
+  return checks.filter((check) => outcomeOf(check) === outcome);
+}
+
+/** The one thing to say about a result. It is foreign text. */
+export function headline(check: CheckResult): string {
+  if (outcomeOf(check) === "stale") return "This check now passes: remove it from the baseline.";
+  return check.message ?? "";
+}
+
+/** One cause: the check that shows it in full, and the ids of the others that it broke. */
+export interface Problem {
+  check: CheckResult;
+  alsoBroke: string[];
+}
+
+/**
+ * The causes of the failures, stale entries and warnings, in that order. A failure is never folded into a warning or a
+ * known failure, where it would be overlooked.
+ */
+export function problemsOf(checks: readonly CheckResult[]): Problem[] {
+  const problems = new Map<string, Problem>();
+  for (const outcome of ["fail", "stale", "warn"] as const) {
+    const causesFirst = withOutcome(checks, outcome).sort((a, b) => Number(!!a.sameCauseAs) - Number(!!b.sameCauseAs));
+    for (const check of causesFirst) {
+      const cause = check.sameCauseAs ?? check.id;
+      const problem = problems.get(cause);
+      if (problem) problem.alsoBroke.push(check.id);
+      else problems.set(cause, { check, alsoBroke: [] });
+    }
+  }
+  return [...problems.values()];
+}
+
+/** The ids of the checks that did not run, by what would let them. */
+export function notRunGroups(checks: readonly CheckResult[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const { id, message = "No reason was given." } of withOutcome(checks, "not-run")) {
+    groups.set(message, [...(groups.get(message) ?? []), id]);
+  }
+  return groups;
+}

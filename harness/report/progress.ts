@@ -1,0 +1,63 @@
+import type { Progress } from "../../specs/report.ts";
+import { logLine } from "./log-text.ts";
+import { resultLine, startLine, type TerminalStyle } from "./terminal.ts";
+
+/** What progress needs of `process.stdout`. */
+export interface Screen {
+  write(text: string): unknown;
+  isTTY?: boolean;
+  columns?: number;
+}
+
+const ERASE_LINE = "\r\x1b[2K";
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+const WIDEST = 120;
+
+function isInteractive(screen: Screen, env: NodeJS.ProcessEnv): boolean {
+  return Boolean(screen.isTTY) && env.TERM !== "dumb" && (!env.CI || env.CI === "false");
+}
+
+export function styleOf(screen: Screen, env: NodeJS.ProcessEnv): TerminalStyle {
+  const interactive = isInteractive(screen, env);
+  const wanted = env.FORCE_COLOR ? !["0", "false"].includes(env.FORCE_COLOR) : interactive;
+  return { color: wanted && !env.NO_COLOR, columns: interactive ? Math.min(screen.columns || 80, WIDEST) : undefined };
+}
+
+/** Prints a line for each check that ran and, on a terminal, keeps a line below them that tells what is running. */
+export function showProgress(screen: Screen, env: NodeJS.ProcessEnv): { on(progress: Progress): void; end(): void } {
+  const style = styleOf(screen, env);
+  const live = isInteractive(screen, env);
+  const running = new Set<string>();
+  let total = 0;
+  let ended = 0;
+
+  function print(lines: string): void {
+    if (!live) return void screen.write(lines);
+    const frame = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
+    const status = ended < total ? logLine(`${frame} ${ended}/${total} ${[...running].join(", ")}`) : "";
+    // A status line that wrapped could not be erased.
+    screen.write(ERASE_LINE + lines + status.slice(0, (screen.columns || 80) - 1));
+  }
+  const spinner = live ? setInterval(() => ended < total && print(""), FRAME_MS).unref() : undefined;
+
+  return {
+    on(progress) {
+      if (progress.type === "run-started") {
+        total = progress.ids.length;
+        print(`${startLine(progress.subject, progress.seed, total, style)}\n\n`);
+      } else if (progress.type === "check-started") {
+        running.add(progress.id);
+        if (live) print("");
+      } else {
+        running.delete(progress.result.id);
+        ended += 1;
+        if (progress.result.status !== "not-run") print(`${resultLine(progress.result, style)}\n`);
+      }
+    },
+    end() {
+      clearInterval(spinner);
+      if (live) screen.write(ERASE_LINE);
+    },
+  };
+}

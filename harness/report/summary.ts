@@ -1,0 +1,70 @@
+import type { CheckResult, Profile, Report } from "../../specs/report.ts";
+import { plural } from "../text.ts";
+import { OUTCOMES, type Outcome, withOutcome } from "./outcome.ts";
+
+export interface Coverage {
+  profile: Profile;
+  checks: CheckResult[];
+  ran: number;
+}
+
+export function coverageOf({ checks: all }: Report): Coverage[] {
+  return [...new Set(all.map(({ profile }) => profile))].map((profile) => {
+    const checks = all.filter((check) => check.profile === profile);
+    return { profile, checks, ran: checks.length - withOutcome(checks, "not-run").length };
+  });
+}
+
+const COUNT_PHRASES: Record<Outcome, (count: number) => string> = {
+  fail: (count) => `${count} failed`,
+  stale: (count) => `${count} stale in the baseline`,
+  warn: (count) => plural(count, "warning"),
+  known: (count) => plural(count, "known failure"),
+  pass: (count) => `${count} passed`,
+  "not-run": (count) => `${count} not run`,
+};
+
+/** Each outcome that occurs, with a phrase such as "2 warnings". */
+export function countsOf(checks: readonly CheckResult[]): { outcome: Outcome; count: number; phrase: string }[] {
+  return OUTCOMES.flatMap((outcome) => {
+    const count = withOutcome(checks, outcome).length;
+    return count > 0 ? [{ outcome, count, phrase: COUNT_PHRASES[outcome](count) }] : [];
+  });
+}
+
+/** All the counts of a run, what the filter left out included. */
+export function tally({ checks, filteredOut }: Report): string {
+  const phrases = countsOf(checks).map(({ phrase }) => phrase);
+  if (filteredOut) phrases.push(`${filteredOut} left out by --only or --skip`);
+  return phrases.join(", ") || "no checks";
+}
+
+/** Why the run shows less than it was asked to, if it does. */
+export function shortfall({ lacking, checks }: Report): string | undefined {
+  if (lacking?.length) return `Not every check could run in ${lacking.join(", ")}, which --require names.`;
+  return checks.every(({ status }) => status === "not-run") ? "No check ran, so nothing was shown." : undefined;
+}
+
+/** The sentences that qualify the verdict: what it covers, and what decided it where the counts do not tell. */
+export function verdictNotes(report: Report): string[] {
+  const coverage = coverageOf(report);
+  const covered = coverage
+    .filter(({ ran }) => ran > 0)
+    .map(({ profile, ran, checks }) => (ran < checks.length ? `${profile} (${ran} of ${checks.length})` : profile));
+  const untouched = coverage.filter(({ ran }) => ran === 0).map(({ profile }) => profile);
+  return [
+    covered.length > 0 && `Covered${report.filteredOut ? ", as far as selected" : ""}: ${covered.join(", ")}.`,
+    untouched.length > 0 && `Not covered: ${untouched.join(", ")}.`,
+    report.strict && withOutcome(report.checks, "warn").length > 0 && "Warnings fail the run under --strict.",
+    shortfall(report),
+  ].filter((note) => typeof note === "string");
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+/** How long the run took and, where chance has a part in it, its seed. */
+export function runFacts({ subject, seed, durationMs }: Report): string {
+  return subject?.kind === "files" ? duration(durationMs) : `${duration(durationMs)}, seed ${seed}`;
+}
