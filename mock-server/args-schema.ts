@@ -1,0 +1,35 @@
+import { createRequire } from "node:module";
+import type { Ajv, AnySchema, Options, ValidateFunction } from "ajv";
+import { isObject } from "./json.ts";
+
+// Ajv takes longer to load than all the rest of the mock, so it waits for the first call. `require` keeps that call in step.
+const require = createRequire(import.meta.url);
+
+const OPTIONS: Options = { strict: false, validateFormats: false, meta: false, validateSchema: false, logger: false };
+
+/** Says what is wrong with a call's arguments, if anything. */
+export type ArgsCheck = (args: unknown) => string | undefined;
+
+const checks = new WeakMap<object, ArgsCheck>();
+
+/** Compiles a tool's `parameters`, once. It throws if they are no usable schema. */
+export function argsCheck(schema: unknown): ArgsCheck {
+  if (!isObject(schema)) return () => (schema === false ? "the tool accepts no arguments at all" : undefined);
+  const check = checks.get(schema) ?? describing(compile(schema));
+  checks.set(schema, check);
+  return check;
+}
+
+function compile(schema: Record<string, unknown>): ValidateFunction {
+  const draft = /2019|2020/.exec(String(schema.$schema))?.[0] ?? "ajv";
+  const Dialect: typeof Ajv = require(`ajv/dist/${draft}.js`);
+  // An instance for each schema, since two tools may use the same `$id`.
+  return new Dialect(OPTIONS).compile({ ...schema, $async: false } as AnySchema);
+}
+
+function describing(validate: ValidateFunction): ArgsCheck {
+  return (args) => {
+    const error = validate(args) ? undefined : validate.errors?.at(-1);
+    return error && `args${error.instancePath.replaceAll("/", ".")} ${error.message}`;
+  };
+}

@@ -1,0 +1,109 @@
+// `.workflow/gui.json`, through which a GUI finds the sidecar.
+import { randomUUID } from "node:crypto";
+import { lstat, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { get } from "node:http";
+import { dirname, resolve } from "node:path";
+import { json } from "node:stream/consumers";
+import { DISCOVERY_FOLDER } from "../../specs/protocol/constants.ts";
+import { GUI_DISCOVERY_FILENAME, type GuiDiscoveryFile } from "../../specs/protocol/contract.ts";
+import { messageOf, UserError } from "../../specs/user-error.ts";
+import { isObject } from "../json.ts";
+import type { Context } from "./index.ts";
+
+export interface DiscoveryParts {
+  /** Names this start of the sidecar. */
+  ownerToken: string;
+  /** What to publish. */
+  discoveryFile(): GuiDiscoveryFile;
+  /** Each method does nothing when there is no project folder, and so no path. */
+  discovery: {
+    path: string | undefined;
+    /** Refuses if the file is that of a sidecar that still answers. */
+    checkVacant(): Promise<void>;
+    publish(file: GuiDiscoveryFile): Promise<void>;
+    /** Leaves a file that another sidecar has taken over. */
+    remove(): Promise<void>;
+  };
+}
+
+const ANSWER_WITHIN_MS = 2000;
+
+export function discoveryParts(context: Context): DiscoveryParts {
+  const { settings } = context;
+  const path = settings.cwd === undefined ? undefined : resolve(settings.cwd, DISCOVERY_FOLDER, GUI_DISCOVERY_FILENAME);
+  return {
+    ownerToken: randomUUID(),
+    discoveryFile() {
+      const { port, token, sessionId } = settings;
+      const at = (route: string) => `http://127.0.0.1:${port}${route}?session=${encodeURIComponent(token)}`;
+      return {
+        version: 1,
+        ownerToken: context.ownerToken,
+        port,
+        token,
+        sessionId,
+        url: at("/"),
+        eventsUrl: at("/events"),
+        pid: process.pid,
+        startedAt: new Date(settings.clock.now()).toISOString(),
+      };
+    },
+    discovery: {
+      path,
+      async checkVacant() {
+        const file = path && (await readDiscovery(path));
+        if (!file || !(await answers(file))) return;
+        throw new UserError(
+          `${path} belongs to a sidecar that is running on port ${file.port}`,
+          "Stop that sidecar, or choose another folder with --cwd.",
+        );
+      },
+      async publish(file) {
+        if (!path) return;
+        await replaceFile(path, `${JSON.stringify(file, null, 2)}\n`).catch((error: unknown) => {
+          throw new UserError(`cannot write ${path}: ${messageOf(error)}`, "Choose a writable folder with --cwd.");
+        });
+      },
+      async remove() {
+        if (path && (await readDiscovery(path))?.ownerToken === context.ownerToken) await rm(path, { force: true });
+      },
+    },
+  };
+}
+
+/** A rename never shows half a file, and replaces a symlink rather than following it. */
+async function replaceFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    await writeFile(draft, text, { mode: 0o600, flag: "wx" });
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+async function readDiscovery(path: string): Promise<Partial<GuiDiscoveryFile> | undefined> {
+  try {
+    if (!(await lstat(path)).isFile()) return undefined;
+    return JSON.parse(new TextDecoder().decode(await readFile(path)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A pid cannot tell whether a sidecar lives: pids are reused, and zombies linger. */
+async function answers({ port, token }: Partial<GuiDiscoveryFile>): Promise<boolean> {
+  if (typeof port !== "number" || port <= 0) return false;
+  try {
+    const envelope = await new Promise((resolve, reject) => {
+      const headers = { authorization: `Bearer ${token}` };
+      const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
+      const request = { host: "127.0.0.1", port, path: "/health", headers, signal, agent: false };
+      get(request, (res) => resolve(json(res))).on("error", reject);
+    });
+    return isObject(envelope) && envelope.ok === true;
+  } catch {
+    return false;
+  }
+}
