@@ -1,0 +1,3 @@
+export type * from "./contract.ts";
+export { applyEmit, emptyLiveState, type LiveState } from "./live.ts";
+export { applyEvent, applyEvents, emptyViewState } from "./reducer.ts";

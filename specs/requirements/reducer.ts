@@ -1,0 +1,241 @@
+import type { Requirement } from "./requirement.ts";
+
+const RULES = [
+  {
+    id: "view.empty",
+    level: "must",
+    sources: ["C"],
+    text: "The empty state has no turns, no notices, no snapshot and no result.",
+    method: "Calls `emptyViewState`, or sends a program an empty log.",
+  },
+  {
+    id: "view.absent-fields",
+    level: "should",
+    sources: ["C"],
+    text: "A state with no snapshot or no result leaves that field out, and does not set it to `null`.",
+    method: "Folds random logs and looks at both fields. Every other law reads such a `null` as absent.",
+  },
+  {
+    id: "seq.insert",
+    level: "must",
+    sources: ["C"],
+    text: "A new turn with a `seq` goes before the first turn with a greater `seq`, or last when there is none.",
+    method: "Adds a new turn after a random log. Seqs may be zero, negative, fractional or large.",
+  },
+  {
+    id: "seq.absent",
+    level: "must",
+    sources: ["C"],
+    text: "A new turn without a `seq` goes last.",
+    method: "Adds such a turn after a random log.",
+  },
+  {
+    id: "seq.ties",
+    level: "must",
+    sources: ["C"],
+    text: "Turns with equal seqs stay in the order of their arrival.",
+    method: "Folds turns that share a few seqs, and compares with a stable sort.",
+  },
+  {
+    id: "seq.any-order",
+    level: "must",
+    sources: ["C"],
+    text: "Turns with distinct ids and distinct seqs give one state, whatever the order of their arrival.",
+    method: "Folds such turns shuffled and sorted, and compares the states.",
+  },
+  {
+    id: "seq.no-swap",
+    level: "must",
+    sources: ["C"],
+    text: "No event removes a turn or makes two turns change places.",
+    method: "Compares the order of the turns part of the way through a random log with their order at its end.",
+  },
+  {
+    id: "upsert.turn",
+    level: "must",
+    sources: ["C"],
+    text: "A turn with a known id replaces that turn whole and in place, even when its `seq` changes.",
+    method: "Sends a new version of a turn after a random log.",
+  },
+  {
+    id: "upsert.notice",
+    level: "must",
+    sources: ["C"],
+    text: "A notice with a known id replaces that notice whole and in place. Any other notice goes last.",
+    method: "Sends a notice after a random log.",
+  },
+  {
+    id: "upsert.unique-ids",
+    level: "must",
+    sources: ["C"],
+    text: "The state holds exactly one turn for each turn id in the log, and one notice for each notice id.",
+    method: "Folds random logs, with ids such as `__proto__`, `1` and `01`, and counts.",
+  },
+  {
+    id: "upsert.twice",
+    level: "must",
+    sources: ["C"],
+    text: "Applying an event twice equals applying it once.",
+    method: "Folds a random log as it is, and with every event doubled.",
+  },
+  {
+    id: "upsert.replay",
+    level: "must",
+    sources: ["C"],
+    text: "Replaying the whole log, or any suffix of it, changes nothing.",
+    method: "Folds a random log alone, followed by itself, and followed by a suffix.",
+  },
+  {
+    id: "upsert.resume",
+    level: "must",
+    sources: ["C"],
+    text: "Rewinding to an earlier event and resuming from there gives the state of the unbroken log.",
+    method: "Breaks a random log at one point and resumes it from an earlier one.",
+  },
+  {
+    id: "replace.snapshot",
+    level: "must",
+    sources: ["C"],
+    text: "A snapshot replaces the last one whole.",
+    method: "Sends a snapshot after a random log.",
+  },
+  {
+    id: "replace.result",
+    level: "must",
+    sources: ["C"],
+    text: "A result replaces the last one whole.",
+    method: "Sends a result after a random log.",
+  },
+  {
+    id: "separation.own-field",
+    level: "must",
+    sources: ["C"],
+    text: "Each kind of event changes only its own field of the state.",
+    method: "Compares all other fields before and after the last event of a random log.",
+  },
+  {
+    id: "purity.inputs",
+    level: "must",
+    sources: ["C"],
+    text: "`applyEvent` never changes a state or an event that it is given, at any depth.",
+    method: "Keeps every state and event of a fold and looks for changes, then folds again with all of them frozen.",
+  },
+  {
+    id: "purity.repeatable",
+    level: "must",
+    sources: ["C"],
+    text: "The result depends on the arguments alone, not on earlier calls, the time or chance.",
+    method:
+      "Folds a log again after another one. In a module, also goes back to earlier states and applies other events to them.",
+  },
+  {
+    id: "purity.restored",
+    level: "must",
+    sources: ["C"],
+    text: "A state is plain data: after a trip through JSON it takes further events as the original does.",
+    method: "Saves and restores the state part of the way through a random log.",
+  },
+  {
+    id: "purity.identity",
+    level: "should",
+    sources: ["U"],
+    text: "Turns that an event does not touch stay the same objects, because UIs memoise on them.",
+    method: "Compares the turns by identity before and after each event.",
+  },
+  {
+    id: "model.agrees",
+    level: "must",
+    sources: ["C"],
+    text: "The state of any log is the one that the rules of the format give.",
+    method: "Compares with a plain model on random logs of every event, part, origin and notice.",
+  },
+  {
+    id: "model.long-log",
+    level: "must",
+    sources: ["C"],
+    text: "The rules hold however long the log is.",
+    method:
+      "Compares with the model on ever longer logs, up to 2,200 turns and as many notices. It stops sooner for a slow reducer, and says where.",
+  },
+  {
+    id: "model.large-state",
+    level: "must",
+    sources: ["C"],
+    text: "The rules hold however large the state is.",
+    method: "Applies events to a state of 12,000 turns and as many notices, and compares with the model.",
+  },
+  {
+    id: "batch.agrees",
+    level: "must",
+    sources: ["C"],
+    text: "`applyEvents` gives the state that `applyEvent` gives one event at a time.",
+    method: "Compares the two on random logs, short and long.",
+  },
+  {
+    id: "batch.pure",
+    level: "must",
+    sources: ["C"],
+    text: "`applyEvents` changes neither its log nor a state that it returned earlier, and remembers nothing.",
+    method: "Folds a log, adds to the same array and folds it again, then folds a frozen copy.",
+  },
+  {
+    id: "preview.ignored",
+    level: "should",
+    sources: ["U"],
+    text: "A preview that reaches `applyEvent` leaves the state as it was. It causes no throw, and no `undefined`.",
+    method:
+      "Sends a preview after a random log. The contract's own reducer returns `undefined`, and so gets this warning.",
+  },
+  {
+    id: "preview.isolation",
+    level: "must",
+    sources: ["C"],
+    text: "The durable state of a stream is the same with and without its previews, wherever they fall.",
+    method:
+      "Folds a random stream both ways, with `applyEvent` and `applyEvents`. A preview that is refused is left to `preview.ignored`.",
+  },
+  {
+    id: "live.empty",
+    level: "must",
+    sources: ["U"],
+    text: "The empty live state has an empty `view` and no `previews`.",
+    method: "Calls `emptyLiveState`.",
+  },
+  {
+    id: "live.view",
+    level: "must",
+    sources: ["C", "U"],
+    text: "The `view` of `applyEmit` is the fold of the events alone, wherever previews fall between them.",
+    method:
+      "Compares it with the fold of `applyEvent` after each step of a random stream, and at the end of long ones.",
+  },
+  {
+    id: "live.keyed",
+    level: "must",
+    sources: ["C", "U"],
+    text: "A preview replaces the one with its `messageId` whole, or removes it when it has no blocks, and touches no other. One that follows its turn shows again.",
+    method: "Compares the previews, in any order, before and after each preview of a random stream.",
+  },
+  {
+    id: "live.cleared",
+    level: "must",
+    sources: ["C", "U"],
+    text: "A turn removes the preview that its `meta.apiMessageId` names, and a result removes all. No other event removes or changes any.",
+    method: "Compares the previews, in any order, before and after each event of a random stream.",
+  },
+  {
+    id: "live.pure",
+    level: "must",
+    sources: ["U"],
+    text: "`applyEmit` never changes its arguments, and its result depends on them alone.",
+    method: "Treats it as `purity.inputs`, `purity.repeatable` and `purity.restored` treat `applyEvent`.",
+  },
+] as const;
+
+export type LawId = (typeof RULES)[number]["id"];
+
+/** The laws of a conversation reducer, in the order in which they run. */
+export const REDUCER_REQUIREMENTS: readonly (Requirement & { id: LawId })[] = RULES.map((rule) => ({
+  ...rule,
+  profile: "reducer",
+}));
