@@ -23,3 +23,21 @@ export interface Requirement {
   /** What the real server does in its place, where it falls short. */
   pi?: string;
 }
+
+type Statement = [id: string, sources: string, text: string, method: string, pi?: string];
+
+/** Writes requirements of one profile. `sources` is their letters, such as "CG". */
+export function inProfile(profile: Profile): Record<Level, (...statement: Statement) => Requirement> {
+  const at =
+    (level: Level) =>
+    (...[id, sources, text, method, pi]: Statement): Requirement => ({
+      id,
+      level,
+      profile,
+      sources: (Object.keys(SOURCES) as Source[]).filter((source) => sources.includes(source)),
+      text,
+      method,
+      ...(pi && { pi }),
+    });
+  return { must: at("must"), should: at("should") };
+}

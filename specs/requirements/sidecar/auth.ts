@@ -1,0 +1,108 @@
+import { inProfile } from "../requirement.ts";
+
+const core = inProfile("core");
+const invoke = inProfile("invoke");
+const lifecycle = inProfile("lifecycle");
+const WITH_CONTROL =
+  "on every route and in every place that can hold a token. The same request with the token must get through.";
+
+export const AUTH_REQUIREMENTS = [
+  core.must(
+    "auth.bearer",
+    "G",
+    "The token is accepted as `Authorization: Bearer TOKEN`.",
+    "Uses every route with the token there alone.",
+  ),
+  core.must(
+    "auth.query",
+    "G",
+    "The token is accepted as `?session=TOKEN`.",
+    "Uses every route with the token there alone.",
+  ),
+  core.must(
+    "auth.body",
+    "G",
+    "The token is accepted as the field `token` of a POST body.",
+    "Uses both POST routes with the token there alone.",
+  ),
+  invoke.must(
+    "auth.call-with-any-form",
+    "G",
+    "A tool can be called with the token in any of its three places, and the token does not become an argument.",
+    "Calls `conformance-echo` once for each place.",
+  ),
+  core.must(
+    "auth.missing-token",
+    "G",
+    "On every route, a request with no token is 403 `unauthorized`.",
+    "Uses every route and subsystem with no token. The same request with the token must get through.",
+  ),
+  core.must(
+    "auth.empty-token",
+    "G",
+    "On every route, an empty token is 403 `unauthorized`.",
+    `Sends an empty token ${WITH_CONTROL}`,
+  ),
+  core.must(
+    "auth.wrong-token",
+    "G",
+    "On every route, a wrong token is 403 `unauthorized`.",
+    `Sends unrelated tokens of several lengths, and body tokens that are not strings, ${WITH_CONTROL}`,
+  ),
+  core.must(
+    "auth.near-token",
+    "G",
+    "On every route, a token that is almost right is 403 `unauthorized`.",
+    `Sends the token cut short, extended, with one character changed and in another letter case, ${WITH_CONTROL}`,
+  ),
+  invoke.must(
+    "auth.no-tool-runs",
+    "G",
+    "A call with a bad token is 403 `unauthorized`, and the tool does not run.",
+    "Calls `conformance-echo` with every kind of bad token, then reads `conformance-log`.",
+  ),
+  invoke.must(
+    "auth.no-call-cancelled",
+    "G",
+    "A cancel with a bad token is 403 `unauthorized`, and the call goes on.",
+    "Tries every kind of bad token on a running call, which must then still be there to cancel.",
+  ),
+  core.must(
+    "auth.no-leak",
+    "U",
+    "No refusal reveals the token.",
+    "Searches the headers and body of every reply to a request that did not hold the token.",
+  ),
+  core.must(
+    "auth.loopback-only",
+    "C",
+    "The sidecar listens on 127.0.0.1 only.",
+    "Connects to its port on 127.0.0.2, which a listener on all addresses answers on Linux. Elsewhere it is not run.",
+  ),
+  core.should(
+    "auth.lowercase-bearer",
+    "S",
+    "The scheme `bearer` is accepted in lower case.",
+    "Asks for `/health` and `/events` with `Authorization: bearer TOKEN`.",
+    "answers 403",
+  ),
+  core.should(
+    "auth.host-header",
+    "U",
+    "A request whose `Host` names no loopback host is refused, which stops DNS rebinding.",
+    "Sends foreign hosts, some of which begin like loopback ones, over the same loopback connection. Any 4xx will do.",
+    "does not look at `Host`",
+  ),
+  core.should(
+    "auth.cors",
+    "U",
+    "CORS is granted to no origin outside loopback.",
+    "Sends requests and preflights from foreign origins and reads `Access-Control-Allow-Origin`.",
+  ),
+  lifecycle.should(
+    "auth.token-not-logged",
+    "U",
+    "The token stays out of the sidecar's standard output and standard error.",
+    "Sends the token in each of its places, stops the sidecar, and searches all that it printed on every start.",
+  ),
+];

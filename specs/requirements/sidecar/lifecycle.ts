@@ -1,0 +1,86 @@
+import { inProfile } from "../requirement.ts";
+
+const core = inProfile("core");
+const { must, should } = inProfile("lifecycle");
+const ON_SIGTERM = "Sends SIGTERM with two streams open and, given the fixture tools, a call running.";
+
+export const LIFECYCLE_REQUIREMENTS = [
+  core.must(
+    "discovery.shape",
+    "C",
+    "`.workflow/gui.json` is strict JSON with the contract's nine fields.",
+    "Validates it against `discovery-file.json`.",
+  ),
+  core.must(
+    "discovery.urls",
+    "CG",
+    "Its `url` is `http://127.0.0.1:PORT/?session=TOKEN`, and its `eventsUrl` is the same with the path `/events`.",
+    "Compares both with the file's `port` and `token`.",
+  ),
+  core.must("discovery.mode", "G", "On POSIX the file has mode 0600.", "Reads its mode. It is not run on Windows."),
+  core.must("discovery.pid", "C", "Its `pid` is a live process.", "Asks the operating system, without signalling it."),
+  core.must("discovery.session-id", "C", "Its `sessionId` is the one in `/health`.", "Compares the two."),
+  must(
+    "discovery.ready",
+    "CG",
+    "The file appears only once the routes answer.",
+    "Watches for the file on a start, and at once asks for health, tools and state.",
+  ),
+  should(
+    "discovery.atomic",
+    "R",
+    "The file is replaced atomically: written elsewhere, then renamed.",
+    "Holds a stale file open across a start. It must not be written to, and no partial file may be seen.",
+  ),
+  should(
+    "discovery.symlink",
+    "R",
+    "A symbolic link in the file's place is not followed.",
+    "Puts a link to a scratch file there before a start. Replacing the link and refusing to publish are both fine.",
+  ),
+  must(
+    "shutdown.server-close",
+    "CG",
+    "On a graceful stop, every stream gets `server-close` with a string `reason`.",
+    ON_SIGTERM,
+  ),
+  must("shutdown.ends-streams", "CG", "On a graceful stop, every stream ends.", ON_SIGTERM),
+  must(
+    "shutdown.ends-calls",
+    "CG",
+    "On a graceful stop, running calls end.",
+    `${ON_SIGTERM} The call must get an error or lose its connection.`,
+  ),
+  must("shutdown.exits", "CG", "On a graceful stop, the process exits.", `${ON_SIGTERM} Any exit code will do.`),
+  must(
+    "shutdown.removes-file",
+    "CG",
+    "On a graceful stop, the discovery file is removed.",
+    ON_SIGTERM,
+    "leaves it behind",
+  ),
+  must(
+    "shutdown.keeps-foreign-file",
+    "C",
+    "On a stop, a discovery file that another `ownerToken` has taken over is left alone.",
+    "Changes that one field in the file, then sends SIGTERM.",
+  ),
+  must(
+    "restart.owner-token",
+    "C",
+    "`ownerToken` is new on every start.",
+    "Restarts the sidecar and compares the files of all its starts.",
+  ),
+  should(
+    "restart.new-token",
+    "R",
+    "The token is new on every start.",
+    "Restarts the sidecar and compares the files of all its starts.",
+  ),
+  must(
+    "restart.stale-file",
+    "C",
+    "A stale file from a crash is replaced, by one with mode 0600.",
+    "Kills the sidecar, makes the file that it left readable to all, and starts it again.",
+  ),
+];
