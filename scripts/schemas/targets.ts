@@ -22,6 +22,7 @@ export const SCHEMA_TARGETS: Record<string, Record<string, string>> = {
     ViewState: "view-state",
   },
   "specs/report.ts": { Report: "report" },
+  "specs/scenario.ts": { Scenario: "scenario" },
 };
 
 /** Schemas of files that people write, in which an unknown field is a typo. All others let extra fields pass. */
