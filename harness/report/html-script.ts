@@ -1,0 +1,34 @@
+/** The page's filter, links and copy buttons. The page reads well without it, as where a CI forbids scripts. */
+export const SCRIPT = `
+const form = document.querySelector("form");
+const checks = [...document.querySelectorAll(".check")].map((check) => [check, check.textContent.toLowerCase()]);
+
+function filter() {
+  const words = form.words.value.toLowerCase().split(/\\s+/);
+  const outcome = new FormData(form).get("outcome");
+  for (const [check, text] of checks) {
+    check.hidden = Boolean(outcome && check.dataset.outcome !== outcome) || !words.every((word) => text.includes(word));
+  }
+  document.getElementById("nothing").hidden = checks.some(([check]) => !check.hidden);
+}
+
+function reveal(hash) {
+  const check = document.getElementById(hash.slice(1));
+  if (!check) return;
+  form.reset();
+  filter();
+  check.open = true;
+}
+
+form.addEventListener("input", filter);
+form.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("click", async ({ target }) => {
+  if (target.hash) reveal(target.hash);
+  if (!target.matches(".copy")) return;
+  const command = target.previousElementSibling;
+  getSelection().selectAllChildren(command);
+  await navigator.clipboard.writeText(command.textContent);
+  target.textContent = "Copied";
+});
+reveal(location.hash);
+`;

@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+import type { CheckResult, Report } from "../../specs/report.ts";
+import { baselineNote, type Detail, evidenceOf, repeatOf } from "./details.ts";
+import { SCRIPT } from "./html-script.ts";
+import { STYLE } from "./html-style.ts";
+import { Markup, markup } from "./markup.ts";
+import { headline, LABELS, OUTCOMES, outcomeOf, problemsOf, withOutcome } from "./outcome.ts";
+import { type Coverage, countsOf, coverageOf, runFacts, tally, verdictNotes } from "./summary.ts";
+
+const POLICY = [
+  "default-src 'none'",
+  "style-src 'unsafe-inline'",
+  `script-src 'sha256-${createHash("sha256").update(SCRIPT).digest("base64")}'`,
+].join("; ");
+
+/** A requirement's text has no markup but `code`. */
+function withCode(text: string): Markup {
+  return markup`${text.split("`").map((part, index) => (index % 2 ? markup`<code>${part}</code>` : part))}`;
+}
+
+function row(label: string, content: Markup | string | undefined): Markup | undefined {
+  return content ? markup`<dt>${label}</dt><dd>${content}</dd>` : undefined;
+}
+
+function detailRow({ label, lines }: Detail): Markup | undefined {
+  const copy = label === "repeat" && markup`<button type="button" class="copy">Copy</button>`;
+  return row(label, markup`<pre class="${label}">${lines.join("\n")}</pre>${copy}`);
+}
+
+function links(ids: readonly string[]): Markup | undefined {
+  return ids.length > 0 ? markup`${ids.map((id) => markup`<a href="#${id}">${id}</a> `)}` : undefined;
+}
+
+/** What a closed check says beside its id. */
+function gist(check: CheckResult, showsCause: boolean): Markup | string {
+  if (check.sameCauseAs && !showsCause) return `Same cause as ${check.sameCauseAs}`;
+  return headline(check) || markup`<span class="gist">${withCode(check.requirement ?? "")}</span>`;
+}
+
+/** `alsoBroke` is given for a check that shows a cause, which starts open. */
+function checkElement(check: CheckResult, alsoBroke?: string[]): Markup {
+  const outcome = outcomeOf(check);
+  const sameCause = alsoBroke ?? (check.sameCauseAs ? [check.sameCauseAs] : []);
+  const rows = [
+    row("problem", !alsoBroke && check.sameCauseAs ? check.message : undefined),
+    row("requirement", check.requirement && withCode(check.requirement)),
+    row("baseline", baselineNote(check)),
+    evidenceOf(check).map(detailRow),
+    row("same cause", links(sameCause)),
+    repeatOf(check).map(detailRow),
+  ];
+  return markup`<details class="check ${outcome}" id="${check.id}" data-outcome="${outcome}"${alsoBroke && markup` open`}>
+<summary><span class="label">${LABELS[outcome]}</span><span class="id">${check.id}</span>
+<span class="message">${gist(check, Boolean(alsoBroke))}</span><span class="kind">${check.level.toUpperCase()} · ${check.profile}</span></summary>
+<dl>${rows}</dl></details>\n`;
+}
+
+function coverageCard({ profile, checks, ran }: Coverage): Markup {
+  const counts = countsOf(checks);
+  return markup`<li><h2>${profile} <small>${ran} of ${checks.length} ran</small></h2>
+<div class="bar" aria-hidden="true">${counts.map(({ outcome, count }) => markup`<i class="${outcome}" style="flex:${count}"></i>`)}</div>
+<p>${counts.map(({ outcome, phrase }) => markup`<span class="${outcome}">${phrase}</span> `)}</p></li>\n`;
+}
+
+function filterBar(checks: readonly CheckResult[]): Markup {
+  const choice = (value: string, text: string) =>
+    markup`<label class="${value}"><input type="radio" name="outcome" value="${value}"${!value && markup` checked`}>${text}</label>`;
+  return markup`<form role="search" autocomplete="off">
+<input type="search" name="words" placeholder="Filter by id, profile or text" aria-label="Filter the checks">
+<div role="radiogroup" aria-label="Result">${choice("", `All ${checks.length}`)}${countsOf(checks).map(({ outcome, phrase }) => choice(outcome, phrase))}</div>
+</form>`;
+}
+
+/** One page that needs nothing else, and may load nothing else. */
+export function toHtml(report: Report): string {
+  const { checks, verdict, subject } = report;
+  const causes = new Map(problemsOf(checks).map(({ check, alsoBroke }) => [check, alsoBroke]));
+  const ordered = OUTCOMES.flatMap((outcome) =>
+    withOutcome(checks, outcome).sort((a, b) => Number(causes.has(b)) - Number(causes.has(a))),
+  );
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>UCL conformance: ${verdict}</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<header class="${verdict}">
+<p class="about">UCL conformance${subject && markup` of <code>${subject.name}</code>`} · ${runFacts(report)}</p>
+<h1>${verdict}</h1>
+<p class="tally">${tally(report)}</p>
+<p>${verdictNotes(report).join(" ")}</p>
+</header>
+<main>
+<ul class="coverage" aria-label="Coverage by profile">${coverageOf(report).map(coverageCard)}</ul>
+${filterBar(checks)}
+<section aria-label="Checks">
+${ordered.map((check) => checkElement(check, causes.get(check)))}<p id="nothing" role="status" hidden>No check matches.</p>
+</section>
+</main>
+<script>${new Markup(SCRIPT)}</script>
+</body>
+</html>\n`.text;
+}

@@ -1,0 +1,10 @@
+export { toAnnotations } from "./annotations.ts";
+export { toBadge } from "./badge.ts";
+export { applyBaseline, type Baseline, type BaselineEntry } from "./baseline.ts";
+export { parseBaseline, readBaseline } from "./baseline-parse.ts";
+export { type BaselineUpdate, updateBaseline } from "./baseline-update.ts";
+export { toHtml } from "./html.ts";
+export { toJson } from "./json.ts";
+export { toJUnit } from "./junit.ts";
+export { toMarkdown } from "./markdown.ts";
+export { type TerminalStyle, toText } from "./terminal.ts";

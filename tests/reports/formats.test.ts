@@ -1,0 +1,86 @@
+import { describe, expect, test } from "vitest";
+import { toAnnotations, toBadge, toJUnit, toMarkdown } from "../../harness/report/index.ts";
+import { renderMarkdown, xmlElements } from "./readers.ts";
+import { check, FAILURE, MIXED, report } from "./samples.ts";
+
+describe("JUnit", () => {
+  const endings = (run) =>
+    Object.fromEntries(
+      xmlElements(toJUnit(run)).flatMap(({ tag, name }, index, all) => {
+        const next = all[index + 1]?.tag;
+        return tag === "testcase" ? [[name, !next || next.startsWith("test") ? "none" : next]] : [];
+      }),
+    );
+
+  test("has failures as failures, and what was not run or is known as skipped", () => {
+    expect(endings(MIXED)).toEqual({
+      "a.passes": "none",
+      "auth.bearer": "failure",
+      "a.follows": "failure",
+      "a.warns": "system-out",
+      "a.known": "skipped",
+      "a.stale": "failure",
+      "b.one": "skipped",
+      "b.two": "skipped",
+    });
+    expect(xmlElements(toJUnit(MIXED))[0]).toMatchObject({ tests: "8", failures: "3", errors: "0", skipped: "3" });
+  });
+
+  test("explains a failure in full", () => {
+    const failure = xmlElements(toJUnit(MIXED)).find(({ tag }) => tag === "failure");
+    expect(failure.message).toBe(FAILURE.message);
+    for (const part of [FAILURE.requirement, FAILURE.actual, "> GET /health", FAILURE.repeat]) {
+      expect(failure.text).toContain(part);
+    }
+  });
+
+  test("is red for a warning under --strict and for an incomplete run", () => {
+    expect(endings(report([check("a", "warn")], { strict: true }))).toEqual({ a: "failure" });
+    expect(endings(report([check("a", "pass")], { lacking: ["invoke"] }))).toEqual({ a: "none", incomplete: "error" });
+  });
+});
+
+describe("Markdown", () => {
+  test("has the verdict, the coverage, each cause and the known failures", () => {
+    const html = renderMarkdown(toMarkdown(MIXED));
+    expect(html).toMatch(/<h2>.*fails<\/h2>/);
+    expect(html).toMatch(/<td>lifecycle<\/td>\s*<td>0 of 2<\/td>/);
+    expect(html).toContain(`<code class="language-sh">${FAILURE.repeat}\n</code>`);
+    expect(html.split(FAILURE.message)).toHaveLength(2);
+    expect(html).toContain("after the rewrite");
+  });
+
+  test("stays under GitHub's limit for a step summary", () => {
+    const checks = Array.from({ length: 150 }, (_, n) => check(`c${n}`, "fail", { actual: "界".repeat(20_000) }));
+    const markdown = toMarkdown(report(checks));
+    expect(Buffer.byteLength(markdown)).toBeLessThan(2 ** 20);
+    expect(markdown).toContain("`c149`");
+  });
+});
+
+describe("annotations", () => {
+  test("come one for each cause, and none for a known failure", () => {
+    expect(toAnnotations(MIXED).match(/^::.*?::/gm)).toEqual([
+      "::error title=auth.bearer and 1 more::",
+      "::error title=a.stale::",
+      "::warning title=a.warns::",
+    ]);
+  });
+
+  test("point at the file and line of a finding", () => {
+    const findings = [{ file: "a,b:c.jsonl", line: 3, path: "$.id", message: "is 100% wrong" }];
+    expect(toAnnotations(report([check("a", "warn", { findings })], { strict: true }))).toBe(
+      "::error title=a,file=a%2Cb%3Ac.jsonl,line=3::$.id is 100%25 wrong\n",
+    );
+  });
+});
+
+test.each([
+  ["UCL conforms: core", report([check("a", "pass")])],
+  ["UCL conforms: core (1 of 4 run)", report([check("a", "pass"), check("b", "not-run")], { filteredOut: 2 })],
+  ["UCL conforms: core (1 known to fail)", report([check("a", "fail", { baseline: { state: "known" } })])],
+  ["UCL incomplete", report([check("a", "not-run")])],
+  ["UCL fails", MIXED],
+])("a badge says %s", (title, run) => {
+  expect(xmlElements(toBadge(run)).find(({ tag }) => tag === "title").text).toBe(title);
+});
