@@ -46,7 +46,7 @@ export class TurnIndex {
     for (let branch = this.#root; ; ) {
       const { children } = branch;
       const later = branch.maxSeq > limit ? children.findIndex((child) => child.maxSeq > limit) : children.length;
-      if (maxSeq > branch.maxSeq) branch.maxSeq = maxSeq;
+      branch.maxSeq = Math.max(branch.maxSeq, maxSeq);
       const next = children[Math.min(later, children.length - 1)];
       if (next && "children" in next) {
         branch = next;
@@ -86,7 +86,7 @@ function branchOf(children: Branch["children"], parent: Branch | undefined): Bra
 }
 
 function greatestSeq(nodes: TreeNode[]): number {
-  return nodes.reduce((greatest, { maxSeq }) => (maxSeq > greatest ? maxSeq : greatest), -Infinity);
+  return nodes.reduce((greatest, { maxSeq }) => Math.max(greatest, maxSeq), -Infinity);
 }
 
 /** A turn without a seq is greater than none. */
