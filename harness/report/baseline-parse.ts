@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { closest } from "fastest-levenshtein";
 import { type Document, isCollection, isNode, isPair, LineCounter, parseDocument } from "yaml";
@@ -6,6 +7,7 @@ import { messageOf, UserError } from "../../specs/user-error.ts";
 import type { Baseline, BaselineEntry } from "./baseline.ts";
 
 const FORMS = 'Each line is "ID: reason" or "ID: {reason: ..., flaky: true}". A list of ids will do as well.';
+const SYNTAX = "Quote a reason that holds a colon. Use plain spaces, not tabs or no-break spaces.";
 
 /** A baseline with the YAML that it came from. Its entries are in the order of the document's items. */
 export interface BaselineSource {
@@ -49,11 +51,10 @@ export function parseBaselineSource(text: string, file: string): BaselineSource 
   const lineCounter = new LineCounter();
   const refuse = (offset: number | undefined, problem: string, hint?: string) =>
     new UserError(`${file}:${lineCounter.linePos(offset ?? 0).line}: ${problem}`, hint);
-  if (text.includes("\0")) throw new UserError(`${file} is not UTF-8 text.`, "Save it as UTF-8.");
 
   const document: Document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
   const { contents, errors } = document;
-  if (errors[0]) throw refuse(errors[0].pos[0], errors[0].message, `${FORMS} Quote a reason that holds a colon.`);
+  if (errors[0]) throw refuse(errors[0].pos[0], errors[0].message, `${FORMS}\n${SYNTAX}`);
   if (!isCollection(contents) && document.toJS() !== null) {
     throw refuse(contents?.range?.[0], "a baseline is a map or a list of check ids.", FORMS);
   }
@@ -85,7 +86,9 @@ export async function readBaselineText(file: string): Promise<string> {
     if (error.code !== "ENOENT") throw new UserError(`Cannot read the baseline ${file}: ${error.message}`);
     throw new UserError(`The baseline ${file} does not exist.`, "Add --update-baseline to create it.");
   });
-  return new TextDecoder().decode(bytes);
+  if (!isUtf8(bytes)) throw new UserError(`${file} is not UTF-8 text.`, "Save it as UTF-8.");
+  // The parser would take a file whose lines end in CR alone for one long comment.
+  return new TextDecoder().decode(bytes).replace(/\r(?!\n)/g, "\n");
 }
 
 export async function readBaseline(file: string): Promise<Baseline> {

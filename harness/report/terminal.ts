@@ -82,10 +82,8 @@ function notRunBlock(reason: string, ids: string[], style: TerminalStyle): strin
 function verdictBlock(report: Report, style: TerminalStyle): string[] {
   const paint = paints(style);
   const verdict = paint.bold(paint[VERDICT_COLORS[report.verdict]](report.verdict));
-  return [
-    `${verdict}: ${tally(report)} ${paint.dim(`(${runFacts(report)})`)}`,
-    ...prose(verdictNotes(report).join(" "), 2, style),
-  ];
+  const counts = prose(`${report.verdict}: ${tally(report)} (${runFacts(report)})`, 2, style).join("\n");
+  return [counts.trimStart().replace(report.verdict, verdict), ...prose(verdictNotes(report).join(" "), 2, style)];
 }
 
 /** The end of a run's output. What matters most comes last, where the reader is. */

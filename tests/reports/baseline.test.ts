@@ -27,10 +27,19 @@ describe("reading", () => {
     expect(entries).toEqual([["auth.bearer", { flaky: false, ...entry }]]);
   });
 
-  test("takes a file with a BOM, CRLF and blank lines", async () => {
+  function readSaved(text, encoding) {
     const file = join(scratchFolder(), "known.yml");
-    writeFileSync(file, "\ufeff- auth.bearer\r\n\r\n- auth.query: soon\r\n");
-    expect(await readBaseline(file)).toEqual(parseBaseline("- auth.bearer\n- auth.query: soon\n"));
+    writeFileSync(file, text, encoding);
+    return readBaseline(file);
+  }
+
+  test.each(["\r\n", "\r"])("takes a file with a BOM, blank lines and %j at their ends", async (end) => {
+    const lines = ["- auth.bearer", "", "# Why", "- auth.query: soon", ""];
+    expect(await readSaved(`\ufeff${lines.join(end)}`)).toEqual(parseBaseline(lines.join("\n")));
+  });
+
+  test.each(["latin1", "utf16le"])("refuses a file in %s", async (encoding) => {
+    await expect(readSaved("auth.query: café", encoding)).rejects.toThrow("is not UTF-8");
   });
 
   test.each(["", "# nothing yet\n", "[]", "---\n"])("takes %j as empty", (text) => {
@@ -47,7 +56,6 @@ describe("reading", () => {
     ["auth.query\nauth.bearer\n", "known.yml:1: a baseline is a map or a list"],
     ["auth.query:\nauth.bearer: to do: fix\n", "known.yml:2: "],
     ["auth.query: *nowhere\n", "known.yml:1: "],
-    ["-\0 \0a\0", "known.yml is not UTF-8"],
   ])("refuses %j", (text, message) => {
     expect(() => parseBaseline(text, "known.yml")).toThrow(message);
   });
