@@ -1,0 +1,53 @@
+import type { InvokeRequest, InvokeResult } from "../specs/protocol/wire.ts";
+import { UclError } from "./error.ts";
+import { type Link, request } from "./exchange.ts";
+import { pause } from "./pause.ts";
+
+export interface InvokeOptions {
+  /** Cancels the call at the sidecar. */
+  signal?: AbortSignal;
+  /** Names the call in its `tool.progress` and `tool.invoked` events. Random by default. */
+  invokeId?: string;
+  /** The sidecar cancels the call after this long. No limit by default. */
+  timeoutMs?: number;
+}
+
+const CANCEL_DEADLINE_MS = 5000;
+const CANCEL_RETRY_MS = 50;
+
+/** Hanging up is not enough to stop a call: pi runs it all the same. So an abort sends `/cancel`. */
+export async function invoke(
+  link: Link,
+  name: string,
+  args: InvokeRequest["args"],
+  { signal, timeoutMs, invokeId = crypto.getRandomValues(new Uint32Array(3)).join("-") }: InvokeOptions,
+): Promise<InvokeResult> {
+  if (signal?.aborted) throw new UclError("cancelled", "The call was cancelled before it was sent");
+  const call = new AbortController();
+  const onAbort = async () => call.abort(await cancel({ ...link, signal: call.signal }, invokeId));
+  signal?.addEventListener("abort", onAbort);
+  try {
+    // A call may wait for a person, so silence is no failure here.
+    const patient = { ...link, patienceMs: 0, signal: call.signal };
+    return await request(patient, `/tools/${encodeURIComponent(name)}`, { args, invokeId, timeoutMs });
+  } finally {
+    signal?.removeEventListener("abort", onAbort);
+    call.abort();
+  }
+}
+
+/** Returns the error with which the call ends. It tries again, because a cancel can overtake its call. */
+async function cancel(link: Link, invokeId: string): Promise<UclError> {
+  const deadline = Date.now() + CANCEL_DEADLINE_MS;
+  let cause: unknown;
+  while (!link.signal?.aborted && Date.now() < deadline) {
+    try {
+      await request({ ...link, patienceMs: Math.max(1, deadline - Date.now()) }, "/cancel", { invokeId });
+      return new UclError("cancelled", "The call was cancelled", { status: 499 });
+    } catch (error) {
+      cause = error;
+      await pause(CANCEL_RETRY_MS, link.signal);
+    }
+  }
+  return new UclError("timeout", "The sidecar did not confirm the cancel, so the call may still run", { cause });
+}
