@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ToolView } from "../../specs/protocol/wire.ts";
+import type {
+  Effects,
+  PermissionRule,
+  Scenario,
+  ScenarioTool,
+  TimelineStep,
+  ToolCase,
+  ToolOutcome,
+} from "../../specs/scenario.ts";
+import { isObject, type JsonObject } from "../json.ts";
+import { attribute, errorCodeOf, type Story, wasCutShort } from "./attribution.ts";
+import type { Effect, Tape } from "./tape.ts";
+
+/** Shorter pauses are the network's, not the tool's. */
+const NOTICEABLE_MS = 20;
+/** How much longer than it was seen to, a call that was cut short waits for its cancel. */
+const CANCEL_PATIENCE_MS = 10_000;
+/** Effects this close together make one step of the timeline. */
+const STEP_MS = 50;
+
+const pause = (ms: number) => (ms >= NOTICEABLE_MS ? Math.round(ms) : undefined);
+const unlessEmpty = <T>(items: T[]) => (items.length > 0 ? items : undefined);
+
+function merged(effects: Effect[]): Effects {
+  const patches = unlessEmpty(effects.flatMap((effect) => ("state" in effect ? [effect.state] : [])));
+  return {
+    state: patches?.reduce((all, patch) => Object.assign(all, patch), {}),
+    events: unlessEmpty(effects.flatMap((effect) => ("event" in effect ? [effect.event] : []))),
+  };
+}
+
+function endingOf({ answer }: Story): ToolOutcome {
+  if (!answer) return { error: { code: "cancelled", message: "The recorded call was never answered" } };
+  const { status, envelope } = answer;
+  if (!envelope.ok) return { error: { code: envelope.code, status, message: String(envelope.error) } };
+  const { content, details, terminate } = isObject(envelope.result) ? envelope.result : ({} as JsonObject);
+  return { result: { content, details, terminate: typeof terminate === "boolean" ? terminate : undefined } };
+}
+
+function outcomeOf(story: Story): ToolOutcome {
+  const progress = unlessEmpty(story.progress.map(({ partial }) => partial ?? null));
+  return { progress, ...merged(story.effects), ...endingOf(story) };
+}
+
+function timingOf(story: Story): ToolOutcome {
+  const { progress, startedAt, endedAt } = story;
+  const span = (progress.at(-1)?.at ?? 0) - (progress[0]?.at ?? 0);
+  const progressIntervalMs = progress.length > 1 ? pause(span / (progress.length - 1)) : undefined;
+  const rest = endedAt - startedAt - progress.length * (progressIntervalMs ?? 0);
+  return { progressIntervalMs, delayMs: pause(wasCutShort(story) ? Math.max(rest, 0) + CANCEL_PATIENCE_MS : rest) };
+}
+
+/** The calls of one tool with the same arguments, in order. */
+type Repeats = [Story, ...Story[]];
+
+function repeatsOf(stories: Story[]): Repeats[] {
+  const sortKeys = (_key: string, value: unknown) =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  const groups = new Map<string, Repeats>();
+  for (const story of stories) {
+    const key = JSON.stringify([story.name, story.args], sortKeys);
+    if (!groups.get(key)?.push(story)) groups.set(key, [story]);
+  }
+  return [...groups.values()];
+}
+
+const alwaysTheSame = ([first, ...others]: Repeats) =>
+  others.every((story) => isDeepStrictEqual(outcomeOf(story), outcomeOf(first)));
+
+function caseOf(repeats: Repeats): ToolCase {
+  const played = (story: Story) => ({ ...timingOf(story), ...outcomeOf(story) });
+  const [first] = repeats;
+  return { args: first.args, ...(alwaysTheSame(repeats) ? played(first) : { sequence: repeats.map(played) }) };
+}
+
+const alwaysDenied = (repeats: Repeats) => errorCodeOf(repeats[0]) === "permission_denied" && alwaysTheSame(repeats);
+
+/** A rule also matches calls with more arguments than it names, so the rules for those come first. */
+function permissionsOf(all: Repeats[]): PermissionRule[] {
+  const size = ([{ args }]: Repeats) => JSON.stringify(args).length;
+  const denials = all.filter(alwaysDenied);
+  const mayMatchDenial = (repeats: Repeats) =>
+    denials.some((denied) => denied[0].name === repeats[0].name && size(denied) < size(repeats));
+  return all
+    .filter((repeats) => denials.includes(repeats) || mayMatchDenial(repeats))
+    .sort((a, b) => size(b) - size(a))
+    .map((repeats) => {
+      const [first] = repeats;
+      const rule = { tool: first.name, when: first.args };
+      if (!denials.includes(repeats)) return { ...rule, action: "allow" };
+      return { ...rule, action: "deny", reason: endingOf(first).error?.message };
+    });
+}
+
+function toolOf(view: ToolView, all: Repeats[]): ScenarioTool {
+  const { name, description, parameters, guiCallable, mutating, owner, sourceInfo } = view;
+  const cases = unlessEmpty(all.filter((repeats) => repeats[0].name === name && !alwaysDenied(repeats)).map(caseOf));
+  const error = guiCallable ? { message: "No call with these arguments was recorded" } : undefined;
+  return { description, parameters, guiCallable, mutating, owner, sourceInfo, cases, error };
+}
+
+function timelineOf(ambient: Effect[]): TimelineStep[] {
+  const steps: { at: number; effects: Effect[] }[] = [];
+  for (const effect of ambient) {
+    const last = steps.at(-1);
+    if (last && effect.at - last.at < STEP_MS) last.effects.push(effect);
+    else steps.push({ at: effect.at, effects: [effect] });
+  }
+  return steps.map(({ at, effects }) => ({ atMs: Math.round(at), ...merged(effects) }));
+}
+
+/** The scenario that answers as the sidecar did, up to `now`. */
+export function toScenario(tape: Tape, now: number): Scenario {
+  const { stories, ambient } = attribute(tape, now);
+  const repeats = repeatsOf(stories);
+  return {
+    description: "Recorded by ucl-conformance record",
+    fixtures: false,
+    state: tape.initialState,
+    tools: Object.fromEntries([...tape.tools].map(([name, view]) => [name, toolOf(view, repeats)])),
+    permissions: unlessEmpty(permissionsOf(repeats)),
+    timeline: unlessEmpty(timelineOf(ambient)),
+  };
+}

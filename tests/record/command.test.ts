@@ -1,0 +1,56 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { cli, scratchFolder } from "../support/cli.ts";
+import { eventually, published, send, startPython } from "./helpers.ts";
+
+describe.skipIf(process.platform === "win32")("record", () => {
+  test.each([
+    ["Ctrl-C, twice", ({ proxy }) => proxy.process.kill("SIGINT") && proxy.process.kill("SIGINT")],
+    ["a sidecar that stops", ({ sidecar }) => sidecar.process.kill("SIGTERM")],
+    ["a sidecar that dies", ({ sidecar }) => sidecar.process.kill("SIGKILL")],
+  ])("loses nothing to %s", async (_ending, end) => {
+    const [sidecar, cwd] = [await startPython(), scratchFolder()];
+    const proxy = await published(cli(["record", sidecar.url, "--out", "out.yaml", "--cwd", "."], { cwd }), cwd);
+    send(proxy, "/tools/conformance-wait", { args: { ms: 60_000, key: "k" } }).catch(() => {});
+    const log = () => send(sidecar, "/tools/conformance-log", { args: { key: "k" } });
+    await eventually(async () => expect((await log()).result.details.started).toBe(1));
+    await send(proxy, "/tools/conformance-echo", { args: { text: "last" } });
+    end({ sidecar, proxy });
+
+    expect(await proxy.process).toMatchObject({ exitCode: 0, stderr: "" });
+    const { tools, timeline } = parse(readFileSync(join(cwd, "out.yaml"), "utf8"));
+    expect(tools["conformance-echo"].cases[0].result.details).toEqual({ text: "last" });
+    expect(tools["conformance-wait"].cases[0]).toMatchObject({ progress: [{}], error: { code: "cancelled" } });
+    expect(timeline).toBeUndefined();
+    expect(existsSync(proxy.path)).toBe(false);
+  });
+
+  test.each([
+    ["a refused token", ({ origin }) => [origin, "--token", "wrong"], /refused the token/],
+    ["no token", ({ origin }) => [origin], /no token/],
+    ["a port in use", ({ url }) => [url, "--port", new URL(url).port], /port \d+ is in use/],
+    ["a live sidecar's folder", ({ url, folder }) => [url, "--cwd", folder], /belongs to a sidecar that is running/],
+    ["an unwritable folder", ({ url }) => [url, "--out", "out.yaml/below.yaml"], /cannot be written/],
+    ["a name that the mock cannot play", ({ url }) => [url, "--out", "out.ts"], /must end in/],
+    ["the discovery file as --out", ({ url, path }) => [url, "--out", path], /would overwrite/],
+  ])("names %s, and harms no file", async (_problem, argsFor, message) => {
+    const [sidecar, cwd] = [await startPython(), scratchFolder()];
+    const discovery = readFileSync(sidecar.path, "utf8");
+    writeFileSync(join(cwd, "out.yaml"), "precious");
+    const ran = await cli(["record", "--out", "out.yaml", ...argsFor(sidecar)], { cwd });
+    expect(ran).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
+    expect(readdirSync(cwd)).toEqual(["out.yaml"]);
+    expect(readFileSync(join(cwd, "out.yaml"), "utf8")).toBe("precious");
+    expect(readFileSync(sidecar.path, "utf8")).toBe(discovery);
+  });
+
+  test("names a sidecar that is gone", async () => {
+    const sidecar = await startPython();
+    sidecar.process.kill("SIGKILL");
+    await sidecar.process;
+    const ran = await cli(["record", "--out", "out.yaml"], { cwd: sidecar.folder });
+    expect(ran).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("No answer from") });
+  });
+});

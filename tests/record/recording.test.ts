@@ -1,0 +1,111 @@
+import { readFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { startRecording } from "../../mock-server/record/index.ts";
+import { startSidecar } from "../../mock-server/sidecar.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { eventually, send } from "./helpers.ts";
+
+async function record(options = {}, prepare = (_sidecar) => {}) {
+  const sidecar = await startSidecar(options);
+  onTestFinished(() => sidecar.close());
+  prepare(sidecar);
+  const out = join(scratchFolder(), "new folder/out.json");
+  const recording = await startRecording({ ...sidecar, port: 0, out, onWarning: expect.unreachable });
+  let stopped;
+  const stop = () => (stopped ??= recording.stop());
+  onTestFinished(stop);
+  const proxy = { origin: recording.origin, token: sidecar.token };
+  const saved = () => JSON.parse(readFileSync(out, "utf8"));
+  const call = (tool, args, init) => send(proxy, `/tools/conformance-${tool}`, { args }, init);
+  return { sidecar, proxy, call, saved, finish: () => stop().then(saved) };
+}
+
+test("a stream passes byte for byte, with its replay and heartbeats", async () => {
+  const { sidecar, proxy } = await record({ heartbeatMs: 20 });
+  for (const text of ["old", "🌍"]) sidecar.pushEvent("note", text);
+  const read = async ({ origin, token }) => {
+    const response = await fetch(`${origin}/events?session=${token}`, { headers: { "last-event-id": "1" } });
+    let text = "";
+    for await (const piece of response.body.pipeThrough(new TextDecoderStream())) {
+      text += piece;
+      const upToHeartbeat = /.*🌍.*?\n:.*?\n/s.exec(text);
+      if (upToHeartbeat) return upToHeartbeat[0];
+    }
+  };
+  const passed = await read(proxy);
+  expect(passed).toBe(await read(sidecar));
+  expect(passed).not.toContain("old");
+  await eventually(() => expect(sidecar.context.subscribers.size).toBe(1));
+});
+
+test("a caller that leaves aborts its call at the sidecar", async () => {
+  const { sidecar, call } = await record();
+  const leaving = new AbortController();
+  const waiting = call("wait", { ms: 60_000 }, { signal: leaving.signal });
+  await eventually(() => expect(sidecar.context.calls.inFlight()).toHaveLength(1));
+  leaving.abort();
+  await expect(waiting).rejects.toThrow();
+  await eventually(() => expect(sidecar.context.calls.inFlight()).toHaveLength(0));
+});
+
+test("the proxy lends nobody the token, and refuses a foreign Host", async () => {
+  const { proxy, finish } = await record();
+  const stranger = { ...proxy, token: "wrong" };
+  expect(await send(stranger, "/tools/conformance-echo", { args: { text: "a" } })).toMatchObject({ status: 403 });
+  const reply = await new Promise((resolve) =>
+    get(`${proxy.origin}/health?session=${proxy.token}`, { headers: { host: "evil.example" } }, resolve),
+  );
+  expect(reply.resume().statusCode).toBe(403);
+  expect((await finish()).tools["conformance-echo"].cases).toBeUndefined();
+});
+
+test("no token is saved, wherever the sidecar echoes it", async () => {
+  const token = "Secret+Token/42";
+  const { proxy, call, finish } = await record({ token }, (sidecar) => sidecar.state.set("goal", { [token]: token }));
+  await send(proxy, "/tools/conformance-echo", { token, args: { text: `?session=${encodeURIComponent(token)}` } });
+  await call("fail", { message: token.toUpperCase() });
+  await call("emit", { events: [{ name: token, payload: [token] }] });
+  const scenario = await finish();
+  expect(JSON.stringify(scenario)).not.toMatch(/secret/i);
+  expect(scenario.tools["conformance-echo"].cases[0].result.details).toEqual({ text: "?session=[token]" });
+});
+
+test("what no call caused goes on the timeline, and what came before the start does not", async () => {
+  const { sidecar, finish } = await record({}, (early) => early.pushEvent("history", 1));
+  sidecar.state.set("goal", { text: "Ship" });
+  sidecar.pushEvent("state.changed", { subsystem: "goal" });
+  const events = [{ name: "state.changed", payload: { subsystem: "goal" } }];
+  expect((await finish()).timeline).toEqual([{ atMs: expect.any(Number), state: { goal: { text: "Ship" } }, events }]);
+});
+
+test("calls that overlap keep their own progress and effects", async () => {
+  const { sidecar, call, finish } = await record();
+  const slow = [2, 3].map((steps) => call("progress", { steps, intervalMs: 200 }));
+  await eventually(() => expect(sidecar.context.calls.inFlight().length).toBeGreaterThan(0));
+  await call("emit", { events: [{ name: "mine", payload: 1 }] });
+  await Promise.all(slow);
+  const { tools } = await finish();
+  const progress = tools["conformance-progress"].cases.map(({ args, progress }) => [args.steps, progress.length]);
+  expect(Object.fromEntries(progress)).toEqual({ 2: 2, 3: 3 });
+  expect(tools["conformance-emit"].cases[0].events).toEqual([{ name: "mine", payload: 1 }]);
+});
+
+test("a denial does not swallow an allowed call that has more arguments", async () => {
+  const authorize = async (_tool, args) => (args.key ? undefined : { block: true, reason: "no key" });
+  const { call, finish } = await record({ parts: { gateway: (gateway) => ({ ...gateway, authorize }) } });
+  await call("echo", { text: "a" });
+  await call("echo", { text: "a", key: "k" });
+  expect((await finish()).permissions).toEqual([
+    { tool: "conformance-echo", when: { text: "a", key: "k" }, action: "allow" },
+    { tool: "conformance-echo", when: { text: "a" }, action: "deny", reason: "no key" },
+  ]);
+});
+
+test("the file is current while recording goes on, also after JSON nested 10,000 deep", async () => {
+  const { call, saved } = await record();
+  await call("echo", {}, { body: `{"args":{"text":${"[".repeat(10_000)}${"]".repeat(10_000)}}}` });
+  await call("echo", { text: "kept" });
+  await eventually(() => expect(saved().tools["conformance-echo"].cases[1].args).toEqual({ text: "kept" }));
+});
