@@ -39,7 +39,11 @@ function sidecar({ firstId = 1n, step = 1n, retained = 256, lineEnd = "\n", chun
       if (url.endsWith("/health")) return Response.json({ ok: true, result: { sessionId: self.sessionId } });
       const cursor = headers["last-event-id"];
       self.cursors.push(cursor);
-      const body = new ReadableStream({ start: (controller) => void (stream = controller) });
+      const body = new ReadableStream({
+        start(controller) {
+          stream = controller;
+        },
+      });
       const own = stream;
       signal.addEventListener("abort", () => {
         own.error(signal.reason);

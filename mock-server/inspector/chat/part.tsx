@@ -1,0 +1,59 @@
+import type { Part } from "../../../specs/conversation/index.ts";
+import { duration, facts } from "../ui/format.ts";
+import { Json } from "../ui/json.tsx";
+import { ToolCard } from "./tool-card.tsx";
+
+export function PartView({ part }: { part: Part }) {
+  switch (part.type) {
+    case "text":
+      return (
+        <>
+          <p class="prose">{part.text}</p>
+          {part.citations?.map(({ title, quote, url }) => (
+            <Reference kind="Citation" title={facts(title, quote && `“${quote}”`)} url={url} />
+          ))}
+        </>
+      );
+    case "reasoning":
+      return (
+        <details open>
+          <summary>
+            {facts("Reasoning", part.redacted && "redacted", part.durationMs && duration(part.durationMs))}
+          </summary>
+          {part.text && <p class="prose reasoning">{part.text}</p>}
+        </details>
+      );
+    case "tool-call":
+      return <ToolCard call={part.call} />;
+    case "file":
+      return <Reference kind="File" title={facts(part.filename, part.mediaType)} url={part.url} />;
+    case "source-url":
+      return <Reference kind="Source" title={part.title} url={part.url} />;
+    case "source-document":
+      return <Reference kind="Source" title={facts(part.title, part.mediaType)} />;
+    case "data":
+      return (
+        <details>
+          <summary>Data: {part.name}</summary>
+          <Json value={part.data} />
+        </details>
+      );
+  }
+}
+
+/** The URL comes from an agent, so it is never loaded, and is a link only if it leads to a web page. */
+function Reference({ kind, title, url = "" }: { kind: string; title?: string; url?: string }) {
+  const text = title || url;
+  return (
+    <p class="reference">
+      <span class="caption">{kind}</span>
+      {/^https?:\/\//i.test(url) ? (
+        <a class="clipped" href={url} target="_blank" rel="noreferrer">
+          {text}
+        </a>
+      ) : (
+        <span class="clipped">{text}</span>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,49 @@
+import { useMemo } from "preact/hooks";
+import type { SystemNotice, Turn } from "../../../specs/conversation/index.ts";
+import { OrJson } from "../ui/or-json.tsx";
+import { Notice } from "./notice.tsx";
+import { PartView } from "./part.tsx";
+
+type Item = Turn | SystemNotice;
+
+/** The turns to show, in the reducer's order, with each notice before the first turn that is newer. */
+export function inOrder(turns: Turn[], notices: SystemNotice[] = []): Item[] {
+  const items: Item[] = [];
+  const waiting = notices.toReversed();
+  for (const turn of turns) {
+    const time = Date.parse(turn.timestamp ?? "");
+    while (Date.parse(waiting.at(-1)?.at ?? "") < time) items.push(...waiting.splice(-1));
+    if (turn.origin?.kind !== "synthetic") items.push(turn);
+  }
+  return items.concat(waiting.reverse());
+}
+
+export function Transcript({ items }: { items: Item[] }) {
+  return (
+    <>
+      {items.map((item) => (
+        <Entry key={`${"role" in item ? "turn" : "notice"} ${item.id}`} item={item} />
+      ))}
+    </>
+  );
+}
+
+/** The reducer keeps the identity of a turn that has not changed, so that is all the memo needs. */
+function Entry({ item }: { item: Item }) {
+  return useMemo(
+    () => <OrJson value={item}>{"role" in item ? <TurnView turn={item} /> : <Notice notice={item} />}</OrJson>,
+    [item],
+  );
+}
+
+function TurnView({ turn: { role, origin, parts } }: { turn: Turn }) {
+  const isUsual = origin.kind === "user-input" || origin.kind === "replay";
+  return (
+    <article class={`turn ${role} stack tight`} aria-label={role}>
+      {role === "user" && !isUsual && <span class="caption">{origin.kind.replaceAll("-", " ")}</span>}
+      {parts.map((part) => (
+        <PartView part={part} />
+      ))}
+    </article>
+  );
+}

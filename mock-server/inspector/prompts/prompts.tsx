@@ -1,0 +1,57 @@
+import { useState } from "preact/hooks";
+import type { Approval, MockStatus } from "../../../specs/control.ts";
+import { command } from "../clients.ts";
+import { Badge, Problem } from "../ui/feedback.tsx";
+import { brief } from "../ui/format.ts";
+import { Json } from "../ui/json.tsx";
+import { OrJson } from "../ui/or-json.tsx";
+import { useAction } from "../ui/use-action.ts";
+import { QuestionPrompt } from "./question-prompt.tsx";
+
+/** What the agent's user would be asked. It stands above every view. */
+export function Prompts({ approvals, questions }: Pick<MockStatus, "approvals" | "questions">) {
+  return (
+    <section class="prompts" aria-label="Waiting for you" aria-live="polite">
+      {approvals.map((approval) => (
+        <ApprovalPrompt key={approval.id} approval={approval} />
+      ))}
+      {questions.map((pending) => (
+        <OrJson key={pending.id} value={pending}>
+          <QuestionPrompt pending={pending} />
+        </OrJson>
+      ))}
+    </section>
+  );
+}
+
+function ApprovalPrompt({ approval: { id, tool, args } }: { approval: Approval }) {
+  const [reason, setReason] = useState("");
+  const { run, error } = useAction();
+  const decide = (allow: boolean) =>
+    run(() => command("/api/approvals/:id", { allow, reason: reason || undefined }, id));
+  return (
+    <article class="prompt" aria-label={`Approval for ${tool}`}>
+      <div class="row">
+        <Badge tone="warn">Approval</Badge>
+        <details class="spacer">
+          <summary class="clipped">
+            <strong class="mono">{tool}</strong> <span class="mono muted">{brief(args)}</span>
+          </summary>
+          <Json value={args} />
+        </details>
+        <input
+          aria-label="Reason for a denial"
+          placeholder="Reason, if denied"
+          onInput={(e) => setReason(e.currentTarget.value)}
+        />
+        <button type="button" onClick={() => decide(false)}>
+          Deny
+        </button>
+        <button type="button" class="primary" onClick={() => decide(true)}>
+          Allow
+        </button>
+      </div>
+      <Problem error={error} />
+    </article>
+  );
+}

@@ -1,0 +1,81 @@
+import { useEffect, useState } from "preact/hooks";
+import type { MockStatus } from "../../specs/control.ts";
+import { command } from "./clients.ts";
+import { countFaults } from "./faults/faults-view.tsx";
+import { Badge, Problem } from "./ui/feedback.tsx";
+import { Icon } from "./ui/icon.tsx";
+import { useAction } from "./ui/use-action.ts";
+
+const VIEWS = [
+  ["traffic", "Traffic"],
+  ["tools", "Tools"],
+  ["state", "State"],
+  ["chat", "Chat"],
+  ["faults", "Faults"],
+] as const;
+type View = (typeof VIEWS)[number][0];
+
+/** The view is in the URL's hash, so it survives a reload and the Back button works. */
+export function useView(): View {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const update = () => setHash(location.hash);
+    addEventListener("hashchange", update);
+    update();
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  return VIEWS.find(([view]) => `#${view}` === hash)?.[0] ?? "traffic";
+}
+
+export function Sidebar({ view, status, isDown }: { view: View; status: MockStatus; isDown: boolean }) {
+  const faults = countFaults(status.faults);
+  return (
+    <aside class="sidebar">
+      <div class="brand">
+        <Icon name="logo" /> UCL mock {status.like && <Badge tone="info">like {status.like}</Badge>}
+      </div>
+      <nav aria-label="Views">
+        {VIEWS.map(([name, label]) => (
+          <a href={`#${name}`} aria-current={name === view ? "page" : undefined}>
+            <Icon name={name} /> {label}
+            {name === "faults" && faults > 0 && <Badge tone="warn">{faults} on</Badge>}
+          </a>
+        ))}
+      </nav>
+      <ScenarioControls status={status} />
+      <p class="address" title="The sidecar's address">
+        <span class={isDown ? "dot bad" : "dot good"} /> {isDown ? "Offline" : new URL(status.sidecar.origin).host}
+      </p>
+    </aside>
+  );
+}
+
+function ScenarioControls({ status: { scenario, scenarios } }: { status: MockStatus }) {
+  const { run, error } = useAction();
+  return (
+    <section class="stack tight scenario" aria-label="Mock">
+      <label class="caption" for="scenario">
+        Scenario
+      </label>
+      <select
+        id="scenario"
+        value={scenario.name}
+        onChange={({ currentTarget: { value } }) => run(() => command("/api/scenario", { name: value }))}
+      >
+        {[...new Set([...scenarios, scenario.name])].map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
+      {scenario.description && <p class="hint">{scenario.description}</p>}
+      <div class="row">
+        <button type="button" title="Start the scenario afresh" onClick={() => run(() => command("/api/reset", {}))}>
+          Reset
+        </button>
+        <button type="button" title="New port, token and ids" onClick={() => run(() => command("/api/restart", {}))}>
+          Restart
+        </button>
+      </div>
+      <Problem error={error} />
+    </section>
+  );
+}

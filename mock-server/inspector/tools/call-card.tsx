@@ -1,0 +1,52 @@
+import { UclError } from "../../../client/index.ts";
+import { Badge, Problem } from "../ui/feedback.tsx";
+import { brief, duration, isRecord } from "../ui/format.ts";
+import { Json } from "../ui/json.tsx";
+import type { Call } from "./use-calls.ts";
+
+export function CallCard({ call, progress }: { call: Call; progress: unknown }) {
+  const { ending } = call;
+  const isCancelled = ending?.error instanceof UclError && ending.error.code === "cancelled";
+  return (
+    <article class="card" aria-label={`Call of ${call.tool}`}>
+      <header>
+        <span role="status">
+          {!ending && <Badge tone="info">running</Badge>}
+          {ending?.result && <Badge tone="good">done</Badge>}
+          {ending?.error && (isCancelled ? <Badge>cancelled</Badge> : <Badge tone="bad">failed</Badge>)}
+        </span>
+        <span class="mono clipped spacer">
+          {call.tool} <span class="muted">{brief(call.args)}</span>
+        </span>
+        {ending ? (
+          <span class="hint end">{duration(ending.durationMs)}</span>
+        ) : (
+          <button type="button" onClick={call.cancel}>
+            Cancel
+          </button>
+        )}
+      </header>
+      {!ending && <div class="activity" />}
+      <div class="stack tight">
+        {ending?.result ? <Output output={ending.result} /> : progress !== undefined && <Output output={progress} />}
+        {!isCancelled && <Problem error={ending?.error} />}
+      </div>
+    </article>
+  );
+}
+
+/** A result and a progress report have the same usual shape: `content` with text, and perhaps `details`. */
+function Output({ output }: { output: unknown }) {
+  const content = isRecord(output) && Array.isArray(output.content) ? output.content : [];
+  const texts = content.flatMap((part) => (typeof part?.text === "string" ? [part.text] : []));
+  if (texts.length === 0) return <Json value={output} />;
+  return (
+    <>
+      <p class="prose">{texts.join("\n")}</p>
+      <details>
+        <summary>JSON</summary>
+        <Json value={output} />
+      </details>
+    </>
+  );
+}

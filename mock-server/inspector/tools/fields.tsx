@@ -1,0 +1,109 @@
+import { useId } from "preact/hooks";
+import { Text } from "../ui/form.tsx";
+import { brief } from "../ui/format.ts";
+import { Icon } from "../ui/icon.tsx";
+import { type Draft, fieldOf, fieldsOf, isBlank, itemsOf, type Member, type Shape, textOf } from "./draft.ts";
+
+interface Editing {
+  draft: Draft;
+  onChange: (draft: Draft) => void;
+}
+
+/** The members of an optional object are required only once some part of it is filled in. */
+export function Fields({ members, isRequired, draft, onChange }: Editing & { members: Member[]; isRequired: boolean }) {
+  return (
+    <>
+      {members.map((member) => (
+        <Field
+          key={member.name}
+          member={{ ...member, isRequired: member.isRequired && (isRequired || !isBlank(draft)) }}
+          draft={fieldOf(draft, member.name)}
+          onChange={(value) => onChange({ ...fieldsOf(draft), [member.name]: value })}
+        />
+      ))}
+    </>
+  );
+}
+
+function Field({ member: { name, shape, isRequired, description }, ...editing }: Editing & { member: Member }) {
+  const id = useId();
+  const notes = (
+    <span class="hint">
+      {isRequired && <span class="required">required</span>} {description}
+    </span>
+  );
+  if (shape.kind === "object" || shape.kind === "list") {
+    return (
+      <fieldset class="stack tight" aria-label={name}>
+        <div class="field-name">
+          <span class="mono">{name}</span> {notes}
+        </div>
+        <div class="stack tight nested">
+          {shape.kind === "list" && <Items name={name} shape={shape.item} {...editing} />}
+          {shape.kind === "object" && <Fields members={shape.members} isRequired={isRequired} {...editing} />}
+        </div>
+      </fieldset>
+    );
+  }
+  return (
+    <div class="field">
+      <div class="field-name">
+        <label class="mono" for={id}>
+          {name}
+        </label>
+        {notes}
+      </div>
+      <Control id={id} shape={shape} required={isRequired} {...editing} />
+    </div>
+  );
+}
+
+function Items({ name, shape, draft, onChange }: Editing & { name: string; shape: Shape }) {
+  const items = itemsOf(draft);
+  return (
+    <>
+      {items.map((item, index) => (
+        <div class="item">
+          <Field
+            member={{ name: `${name}[${index}]`, shape, isRequired: true }}
+            draft={item}
+            onChange={(value) => onChange(items.with(index, value))}
+          />
+          <button
+            type="button"
+            class="quiet"
+            aria-label={`Remove ${name}[${index}]`}
+            onClick={() => onChange(items.toSpliced(index, 1))}
+          >
+            <Icon name="close" />
+          </button>
+        </div>
+      ))}
+      <div key="add">
+        <button type="button" class="small" onClick={() => onChange([...items, undefined])}>
+          Add to {name}
+        </button>
+      </div>
+    </>
+  );
+}
+
+function Control({ shape, draft, onChange, ...box }: Editing & { shape: Shape; id: string; required: boolean }) {
+  const value = textOf(draft);
+  if (shape.kind === "number") {
+    return <input {...box} type="number" step="any" value={value} onInput={(e) => onChange(e.currentTarget.value)} />;
+  }
+  if (shape.kind === "choice") {
+    return (
+      <select {...box} value={value} onChange={(e) => onChange(e.currentTarget.value)}>
+        <option value="" />
+        {shape.choices.map((choice) => (
+          <option value={JSON.stringify(choice)}>{brief(choice)}</option>
+        ))}
+      </select>
+    );
+  }
+  return (
+    <Text {...box} placeholder={shape.kind === "json" ? "Any JSON" : undefined} value={value} onChange={onChange} />
+  );
+}

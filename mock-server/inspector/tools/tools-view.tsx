@@ -1,0 +1,114 @@
+import { useEffect, useState } from "preact/hooks";
+import { isEvent } from "../../../client/index.ts";
+import type { ToolView } from "../../../specs/protocol/wire.ts";
+import { sidecar } from "../clients.ts";
+import { Badge, Empty, Problem, StreamProblem } from "../ui/feedback.tsx";
+import { PickList } from "../ui/pick-list.tsx";
+import { useAction } from "../ui/use-action.ts";
+import { useFollow } from "../ui/use-follow.ts";
+import { CallCard } from "./call-card.tsx";
+import { ToolForm } from "./tool-form.tsx";
+import type { Calls } from "./use-calls.ts";
+
+export function ToolsView({ epoch, calls }: { epoch: string; calls: Calls }) {
+  const { tools, error, load } = useTools(epoch);
+  const { progress, connection } = useProgress();
+  const [search, setSearch] = useState("");
+  const [picked, setPicked] = useState(calls.all[0]?.tool);
+  const found = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const tool = tools.find(({ name }) => name === picked);
+  // A running call stays in sight whichever tool is picked, so that it can be cancelled.
+  const shownCalls = calls.all.filter((call) => call.tool === picked || !call.ending);
+
+  return (
+    <>
+      <header class="toolbar">
+        <h1>Tools</h1>
+        <input
+          type="search"
+          aria-label="Filter"
+          placeholder="Filter"
+          onInput={(e) => setSearch(e.currentTarget.value)}
+        />
+        <span class="spacer" />
+        <button type="button" onClick={load}>
+          Refresh
+        </button>
+      </header>
+      <StreamProblem connection={connection} />
+      <Problem error={error} />
+      <div class="split tools">
+        <div class="pane">
+          <PickList
+            label="Tools"
+            items={found}
+            keyOf={({ name }) => name}
+            picked={picked}
+            onPick={({ name }) => setPicked(name)}
+          >
+            {({ name, guiCallable }) => <span class={guiCallable ? "clipped" : "clipped muted"}>{name}</span>}
+          </PickList>
+        </div>
+        <div class="pane workbench">
+          {tool ? (
+            <section class="stack">
+              <ToolHeading tool={tool} />
+              <ToolForm key={tool.name} tool={tool} calls={calls} />
+            </section>
+          ) : (
+            <Empty icon="tools" title="Pick a tool">
+              Its form is made from its schema. The call goes through the sidecar's real routes, as your GUI's would.
+            </Empty>
+          )}
+          {shownCalls.length > 0 && (
+            <section class="stack" aria-label="Calls">
+              {shownCalls.map((call) => (
+                <CallCard key={call.invokeId} call={call} progress={progress.get(call.invokeId)} />
+              ))}
+            </section>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function ToolHeading({ tool }: { tool: ToolView }) {
+  return (
+    <header class="stack tight">
+      <div class="row">
+        <h2 class="mono">{tool.name}</h2>
+        <Badge>{tool.owner}</Badge>
+        {tool.mutating && <Badge>mutating</Badge>}
+        {!tool.guiCallable && <Badge tone="warn">not callable</Badge>}
+      </div>
+      <p class="muted">{tool.description}</p>
+    </header>
+  );
+}
+
+function useTools(epoch: string) {
+  const [tools, setTools] = useState<ToolView[]>([]);
+  const { run, error } = useAction();
+  const load = () => run(async () => setTools(await sidecar.tools()));
+  useEffect(() => void load(), [epoch]);
+  return { tools, error, load };
+}
+
+const TRACKED_CALLS = 100;
+
+/** The newest progress report of each recent call, by `invokeId`. */
+function useProgress() {
+  const [progress, setProgress] = useState(new Map<string, unknown>());
+  const connection = useFollow((options) =>
+    sidecar.followEvents({
+      ...options,
+      onEvent(event) {
+        if (!isEvent(event, "tool.progress")) return;
+        const { invokeId, partial } = event.data;
+        setProgress((known) => new Map([...known].slice(-TRACKED_CALLS)).set(invokeId, partial));
+      },
+    }),
+  );
+  return { progress, connection };
+}

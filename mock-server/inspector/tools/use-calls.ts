@@ -1,0 +1,37 @@
+import { useState } from "preact/hooks";
+import type { InvokeRequest, InvokeResult } from "../../../specs/protocol/wire.ts";
+import { sidecar } from "../clients.ts";
+
+export interface Call {
+  invokeId: string;
+  tool: string;
+  args: InvokeRequest["args"];
+  cancel: () => void;
+  ending?: { result?: InvokeResult; error?: Error; durationMs: number };
+}
+
+/** Each call holds one of the browser's six connections, and a cancel or an approval needs a free one. */
+const MAX_RUNNING = 3;
+const KEPT_CALLS = 30;
+
+export type Calls = ReturnType<typeof useCalls>;
+
+/** The calls made from this page, newest first. They go on while another view is shown. */
+export function useCalls() {
+  const [all, setAll] = useState<Call[]>([]);
+
+  async function start(tool: string, args: Call["args"]) {
+    const abort = new AbortController();
+    const call: Call = { invokeId: crypto.randomUUID(), tool, args, cancel: () => abort.abort() };
+    setAll((calls) => [call, ...calls.filter(({ ending }, index) => !ending || index < KEPT_CALLS)]);
+    const startedAt = performance.now();
+    const outcome = await sidecar.invoke(tool, args, { invokeId: call.invokeId, signal: abort.signal }).then(
+      (result) => ({ result }),
+      (error: Error) => ({ error }),
+    );
+    const ending = { ...outcome, durationMs: performance.now() - startedAt };
+    setAll((calls) => calls.map((other) => (other === call ? { ...call, ending } : other)));
+  }
+
+  return { all, start, isFull: all.filter(({ ending }) => !ending).length >= MAX_RUNNING };
+}

@@ -1,0 +1,41 @@
+import type { ComponentChildren } from "preact";
+import { UclError } from "../../../client/index.ts";
+import { facts } from "./format.ts";
+import { Icon, type IconName } from "./icon.tsx";
+import type { Connection } from "./use-follow.ts";
+
+export type Tone = "neutral" | "good" | "warn" | "bad" | "info";
+
+export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ComponentChildren }) {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+export function Problem({ error }: { error: Error | undefined }) {
+  if (!error) return null;
+  return (
+    <p class="problem" role="alert">
+      {error instanceof UclError && <code>{facts(error.status, error.code)}</code>} {error.message}
+    </p>
+  );
+}
+
+/** Says why a view is not live. */
+export function StreamProblem({ connection }: { connection: Connection }) {
+  if (!("error" in connection)) return null;
+  return (
+    <p class="banner warn" role="status">
+      <strong>{connection.state === "retrying" ? "Reconnecting." : "This view is not live."}</strong>{" "}
+      {connection.error.message}
+    </p>
+  );
+}
+
+export function Empty({ icon, title, children }: { icon: IconName; title: string; children: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      <p>{children}</p>
+    </div>
+  );
+}

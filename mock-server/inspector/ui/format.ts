@@ -1,0 +1,26 @@
+export const pretty = (value: unknown) => JSON.stringify(value, null, 2) ?? "";
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Any value as one short line. */
+export const brief = (value: unknown) =>
+  (typeof value === "string" ? value : (JSON.stringify(value) ?? "")).slice(0, 160);
+
+export const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+export const count = (n: number, one: string, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+
+const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+export const timeOfDay = (at: number) => clock.format(at);
+
+/** Joins the facts that are known. */
+export const facts = (...all: unknown[]) => all.filter(Boolean).join(" · ");
+
+export function parseJson(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Error(`${what} is not valid JSON: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,33 @@
+import { useEffect, useState } from "preact/hooks";
+import type { FollowOptions, StreamStatus } from "../../../client/index.ts";
+
+export type Connection = StreamStatus | { state: "connecting" } | { state: "failed"; error: Error };
+
+/**
+ * Runs one of the client's `follow` methods while the component is mounted. It rests while the tab is hidden, because
+ * all tabs together have only six connections to one origin.
+ */
+export function useFollow(follow: (options: Required<FollowOptions>) => Promise<void>): Connection {
+  const [connection, setConnection] = useState<Connection>({ state: "connecting" });
+  const isVisible = useIsVisible();
+  useEffect(() => {
+    if (!isVisible) return;
+    const stop = new AbortController();
+    follow({ signal: stop.signal, onStatus: setConnection }).catch((error) =>
+      setConnection({ state: "failed", error }),
+    );
+    return () => stop.abort();
+  }, [isVisible]);
+  return connection;
+}
+
+function useIsVisible(): boolean {
+  const [isVisible, setIsVisible] = useState(!document.hidden);
+  useEffect(() => {
+    const update = () => setIsVisible(!document.hidden);
+    document.addEventListener("visibilitychange", update);
+    update();
+    return () => document.removeEventListener("visibilitychange", update);
+  }, []);
+  return isVisible;
+}

@@ -1,0 +1,48 @@
+import { useState } from "preact/hooks";
+import { FEED_PATH, type JournalEntry, type MockStatus } from "../../specs/control.ts";
+import { control } from "./clients.ts";
+import { useFollow } from "./ui/use-follow.ts";
+
+const KEPT_ENTRIES = 5000;
+const REDRAW_MS = 50;
+
+/** The mock's status and journal (newest first), kept up to date by the control API's feed. */
+export function useMock() {
+  const [status, setStatus] = useState<MockStatus>();
+  const [journal, setJournal] = useState<JournalEntry[]>([]);
+
+  const connection = useFollow(({ signal, onStatus }) => {
+    const entries = new Map<number, JournalEntry>();
+    let clearedAt = 0;
+    let redraw: ReturnType<typeof setTimeout> | undefined;
+
+    // However fast the entries come, the page draws them a few times a second.
+    function publish() {
+      redraw = undefined;
+      const newestFirst = [...entries.values()].sort((a, b) => b.id - a.id);
+      const kept = newestFirst.filter(({ id }) => id > clearedAt).slice(0, KEPT_ENTRIES);
+      for (const { id } of newestFirst.slice(kept.length)) entries.delete(id);
+      setJournal(kept);
+    }
+
+    return control.follow(FEED_PATH, {
+      signal,
+      onStatus(stream) {
+        // The feed replays its journal, which after a new start of the mock is another one.
+        if (stream.state === "open") entries.clear();
+        onStatus(stream);
+      },
+      onEvent({ name, data }) {
+        if (name === "status") {
+          clearedAt = (data as MockStatus).journalClearedAt;
+          setStatus(data as MockStatus);
+        } else {
+          entries.set((data as JournalEntry).id, data as JournalEntry);
+        }
+        if (!redraw) redraw = setTimeout(publish, REDRAW_MS);
+      },
+    });
+  });
+
+  return { connection, status, journal };
+}
