@@ -7,8 +7,8 @@ const require = createRequire(import.meta.url);
 
 const OPTIONS: Options = { strict: false, validateFormats: false, meta: false, validateSchema: false, logger: false };
 
-/** Says what is wrong with a call's arguments, if anything. */
-export type ArgsCheck = (args: unknown) => string | undefined;
+/** Says what is wrong with a value, if anything, and calls it `label`. */
+export type ArgsCheck = (value: unknown, label?: string) => string | undefined;
 
 const checks = new WeakMap<object, ArgsCheck>();
 
@@ -28,8 +28,10 @@ function compile(schema: Record<string, unknown>): ValidateFunction {
 }
 
 function describing(validate: ValidateFunction): ArgsCheck {
-  return (args) => {
-    const error = validate(args) ? undefined : validate.errors?.at(-1);
-    return error && `args${error.instancePath.replaceAll("/", ".")} ${error.message}`;
+  return (value, label = "args") => {
+    const error = validate(value) ? undefined : validate.errors?.at(-1);
+    if (!error) return undefined;
+    const detail = error.params.additionalProperty ?? error.params.allowedValues?.join(", ");
+    return `${label}${error.instancePath.replaceAll("/", ".")} ${error.message}${detail ? `: ${detail}` : ""}`;
   };
 }

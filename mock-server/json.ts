@@ -13,3 +13,41 @@ export function toJson(value: unknown): string {
 export function jsonCopy<T>(value: T): T {
   return JSON.parse(toJson(value));
 }
+
+export type Segments = (string | number)[];
+
+/** One thing that is wrong with a value, and where. */
+export interface Problem {
+  segments: Segments;
+  message: string;
+}
+
+const MAX_DEPTH = 200;
+const MAX_LENGTH = 64 * 1024 * 1024;
+/** What each value counts for beside its text, which bounds the time that a walk takes. */
+const VALUE_LENGTH = 16;
+
+/** Finds what JSON cannot hold, and what is too deep or, with its shared parts written out, too long to handle. */
+export function jsonProblem(root: unknown, allowsFunction = (_at: Segments) => false): Problem | undefined {
+  const segments: Segments = [];
+  let length = 0;
+  function visit(value: unknown): string | undefined {
+    length += VALUE_LENGTH + String(segments.at(-1)).length + (typeof value === "string" ? value.length : 0);
+    if (length > MAX_LENGTH) return "makes the whole too large, with every alias written out";
+    if (segments.length > MAX_DEPTH) return `is nested over ${MAX_DEPTH} deep, or contains itself`;
+    if (typeof value === "number" && !Number.isFinite(value)) return `is ${value}, which JSON cannot hold`;
+    if (typeof value === "function" && allowsFunction(segments)) return undefined;
+    if (["function", "bigint", "symbol"].includes(typeof value)) return `is a ${typeof value}, which JSON cannot hold`;
+    if (value instanceof Map || value instanceof Set) return "is a Map or a Set, which JSON cannot hold";
+    if (typeof value !== "object" || value === null) return undefined;
+    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      segments.push(key);
+      const message = visit(child);
+      if (message) return message;
+      segments.pop();
+    }
+    return undefined;
+  }
+  const message = visit(root);
+  return message === undefined ? undefined : { segments: segments.slice(0, 8), message };
+}

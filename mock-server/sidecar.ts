@@ -1,7 +1,8 @@
 // A correct sidecar. Scenarios, faults, `--like pi` and the faulty sidecars all come from replacing its parts.
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { DEFAULT_HEARTBEAT_MS } from "../specs/protocol/constants.ts";
 import { systemClock } from "./clock.ts";
+import { newToken } from "./ids.ts";
 import { assemble, type Context, type PartOverrides, type Settings } from "./parts/index.ts";
 import { listen } from "./parts/server.ts";
 
@@ -34,7 +35,7 @@ export interface Sidecar extends Pick<Context, "pushEvent" | "state" | "conversa
 export async function startSidecar(options: SidecarOptions = {}): Promise<Sidecar> {
   const settings: Settings = {
     port: options.port ?? 0,
-    token: options.token ?? randomBytes(24).toString("hex"),
+    token: options.token ?? newToken(),
     sessionId: options.sessionId ?? randomUUID(),
     cwd: options.cwd,
     heartbeatMs: options.heartbeatMs ?? DEFAULT_HEARTBEAT_MS,
@@ -47,6 +48,7 @@ export async function startSidecar(options: SidecarOptions = {}): Promise<Sideca
   const context = assemble(settings, [options.parts ?? []].flat());
   // Asked before listening: on a fixed port, a stale file would otherwise lead to this very sidecar.
   await context.discovery.checkVacant();
+  context.prepare();
   settings.port = await listen(context);
   try {
     await context.discovery.publish(context.discoveryFile());

@@ -1,13 +1,35 @@
-import type { Command } from "commander";
-import { integer, milliseconds } from "../flags.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
+import { integer, list, milliseconds, seed } from "../flags.ts";
+
+const port = integer(0, 65_535);
+
+function origins(text: string, earlier: string[] = []): string[] {
+  const added = list(text).map((origin) => {
+    // A scheme of an app's own, such as tauri://localhost, has no `origin` in a URL.
+    const [, bare] = /^([a-z][\w+.-]*:\/\/[^\s/*]+)\/?$/i.exec(origin) ?? [];
+    if (!bare) throw new InvalidArgumentError("It must be an origin, such as https://app.example:8443.");
+    return bare.toLowerCase();
+  });
+  return [...earlier, ...added];
+}
 
 export function addMockCommand(program: Command): void {
   program
     .command("mock")
     .description("run a sidecar with no agent behind it")
-    .option("--port <port>", "the sidecar's port (default: a free one)", integer(0, 65_535))
+    .argument("[scenario]", `a YAML, JSON, TS or JS file, or one of ${BUILT_IN_SCENARIOS.join(", ")}`)
+    .option("--port <port>", "the sidecar's port (default: a free one)", port)
+    .option("--control-port <port>", "the port of the control API and the inspector (default: a free one)", port)
     .option("--token <token>", "the token (default: a new one on every start)")
     .option("--cwd <dir>", "the project folder, which gets .workflow/gui.json", ".")
-    .option("--heartbeat <ms>", "the time between heartbeats on a stream", milliseconds)
-    .action(async (flags) => (await import("../run-mock.ts")).runMock(flags));
+    .option("--heartbeat <ms>", "the time between heartbeats on a stream (default: 15000)", milliseconds)
+    .addOption(new Option("--like <server>", "take on the quirks of a real server").choices(["pi"]))
+    .addOption(new Option("--cors <origin>", "grant CORS to this origin too").argParser(origins).conflicts("like"))
+    .option("--seed <n>", "make ids repeat from run to run", seed)
+    .addOption(
+      new Option("--clock <kind>", "a manual clock moves only through the control API").choices(["system", "manual"]),
+    )
+    .option("--no-watch", "do not take up edits of the scenario's file")
+    .action(async (scenario, flags) => (await import("../run-mock.ts")).runMock(scenario, flags));
 }

@@ -61,7 +61,10 @@ export function discoveryParts(context: Context): DiscoveryParts {
       async publish(file) {
         if (!path) return;
         await replaceFile(path, `${JSON.stringify(file, null, 2)}\n`).catch((error: unknown) => {
-          throw new UserError(`cannot write ${path}: ${messageOf(error)}`, "Choose a writable folder with --cwd.");
+          throw new UserError(
+            `cannot write ${path}: ${messageOf(error)}`,
+            "Choose a folder that exists and can be written, with --cwd.",
+          );
         });
       },
       async remove() {
@@ -73,13 +76,17 @@ export function discoveryParts(context: Context): DiscoveryParts {
 
 /** A rename never shows half a file, and replaces a symlink rather than following it. */
 async function replaceFile(path: string, text: string): Promise<void> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  // Not recursive: a project folder that does not exist is a mistake to report.
+  await mkdir(dirname(path), { mode: 0o700 }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "EEXIST") throw error;
+  });
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     await writeFile(draft, text, { mode: 0o600, flag: "wx" });
     await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
+  } catch (error) {
+    await rm(draft).catch(() => {});
+    throw error;
   }
 }
 

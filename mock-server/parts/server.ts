@@ -13,6 +13,8 @@ import type { Handler } from "./routes.ts";
 export interface ServerParts {
   /** The address to listen on. */
   address: string;
+  /** Runs once all parts are in place, before any client can come. */
+  prepare(): void;
   /** Sees every request first. */
   front: RequestHandler;
   /** Ends the calls in flight, and resolves when they have answered. */
@@ -36,6 +38,7 @@ const KEEP_ALIVE_MS = 120_000;
 export function serverParts(context: Context): ServerParts {
   return {
     address: "127.0.0.1",
+    prepare() {},
     front: (_req, _res, next) => next(),
     async endCalls() {
       for (const call of context.calls.inFlight()) call.abort("The sidecar is stopping");

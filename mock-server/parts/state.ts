@@ -1,5 +1,6 @@
 import { SUBSYSTEMS, type Subsystem } from "../../specs/protocol/constants.ts";
 import type { GuiStateSnapshot } from "../../specs/protocol/contract.ts";
+import type { StatePatch } from "../../specs/scenario.ts";
 import { type JsonObject, jsonCopy } from "../json.ts";
 import { Refusal } from "../refusal.ts";
 import type { Context } from "./index.ts";
@@ -20,7 +21,7 @@ export interface StateParts {
 
 export const STATE_KEYS: readonly StateKey[] = [...SUBSYSTEMS, "approvalMode"];
 
-export const EMPTY_STATE: Readonly<Record<StateKey, unknown>> = {
+export const EMPTY_STATE: Readonly<Required<StatePatch>> = {
   workflow: null,
   todos: [],
   goal: null,

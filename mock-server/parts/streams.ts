@@ -7,8 +7,8 @@ export interface Stream {
   res: Response;
   /** Queues text. All that is written in one tick leaves in one piece. */
   write(text: string): void;
-  /** Ends the stream after what is queued. */
-  end(): void;
+  /** Ends the stream after what is queued: properly, or as a lost connection does. */
+  end(how?: "cleanly" | "abruptly"): void;
 }
 
 /** What waits for a client, in characters, not counting the burst of the current tick. */
@@ -68,12 +68,12 @@ function queueFor(context: Context, res: Response): Stream {
   let burst = 0;
   let scheduled = false;
   let transmitting = false;
-  let ending = false;
+  let finish: (() => void) | undefined;
 
   function pump(): void {
     while (!transmitting && !res.writableNeedDrain && !res.destroyed && !res.writableEnded) {
       const piece = pieces.shift();
-      if (piece === undefined) return void (ending && res.end());
+      if (piece === undefined) return void finish?.();
       backlog.pending -= piece.length;
       backlog.sinceProgress = 0;
       const sent = context.transmit(res, piece);
@@ -99,7 +99,7 @@ function queueFor(context: Context, res: Response): Stream {
   return {
     res,
     write(text) {
-      if (ending || res.destroyed) return;
+      if (finish || res.destroyed) return;
       const last = pieces.length - 1;
       if (last >= 0 && (pieces[last] ?? "").length < PIECE_LENGTH) pieces[last] += text;
       else pieces.push(text);
@@ -107,8 +107,8 @@ function queueFor(context: Context, res: Response): Stream {
       if (!scheduled) process.nextTick(flush);
       scheduled = true;
     },
-    end() {
-      ending = true;
+    end(how) {
+      finish ??= how === "abruptly" ? () => res.socket?.destroySoon() : () => res.end();
       process.nextTick(pump);
     },
   };

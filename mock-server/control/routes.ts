@@ -1,0 +1,55 @@
+// Each route of the control API is one method of `Controls`, which checks what it is given.
+import { type ControlRoutes, DISRUPTIONS, FAULT_KINDS } from "../../specs/control.ts";
+import { UserError } from "../../specs/user-error.ts";
+import type { Controls } from "../controls.ts";
+import { isObject } from "../json.ts";
+import { queryOf } from "../parts/access.ts";
+import type { Handler } from "../parts/routes.ts";
+
+type BodyOf<Route extends keyof ControlRoutes> = ControlRoutes[Route] extends { body: infer Body } ? Body : unknown;
+
+/** One that returns nothing is answered with the status. */
+type Actions = {
+  [Route in keyof ControlRoutes]: (body: BodyOf<Route>, id: string) => unknown;
+};
+
+function actions(controls: Controls): Actions {
+  return {
+    "GET /api/status": () => {},
+    "GET /api/journal": (filter) => controls.journal(filter ?? {}),
+    "POST /api/journal/wait": ({ timeoutMs, ...filter }) => controls.waitFor(filter, timeoutMs),
+    "POST /api/journal/clear": () => controls.clearJournal(),
+    "POST /api/events": ({ name, payload }) => controls.pushEvent(name, payload),
+    "POST /api/state": (patch) => controls.setState(patch),
+    "POST /api/conversation": (emit) => controls.emit(emit),
+    "POST /api/approvals/:id": (decision, id) => controls.decide(id, decision),
+    "POST /api/questions/:id": ({ answers }, id) => controls.answer(id, answers),
+    "POST /api/scenario"(body) {
+      if ("scenario" in body && isObject(body.scenario)) return controls.useScenario(body.scenario);
+      // Only by name: a path would let a request run any module on the disk.
+      const { scenarios } = controls.status();
+      if ("name" in body && scenarios.includes(body.name)) return controls.useScenario(body.name);
+      throw new UserError(`Give a scenario, or a name from ${scenarios.join(", ")}`);
+    },
+    "POST /api/reset": () => controls.reset(),
+    "POST /api/restart": (options) => controls.restart(options),
+    "GET /api/faults": () => ({ faults: controls.status().faults, kinds: FAULT_KINDS, disruptions: DISRUPTIONS }),
+    "POST /api/faults": (faults) => controls.setFaults(faults),
+    "POST /api/disrupt": ({ disruption }) => controls.disrupt(disruption),
+    "POST /api/clock": ({ advanceMs }) => controls.advance(advanceMs),
+  };
+}
+
+export function controlRoutes(controls: Controls): Record<string, Handler> {
+  const handlerFor =
+    (action: (body: never, id: string) => unknown): Handler =>
+    async ({ req, body }) => {
+      const { token: _token, session: _session, ...fields } = req.method === "GET" ? fieldsOf(queryOf(req)) : body;
+      return (await action(fields as never, String(req.params.id))) ?? controls.status();
+    };
+  return Object.fromEntries(Object.entries(actions(controls)).map(([route, action]) => [route, handlerFor(action)]));
+}
+
+function fieldsOf(query: URLSearchParams): Record<string, unknown> {
+  return Object.fromEntries([...query].map(([name, text]) => [name, /^\d+$/.test(text) ? Number(text) : text]));
+}

@@ -1,0 +1,62 @@
+// Turns a scenario's tools into ones that the sidecar can run.
+import { isDeepStrictEqual } from "node:util";
+import type { ToolDefinition, ToolResult } from "../../fixtures/tools/index.ts";
+import type { ScenarioError, ToolBehaviour, ToolOutcome } from "../../specs/scenario.ts";
+import { holds } from "../match.ts";
+import { Refusal } from "../refusal.ts";
+import type { ScriptedTool, ToolContext } from "./define.ts";
+import type { Backstage } from "./project.ts";
+import { asText, fill } from "./template.ts";
+
+export function say(text: string, details: unknown = {}): ToolResult {
+  return { content: [{ type: "text", text }], details };
+}
+
+function fail({ code = "tool_error", message = "The tool failed", status }: ScenarioError): never {
+  throw new Refusal(code, asText(message), status);
+}
+
+export function scenarioTool(name: string, tool: ScriptedTool, project: Backstage): ToolDefinition {
+  const { description = "", guiCallable = true, mutating = true, owner = "scenario", sourceInfo } = tool;
+  const { parameters = { type: "object", properties: {} }, delayMs, progressIntervalMs } = tool;
+  const callCounts = new Map<ToolBehaviour, number>();
+
+  function nextOutcome(behaviour: ToolBehaviour): ToolOutcome {
+    const { sequence, ...own } = behaviour;
+    const count = callCounts.get(behaviour) ?? 0;
+    callCounts.set(behaviour, count + 1);
+    return { delayMs, progressIntervalMs, ...own, ...(sequence?.[count] ?? sequence?.at(-1)) };
+  }
+
+  return {
+    name,
+    description,
+    parameters,
+    sourceInfo,
+    guiCallable,
+    mutating,
+    owner,
+    async execute(toolCallId, args, signal = project.signal, progress = () => {}) {
+      const context = { ...project.until(signal), toolCallId, progress, fail };
+      const chosen = tool.cases?.find(
+        (option) => holds(args, option.when ?? {}) && (!option.args || isDeepStrictEqual(args, option.args)),
+      );
+      const { progress: reports, state, events, result, text, error, ...timing } = nextOutcome(chosen ?? tool);
+      const outcome = fill({ progress: reports, state, events, result, text, error }, { args });
+      const played = await play({ ...timing, ...outcome }, context);
+      const handled = chosen || !tool.handler ? played : await tool.handler(args, context);
+      return typeof handled === "string" ? say(handled) : handled;
+    },
+  };
+}
+
+async function play(outcome: ToolOutcome, context: Backstage & ToolContext): Promise<ToolResult> {
+  for (const partial of outcome.progress ?? []) {
+    context.progress(partial);
+    await context.sleep(outcome.progressIntervalMs ?? 0);
+  }
+  await context.sleep(outcome.delayMs ?? 0);
+  context.apply(outcome);
+  if (outcome.error) fail(outcome.error);
+  return outcome.text === undefined ? { content: [], ...outcome.result } : say(asText(outcome.text));
+}
