@@ -1,3 +1,36 @@
 import type { Command } from "commander";
+import { UserError } from "../../specs/user-error.ts";
+import { addSelectionFlags, integer, milliseconds, type SelectionFlags, seed } from "../flags.ts";
+import { addReportFlags, type ReportFlags } from "../report-flags.ts";
 
-export function addConversationCommands(_program: Command): void {}
+interface ReducerFlags extends SelectionFlags, ReportFlags {
+  exec?: string;
+  seed?: number;
+  runs?: number;
+  timeout?: number;
+}
+
+async function runReducer(module: string | undefined, flags: ReducerFlags): Promise<void> {
+  const subject = flags.exec ? { exec: flags.exec } : module;
+  if (!subject || (module && flags.exec)) {
+    throw new UserError(
+      "Give either a module or --exec.",
+      'For example: "ucl-conformance reducer src/reducer.ts", or "ucl-conformance reducer --exec \'python3 reducer.py\'".',
+    );
+  }
+  const { runAndReport } = await import("../reporting.ts");
+  const { checkReducer } = await import("../../harness/laws/index.ts");
+  await runAndReport(flags, (onProgress) => checkReducer(subject, { ...flags, timeoutMs: flags.timeout, onProgress }));
+}
+
+export function addConversationCommands(program: Command): void {
+  const reducer = program
+    .command("reducer")
+    .description("run the laws of the conversation format on a reducer")
+    .argument("[module]", "a JS or TS module that exports applyEvent")
+    .option("--exec <command>", "a program that reads one JSON array of events a line, and writes one state a line")
+    .option("--seed <n>", "repeat the random logs of an earlier run", seed)
+    .option("--runs <n>", "how many random logs a typical law tries (default: 100)", integer(1, 1_000_000))
+    .option("--timeout <ms>", "how long the reducer may take over one log (default: 5000)", milliseconds);
+  addReportFlags(addSelectionFlags(reducer)).action(runReducer);
+}

@@ -155,7 +155,7 @@ const RULES = [
     sources: ["C"],
     text: "The rules hold however long the log is.",
     method:
-      "Compares with the model on ever longer logs, up to 2,200 turns and as many notices. It stops sooner for a slow reducer, and says where.",
+      "Compares with the model on ever longer logs, up to 1,100 turns and as many notices. It stops sooner for a slow reducer, and says where.",
   },
   {
     id: "model.large-state",
@@ -206,8 +206,7 @@ const RULES = [
     level: "must",
     sources: ["C", "U"],
     text: "The `view` of `applyEmit` is the fold of the events alone, wherever previews fall between them.",
-    method:
-      "Compares it with the fold of `applyEvent` after each step of a random stream, and at the end of long ones.",
+    method: "Compares it with the fold of `applyEvent` on random streams, short and long.",
   },
   {
     id: "live.keyed",

@@ -84,7 +84,7 @@ const RULES = [
     sources: ["U"],
     text: "No turn arrives between the end of a run and the start of the next.",
     method:
-      "A run ends with a result, `stopped`, `error` or an idle status. The next starts with a new user turn or a running status.",
+      "A run ends with a result, `stopped`, `error` or an idle status. The next starts with a new user turn, a snapshot or any other status.",
   },
   {
     id: "stream.preview-after-turn",

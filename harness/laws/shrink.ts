@@ -1,0 +1,81 @@
+import fc, { type Arbitrary } from "fast-check";
+import type { AdapterEmit } from "../../specs/conversation/index.ts";
+import { firstDifference, isObject } from "./data.ts";
+import type { Log } from "./law.ts";
+import { type Fields, PLAIN, payloadOf } from "./plain.ts";
+
+const SIMPLE_IDS = [..."abcdefg"];
+const SIMPLE_SEQS = [0, 1, 2];
+
+/**
+ * Logs that shrink by what they hold, not by how they were generated. Only so can an id be renamed in every event
+ * at once, or a long log or an example shrink at all.
+ */
+export class ShrinkingLogs extends fc.Arbitrary<Log> {
+  readonly #source: Arbitrary<Log>;
+  readonly #mayGoOn: () => boolean;
+
+  constructor(source: Arbitrary<Log>, mayGoOn: () => boolean) {
+    super();
+    this.#source = source;
+    this.#mayGoOn = mayGoOn;
+  }
+
+  generate(random: fc.Random): fc.Value<Log> {
+    return new fc.Value(this.#source.generate(random, undefined).value, undefined);
+  }
+
+  canShrinkWithoutContext(value: unknown): value is Log {
+    return Array.isArray(value);
+  }
+
+  shrink(log: Log): fc.Stream<fc.Value<Log>> {
+    return fc
+      .stream(simplerLogs(log))
+      .takeWhile(this.#mayGoOn)
+      .map((simpler) => new fc.Value(simpler, undefined));
+  }
+}
+
+function* simplerLogs(log: Log): Generator<Log> {
+  for (let length = log.length; length >= 1; length >>= 1) yield log.slice(0, -length);
+  for (let length = log.length >> 1; length >= 1; length >>= 1) {
+    for (let start = 0; start + length < log.length; start += length) yield log.toSpliced(start, length);
+  }
+  for (const [index, event] of log.entries()) {
+    for (const payload of simplerPayloads(event)) {
+      if (firstDifference(payload, payloadOf(event))) yield log.with(index, { ...event, [event.kind]: payload });
+    }
+  }
+  yield* withSimplerIds(log);
+}
+
+function* simplerPayloads(event: AdapterEmit): Generator<Fields> {
+  const payload = payloadOf(event);
+  const plain = PLAIN[event.kind];
+  const { id, messageId, seq, meta, parts } = payload;
+  const changed = (fields: Fields): Fields => JSON.parse(JSON.stringify({ ...payload, ...fields }));
+  yield JSON.parse(JSON.stringify({ id, messageId, ...plain, seq }));
+  // The fields of a notice depend on its kind, so they cannot go one by one.
+  const keys = event.kind === "notice" ? ["at"] : Object.keys(payload);
+  for (const key of keys) if (key !== "id" && key !== "messageId") yield changed({ [key]: plain[key] });
+  if (isObject(meta)) for (const key of Object.keys(meta)) yield changed({ meta: { ...meta, [key]: undefined } });
+  if (Array.isArray(parts)) for (const index of parts.keys()) yield changed({ parts: parts.toSpliced(index, 1) });
+  if (typeof seq !== "number") return;
+  for (const simpler of SIMPLE_SEQS) {
+    if (simpler === seq) return;
+    yield changed({ seq: simpler });
+  }
+}
+
+function* withSimplerIds(log: Log): Generator<Log> {
+  const ids = new Set(log.map(payloadOf).flatMap(({ id, messageId }) => id ?? messageId ?? []));
+  const free = SIMPLE_IDS.find((id) => !ids.has(id));
+  if (free === undefined) return;
+  for (const id of ids) {
+    if (SIMPLE_IDS.slice(0, SIMPLE_IDS.indexOf(free)).includes(String(id))) continue;
+    const rename = (key: string, value: unknown) =>
+      /^(id|messageId|apiMessageId)$/.test(key) && value === id ? free : value;
+    yield JSON.parse(JSON.stringify(log, rename));
+  }
+}

@@ -1,0 +1,75 @@
+import type { ViewState } from "../../../specs/conversation/index.ts";
+import { UserError } from "../../../specs/user-error.ts";
+import type { Log, Reducer, ReducerFunctions } from "../law.ts";
+import { showEvents, showValue } from "../notation.ts";
+import { evidenceFrom, Violation } from "../violation.ts";
+import { Child, NoAnswer } from "./child.ts";
+import { Session, START_ALLOWANCE_MS } from "./session.ts";
+import { viewProblem } from "./shape.ts";
+import type { Subject } from "./subject.ts";
+
+const PROTOCOL =
+  "It must read one JSON array of events a line, and answer each at once with one line of JSON, flushed.\n" +
+  "Anything else belongs on standard error.";
+
+const A_PREVIEW: Log = [{ kind: "preview", preview: { messageId: "a", parentToolUseId: null, blocks: [] } }];
+
+/** Judges a program, in any language, that folds one log a line. */
+export async function programSubject(command: string, timeoutMs: number, signal?: AbortSignal): Promise<Subject> {
+  const session = new Session("The program", () => new Child(command, signal), greet);
+
+  async function greet(child: Child): Promise<void> {
+    await foldIn(child, [], timeoutMs + START_ALLOWANCE_MS).catch((error) => {
+      if (error instanceof NoAnswer) {
+        throw new UserError(`Given the log [], the program ${error.message}.`, `${error.stderr}\n${PROTOCOL}`.trim());
+      }
+      if (!(error instanceof Violation)) throw error;
+      throw new UserError(`${error.message}\nGiven the log [], it wrote ${error.evidence.actual}`, PROTOCOL);
+    });
+  }
+
+  const reducerWith = (timeoutMs: number): Reducer => ({
+    fold: (events) =>
+      session
+        .exchange((child) => foldIn(child, events, timeoutMs))
+        .catch((error) => {
+          if (error instanceof Violation) error.evidence.counterexample = showEvents(events);
+          throw error;
+        }),
+  });
+
+  await session.open();
+  return {
+    async obstacle({ id, needs, alsoPrograms }) {
+      if (needs && !alsoPrograms) return "A program shows only whole folds. These laws need a JS or TS module.";
+      // Each refusal would cost a restart, and show nothing.
+      const refusal = id === "preview.isolation" && (await evidenceFrom(() => reducerWith(timeoutMs).fold(A_PREVIEW)));
+      return refusal ? "The program gives no state for a log with a preview in it. Have it skip previews." : undefined;
+    },
+    // `obstacle` has kept away every law that calls an export.
+    judge: (law, events, timeoutMs) =>
+      evidenceFrom(() => law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events)),
+    close: () => session.close(),
+  };
+}
+
+async function foldIn(child: Child, events: Log, timeoutMs: number): Promise<ViewState> {
+  const line = await child.ask(asciiJson(events), timeoutMs);
+  const junk = (what: string, text: string) =>
+    new Violation({ message: `The program wrote ${what}.`, actual: showValue(text), breakdown: "refusal" });
+  let state: ViewState;
+  try {
+    state = JSON.parse(line);
+  } catch {
+    throw junk("a line on standard output that is not JSON", line);
+  }
+  const problem = viewProblem(state);
+  if (problem) throw junk(`JSON that is no ViewState: ${problem}`, line);
+  if (child.surplus) throw junk("more than one line for one log", child.surplus);
+  return state;
+}
+
+/** In ASCII, a log reads the same under any locale. */
+function asciiJson(value: unknown): string {
+  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

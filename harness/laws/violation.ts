@@ -1,0 +1,48 @@
+import type { AdapterEmit } from "../../specs/conversation/index.ts";
+import { jsonPath } from "../../specs/validator.ts";
+import { firstDifference } from "./data.ts";
+import { showEvents, showState, showValue } from "./notation.ts";
+
+/** How a law was broken, as plain data that can leave the process in which it was found. */
+export interface Evidence {
+  message: string;
+  counterexample?: string;
+  expected?: string;
+  actual?: string;
+  /** Set when the reducer gave no state to judge. Such a fault breaks many laws at once. */
+  breakdown?: "refusal" | "malformed" | "hang";
+}
+
+export class Violation extends Error {
+  readonly evidence: Evidence;
+
+  constructor(evidence: Evidence) {
+    super(evidence.message);
+    this.evidence = evidence;
+  }
+}
+
+/** Runs one case of a law, and gives the evidence if it was broken. */
+export async function evidenceFrom(run: () => unknown): Promise<Evidence | undefined> {
+  try {
+    await run();
+    return undefined;
+  } catch (error) {
+    if (error instanceof Violation) return error.evidence;
+    throw error;
+  }
+}
+
+/** Breaks the law unless the two states, or parts of states, are equal. `events` is the log, if not the law's own. */
+export function expectSame(message: string, expected: object, actual: object, events?: AdapterEmit[]): void {
+  const difference = firstDifference(expected, actual);
+  if (!difference) return;
+  const side = (state: object, value: unknown) =>
+    `${showState(state)}\n${jsonPath(difference.path)} is ${value === undefined ? "absent" : showValue(value)}`;
+  throw new Violation({
+    message,
+    counterexample: events && showEvents(events),
+    expected: side(expected, difference.expected),
+    actual: side(actual, difference.actual),
+  });
+}
