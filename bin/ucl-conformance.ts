@@ -8,6 +8,7 @@ import { addCheckCommands } from "./commands/check.ts";
 import { addConversationCommands } from "./commands/conversation.ts";
 import { addMockCommand } from "./commands/mock.ts";
 import { addRecordCommand } from "./commands/record.ts";
+import { addRequirementCommands } from "./commands/requirements.ts";
 
 const COULD_NOT_TEST = 2;
 
@@ -30,6 +31,7 @@ process.stdout.on("error", () => {});
 const { version } = createRequire(import.meta.url)("ucl-conformance/package.json") as { version: string };
 const program = new Command("ucl-conformance").version(version).enablePositionalOptions().exitOverride();
 addCheckCommands(program);
+addRequirementCommands(program);
 addConversationCommands(program);
 addMockCommand(program);
 addRecordCommand(program);

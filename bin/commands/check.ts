@@ -1,3 +1,74 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Probe } from "../../harness/steps/sidecar.ts";
+import type { SidecarProfile } from "../../specs/report.ts";
+import { addSelectionFlags, list, milliseconds, type SelectionFlags, seed } from "../flags.ts";
+import { addReportFlags, type ReportFlags } from "../report-flags.ts";
 
-export function addCheckCommands(_program: Command): void {}
+export interface RunFlags extends SelectionFlags, ReportFlags {
+  require?: SidecarProfile[];
+  seed?: number;
+  slow?: boolean;
+  timeout?: number;
+  heartbeat?: number;
+}
+
+export interface CheckFlags extends RunFlags {
+  token?: string;
+  start?: string;
+  cwd?: string;
+  startTimeout?: number;
+  probe?: Probe;
+  allowRemote?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  ucl-conformance demo
+  ucl-conformance 'http://127.0.0.1:4100/?session=TOKEN'
+  ucl-conformance --start "python3 sidecar.py" --require invoke,lifecycle
+
+Exit codes: 0 conforms, 1 fails, 2 could not test, 3 incomplete.`;
+
+function probe(text: string, earlier: Probe | undefined): Probe {
+  const [, tool = "", json = "{}"] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
+  if (earlier) throw new InvalidArgumentError("Only one call can be the probe.");
+  try {
+    const args = JSON.parse(json);
+    if (tool.trim() && typeof args === "object" && args !== null && !Array.isArray(args))
+      return { tool: tool.trim(), args };
+  } catch {
+    // Said below, with the form that it should have.
+  }
+  throw new InvalidArgumentError(
+    `It must be a tool and its arguments as a JSON object, such as 'todo={"action":"list"}'.`,
+  );
+}
+
+function addRunFlags(command: Command): Command {
+  addSelectionFlags(command)
+    .option("--require <profiles>", "exit 3 unless these profiles can run: core, invoke, lifecycle, conversation", list)
+    .option("--seed <n>", "repeat the random sequences of an earlier run", seed)
+    .option("--heartbeat <ms>", "what the sidecar's heartbeat is set to, so that it can be checked", milliseconds)
+    .option("--slow", "also the checks that take long")
+    .option("--timeout <ms>", "how long one reply or event may take (default: 5000)", milliseconds);
+  return addReportFlags(command);
+}
+
+export function addCheckCommands(program: Command): void {
+  program
+    .description("Tests a UCL sidecar against the protocol.")
+    .argument("[target]", "a URL, HOST:PORT, a gui.json or a project folder (default: the current folder)")
+    .option("--token <token>", "the sidecar's token, if it is not in the URL, the file or UCL_TOKEN")
+    .option("--start <command>", "start the sidecar with this shell command, and test its lifecycle too")
+    .option("--cwd <dir>", "where --start runs, and the sidecar publishes .workflow/gui.json")
+    .option("--start-timeout <ms>", "how long --start may take to publish (default: 20000)", milliseconds)
+    .option("--probe <call>", `one call that is safe to repeat, as 'TOOL={"args":"as JSON"}'`, probe)
+    .option("--allow-remote", "allow a target outside loopback")
+    .addHelpText("after", EXAMPLES);
+  addRunFlags(program).action(async (target: string | undefined, flags: CheckFlags) => {
+    await (await import("../run-checks.ts")).runChecks(target, flags);
+  });
+  addRunFlags(program.command("demo").description("start the mock and test it")).action(async (flags: RunFlags) => {
+    await (await import("../run-checks.ts")).runDemo(flags);
+  });
+}

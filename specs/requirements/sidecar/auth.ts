@@ -28,7 +28,7 @@ export const AUTH_REQUIREMENTS = [
   invoke.must(
     "auth.call-with-any-form",
     "G",
-    "A tool can be called with the token in any of its three places, and the token does not become an argument.",
+    "A tool can be called with the token in any of its three places.",
     "Calls `conformance-echo` once for each place.",
   ),
   core.must(

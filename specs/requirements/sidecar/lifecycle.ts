@@ -8,7 +8,7 @@ export const LIFECYCLE_REQUIREMENTS = [
   core.must(
     "discovery.shape",
     "C",
-    "`.workflow/gui.json` is strict JSON with the contract's nine fields.",
+    "`.workflow/gui.json` has the contract's nine fields.",
     "Validates it against `discovery-file.json`.",
   ),
   core.must(

@@ -1,0 +1,113 @@
+import { chmod, mkdir, mkdtemp, open, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { NoReply, NotRun, show } from "../outcomes.ts";
+import { type Launch, type Launcher, StartFailure } from "../process/launcher.ts";
+import { expectThat, isError } from "../steps/expect.ts";
+import { launcherOf, reach, started } from "../steps/lifecycle.ts";
+import { CANCEL_NOTHING, carriersOf, EVENTS, HEALTH, withNoToken, withToken } from "../steps/routes.ts";
+import type { Sidecar } from "../steps/sidecar.ts";
+import { orError } from "../waiting.ts";
+import type { Check } from "./check.ts";
+import { expectPrivate } from "./discovery.ts";
+import { lifecycleCheck } from "./shutdown.ts";
+
+/** Clears the way for a start, and gives the text of a file that the last sidecar could have left. */
+async function stopAndClear(launcher: Launcher): Promise<string> {
+  await launcher.clear();
+  await mkdir(dirname(launcher.path), { recursive: true, mode: 0o700 });
+  return launcher.launches.at(-1)?.discovery.text ?? "";
+}
+
+async function expectNewOnEveryStart(s: Sidecar, field: "ownerToken" | "token"): Promise<void> {
+  const launcher = launcherOf(s);
+  if (launcher.launches.length < 2) await started(launcher.restart());
+  const values = launcher.launches.map(({ discovery }) => show(discovery.fields[field]));
+  expectThat(new Set(values).size === values.length, `Two of ${values.length} starts had the same ${field}.`, {
+    shown: [],
+  });
+}
+
+function askRoutes(s: Sidecar, launch: Launch) {
+  const note = "as soon as the file had appeared";
+  return Promise.all(
+    ["/health", "/tools", "/state"].map((path) => orError(NoReply, reach(s, launch).get(path, { note }))),
+  );
+}
+
+export const RESTART_CHECKS: Check[] = [
+  lifecycleCheck("discovery.ready", [], async (s) => {
+    const launcher = launcherOf(s);
+    await launcher.clear();
+    const launch = await started(launcher.start());
+    const atOnce = await askRoutes(s, launch);
+    const later = await askRoutes(s, await started(launcher.ready(launch)));
+    for (const [index, reply] of atOnce.entries()) {
+      const control = later[index];
+      if (control instanceof NoReply || !control?.succeeded) continue;
+      if (reply instanceof NoReply) throw reply;
+      expectThat(reply.succeeded || isError(reply, "no_context"), `${reply.request.label} answered ${reply.summary}.`, {
+        shown: [reply],
+      });
+    }
+  }),
+  lifecycleCheck("restart.stale-file", [], async (s) => {
+    const launcher = launcherOf(s);
+    const { tree, discovery } = await started(launcher.running());
+    // The sidecar first, so that its parent reaps it and its pid is really free.
+    tree.signal("SIGKILL", discovery.fields.pid);
+    await tree.ends(300);
+    const stale = await stopAndClear(launcher);
+    await writeFile(launcher.path, stale);
+    await chmod(launcher.path, 0o644);
+    const launch = await started(launcher.start().then((published) => launcher.ready(published)));
+    // Where every file has a wrong mode, discovery.mode says so.
+    if (discovery.mode === 0o600) expectPrivate(launch.discovery);
+  }),
+  lifecycleCheck("discovery.atomic", ["signals"], async (s) => {
+    const launcher = launcherOf(s);
+    const stale = await stopAndClear(launcher);
+    await writeFile(launcher.path, stale, { mode: 0o600 });
+    const oldFile = await open(launcher.path);
+    s.afterwards(() => oldFile.close());
+    const launch = await orError(StartFailure, launcher.start());
+    if (launch instanceof StartFailure)
+      throw new NotRun("It needs a stale file to be replaced: see restart.stale-file.");
+    await started(launcher.ready(launch));
+    expectThat((await oldFile.readFile("utf8")) === stale, "The new content was written into the old file.", {
+      shown: [],
+    });
+    const partial = launcher.launches.some(({ sawPartialFile }) => sawPartialFile);
+    expectThat(!partial, "The file could be read before it was whole.", { shown: [] });
+  }),
+  lifecycleCheck("discovery.symlink", ["signals"], async (s) => {
+    const launcher = launcherOf(s);
+    const stale = await stopAndClear(launcher);
+    const folder = await mkdtemp(join(tmpdir(), "ucl-conformance-"));
+    s.afterwards(() => launcher.clear().finally(() => rm(folder, { recursive: true, force: true })));
+    const bystander = join(folder, "bystander.json");
+    await writeFile(bystander, stale);
+    await symlink(bystander, launcher.path);
+    await orError(StartFailure, launcher.start(3 * (launcher.launches[0]?.startMs ?? 0) + 2000));
+    const untouched = (await readFile(bystander, "utf8").catch(() => undefined)) === stale;
+    expectThat(untouched, "The sidecar wrote through a symbolic link, into the file that it points to.", { shown: [] });
+  }),
+  lifecycleCheck("auth.token-not-logged", [], async (s) => {
+    const launcher = launcherOf(s);
+    const sidecar = reach(s, await started(launcher.running()));
+    for (const request of [HEALTH, EVENTS, CANCEL_NOTHING, { ...HEALTH, path: "/no-such-route" }]) {
+      for (const carrier of carriersOf(request)) await sidecar.send(withToken(request, carrier, sidecar.token));
+      await sidecar.send(withNoToken(request));
+    }
+    // A program may hold its output back until it exits.
+    await launcher.stop();
+    for (const { tree, token } of launcher.launches) {
+      const line = tree.output
+        .split("\n")
+        .find((text) => text.includes(token) || text.includes(encodeURIComponent(token)));
+      expectThat(!line, "The sidecar printed its token.", { actual: line?.slice(0, 2000), shown: [] });
+    }
+  }),
+  lifecycleCheck("restart.owner-token", [], (s) => expectNewOnEveryStart(s, "ownerToken")),
+  lifecycleCheck("restart.new-token", [], (s) => expectNewOnEveryStart(s, "token")),
+];

@@ -1,0 +1,49 @@
+import { Call, call, cancel } from "../steps/calls.ts";
+import { expectSlotsKept, LARGEST_LIMIT } from "../steps/capacity.ts";
+import { held, inWindow, running } from "../steps/in-flight.ts";
+import { CALL_NOTHING } from "../steps/routes.ts";
+import type { Sidecar } from "../steps/sidecar.ts";
+import type { Check, Need } from "./check.ts";
+
+/** What the calls are answered is for other checks to judge. */
+function freesSlot(id: string, needs: Need[], endCall: (s: Sidecar) => Promise<unknown>): Check {
+  return {
+    id,
+    needs: ["wait", "log", ...needs],
+    alone: true,
+    run: (s) =>
+      expectSlotsKept(s, async (limit) => {
+        // Under a limit too high to measure, it takes many lost slots to bring it into view.
+        const [rounds, atOnce] = limit > LARGEST_LIMIT ? [9, 8] : limit < 8 ? [2, 1] : [1, 3];
+        for (let round = 0; round < rounds; round++)
+          await Promise.all(Array.from({ length: atOnce }, () => endCall(s)));
+      }),
+  };
+}
+
+/** Cancelling comes first, because the others measure with it. */
+export const SLOT_CHECKS: Check[] = [
+  freesSlot("concurrency.frees-on-cancel", ["held"], async (s) => {
+    await (await running(s)).call.cancelled();
+    await inWindow(s, async (ms) => {
+      const { call } = await held(s, ms);
+      await cancel(s, call.id);
+      await call.finished();
+    });
+  }),
+  freesSlot("concurrency.frees-on-result", ["echo"], (s) => call(s, "echo", { text: "done" })),
+  freesSlot("concurrency.frees-on-error", ["fail"], (s) => call(s, "fail", { message: "broke" })),
+  freesSlot("concurrency.frees-on-denial", ["denied"], (s) => call(s, "denied", {})),
+  freesSlot("concurrency.frees-on-refusal", ["echo", "inert"], async (s) => {
+    await s.send(CALL_NOTHING);
+    await call(s, "inert", {});
+    await call(s, "echo", {});
+    const first = (await running(s)).call;
+    await call(s, "echo", { text: "conflict" }, { invokeId: first.id });
+    await first.release();
+  }),
+  freesSlot("concurrency.frees-on-timeout", ["held"], async (s) => {
+    await new Call(s, "wait", { ms: 200 }, { timeoutMs: 15 }).finished();
+    await new Call(s, "held", { ms: 100 }, { timeoutMs: 5 }).finished();
+  }),
+];

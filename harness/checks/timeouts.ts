@@ -1,0 +1,80 @@
+import { Call } from "../steps/calls.ts";
+import { expectError, expectOk, expectThat } from "../steps/expect.ts";
+import { expectAtOnce, gatewayHasAnswered, inWindow } from "../steps/in-flight.ts";
+import { type Sidecar, unique } from "../steps/sidecar.ts";
+import { Tally } from "../steps/tally.ts";
+import type { Check } from "./check.ts";
+
+/** Gives a call a quarter of the time that it needs. It must end with 499, and not before its time is up. */
+async function timedOut(s: Sidecar, fixture: "wait" | "held", args: { ms: number; ignoreAbort?: boolean }) {
+  const timeoutMs = Math.round(args.ms / 4);
+  const call = new Call(s, fixture, args, { timeoutMs });
+  const reply = await call.finished();
+  expectError(reply, "cancelled");
+  expectThat(call.age() > timeoutMs * 0.7, "The call timed out early.", {
+    expected: `an answer after ${timeoutMs} ms`,
+    actual: `an answer after ${Math.round(call.age())} ms`,
+  });
+  return { call, reply, tally: new Tally(s, call.key) };
+}
+
+async function expectNoTimeOut(s: Sidecar, timeoutMs: number): Promise<void> {
+  expectOk(await new Call(s, "wait", { ms: 60 }, { timeoutMs }).finished());
+}
+
+export const TIMEOUT_CHECKS: Check[] = [
+  {
+    id: "timeout.executing",
+    needs: ["wait", "log"],
+    calls: 1,
+    run: (s) =>
+      inWindow(s, async (ms) => {
+        const { tally } = await timedOut(s, "wait", { ms });
+        await tally.expectSoon("aborted", 1);
+      }),
+  },
+  {
+    id: "timeout.authorizing",
+    needs: ["held", "log"],
+    calls: 1,
+    run: (s) =>
+      inWindow(s, async (ms) => {
+        const { call, reply, tally } = await timedOut(s, "held", { ms });
+        expectAtOnce(call, reply, ms, "the gateway's wait");
+        await gatewayHasAnswered(s, ms);
+        await tally.expect("started", 0);
+      }),
+  },
+  {
+    id: "timeout.never-200",
+    needs: ["wait"],
+    calls: 1,
+    run: (s) =>
+      inWindow(s, async (ms) => {
+        await timedOut(s, "wait", { ms, ignoreAbort: true });
+      }),
+  },
+  {
+    id: "timeout.only-its-call",
+    needs: ["wait"],
+    calls: 2,
+    run: (s) =>
+      inWindow(s, async (ms) => {
+        const invokeId = unique("call");
+        expectOk(await new Call(s, "wait", { ms: 1 }, { invokeId, timeoutMs: Math.round(ms * 0.75) }).finished());
+        await s.pause(10);
+        const bystander = new Call(s, "wait", { ms }, { invokeId });
+        await new Call(s, "wait", { ms }, { timeoutMs: 20 }).finished();
+        expectOk(await bystander.finished());
+      }),
+  },
+  { id: "timeout.zero", needs: ["wait"], calls: 1, run: (s) => expectNoTimeOut(s, 0) },
+  {
+    id: "timeout.huge",
+    needs: ["wait"],
+    calls: 1,
+    async run(s) {
+      for (const timeoutMs of [2 ** 31, 2 ** 32 + 1, Number.MAX_SAFE_INTEGER]) await expectNoTimeOut(s, timeoutMs);
+    },
+  },
+];

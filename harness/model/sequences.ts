@@ -1,0 +1,52 @@
+import fc from "fast-check";
+
+export const CALL_IDS = ["x", "y"] as const;
+export const CLIENTS = ["A", "B"] as const;
+export type CallId = (typeof CALL_IDS)[number];
+export type ClientName = (typeof CLIENTS)[number];
+
+/** Every step makes sense in every state, so that any part of a sequence is a sequence and shrinking is free. */
+export type Step =
+  | { do: "invoke"; tool: "echo" | "wait" | "fail" | "denied"; id: CallId }
+  | { do: "cancel"; id: CallId }
+  | { do: "emit"; name: "a" | "b"; count: number }
+  | { do: "subscribe" | "drop" | "resume"; client: ClientName };
+
+// Few ids, names and clients, so that steps meet. Two waiting calls and one more fit under the smallest limit.
+const id = fc.constantFrom(...CALL_IDS);
+const client = fc.constantFrom(...CLIENTS, "A");
+const step: fc.Arbitrary<Step> = fc.oneof(
+  {
+    weight: 3,
+    arbitrary: fc.record({
+      do: fc.constant("invoke"),
+      tool: fc.constantFrom("echo", "wait", "wait", "fail", "denied"),
+      id,
+    }),
+  },
+  { weight: 2, arbitrary: fc.record({ do: fc.constant("cancel"), id }) },
+  {
+    weight: 3,
+    arbitrary: fc.record({
+      do: fc.constant("emit"),
+      name: fc.constantFrom("a", "b"),
+      count: fc.integer({ min: 1, max: 3 }),
+    }),
+  },
+  { weight: 4, arbitrary: fc.record({ do: fc.constantFrom("subscribe", "drop", "drop", "resume", "resume"), client }) },
+);
+
+export function sequences(maxLength: number): fc.Arbitrary<Step[]> {
+  // The default bias favours short sequences, in which little can happen.
+  return fc.noBias(fc.array(step, { maxLength, size: "max" }));
+}
+
+/** Such as `invoke wait as x, cancel x`. */
+export function describeSequence(steps: Step[]): string {
+  const describe = (step: Step) => {
+    if (step.do === "invoke") return `invoke ${step.tool} as ${step.id}`;
+    if (step.do === "emit") return `emit ${step.name} ×${step.count}`;
+    return `${step.do} ${step.do === "cancel" ? step.id : step.client}`;
+  };
+  return steps.map(describe).join(", ") || "no steps";
+}

@@ -1,0 +1,32 @@
+/** The promise's value, or `undefined` if it takes longer than `ms`. */
+export async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  // After a stall of our own, timers run before sockets are read. The extra turn lets a reply that is already here win.
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => setImmediate(resolve, undefined), ms);
+  });
+  try {
+    return await Promise.race([promise, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Starts a stopwatch, which the returned function reads in milliseconds. */
+export function stopwatch(): () => number {
+  const start = performance.now();
+  return () => performance.now() - start;
+}
+
+/** The outcome of a promise that may fail in one expected way. Any other error is thrown. */
+export async function orError<T, E extends Error>(
+  kind: new (...args: never[]) => E,
+  promise: Promise<T>,
+): Promise<T | E> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (error instanceof kind) return error;
+    throw error;
+  }
+}
