@@ -23,6 +23,17 @@ async function runReducer(module: string | undefined, flags: ReducerFlags): Prom
   await runAndReport(flags, (onProgress) => checkReducer(subject, { ...flags, timeoutMs: flags.timeout, onProgress }));
 }
 
+async function runValidate(files: string[], flags: SelectionFlags & ReportFlags): Promise<void> {
+  const { runAndReport } = await import("../reporting.ts");
+  const { validateFiles } = await import("../../harness/validate/index.ts");
+  const checker = () => import("../../mock-server/scenario/check.ts");
+  const scenarios = {
+    checkScenarioFile: async (path: string) => (await checker()).checkScenarioFile(path),
+    checkScenarioText: async (text: string, file: string) => (await checker()).checkScenarioText(text, file),
+  };
+  await runAndReport(flags, (onProgress) => validateFiles(files, { ...flags, scenarios, onProgress }));
+}
+
 export function addConversationCommands(program: Command): void {
   const reducer = program
     .command("reducer")
@@ -33,4 +44,10 @@ export function addConversationCommands(program: Command): void {
     .option("--runs <n>", "how many random logs a typical law tries (default: 100)", integer(1, 1_000_000))
     .option("--timeout <ms>", "how long the reducer may take over one log (default: 5000)", milliseconds);
   addReportFlags(addSelectionFlags(reducer)).action(runReducer);
+
+  const validate = program
+    .command("validate")
+    .description("check conversation streams, discovery files and scenarios")
+    .argument("<file...>", "JSON Lines, JSON, an SSE capture, gui.json or a scenario; - is standard input");
+  addReportFlags(addSelectionFlags(validate)).action(runValidate);
 }

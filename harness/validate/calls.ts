@@ -1,0 +1,92 @@
+import type { ToolCall } from "../../specs/conversation/index.ts";
+import { type Fields, quoted } from "./fields.ts";
+import { type Findings, lineAt, type Place, within } from "./findings.ts";
+import type { TurnAt } from "./turn-walk.ts";
+
+const ACTIVE: unknown[] = ["pending", "running"] satisfies ToolCall["state"][];
+const FINISHED: unknown[] = ["success", "error", "approval-denied"] satisfies ToolCall["state"][];
+const PROVIDERS: unknown[] = ["claude-code", "openclaw", "codex", "hermes"] satisfies ToolCall["provider"][];
+
+/** A call as the last version of a turn shows it. */
+interface Card {
+  id: string;
+  state: unknown;
+  place: Place;
+  activeSinceRun?: number;
+}
+
+/** What all versions of a call so far have shown. */
+interface History {
+  /** While it is pending or running, the run in which it became so. */
+  activeSinceRun?: number;
+  finishedAt?: Place;
+  lackedInput?: boolean;
+}
+
+/** The rules on the tool calls of one conversation. */
+export class Calls {
+  /** For each turn id: the cards of that turn, and of each turn nested in it. */
+  readonly #cards = new Map<string, Card[][]>();
+  readonly #history = new Map<string, History>();
+  /** Those that are known, or have been reported. */
+  readonly #providers = new Set(PROVIDERS);
+
+  constructor(private readonly findings: Findings) {}
+
+  /** Takes a version of a turn. `run` numbers the run that it belongs to, from 0. */
+  upsert(turnId: string, turns: TurnAt[], run: number): void {
+    const cards = turns
+      .filter(({ calls }) => calls.length > 0)
+      .map(({ calls }) => calls.map(({ id, call, place }) => this.#follow(id, call, place, run)));
+    if (cards.length > 0) this.#cards.set(turnId, cards);
+    else this.#cards.delete(turnId);
+  }
+
+  end(runsEnded: number): void {
+    const firstCards = new Map<string, Card>();
+    for (const cards of [...this.#cards.values()].flat()) {
+      for (const { id, state, place, activeSinceRun = Infinity } of cards) {
+        const first = firstCards.get(id);
+        if (first) {
+          const message = `${quoted(id)} also stands in another turn, at line ${lineAt(first.place)}`;
+          this.findings.addAt("stream.duplicate-call", within(place, "toolCallId"), message);
+        }
+        if (activeSinceRun < runsEnded) {
+          const message = `call ${quoted(id)} is still ${state}, though its run has ended`;
+          this.findings.addAt("stream.unfinished-call", within(place, "state"), message);
+        }
+      }
+      for (const card of cards) if (!firstCards.has(card.id)) firstCards.set(card.id, card);
+    }
+  }
+
+  #follow(id: string, call: Fields, place: Place, run: number): Card {
+    const { state } = call;
+    const history = this.#history.get(id) ?? {};
+    this.#history.set(id, history);
+    this.#checkFields(id, call, place, history);
+    history.activeSinceRun = ACTIVE.includes(state) ? (history.activeSinceRun ?? run) : undefined;
+    if (FINISHED.includes(state)) history.finishedAt ??= place;
+    else if (history.finishedAt && ACTIVE.includes(state)) {
+      const message = `call ${quoted(id)} is ${state} again, after it finished at line ${lineAt(history.finishedAt)}`;
+      this.findings.addAt("stream.restarted-call", within(place, "state"), message);
+      history.finishedAt = undefined;
+    }
+    return { id, state, place, activeSinceRun: history.activeSinceRun };
+  }
+
+  #checkFields(id: string, { input, provider }: Fields, place: Place, history: History): void {
+    if (input === undefined && !history.lackedInput) {
+      history.lackedInput = true;
+      this.findings.addAt("stream.call-input", within(place, "input"), `is missing in call ${quoted(id)}`);
+    }
+    if (typeof provider === "string" && !this.#providers.has(provider)) {
+      this.#providers.add(provider);
+      this.findings.addAt(
+        "stream.known-provider",
+        within(place, "provider"),
+        `${quoted(provider)} is not in the contract`,
+      );
+    }
+  }
+}

@@ -1,0 +1,84 @@
+// The forms in which JSON texts lie in a file, and how to tell them apart by its first lines.
+import { createParser } from "eventsource-parser";
+import type { JsonText } from "./json-text.ts";
+import { MAX_TEXT_LENGTH, tooLong } from "./limits.ts";
+
+/** Takes a file's lines, and passes on each JSON text once it is whole. */
+export interface Form {
+  take(text: string, line: number): void;
+  end(): void;
+}
+type FormMaker = (file: string, found: (json: JsonText) => void) => Form;
+
+const jsonLines: FormMaker = (_file, found) => ({
+  take(text, line) {
+    // This also drops the BOM that joining two files leaves in the middle.
+    const trimmed = text.trim();
+    if (trimmed) found({ text: trimmed, line });
+  },
+  end() {},
+});
+
+/** One value over any number of lines, or several objects, each from margin to margin, as jq prints them. */
+export const documents: FormMaker = (file, found) => {
+  let lines: string[] = [];
+  let [start, length, closed, alone] = [0, 0, false, true];
+  const flush = () => {
+    if (lines.length > 0) found({ text: lines.join("\n"), line: start, alone });
+    [lines, length] = [[], 0];
+  };
+  return {
+    take(text, line) {
+      if (closed && /^[{[]/.test(text)) {
+        alone = false;
+        flush();
+      }
+      if (text.trim()) closed = text.trimEnd() === (lines[0]?.startsWith("[") ? "]" : "}");
+      else if (lines.length === 0) return;
+      if (lines.push(text) === 1) start = line;
+      length += text.length + 1;
+      if (length > MAX_TEXT_LENGTH) throw tooLong(file, start);
+    },
+    end: flush,
+  };
+};
+
+const CARRIES_A_FRAME = /^(message|snapshot|turn|notice|result|preview)$/;
+
+const serverSentEvents: FormMaker = (file, found) => {
+  let [start, length] = [0, 0];
+  const parser = createParser({
+    onEvent({ event = "message", data }) {
+      // An event such as `server-close` belongs to the transport.
+      if (data.trim() && (CARRIES_A_FRAME.test(event) || data.includes('"kind"') || data.includes('"type"'))) {
+        found({ text: data, line: start });
+      }
+      length = 0;
+    },
+  });
+  return {
+    take(text, line) {
+      // SSE would skip a frame that has lost its `data:`, and it would go unjudged.
+      if (text.startsWith("{")) found({ text, line });
+      if (text.startsWith("data")) {
+        if (length === 0) start = line;
+        length += text.length;
+        if (length > MAX_TEXT_LENGTH) throw tooLong(file, start);
+      }
+      parser.feed(`${text.trim() ? text : ""}\n`);
+    },
+    end: () => parser.feed("\n"),
+  };
+};
+
+/** The form of a file, from its first lines that are not blank. */
+export function formOf(head: string[]): FormMaker {
+  const first = head[0]?.trim() ?? "";
+  if (/^((data|event|id|retry)?:|HTTP\/)/.test(first)) return serverSentEvents;
+  if (!/^(\{|\[\s*([{\]]|$))/.test(first))
+    return head.some((line) => line.startsWith("data:")) ? serverSentEvents : jsonLines;
+  const opensMore = /[{[,:]$/.test(first) || (first.startsWith("[") && !first.endsWith("]"));
+  // The first of some JSON Lines may be cut off anywhere, but the next then starts a whole object at the margin.
+  const nextIsWhole = /^\{.*\}\s*$/s.test(head[1] ?? "") && !/^\[|"result":\s*\[$/.test(first);
+  return head.length === 1 || (opensMore && !nextIsWhole) ? documents : jsonLines;
+}

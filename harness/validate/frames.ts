@@ -1,0 +1,66 @@
+import schema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
+import { validatorFor } from "../../specs/validator.ts";
+import { Conversation } from "./conversation.ts";
+import { type Fields, fieldsOf } from "./fields.ts";
+import { type Findings, type Place, within } from "./findings.ts";
+
+const emitProblems = validatorFor(schema);
+
+/** The frames of one file. It holds each to the schema, and hands it to its own conversation. */
+export class Frames {
+  /** How many events and previews there were. */
+  emits = 0;
+  readonly #bySession = new Map<unknown, { workspaceId: unknown; conversation: Conversation }[]>();
+
+  constructor(private readonly findings: Findings) {}
+
+  /** Takes a frame, an array of frames, or the envelope of such an array. */
+  take(value: unknown, place: Place): void {
+    const { ok, result, kind, type } = fieldsOf(value);
+    if (ok === true && kind === undefined && type === undefined && Array.isArray(result)) {
+      this.take(result, within(place, "result"));
+    } else if (Array.isArray(value)) {
+      for (const [index, frame] of value.entries()) this.#frame(frame, within(place, index));
+    } else this.#frame(value, place);
+  }
+
+  end(): void {
+    for (const { conversation } of [...this.#bySession.values()].flat()) conversation.end();
+  }
+
+  #frame(value: unknown, place: Place): void {
+    const frame = fieldsOf(value);
+    const { kind, type } = frame;
+    const conversation = this.#conversationOf(frame);
+    if (kind === undefined && type === "preview") {
+      this.#checkSchema({ kind: "preview", preview: frame }, place, 1);
+      conversation.preview(frame, place);
+    } else if (kind === "stopped" || kind === "error" || (kind === undefined && typeof type === "string")) {
+      conversation.control(frame);
+      return;
+    } else {
+      this.#checkSchema(value, place, 0);
+      if (!conversation.emit(frame, place)) return;
+    }
+    this.emits++;
+  }
+
+  /** `added` is how many levels the value has that the file does not. */
+  #checkSchema(value: unknown, place: Place, added: number): void {
+    for (const { segments, message } of emitProblems(value)) {
+      this.findings.addAt("stream.schema", within(place, ...segments.slice(added)), message);
+    }
+  }
+
+  /** Not every frame of a session need name its workspace. */
+  #conversationOf({ sessionId, workspaceId }: Fields): Conversation {
+    const known = this.#bySession.get(sessionId ?? undefined) ?? [];
+    let entry = known.findLast((entry) => !workspaceId || !entry.workspaceId || entry.workspaceId === workspaceId);
+    if (!entry) {
+      entry = { workspaceId, conversation: new Conversation(this.findings) };
+      this.#bySession.set(sessionId ?? undefined, [...known, entry]);
+    }
+    entry.workspaceId ||= workspaceId;
+    return entry.conversation;
+  }
+}

@@ -1,0 +1,71 @@
+import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import type { Finding } from "../../specs/report.ts";
+import type { Findings, Place } from "./findings.ts";
+import { refuseDeepNesting } from "./limits.ts";
+
+/** A piece of a file that should hold one JSON value. */
+export interface JsonText {
+  text: string;
+  line: number;
+  /** Whether the file holds nothing else. */
+  alone?: boolean;
+}
+
+export function parseJson(
+  { text, line }: JsonText,
+  file: string,
+  findings: Findings,
+): { value: unknown; place: Place } | undefined {
+  refuseDeepNesting(text, file, line);
+  try {
+    const lineOf = text.includes("\n") ? lineFinder(text, line) : constantly(line);
+    return { value: JSON.parse(text), place: { file, lineOf, path: [] } };
+  } catch {
+    findings.add("file.json", () => syntaxFinding(text, file, line));
+    return undefined;
+  }
+}
+
+/** A function of its own, because a closure made beside the text would keep that alive. */
+function constantly(line: number): Place["lineOf"] {
+  return () => line;
+}
+
+/** The slower parser that knows positions runs only once there is a finding to place. */
+function lineFinder(text: string, firstLine: number): Place["lineOf"] {
+  let tree: Node | undefined;
+  let lineEnds: number[] | undefined;
+  return function lineOf(path): number {
+    tree ??= parseTree(text);
+    lineEnds ??= Array.from(text.matchAll(/\n/g), ({ index }) => index);
+    const node = tree && findNodeAtLocation(tree, path);
+    // A field that is missing is placed at the object that lacks it.
+    if (!node) return path.length > 0 ? lineOf(path.slice(0, -1)) : firstLine;
+    return firstLine + countBelow(lineEnds, node.offset);
+  };
+}
+
+function countBelow(ascending: number[], limit: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ascending[middle] ?? limit) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The message of `JSON.parse` may lack a position, and may quote a token. This one does neither. */
+function syntaxFinding(text: string, file: string, firstLine: number): Finding {
+  let first: Finding | undefined;
+  const onError: Parameters<typeof visit>[1]["onError"] = (code, offset, length, line, column) => {
+    const name = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    const cutShort = offset + length >= text.trimEnd().length && /expected/.test(name) && !/[}\]]\s*$/.test(text);
+    const cause = cutShort ? "it ends too soon, as if cut off" : `${name} at column ${column + 1}`;
+    first ??= { file, line: firstLine + line, message: `is not JSON: ${cause}` };
+  };
+  visit(text, { onError }, { disallowComments: true });
+  return first ?? { file, line: firstLine, message: "is not JSON" };
+}

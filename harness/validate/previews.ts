@@ -1,0 +1,58 @@
+import { type Fields, fieldsOf, itemsOf, quoted } from "./fields.ts";
+import { type Findings, type Place, within } from "./findings.ts";
+import type { TurnAt } from "./turn-walk.ts";
+
+/** The rules on the previews of one conversation, and on the turns that take their place. */
+export class Previews {
+  readonly #open = new Map<string, { blocks: Fields[]; place: Place }>();
+  /** The ids of the turns that have named each message. */
+  readonly #namedBy = new Map<string, Set<unknown>>();
+
+  constructor(private readonly findings: Findings) {}
+
+  frame({ messageId, blocks: sent }: Fields, place: Place): void {
+    if (typeof messageId !== "string") return;
+    const blocks = itemsOf(sent);
+    const last = this.#open.get(messageId);
+    if (blocks.length === 0) this.#open.delete(messageId);
+    else this.#open.set(messageId, { blocks, place });
+
+    if (!last && blocks.length > 0 && this.#namedBy.has(messageId)) {
+      const message = `${quoted(messageId)} is previewed after its turn`;
+      this.findings.addAt("stream.preview-after-turn", within(place, "messageId"), message);
+    }
+    const earlierTexts = new Map(last?.blocks.map(({ index, text }) => [index, text]));
+    for (const [position, { index, text }] of blocks.entries()) {
+      const earlier = earlierTexts.get(index);
+      if (typeof text !== "string" || typeof earlier !== "string" || text.startsWith(earlier)) continue;
+      const message = `does not continue the text that ${quoted(messageId)} had`;
+      this.findings.addAt("stream.preview-restarts", within(place, "blocks", position, "text"), message);
+    }
+  }
+
+  turn({ turn, place }: TurnAt): void {
+    const { apiMessageId } = fieldsOf(turn.meta);
+    if (typeof apiMessageId !== "string") return;
+    this.#open.delete(apiMessageId);
+    const turnIds = this.#namedBy.get(apiMessageId) ?? new Set();
+    if (turnIds.size > 0 && !turnIds.has(turn.id)) {
+      const message = `${quoted(apiMessageId)} is named by an earlier turn too`;
+      this.findings.addAt("stream.shared-message-id", within(place, "meta", "apiMessageId"), message);
+    }
+    this.#namedBy.set(apiMessageId, turnIds.add(turn.id));
+  }
+
+  clear(): void {
+    this.#open.clear();
+  }
+
+  end(): void {
+    for (const [messageId, { place }] of this.#open) {
+      this.findings.addAt(
+        "stream.preview-left-open",
+        within(place, "messageId"),
+        `${quoted(messageId)} is never removed`,
+      );
+    }
+  }
+}
