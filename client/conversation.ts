@@ -13,26 +13,36 @@ export interface ConversationOptions extends FollowOptions {
   onChange: (live: LiveState) => void;
 }
 
-const STORED_KINDS = new Set<unknown>(["snapshot", "turn", "notice", "result"]);
-
 /**
- * A conversation replays whole, so each connection starts from the stored log and needs no cursor. That is right
- * whether the stream was cut or the conversation replaced, and it clears the previews that were left half written.
+ * Each connection folds the stored log anew, once the stream is open. That is right whether the stream was cut or the
+ * conversation replaced, and it clears the previews that were left half written.
  */
 export function followConversation(connector: Connector, options: ConversationOptions): Promise<void> {
+  let lastId: string | undefined;
+  /** Where `lastId` is in the stored log. */
+  let position = 0;
+
   return keepConnected(connector, options, (link, opened) =>
-    withStream(link, "/conversation/events", undefined, async (batches) => {
+    withStream(link, "/conversation/events", lastId, async (batches) => {
       const stored = await request<StreamEvent[]>(link, "/conversation");
       let live: LiveState = { view: applyEvents(stored), previews: [] };
-      let alreadyFolded = stored.length;
       options.onChange(live);
       opened();
+
+      // The replay overlaps the log. Applied again, it would take tool cards back through their old states.
+      function isFolded(emit: AdapterEmit): boolean {
+        if (emit.kind === "preview") return position < stored.length;
+        const isInLog = position < stored.length && JSON.stringify(emit) === JSON.stringify(stored[position]);
+        position = (isInLog ? position : Math.max(position, stored.length)) + 1;
+        return isInLog;
+      }
+
       for await (const frames of batches) {
         const before = live;
-        for (const { event, data } of frames) {
-          const isStored = STORED_KINDS.has(event);
-          if (alreadyFolded > 0) alreadyFolded -= Number(isStored);
-          else if (isStored || event === "preview") live = applyEmit(live, parseJson(data) as AdapterEmit);
+        for (const { id, data } of frames) {
+          lastId = id ?? lastId;
+          const emit = parseJson(data) as AdapterEmit | undefined;
+          if (emit?.kind && !isFolded(emit)) live = applyEmit(live, emit);
         }
         if (live !== before) options.onChange(live);
       }

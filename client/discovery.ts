@@ -19,7 +19,7 @@ export function discoverer(projectOrFile: string): () => Promise<Endpoint> {
     try {
       const { port, token, ownerToken }: GuiDiscoveryFile = JSON.parse(new TextDecoder().decode(bytes));
       // The file's own `url` is not used: a file that came with a cloned project could point anywhere.
-      return { ...endpointAt(`http://127.0.0.1:${Number(port)}`, token), ownerToken };
+      return { ...endpointAt(`http://127.0.0.1:${Number(port)}`, token), file: { path: file, ownerToken } };
     } catch {
       throw new UclError("no_discovery", `${file} is not a discovery file: it must be JSON with a port and a token.`);
     }

@@ -3,8 +3,8 @@ export interface Endpoint {
   /** With no slash at its end. It may have a path, as behind a proxy. */
   base: string;
   token: string;
-  /** Only from a discovery file: it is new on every start. */
-  ownerToken?: string;
+  /** The discovery file that named it, if one did. Its `ownerToken` is new on every start. */
+  file?: { path: string; ownerToken: string };
 }
 
 /** Takes a discovery file's `url` or `eventsUrl`, or in a page a path such as `/ucl`. */

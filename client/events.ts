@@ -89,7 +89,7 @@ export function followEvents(connector: Connector, options: EventOptions): Promi
     withStream(link, "/events", cursor.resume(), async (batches) => {
       // The overlap cannot show a restart while the new log is too short to hold it, so look for other signs first.
       const before = start;
-      start = { ownerToken: link.ownerToken, sessionId: (await sessionOf(link)) ?? before.sessionId };
+      start = { ownerToken: link.file?.ownerToken, sessionId: (await sessionOf(link)) ?? before.sessionId };
       options.signal?.throwIfAborted();
       if (cursor.isSet && (saidGoodbye || differ(before, start))) return startOver();
       opened();

@@ -32,15 +32,15 @@ export class Exchange {
 
   /** Waits for something that the network owes us. */
   async wait<T>(pending: Promise<T>, lost: "unreachable" | "disconnected" = "unreachable"): Promise<T> {
-    const { base, patienceMs } = this.#link;
+    const { base, file, patienceMs } = this.#link;
     const giveUp = () => this.#hangUp.abort(new UclError("timeout", `${base} sent nothing for ${patienceMs} ms`));
     const timer = patienceMs > 0 ? setTimeout(giveUp, Math.min(patienceMs, 2 ** 31 - 1)) : undefined;
     try {
       return await pending;
     } catch (cause) {
       this.#hangUp.signal.throwIfAborted();
-      const message = lost === "unreachable" ? `No answer from ${base}` : `The connection to ${base} broke`;
-      throw new UclError(lost, message, { cause });
+      if (lost === "disconnected") throw new UclError(lost, `The connection to ${base} broke`, { cause });
+      throw new UclError(lost, `No answer from ${base}${file ? `: ${file.path} may be stale` : ""}`, { cause });
     } finally {
       clearTimeout(timer);
     }

@@ -51,6 +51,5 @@ export async function keepConnected(
 
 /** With a discovery file there is hope after a refusal: the next start writes a new token. */
 function isFinal(error: UclError, link: Link | undefined): boolean {
-  if (error.code === "unauthorized") return link?.ownerToken === undefined;
-  return error.code === "not_found" || (error.status === 404 && link?.ownerToken === undefined);
+  return error.code === "not_found" || (!link?.file && (error.code === "unauthorized" || error.status === 404));
 }

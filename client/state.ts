@@ -12,11 +12,13 @@ export const mayChangeState = ({ event }: Frame) => event === "state.changed" ||
 
 /** One fetch at a time, and only once the stream is open: no change is missed, and no old state overtakes a new one. */
 export function followState(connector: Connector, options: StateOptions): Promise<void> {
+  let lastId: string | undefined;
   return keepConnected(connector, options, (link, opened) =>
-    withStream(link, "/events", undefined, async (batches) => {
+    withStream(link, "/events", lastId, async (batches) => {
       options.onState(await request(link, "/state"));
       opened();
       for await (const frames of batches) {
+        lastId = frames.at(-1)?.id ?? lastId;
         if (frames.some(mayChangeState)) options.onState(await request(link, "/state"));
       }
     }),

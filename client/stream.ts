@@ -3,6 +3,7 @@ import { UclError } from "./error.ts";
 import { Exchange, type Link } from "./exchange.ts";
 
 export type Frame = EventSourceMessage;
+type Body = ReadableStream<Uint8Array>;
 
 /** The frames of one connection, in the batches in which they arrive. It never ends without an error. */
 export type Batches = AsyncIterable<Frame[]>;
@@ -23,16 +24,41 @@ export async function withStream(
       await exchange.unwrap(response);
       throw new UclError("invalid_reply", `${path} is not an event stream`, { status });
     }
-    await read(batchesOf(body, exchange));
+    await read(batchesOf(body, exchange, link.signal));
   } finally {
     exchange.close();
   }
 }
 
-async function* batchesOf(body: NonNullable<Response["body"]>, exchange: Exchange): Batches {
+/** Reads ahead of its consumer, because `fetch` throws away what is still unread when a connection breaks. */
+function batchesOf(body: Body, exchange: Exchange, signal: AbortSignal | undefined): Batches {
   const frames: Frame[] = [];
+  let wake = () => {};
+  let failure: { error: unknown } | undefined;
+  readFrames(body, exchange, (frame) => {
+    frames.push(frame);
+    wake();
+  }).catch((error: unknown) => {
+    failure = { error };
+    wake();
+  });
+
+  return (async function* () {
+    for (;;) {
+      signal?.throwIfAborted();
+      if (frames.length > 0) yield frames.splice(0);
+      else if (failure) throw failure.error;
+      else
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+    }
+  })();
+}
+
+async function readFrames(body: Body, exchange: Exchange, onEvent: (frame: Frame) => void): Promise<never> {
   // A parser lives as long as its connection, so an event that was cut off is dropped whole.
-  const parser = createParser({ onEvent: (frame) => frames.push(frame) });
+  const parser = createParser({ onEvent });
   const decoder = new TextDecoder();
   const reader = body.getReader();
   let endedInCr = false;
@@ -43,6 +69,5 @@ async function* batchesOf(body: NonNullable<Response["body"]>, exchange: Exchang
     // The parser holds a last CR back in case LF follows, which would delay each event of a stream that uses CR alone.
     parser.feed((endedInCr ? text.replace(/^\n/, "") : text).replace(/\r$/, "\r\n"));
     endedInCr = text.endsWith("\r");
-    if (frames.length > 0) yield frames.splice(0);
   }
 }

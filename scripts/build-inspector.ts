@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { build, type Plugin } from "vite";
 
-/** Leaves one HTML file, whose policy lets its own script run and nothing load from outside. */
+/** Moves the script and the style into the page, which is then the only file. */
 const singleFile: Plugin = {
   name: "single-file",
   transformIndexHtml: {
@@ -15,12 +14,9 @@ const singleFile: Plugin = {
         else style += output.source;
         delete bundle[name];
       }
-      const hash = createHash("sha256").update(script).digest("base64");
-      const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:`;
       return {
         html: html.replace(/<script .*?<\/script>|<link rel="stylesheet".*?>/g, ""),
         tags: [
-          { tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: policy }, injectTo: "head" },
           { tag: "style", children: style, injectTo: "head" },
           { tag: "script", attrs: { type: "module" }, children: script, injectTo: "body" },
         ],

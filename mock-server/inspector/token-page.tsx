@@ -1,6 +1,9 @@
+import { useState } from "preact/hooks";
 import { Empty } from "./ui/feedback.tsx";
+import { Form } from "./ui/form.tsx";
 
 export function TokenPage({ title }: { title: string }) {
+  const [token, setToken] = useState("");
   return (
     <main class="whole-page">
       <div role="alert">
@@ -9,12 +12,17 @@ export function TokenPage({ title }: { title: string }) {
           has a new one, unless you give <code>--token</code>.
         </Empty>
       </div>
-      <form class="row">
-        <input name="session" aria-label="Token" placeholder="Token" autocomplete="off" required />
+      <Form
+        label="Connect"
+        class="row"
+        onSubmit={() => location.assign(`?session=${encodeURIComponent(token.trim())}`)}
+        takesFocus
+      >
+        <input aria-label="Token" placeholder="Token" required onInput={(e) => setToken(e.currentTarget.value)} />
         <button type="submit" class="primary">
           Connect
         </button>
-      </form>
+      </Form>
     </main>
   );
 }

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, vi } from "vitest";
+import { createClient } from "../../client/index.ts";
+import { startMock } from "../../mock-server/index.ts";
 
 export const QUICK = { backoff: { minMs: 5, maxMs: 40 } };
 
@@ -51,4 +53,12 @@ export async function serve(handler) {
 
 export function reply(response, status, envelope) {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(envelope));
+}
+
+/** A mock that lasts for one test, and a client of it. */
+export async function mockAndClient(mockOptions = {}, clientOptions = {}) {
+  const mock = await startMock(mockOptions);
+  onTestFinished(() => mock.close());
+  const target = mockOptions.cwd ? { discovery: mockOptions.cwd } : { url: mock.url };
+  return { mock, client: createClient({ ...target, ...QUICK, ...clientOptions }) };
 }
