@@ -60,7 +60,7 @@ export function verdictNotes(report: Report): string[] {
   ].filter((note) => typeof note === "string");
 }
 
-export function duration(ms: number): string {
+function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
