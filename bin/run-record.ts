@@ -1,8 +1,10 @@
 import { basename, resolve } from "node:path";
+import { findingLine } from "../harness/report/details.ts";
 import { logLine } from "../harness/report/log-text.ts";
 import { resolveTarget, type TargetOptions } from "../harness/target.ts";
 import { plural, shellCommand } from "../harness/text.ts";
 import { startRecording } from "../mock-server/record/index.ts";
+import { checkScenarioFile } from "../mock-server/scenario/check.ts";
 import { GUI_DISCOVERY_FILENAME } from "../specs/protocol/contract.ts";
 import { UserError } from "../specs/user-error.ts";
 
@@ -36,6 +38,7 @@ export async function runRecord(given: string, flags: RecordFlags): Promise<void
   const cause = await Promise.race([interrupted, recording.lost]);
   if (cause) say(`The sidecar is gone. ${cause}.`);
   const { tools, calls, effects } = await recording.stop();
+  for (const finding of await checkScenarioFile(out)) onWarning(`the mock will refuse ${findingLine(finding)}`);
   const events = effects.filter((effect) => "event" in effect).length;
   say(
     `Saw ${plural(tools.size, "tool")}, ${plural(calls.length, "call")} and ${plural(events, "event")}. To play them:`,

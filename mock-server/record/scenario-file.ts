@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { stringify } from "yaml";
+import { Document, visit } from "yaml";
 import type { Scenario } from "../../specs/scenario.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { isObject } from "../json.ts";
@@ -27,6 +27,17 @@ function withoutToken(scenario: Scenario, pattern: RegExp): string {
   return `${JSON.stringify(scenario, replacer, 2)}\n`;
 }
 
+function toYaml(value: unknown): string {
+  const document = new Document(value);
+  visit(document, {
+    Scalar(_key, scalar) {
+      // Unquoted, `<<` would be read back as a merge, and lines of white space would lose it.
+      if (/^(<<|\s*)$/.test(String(scalar.value))) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+}
+
 /** Checks that the file can be written, without touching it. The function it returns replaces the file in one step. */
 export function scenarioWriter(path: string, token: string): (scenario: Scenario) => void {
   if (!/\.(ya?ml|json)$/i.test(path)) throw new UserError(`--out ${path} must end in .yaml, .yml or .json.`);
@@ -51,8 +62,6 @@ export function scenarioWriter(path: string, token: string): (scenario: Scenario
   withDraft("", () => {});
   return (scenario) => {
     const json = withoutToken(scenario, pattern);
-    withDraft(/\.json$/i.test(path) ? json : stringify(JSON.parse(json), { lineWidth: 0 }), () =>
-      renameSync(draft, path),
-    );
+    withDraft(/\.json$/i.test(path) ? json : toYaml(JSON.parse(json)), () => renameSync(draft, path));
   };
 }

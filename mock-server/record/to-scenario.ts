@@ -1,16 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolView } from "../../specs/protocol/wire.ts";
-import type {
-  Effects,
-  PermissionRule,
-  Scenario,
-  ScenarioTool,
-  TimelineStep,
-  ToolCase,
-  ToolOutcome,
-} from "../../specs/scenario.ts";
+import type { Effects, Scenario, ScenarioTool, TimelineStep, ToolCase, ToolOutcome } from "../../specs/scenario.ts";
+import { argsCheck } from "../args-schema.ts";
 import { isObject, type JsonObject } from "../json.ts";
-import { attribute, errorCodeOf, type Story, wasCutShort } from "./attribution.ts";
+import { attribute, type Story, wasCutShort } from "./attribution.ts";
 import type { Effect, Tape } from "./tape.ts";
 
 /** Shorter pauses are the network's, not the tool's. */
@@ -66,37 +59,27 @@ function repeatsOf(stories: Story[]): Repeats[] {
   return [...groups.values()];
 }
 
-const alwaysTheSame = ([first, ...others]: Repeats) =>
-  others.every((story) => isDeepStrictEqual(outcomeOf(story), outcomeOf(first)));
-
 function caseOf(repeats: Repeats): ToolCase {
   const played = (story: Story) => ({ ...timingOf(story), ...outcomeOf(story) });
   const [first] = repeats;
-  return { args: first.args, ...(alwaysTheSame(repeats) ? played(first) : { sequence: repeats.map(played) }) };
+  const alwaysTheSame = repeats.every((story) => isDeepStrictEqual(outcomeOf(story), outcomeOf(first)));
+  return { args: first.args, ...(alwaysTheSame ? played(first) : { sequence: repeats.map(played) }) };
 }
 
-const alwaysDenied = (repeats: Repeats) => errorCodeOf(repeats[0]) === "permission_denied" && alwaysTheSame(repeats);
-
-/** A rule also matches calls with more arguments than it names, so the rules for those come first. */
-function permissionsOf(all: Repeats[]): PermissionRule[] {
-  const size = ([{ args }]: Repeats) => JSON.stringify(args).length;
-  const denials = all.filter(alwaysDenied);
-  const mayMatchDenial = (repeats: Repeats) =>
-    denials.some((denied) => denied[0].name === repeats[0].name && size(denied) < size(repeats));
-  return all
-    .filter((repeats) => denials.includes(repeats) || mayMatchDenial(repeats))
-    .sort((a, b) => size(b) - size(a))
-    .map((repeats) => {
-      const [first] = repeats;
-      const rule = { tool: first.name, when: first.args };
-      if (!denials.includes(repeats)) return { ...rule, action: "allow" };
-      return { ...rule, action: "deny", reason: endingOf(first).error?.message };
-    });
+/** A sidecar may list a schema that is not valid, which a scenario may not. */
+function usable(parameters: unknown): unknown {
+  try {
+    argsCheck(parameters);
+    return isObject(parameters) ? parameters : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function toolOf(view: ToolView, all: Repeats[]): ScenarioTool {
-  const { name, description, parameters, guiCallable, mutating, owner, sourceInfo } = view;
-  const cases = unlessEmpty(all.filter((repeats) => repeats[0].name === name && !alwaysDenied(repeats)).map(caseOf));
+  const { name, description, guiCallable, mutating, owner, sourceInfo } = view;
+  const cases = unlessEmpty(all.filter(([first]) => first.name === name).map(caseOf));
+  const parameters = guiCallable ? usable(view.parameters) : view.parameters;
   const error = guiCallable ? { message: "No call with these arguments was recorded" } : undefined;
   return { description, parameters, guiCallable, mutating, owner, sourceInfo, cases, error };
 }
@@ -120,7 +103,6 @@ export function toScenario(tape: Tape, now: number): Scenario {
     fixtures: false,
     state: tape.initialState,
     tools: Object.fromEntries([...tape.tools].map(([name, view]) => [name, toolOf(view, repeats)])),
-    permissions: unlessEmpty(permissionsOf(repeats)),
     timeline: unlessEmpty(timelineOf(ambient)),
   };
 }

@@ -3,6 +3,7 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startRecording } from "../../mock-server/record/index.ts";
+import { checkScenarioText } from "../../mock-server/scenario/check.ts";
 import { startSidecar } from "../../mock-server/sidecar.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { eventually, send } from "./helpers.ts";
@@ -92,20 +93,17 @@ test("calls that overlap keep their own progress and effects", async () => {
   expect(tools["conformance-emit"].cases[0].events).toEqual([{ name: "mine", payload: 1 }]);
 });
 
-test("a denial does not swallow an allowed call that has more arguments", async () => {
-  const authorize = async (_tool, args) => (args.key ? undefined : { block: true, reason: "no key" });
-  const { call, finish } = await record({ parts: { gateway: (gateway) => ({ ...gateway, authorize }) } });
-  await call("echo", { text: "a" });
-  await call("echo", { text: "a", key: "k" });
-  expect((await finish()).permissions).toEqual([
-    { tool: "conformance-echo", when: { text: "a", key: "k" }, action: "allow" },
-    { tool: "conformance-echo", when: { text: "a" }, action: "deny", reason: "no key" },
-  ]);
-});
-
 test("the file is current while recording goes on, also after JSON nested 10,000 deep", async () => {
   const { call, saved } = await record();
   await call("echo", {}, { body: `{"args":{"text":${"[".repeat(10_000)}${"]".repeat(10_000)}}}` });
   await call("echo", { text: "kept" });
   await eventually(() => expect(saved().tools["conformance-echo"].cases[1].args).toEqual({ text: "kept" }));
+});
+
+test("a schema that cannot be used is left out, so that the mock takes the file", async () => {
+  const tool = { name: "odd", description: "", guiCallable: true, mutating: true, owner: "me" };
+  const { finish } = await record({ tools: [{ ...tool, parameters: { $ref: "#/nowhere" } }] });
+  const scenario = await finish();
+  expect(scenario.tools.odd.owner).toBe("me");
+  expect(checkScenarioText(JSON.stringify(scenario), "out.json")).toEqual([]);
 });
