@@ -2,7 +2,7 @@
 // Command modules only declare their flags, and import their work when run, so that --help starts fast.
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { printable } from "../harness/text.ts";
+import { logLine } from "../harness/report/log-text.ts";
 import { messageOf, UserError } from "../specs/user-error.ts";
 import { addCheckCommands } from "./commands/check.ts";
 import { addConversationCommands } from "./commands/conversation.ts";
@@ -19,7 +19,7 @@ function exitWith(error: unknown): never {
       ? [...error.message.split("\n"), ...(error.hint?.split("\n") ?? [])]
       : [`a fault in ucl-conformance itself: ${messageOf(error)}`, "Set UCL_DEBUG=1 to see where."];
   if (process.env.UCL_DEBUG && error instanceof Error) lines.push(...(error.stack?.split("\n") ?? []));
-  console.error(`error: ${lines.map(printable).join("\n  ")}`);
+  console.error(`error: ${lines.map(logLine).join("\n  ")}`);
   process.exit(COULD_NOT_TEST);
 }
 

@@ -78,7 +78,9 @@ export const BODY_CHECKS: Check[] = [
     async run(s) {
       const echo = (text: string): Request => ({ method: "POST", path: fixturePath("echo"), json: { args: { text } } });
       const split = splitInsideCharacters(echo(MULTI_BYTE));
-      const large = MULTI_BYTE.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(MULTI_BYTE)));
+      // Mostly ASCII: a sidecar may escape every other character, and the echo holds the text twice.
+      const unit = MULTI_BYTE.padEnd(56, ".");
+      const large = unit.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(unit)));
       expectEqual("The echo of a split body", echoed(await sendCall(s, split)), MULTI_BYTE);
       expectEqual("The echo of a chunked body", echoed(await sendCall(s, chunked(split))), MULTI_BYTE);
       expectEqual("The echo of a 2 MiB body", echoed(await sendCall(s, echo(large))), large);

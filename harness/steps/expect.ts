@@ -35,7 +35,10 @@ export function isError(reply: Reply, ...codes: ErrorCode[]): boolean {
 
 export function expectEqual(what: string, actual: unknown, expected: unknown, ...shown: Traced[]): void {
   if (isDeepStrictEqual(actual, expected)) return;
-  throw new Violation(`${what} is not as expected.`, { ...contrast(actual, expected), ...(shown[0] && { shown }) });
+  throw new Violation(`Not as expected: ${what.replace(/^./, (first) => first.toLowerCase())}.`, {
+    ...contrast(actual, expected),
+    ...(shown[0] && { shown }),
+  });
 }
 
 export function expectShape(what: string, value: unknown, validate: Validator, ...shown: Traced[]): void {
@@ -62,7 +65,10 @@ export function unexpected(reply: Reply, expected: string): Violation | NotRun {
   }
   const overloaded = reply.status === 429 && route.startsWith("POST /tools/");
   const advice = overloaded ? " It should have had room: an earlier call may have kept its slot." : "";
-  const actual = reply.succeeded && reply.result === undefined ? `${reply.summary} with no result` : reply.summary;
+  const actual =
+    reply.succeeded && reply.text !== "" && reply.result === undefined
+      ? `${reply.summary} with no result`
+      : reply.summary;
   return new Violation(`${label} answered ${actual}.${advice}`, {
     expected,
     actual,

@@ -1,10 +1,10 @@
 // What the harness is willing to hold, so that a sidecar that never stops gets a finding and not all our memory.
 export const MIB = 1024 * 1024;
-export const MAX_REPLY_BYTES = 8 * MIB;
+export const MAX_REPLY_BYTES = 16 * MIB;
 export const MAX_EVENT_CHARACTERS = 8 * MIB;
 export const MAX_STREAM_CHARACTERS = 32 * MIB;
 export const MAX_STREAM_EVENTS = 50_000;
 /** Past this depth, validating or comparing a value would overflow the stack. */
 export const MAX_JSON_DEPTH = 500;
 /** How much of a request or a reply a report shows. */
-export const SHOWN_CHARACTERS = 1200;
+export const SHOWN_CHARACTERS = 800;

@@ -1,0 +1,49 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { HEARTBEAT_MS, startVariant } from "../../fixtures/faulty-sidecars/start.ts";
+import { checkSidecar } from "../../harness/runner/check-sidecar.ts";
+import { shellCommand } from "../../harness/text.ts";
+import { ROOT } from "./cli.ts";
+
+/** The command that runs the mock's base as a process, with the fault of that index if one is given. */
+export function serveCommand(...index) {
+  return shellCommand([process.execPath, join(ROOT, "dist/fixtures/faulty-sidecars/serve.js"), ...index.map(String)]);
+}
+
+/** For tests that run side by side, which cannot use `onTestFinished`. */
+export async function inFolder(use) {
+  const folder = mkdtempSync(join(tmpdir(), "ucl test-"));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Runs a variation of the mock in this process for as long as `use` takes. */
+export function withVariant(options, use) {
+  return inFolder(async (cwd) => {
+    const sidecar = await startVariant({ ...options, cwd });
+    try {
+      return await use(sidecar, cwd);
+    } finally {
+      await sidecar.close();
+    }
+  });
+}
+
+export function checkVariant(options, run = {}) {
+  return withVariant(options, (_, cwd) => checkSidecar({ target: cwd, heartbeatMs: HEARTBEAT_MS, seed: 1, ...run }));
+}
+
+/** What was reported, in a form that makes a failing assertion readable. */
+export function findings({ checks }) {
+  return checks
+    .filter(({ status }) => status === "fail" || status === "warn")
+    .map(({ id, message }) => `${id}: ${message}`);
+}
+
+export function idsWith(status, { checks }) {
+  return checks.filter((check) => check.status === status).map(({ id }) => id);
+}
