@@ -1,5 +1,6 @@
 // `--like pi`: the real server's measured quirks. docs/mock.md lists them.
 import type { LoggedEvent } from "../parts/events.ts";
+import type { StateKey } from "../parts/state.ts";
 import type { PartOverrides } from "../sidecar.ts";
 import { coerce } from "./coerce.ts";
 import { piHttpParts } from "./http.ts";
@@ -19,11 +20,18 @@ const piCallParts: PartOverrides = {
   },
 };
 
+/** All that pi looks at to tell whether a value has changed. */
+function outline(key: StateKey, value: unknown): string {
+  const fields = { todos: ["id", "subject", "status"], plan: ["mode", "isPlanMode"] }[String(key)];
+  return JSON.stringify(value, fields);
+}
+
 export function likePiParts(): PartOverrides {
   let flush = () => {};
   return {
     ...piHttpParts,
     ...piCallParts,
+    state: (state) => ({ ...state, isNews: (key, value) => outline(key, value) !== outline(key, state.get(key)) }),
     // Approvals travel over another channel there.
     pushEvent: (pushEvent) => (name, payload) => {
       if (name !== "permission.request") pushEvent(name, payload);
@@ -55,9 +63,11 @@ export function likePiParts(): PartOverrides {
     },
     streamHeaders: (headers) => ({ ...headers, "cache-control": "no-cache, no-transform" }),
     // Streams end before the calls do, so those get no `tool.invoked`.
-    shutdown: (shutdown, context) => (reason) => {
+    shutdown: (_, context) => async () => {
+      await context.discovery.remove();
       context.endStreams("session-shutdown");
-      return shutdown(reason);
+      await context.endCalls();
+      await context.stopListening();
     },
   };
 }

@@ -12,6 +12,8 @@ export interface StateParts {
     get(key: StateKey): unknown;
     /** Sends no event. */
     set(key: StateKey, value: unknown): void;
+    /** Whether setting this value deserves an event. */
+    isNews(key: StateKey, value: unknown): boolean;
     /** The result of `GET /state`. */
     snapshot(): GuiStateSnapshot;
     /** The result of `GET /state/:sub`. */
@@ -39,6 +41,7 @@ export function stateParts(context: Context): StateParts {
       set(key, value) {
         values[key] = jsonCopy(value);
       },
+      isNews: () => true,
       snapshot() {
         const entries = STATE_KEYS.map((key) => [key, context.state.get(key)]);
         return { ...Object.fromEntries(entries), sessionId: context.settings.sessionId };

@@ -1,58 +1,81 @@
 // YAML, and JSON as a part of it, with the line of every value.
-import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import { messageOf } from "../../specs/user-error.ts";
 import type { Segments } from "../json.ts";
 
 type Parsed = { value: unknown; lineOf(segments: Segments): number } | { errors: { line: number; message: string }[] };
 
 const MAX_ALIASES = 1000;
+const TOO_DEEP = "is nested too deeply";
 
 export function parseScenario(text: string, json: boolean): Parsed {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line || 1;
+  const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   try {
-    const document = parseDocument(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), {
+    const document = parseDocument(source, {
       lineCounter,
       schema: json ? "json" : "core",
       merge: true,
       prettyErrors: false,
       logLevel: "error",
     });
-    const faults = [...document.errors, ...document.warnings].map(({ pos, message, code }) => ({
-      offset: pos[0],
-      message: code === "MULTIPLE_DOCS" ? "A second document begins here, and a scenario is only one" : message,
-    }));
-    const errors = [...faults, ...misreadings(document)].map(({ offset, message }) => ({
-      line: lineAt(offset),
-      message,
-    }));
+    const [syntax] = [...document.errors, ...document.warnings].sort((a, b) => a.pos[0] - b.pos[0]);
+    // After one error of syntax, the others are mostly its echoes.
+    const faults = syntax ? [{ offset: syntax.pos[0], message: explain(syntax, source, json) }] : misreadings(document);
+    const errors = faults.map(({ offset, message }) => ({ line: lineAt(offset), message }));
     if (errors.length > 0) return { errors };
     if (document.contents === null) return { errors: [{ line: 1, message: "is empty" }] };
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
     return { value, lineOf: (segments) => lineAt(offsetOf(document, segments)) };
   } catch (error) {
-    return { errors: [{ line: 1, message: error instanceof RangeError ? "is nested too deeply" : messageOf(error) }] };
+    return { errors: [{ line: 1, message: error instanceof RangeError ? TOO_DEEP : messageOf(error) }] };
   }
+}
+
+function explain({ code, message, pos: [offset] }: YAMLError, source: string, json: boolean): string {
+  if (code === "MULTIPLE_DOCS") return "has a second document, and a scenario is only one";
+  if (code === "RESOURCE_EXHAUSTION") return TOO_DEEP;
+  const [near = ""] = source.slice(offset, offset + 40).split("\n");
+  const cause = near.includes("\u00a0")
+    ? "A no-break space stands for a space"
+    : message.replace(" in YAML stream", "");
+  return `is not valid ${json ? "JSON" : "YAML"}: ${cause}${near && `, at ${JSON.stringify(near)}`}`;
 }
 
 /** What is valid YAML and yet not what its writer meant. */
 function misreadings(document: Document): { offset: number; message: string }[] {
   const found: { offset: number; message: string }[] = [];
   const anchors = new Set<string | undefined>();
+  const report = (node: Node, message: string) => void found.push({ offset: node.range?.[0] ?? 0, message });
   visit(document, {
-    Value(_, { anchor }) {
-      anchors.add(anchor);
+    Value: (_, { anchor }) => void anchors.add(anchor),
+    Alias(_, alias) {
+      if (!anchors.has(alias.source)) report(alias, `has no anchor &${alias.source} before its alias`);
     },
-    Alias(_, { source, range }) {
-      if (!anchors.has(source))
-        found.push({ offset: range?.[0] ?? 0, message: `No anchor &${source} comes before this alias` });
-    },
-    Pair(_, { key }) {
-      if (!isCollection(key)) return;
-      found.push({
-        offset: key.range?.[0] ?? 0,
-        message: "A key must be text. Put a value that starts with {{ in quotes",
-      });
+    Pair(_, { key, value }) {
+      if (isCollection(key)) {
+        report(key, "has a key that is not text: put a value that starts with {{ in quotes");
+        return visit.SKIP;
+      }
+      if (isScalar(key) && value === null) {
+        report(
+          key,
+          `has a key ${JSON.stringify(key.value)} with no value: between { and }, put text with a comma in quotes`,
+        );
+      }
+      return undefined;
     },
   });
   return found;

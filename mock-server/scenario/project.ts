@@ -39,10 +39,12 @@ export function createProject(
   const memory = {};
   setMaxListeners(0, scenario);
 
+  /** Returns the keys to announce. */
   function write(patch: StatePatch): StateKey[] {
     const keys = STATE_KEYS.filter((key) => patch[key] !== undefined);
+    const news = keys.filter((key) => context.state.isNews(key, patch[key]));
     for (const key of keys) context.state.set(key, patch[key]);
-    return keys;
+    return news;
   }
 
   function setState(patch: StatePatch): void {
