@@ -30,3 +30,9 @@ export async function orError<T, E extends Error>(
     throw error;
   }
 }
+
+/** Does all at once. If several fail, the first in the list is the one that is thrown, so that a report repeats. */
+export async function eachAtOnce<T>(items: readonly T[], action: (item: T) => Promise<unknown>): Promise<void> {
+  const failed = (await Promise.allSettled(items.map(action))).find((outcome) => outcome.status === "rejected");
+  if (failed) throw failed.reason;
+}

@@ -21,6 +21,7 @@ import {
 } from "../steps/routes.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
+import { eachAtOnce } from "../waiting.ts";
 import type { Reply } from "../wire/reply.ts";
 import type { Carrier, Request } from "../wire/request.ts";
 import type { Check } from "./check.ts";
@@ -48,7 +49,7 @@ async function expectAccepted(s: Sidecar, carrier: Carrier): Promise<void> {
 }
 
 async function expectRefused(s: Sidecar, spoil: (request: Request) => Request[], requests = HARMLESS_REQUESTS) {
-  for (const request of requests) {
+  await eachAtOnce(requests, async (request) => {
     const nothingThere = s.run.planned.has(TRIED_FOR_REAL.get(request) ?? "") && NOTHING_THERE.get(request);
     for (const spoiled of spoil(request)) {
       const reply = await s.send(spoiled);
@@ -56,7 +57,7 @@ async function expectRefused(s: Sidecar, spoil: (request: Request) => Request[],
     }
     // The control comes last, so that a refusal which locks everyone out is seen too.
     expectLetIn(await s.send({ ...request, note: "with the right token" }));
-  }
+  });
 }
 
 function revealsToken(reply: Reply, token: string): boolean {

@@ -102,7 +102,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
             toolCallIds.add(toolCallId);
           }
         };
-        await Promise.all(Array.from({ length: Math.min(Math.max(limit - 1, 1), 8) }, keepCalling));
+        await Promise.all(Array.from({ length: Math.min(Math.max(limit - 1, 1), 15) }, keepCalling));
       }),
   },
 ];

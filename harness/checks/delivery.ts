@@ -43,7 +43,7 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.format",
     needs: ["safe-call"],
-    alone: true,
+    calls: 1,
     run: causeEvents,
     everyEvent({ name, id, number, problem }) {
       if (name === undefined) return "has no name";
@@ -55,7 +55,7 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.ids-rise",
     needs: ["safe-call"],
-    alone: true,
+    calls: 1,
     run: causeEvents,
     everyEvent({ number }, { events }) {
       const before = events.at(-1)?.number;
@@ -74,7 +74,7 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.every-client",
     needs: ["safe-call"],
-    alone: true,
+    calls: 1,
     async run(s) {
       const { live, start } = await subscribe(s);
       const others: EventStream[] = [];
@@ -90,7 +90,7 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.same-ids",
     needs: ["safe-call"],
-    alone: true,
+    calls: 1,
     async run(s) {
       const early = (await subscribe(s)).live;
       // From here, so that a sidecar which numbers events for each client gives this one other numbers.
@@ -103,7 +103,7 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.payload-intact",
     needs: ["emit"],
-    alone: true,
+    calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
       const burst = distinctEvents(AWKWARD_PAYLOADS.length, (index) => AWKWARD_PAYLOADS[index]);
@@ -115,7 +115,7 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.last-of-name",
     needs: ["emit"],
-    alone: true,
+    calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
       const [one, other] = [unique("conformance.one"), unique("conformance.other")];

@@ -142,13 +142,13 @@ export const REPLAY_CHECKS: Check[] = [
   {
     id: "replay.unreadable-id",
     needs: ["safe-call"],
-    alone: true,
+    calls: 1,
     run: (s) => expectLiveAfter(s, ["abc", "", "7.5", "-5"]),
   },
   {
     id: "replay.future-id",
     needs: ["safe-call"],
-    alone: true,
+    calls: 1,
     async run(s) {
       const { start } = await subscribe(s);
       await expectLiveAfter(s, [idOf(start) + 1_000_000_000n, "9".repeat(25)]);

@@ -76,7 +76,7 @@ export const RETENTION_CHECKS: Check[] = [
   {
     id: "replay.evicted-id",
     needs: ["emit"],
-    alone: true,
+    calls: 1,
     async run(s) {
       const { live, start } = await subscribe(s);
       live.close();

@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { RETAINED_EVENTS } from "../../specs/protocol/constants.ts";
+import { NotRun, Violation } from "../outcomes.ts";
 import { distinctEvents, emit, resuming, subscribe } from "../steps/events.ts";
 import { expectThat } from "../steps/expect.ts";
 import { EVENTS } from "../steps/routes.ts";
-import type { Sidecar } from "../steps/sidecar.ts";
-import { within } from "../waiting.ts";
+import { oncePerRun, type Sidecar } from "../steps/sidecar.ts";
+import { orError, within } from "../waiting.ts";
 import { named, type SseEvent } from "../wire/event-stream.ts";
 import { MIB } from "../wire/limits.ts";
 import type { Check } from "./check.ts";
@@ -14,6 +15,7 @@ import type { Check } from "./check.ts";
 const STALL_MIB = 12;
 /** One client is woken after each of these amounts, so a sidecar with a low limit is spared the rest. */
 const WAKE_AT_MIB = [16, 48, 128];
+const DROPS = "events.drops-stalled-reader";
 const SLOW_PATIENCE_MS = 35_000;
 
 /** A client that reads the headers and then no more. */
@@ -43,51 +45,58 @@ function ballast(mebibytes: number, events: number) {
   return distinctEvents(events, () => payload);
 }
 
-/** Pushes the large events out of the log, so that the next client is not sent them. */
-function flushLogAfterwards(s: Sidecar): void {
+/** Emits past clients that do not read: first with one that does, then on until one of them is found dropped. */
+const floodStalledClients = oncePerRun(async (s) => {
+  const { live, start } = await subscribe(s);
+  live.close();
+  // Pushes the large events out of the log, so that the next client is not sent them.
   s.afterwards(() => emit(s, distinctEvents(RETAINED_EVENTS)));
+  const clients = await Promise.all(
+    WAKE_AT_MIB.map(async (wakeAt) => ({ wakeAt, socket: await stalledClient(s, start) })),
+  );
+  const heldUp = await orError(Violation, readAlongside(s, start));
+  if (heldUp || !s.run.planned.has(DROPS)) return { heldUp };
+  let sent = STALL_MIB;
+  for (const { wakeAt, socket } of clients) {
+    // Many events, since a sidecar may limit a client's queue by count.
+    for (; sent < wakeAt; sent++) await emit(s, ballast(1, 128));
+    if (socket === clients.at(-1)?.socket) await s.pause(s.run.slow ? SLOW_PATIENCE_MS : s.timeoutMs);
+    if (await wasDropped(socket)) return { dropped: true };
+    socket.destroy();
+  }
+  return { dropped: false };
+});
+
+/** In steps small enough that a sidecar has no cause to drop the client that reads. */
+async function readAlongside(s: Sidecar, cursor: SseEvent): Promise<void> {
+  const reader = await s.stream(resuming(cursor), { namesOnly: true });
+  for (let sent = 0; sent < STALL_MIB; sent += 0.75) {
+    const burst = ballast(0.75, 12);
+    await emit(s, burst);
+    for (const { name } of burst)
+      await reader.expect(`With ${sent} MiB sent past a stalled client, an event`, named(name));
+  }
+  reader.close();
 }
 
+const stalledReaderCheck = (id: string, run: Check["run"]): Check => ({
+  id,
+  needs: ["emit"],
+  alone: true,
+  extraMs: () => 120_000,
+  run,
+});
+
 export const STALLED_READER_CHECKS: Check[] = [
-  {
-    id: "events.stalled-reader",
-    needs: ["emit"],
-    alone: true,
-    async run(s) {
-      const { live, start } = await subscribe(s);
-      live.close();
-      flushLogAfterwards(s);
-      await stalledClient(s, start);
-      const reader = await s.stream(resuming(start), { namesOnly: true });
-      for (let sent = 0; sent < STALL_MIB; sent += 0.5) {
-        const burst = ballast(0.5, 8);
-        await emit(s, burst);
-        for (const { name } of burst)
-          await reader.expect(`With ${sent} MiB sent past a stalled client, an event`, named(name));
-      }
-    },
-  },
-  {
-    id: "events.drops-stalled-reader",
-    needs: ["emit"],
-    alone: true,
-    extraMs: () => 120_000,
-    async run(s) {
-      const { live, start } = await subscribe(s);
-      live.close();
-      flushLogAfterwards(s);
-      const clients = await Promise.all(
-        WAKE_AT_MIB.map(async (wakeAt) => ({ wakeAt, socket: await stalledClient(s, start) })),
-      );
-      let sent = 0;
-      for (const { wakeAt, socket } of clients) {
-        // Many events, since a sidecar may limit a client's queue by count.
-        for (; sent < wakeAt; sent++) await emit(s, ballast(1, 128));
-        if (socket === clients.at(-1)?.socket) await s.pause(s.run.slow ? SLOW_PATIENCE_MS : s.timeoutMs);
-        if (await wasDropped(socket)) return;
-        socket.destroy();
-      }
-      expectThat(false, `A client that had not read any of ${sent} MiB was still connected.`, { shown: [] });
-    },
-  },
+  stalledReaderCheck("events.stalled-reader", async (s) => {
+    const { heldUp } = await floodStalledClients(s);
+    if (heldUp) throw heldUp;
+  }),
+  stalledReaderCheck(DROPS, async (s) => {
+    const { heldUp, dropped } = await floodStalledClients(s);
+    if (heldUp) throw new NotRun("It needs events to get past a stalled client: see events.stalled-reader.");
+    expectThat(dropped, `A client that had not read any of ${WAKE_AT_MIB.at(-1)} MiB was still connected.`, {
+      shown: [],
+    });
+  }),
 ];

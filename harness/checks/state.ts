@@ -116,7 +116,7 @@ export const STATE_CHECKS: Check[] = [
   {
     id: "state.change-readable",
     needs: ["setState", "safe-call"],
-    alone: true,
+    calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
       for (const subsystem of SUBSYSTEMS) {

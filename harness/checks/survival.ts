@@ -21,7 +21,7 @@ async function expectSurvives(s: Sidecar, mishap: string, cause: () => Promise<u
   // A server that is going down may still answer once.
   for (const pauseMs of [0, 10]) {
     await s.pause(pauseMs);
-    const after = await orError(NoReply, s.send(HEALTH));
+    const after = await orError(NoReply, s.send(HEALTH, s.connections.fresh()));
     if (after instanceof NoReply)
       throw new NoReply(`After ${mishap}, ${after.message}`, { shown: after.evidence.shown });
     expectEqual(`After ${mishap}, the status of GET /health`, after.status, before.status, after);
@@ -50,7 +50,7 @@ export const SURVIVAL_CHECKS: Check[] = [
       const { status } = await s.send(HEALTH);
       const noRoute: Request = { ...CANCEL_NOTHING, path: "/no-such-route" };
       for (const refused of [withNoToken(CANCEL_NOTHING), noRoute]) {
-        const connection = s.connection();
+        const connection = s.connections.fresh();
         const first = await s.send(refused, connection);
         const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, connection));
         if (next instanceof NoReply) continue;
@@ -72,7 +72,10 @@ export const SURVIVAL_CHECKS: Check[] = [
       const halves = [await s.raw(HEALTH, insideHeaders), await s.raw(CANCEL_NOTHING, insideBody)];
       await s.pause(10);
       const note = "while two other requests are half sent";
-      const during = [await s.send({ ...HEALTH, note }), await s.send({ ...CANCEL_NOTHING, note })];
+      const during = [
+        await s.send({ ...HEALTH, note }, s.connections.fresh()),
+        await s.send({ ...CANCEL_NOTHING, note }),
+      ];
       expectEqual(
         `The answers ${note}`,
         during.map(({ summary }) => summary),

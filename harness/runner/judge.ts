@@ -1,3 +1,4 @@
+import { FIXTURE_TOOLS } from "../../specs/protocol/constants.ts";
 import type { Report, Subject } from "../../specs/report.ts";
 import { SIDECAR_REQUIREMENTS } from "../../specs/requirements/index.ts";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
@@ -46,7 +47,7 @@ export async function judge({
 }: Trial): Promise<Pick<Report, "subject" | "checks" | "lacking" | "filteredOut">> {
   const { seed, probe, heartbeatMs, slow = false, timeoutMs = DEFAULT_TIMEOUT_MS, onProgress, signal } = options;
   const found = await survey(target, timeoutMs, signal);
-  const wire = { origin: target.origin, credential: found.credential, timeoutMs };
+  const wire = { origin: target.origin, credential: found.credential, timeoutMs, keepAlive: found.keepAlive };
   const offer: Offer = { ...found, seed, slow, heartbeatMs, probe, discovery: target.discovery, launcher };
   const checks = CHECKS.filter((check) => selected.includes(requirementOf(check)));
   const obstacle = (check: Check) => unmet(check.needs ?? [], requirementOf(check).profile, offer);
@@ -74,11 +75,14 @@ export async function judge({
 
   const execution = new Execution(wire, { ...offer, planned: new Set(planned.map(({ id }) => id)) }, listener, signal);
   const inCore = (check: Check) => requirementOf(check).profile === "core";
-  const overlapping = planned.filter(({ alone }) => !alone);
+  // Without conformance-emit, markers are calls, whose events may be merged. And a probe was declared safe by itself.
+  const fixturesMark = [FIXTURE_TOOLS.emit, FIXTURE_TOOLS.echo].every((name) => found.listedTools?.has(name));
+  const runsAlone = ({ alone, needs }: Check) => alone || (needs?.includes("safe-call") && !fixturesMark);
+  const overlapping = planned.filter((check) => !runsAlone(check));
   await execution.runAll(
     overlapping.filter(inCore),
     overlapping.filter((check) => !inCore(check)),
-    planned.filter(({ alone }) => alone),
+    planned.filter(runsAlone),
   );
   for (const check of checks.filter(obstacle)) listener.ended(check, { problem: obstacle(check) });
 

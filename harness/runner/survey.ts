@@ -4,9 +4,10 @@ import { NoReply, show } from "../outcomes.ts";
 import { toolPath } from "../steps/calls.ts";
 import { CONVERSATION } from "../steps/conversation.ts";
 import { isError } from "../steps/expect.ts";
+import { HEALTH } from "../steps/routes.ts";
 import { type Probe, unique } from "../steps/sidecar.ts";
 import type { Target } from "../target.ts";
-import { orError } from "../waiting.ts";
+import { orError, stopwatch } from "../waiting.ts";
 import { accepts } from "../wire/connect.ts";
 import { fieldsOf } from "../wire/json.ts";
 import { Reply } from "../wire/reply.ts";
@@ -19,6 +20,9 @@ export interface Survey {
   credential: Credential;
   listedTools: ReadonlySet<string> | undefined;
   hasConversation: boolean;
+  roundTripMs: number;
+  /** Whether reusing connections works, and saves time. */
+  keepAlive: boolean;
 }
 
 const isRefusal = ({ status }: Reply) => status === 401 || status === 403;
@@ -70,10 +74,27 @@ async function lookAround(wire: Wire, target: Target): Promise<Survey | undefine
       ? tools.result.map((tool) => String(fieldsOf(tool).name))
       : undefined;
   return {
+    ...(await timeRoundTrips(wire, health instanceof Reply)),
     credential: wire.options.credential,
     listedTools: listed && new Set(listed),
     hasConversation: status(conversation) !== 404 && status(conversation) !== status(nowhere),
   };
+}
+
+/** Some servers stall each reply on a reused connection for 40 ms, by writing its head and its body apart. */
+async function timeRoundTrips(wire: Wire, healthAnswers: boolean): Promise<Pick<Survey, "roundTripMs" | "keepAlive">> {
+  const connection = wire.connections.fresh();
+  let connects = 0;
+  connection.on("connect", () => connects++);
+  const times: number[] = [];
+  while (times.length < 4) {
+    const elapsed = stopwatch();
+    const reply = healthAnswers && (await orError(NoReply, wire.send(HEALTH, connection)));
+    if (!(reply instanceof Reply)) return { roundTripMs: times[0] ?? 0, keepAlive: false };
+    times.push(elapsed());
+  }
+  const roundTripMs = Math.min(...times);
+  return { roundTripMs, keepAlive: connects === 1 && Math.min(...times.slice(2)) < roundTripMs + 20 };
 }
 
 /** One route that refuses a token which the other takes is a finding. But a route that takes anything shows nothing. */

@@ -112,7 +112,7 @@ export class Call {
 
   drop(): void {
     this.dropped = true;
-    this.pending.drop();
+    if (!this.outcome) this.pending.drop();
   }
 
   /** Ends it without judging how. */

@@ -21,6 +21,7 @@ export class Load {
 
   constructor(private readonly s: Sidecar) {
     this.tally = new Tally(s);
+    s.afterwards(() => this.release());
   }
 
   /** Whether `count` calls fit at once: all but one keep waiting, and the last is the `conformance-log` that sees them. */

@@ -6,8 +6,6 @@ import { expectOk, expectThat, unexpected } from "./expect.ts";
 import type { Sidecar } from "./sidecar.ts";
 import { type Stage, Tally } from "./tally.ts";
 
-const SHORT_WINDOW_MS = 240;
-
 export interface InFlight {
   call: Call;
   tally: Tally;
@@ -49,11 +47,12 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
  * well. If the story fails only after using it up, a slow machine may be the reason, and a long window decides.
  */
 export async function inWindow(s: Sidecar, story: (ms: number) => Promise<void>): Promise<void> {
+  const shortMs = Math.round(120 + 6 * s.run.roundTripMs);
   const elapsed = stopwatch();
-  const outcome = await orError(Violation, story(SHORT_WINDOW_MS));
+  const outcome = await orError(Violation, story(shortMs));
   if (!outcome) return;
-  if (elapsed() < SHORT_WINDOW_MS * 0.75) throw outcome;
-  await story(Math.max(2000, Math.round(s.timeoutMs * 0.4)));
+  if (elapsed() < shortMs * 0.75) throw outcome;
+  await story(Math.max(2000, Math.round(s.timeoutMs * 0.4), 2 * shortMs));
 }
 
 /** The reply must have come before whatever takes `ms` was over. */

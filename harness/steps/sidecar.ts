@@ -16,6 +16,8 @@ export interface RunContext {
   seed: number;
   slow: boolean;
   heartbeatMs: number | undefined;
+  /** How long `GET /health` takes at best. */
+  roundTripMs: number;
   /** The names in `GET /tools`, or `undefined` if it could not be read. */
   listedTools: ReadonlySet<string> | undefined;
   probe: Probe | undefined;
@@ -72,10 +74,15 @@ export class Sidecar extends Wire {
   }
 
   async finish(): Promise<void> {
-    // Four at a time, since some are calls. A sidecar that does not answer one will not answer the rest.
-    for (let batch = this.cleanUps.splice(0, 4); batch.length > 0; batch = this.cleanUps.splice(0, 4)) {
-      const outcomes = await Promise.allSettled(batch.map((cleanUp) => cleanUp()));
-      if (outcomes.some(({ status }) => status === "rejected")) break;
+    for (const cleanUp of this.cleanUps.splice(0)) {
+      // A sidecar that does not answer one will not answer the rest.
+      if (
+        !(await cleanUp().then(
+          () => true,
+          () => false,
+        ))
+      )
+        break;
     }
     this.close();
   }

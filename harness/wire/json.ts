@@ -5,7 +5,8 @@ export type Parsed = { value: unknown; problem?: undefined } | { value?: undefin
 
 export function parseJson(text: string): Parsed {
   if (text === "") return { problem: "is empty" };
-  if (nestsTooDeep(text)) return { problem: `is nested more than ${MAX_JSON_DEPTH} levels deep` };
+  if (text.length > MAX_JSON_DEPTH && nestsTooDeep(text))
+    return { problem: `is nested more than ${MAX_JSON_DEPTH} levels deep` };
   try {
     return { value: JSON.parse(text) };
   } catch (error) {

@@ -1,9 +1,9 @@
 import type { Socket } from "node:net";
-import { Client, type Dispatcher } from "undici";
+import type { Client, Dispatcher } from "undici";
 import { messageOf } from "../../specs/user-error.ts";
 import { NoReply, type Traced, Violation } from "../outcomes.ts";
 import { within } from "../waiting.ts";
-import { connectTo } from "./connect.ts";
+import { Connections } from "./connections.ts";
 import { EventStream, type StreamOptions } from "./event-stream.ts";
 import { MAX_REPLY_BYTES, MIB } from "./limits.ts";
 import { Reply } from "./reply.ts";
@@ -15,6 +15,8 @@ export interface WireOptions {
   origin: string;
   credential: Credential;
   timeoutMs: number;
+  /** Whether a request may use the connection of an earlier one. */
+  keepAlive?: boolean;
   /** May throw, to keep a request from being sent. */
   onRequest?(request: Request): void;
   onReply?(reply: Reply, token: string): void;
@@ -30,17 +32,16 @@ export interface Pending {
   drop(): void;
 }
 
-/**
- * Talks to a sidecar, and ends all its connections on `close`. Each request has a connection of its own unless it is
- * given one: a server may close an idle connection just as it is reused, which is no fault.
- */
+/** Talks to a sidecar, and ends all its connections on `close`. */
 export class Wire {
   /** The newest exchange, which a report shows when a violation names none. */
   last: Traced | undefined;
   private readonly closing = new AbortController();
-  private readonly connections = new Set<{ destroy(): unknown }>();
+  readonly connections: Connections;
 
-  constructor(readonly options: WireOptions) {}
+  constructor(readonly options: WireOptions) {
+    this.connections = new Connections(options.origin, this.signal);
+  }
 
   get signal(): AbortSignal {
     return this.closing.signal;
@@ -60,16 +61,35 @@ export class Wire {
 
   start(request: Request, connection?: Client): Pending {
     const outgoing = this.prepare(request);
-    const client = connection ?? this.connection();
-    const drop = () => this.release(client);
-    let begun = false;
+    const { connections } = this;
+    const mayShare = this.options.keepAlive && !connection && !request.cuts && request.text === undefined;
+    const reused = mayShare ? connections.takeIdle() : undefined;
+    let client = connection ?? reused ?? connections.fresh();
+    let [begun, dropped] = [false, false];
+    const drop = () => {
+      dropped = true;
+      connections.end(client);
+    };
     const settled = this.dispatch(client, outgoing)
-      .then((response) => {
-        begun = true;
-        return this.read(outgoing, response);
+      .catch((error) => {
+        // A server may close an idle connection just as it is reused, which is no fault.
+        if (!reused || dropped || this.signal.aborted) throw error;
+        client = connections.fresh();
+        return this.dispatch(client, outgoing);
       })
-      .catch((error) => this.noReply(outgoing, `got no whole reply: ${messageOf(error)}`))
-      .finally(() => connection ?? drop());
+      .then(async (response) => {
+        begun = true;
+        const reply = await this.read(outgoing, response);
+        // After a refusal, the body may lie unread on the connection. http.connection-reuse judges that by itself.
+        const clean = !reply.json.problem && (reply.succeeded || outgoing.text === undefined);
+        if (mayShare && clean) connections.keepIdle(client);
+        else if (!connection) connections.end(client);
+        return reply;
+      })
+      .catch((error) => {
+        drop();
+        return this.noReply(outgoing, `got no whole reply: ${messageOf(error)}`);
+      });
     const reply = async () => {
       const ms = this.options.timeoutMs;
       const outcome = await within(ms, settled);
@@ -83,12 +103,16 @@ export class Wire {
   async stream(request: Partial<Request> = {}, { namesOnly = false } = {}): Promise<EventStream> {
     const headers = { accept: "text/event-stream", ...request.headers };
     const outgoing = this.prepare({ method: "GET", path: "/events", ...request, headers });
-    const client = this.connection();
+    const client = this.connections.fresh();
     const { timeoutMs, onEvent } = this.options;
     const opening = this.dispatch(client, outgoing).then(async (response) => {
       const head = await this.read(outgoing, response);
       if (head.status !== 200) return head;
-      return new EventStream(head, response.body, () => this.release(client), { timeoutMs, onEvent, namesOnly });
+      return new EventStream(head, response.body, () => this.connections.end(client), {
+        timeoutMs,
+        onEvent,
+        namesOnly,
+      });
     });
     const opened = await within(timeoutMs, opening).catch((error) => {
       throw this.noReply(outgoing, `got no reply: ${messageOf(error)}`);
@@ -104,31 +128,13 @@ export class Wire {
     });
   }
 
-  /** A connection that several requests can share. */
-  connection(): Client {
-    const { origin } = this.options;
-    const client = new Client(origin, {
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      connect: (_options, done) => {
-        connectTo(origin, this.signal).then(
-          (socket) => done(null, socket),
-          (error) => done(error, null),
-        );
-      },
-    });
-    this.connections.add(client);
-    return client;
-  }
-
   /** Writes the start of a request by hand, for framing that no HTTP client would produce. */
   async raw(request: Request, cut: (whole: string) => string = (whole) => whole): Promise<Socket> {
     const { method, path, headers, text = "", ...outgoing } = this.prepare(request);
     const { origin, timeoutMs } = this.options;
-    const socket = await connectTo(origin, AbortSignal.timeout(timeoutMs)).catch((error) => {
+    const socket = await this.connections.socket(timeoutMs).catch((error) => {
       throw new NoReply(`${outgoing.label} could not connect: ${messageOf(error)}.`);
     });
-    this.connections.add(socket);
     const lines = Object.entries({ host: new URL(origin).host, ...headers }).map((header) => header.join(": "));
     const whole = [`${method} ${path} HTTP/1.1`, ...lines, "", text].join("\r\n");
     await new Promise((written) => socket.write(cut(whole), written));
@@ -137,17 +143,12 @@ export class Wire {
 
   close(): void {
     this.closing.abort();
-    for (const connection of this.connections) this.release(connection);
   }
 
   private prepare(request: Request): Outgoing {
     this.signal.throwIfAborted();
     this.options.onRequest?.(request);
     return new Outgoing(request, this.options.credential);
-  }
-
-  private release(connection: { destroy(): unknown }): void {
-    if (this.connections.delete(connection)) connection.destroy();
   }
 
   private async dispatch(client: Client, outgoing: Outgoing): Promise<Dispatcher.ResponseData> {
