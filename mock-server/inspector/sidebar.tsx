@@ -43,9 +43,7 @@ export function Sidebar({ view, status, isDown }: { view: View; status: MockStat
         ))}
       </nav>
       <ScenarioControls status={status} />
-      <p class="address" title="The sidecar's address">
-        <span class={isDown ? "dot bad" : "dot good"} /> {isDown ? "Offline" : new URL(status.sidecar.origin).host}
-      </p>
+      <Address url={status.sidecar.url} isDown={isDown} />
     </aside>
   );
 }
@@ -71,11 +69,37 @@ function ScenarioControls({ status: { scenario, scenarios } }: { status: MockSta
         <button type="button" title="Start the scenario afresh" onClick={() => run(() => command("/api/reset", {}))}>
           Reset
         </button>
-        <button type="button" title="New port, token and ids" onClick={() => run(() => command("/api/restart", {}))}>
+        <button
+          type="button"
+          title="Restart the sidecar on the same port"
+          onClick={() => run(() => command("/api/restart", { keepAddress: true }))}
+        >
           Restart
         </button>
       </div>
       <Problem error={error} />
     </section>
+  );
+}
+
+function Address({ url, isDown }: { url: string; isDown: boolean }) {
+  const [copied, setCopied] = useState<string>();
+  const copy = () => navigator.clipboard.writeText(url).then(() => setCopied(url));
+  const label = copied === url ? "Copied" : "Copy the sidecar's URL, with its token";
+  return (
+    <p class="address">
+      <span class={isDown ? "dot bad" : "dot good"} />
+      <span class="spacer">{isDown ? "Offline" : new URL(url).host}</span>
+      <button
+        type="button"
+        class="quiet"
+        title={label}
+        aria-label={label}
+        onClick={copy}
+        onBlur={() => setCopied(undefined)}
+      >
+        <Icon name={copied === url ? "check" : "copy"} />
+      </button>
+    </p>
   );
 }

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { emptyLiveState, type ResultSummary, type ViewState } from "../../../specs/conversation/index.ts";
 import { sidecar } from "../clients.ts";
 import { Badge, Empty, Problem, StreamProblem } from "../ui/feedback.tsx";
@@ -15,7 +15,7 @@ export function ChatView() {
   const [{ view, previews }, setLive] = useState(emptyLiveState);
   const [limit, setLimit] = useState(PAGE);
   const connection = useFollow((options) => sidecar.followConversation({ ...options, onChange: setLive }));
-  const items = inOrder(view.turns, view.notices);
+  const items = useMemo(() => inOrder(view.turns, view.notices), [view]);
   return (
     <>
       <header class="toolbar">

@@ -15,12 +15,11 @@ export function PartView({ part }: { part: Part }) {
         </>
       );
     case "reasoning":
+      if (!part.text) return <p class="hint">Reasoning {part.redacted ? "redacted" : "left empty"}</p>;
       return (
         <details open>
-          <summary>
-            {facts("Reasoning", part.redacted && "redacted", part.durationMs && duration(part.durationMs))}
-          </summary>
-          {part.text && <p class="prose reasoning">{part.text}</p>}
+          <summary>{facts("Reasoning", part.durationMs && duration(part.durationMs))}</summary>
+          <p class="prose reasoning">{part.text}</p>
         </details>
       );
     case "tool-call":

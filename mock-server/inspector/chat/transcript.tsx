@@ -40,7 +40,9 @@ function TurnView({ turn: { role, origin, parts } }: { turn: Turn }) {
   const isUsual = origin.kind === "user-input" || origin.kind === "replay";
   return (
     <article class={`turn ${role} stack tight`} aria-label={role}>
-      {role === "user" && !isUsual && <span class="caption">{origin.kind.replaceAll("-", " ")}</span>}
+      {role === "user" && !isUsual && (
+        <span class="caption">{origin.kind.replace("subagent-", "").replace("-", " ")}</span>
+      )}
       {parts.map((part) => (
         <PartView part={part} />
       ))}

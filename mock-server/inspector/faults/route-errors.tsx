@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { FAULT_KINDS, type RouteFault } from "../../../specs/control.ts";
+import type { RouteFault } from "../../../specs/control.ts";
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
 import { Badge } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
@@ -52,7 +52,7 @@ export function RouteErrors({ errors, onChange }: { errors: RouteFault[]; onChan
           />
         </label>
         <button type="submit">Add</button>
-        <p class="hint">{FAULT_KINDS.errors.description} In a route, * stands for any text.</p>
+        <p class="hint">In a route, * stands for any text.</p>
       </Form>
     </>
   );

@@ -1,6 +1,6 @@
 import { useId } from "preact/hooks";
 import { Text } from "../ui/form.tsx";
-import { brief } from "../ui/format.ts";
+import { brief, facts } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { type Draft, fieldOf, fieldsOf, isBlank, itemsOf, type Member, type Shape, textOf } from "./draft.ts";
 
@@ -25,20 +25,17 @@ export function Fields({ members, isRequired, draft, onChange }: Editing & { mem
   );
 }
 
-function Field({ member: { name, shape, isRequired, description }, ...editing }: Editing & { member: Member }) {
+function Field({ member, isItem, ...editing }: Editing & { member: Member; isItem?: boolean }) {
+  const { name, shape, isRequired, description } = member;
   const id = useId();
-  const notes = (
-    <span class="hint">
-      {isRequired && <span class="required">required</span>} {description}
-    </span>
-  );
+  const notes = <span class="hint">{facts(isRequired && !isItem && "required", description)}</span>;
   if (shape.kind === "object" || shape.kind === "list") {
     return (
       <fieldset class="stack tight" aria-label={name}>
         <div class="field-name">
           <span class="mono">{name}</span> {notes}
         </div>
-        <div class="stack tight nested">
+        <div class={shape.kind === "list" ? "stack tight" : "stack tight nested"}>
           {shape.kind === "list" && <Items name={name} shape={shape.item} {...editing} />}
           {shape.kind === "object" && <Fields members={shape.members} isRequired={isRequired} {...editing} />}
         </div>
@@ -66,6 +63,7 @@ function Items({ name, shape, draft, onChange }: Editing & { name: string; shape
         <div class="item">
           <Field
             member={{ name: `${name}[${index}]`, shape, isRequired: true }}
+            isItem
             draft={item}
             onChange={(value) => onChange(items.with(index, value))}
           />

@@ -60,8 +60,9 @@ export function ToolsView({ epoch, calls }: { epoch: string; calls: Calls }) {
               Its form is made from its schema. The call goes through the sidecar's real routes, as your GUI's would.
             </Empty>
           )}
+          {tool && shownCalls.length === 0 && <p class="placeholder">Progress and results appear here.</p>}
           {shownCalls.length > 0 && (
-            <section class="stack" aria-label="Calls">
+            <section class="stack calls" aria-label="Calls">
               {shownCalls.map((call) => (
                 <CallCard key={call.invokeId} call={call} progress={progress.get(call.invokeId)} />
               ))}

@@ -27,6 +27,7 @@ export function TrafficView({ journal, origin }: { journal: JournalEntry[]; orig
   const { run, error } = useAction();
 
   const entries = frozen ?? journal;
+  const isFiltered = Boolean(search || kind);
   const found = entries.filter((entry) => (!kind || entry.kind === kind) && matches(entry, search));
   // The newest version of the entry, or the last one known once it has left the journal.
   const picked = typeof opened === "object" ? (journal.find(({ id }) => id === opened.id) ?? opened) : undefined;
@@ -77,12 +78,12 @@ export function TrafficView({ journal, origin }: { journal: JournalEntry[]; orig
               Show older ({count(found.length - limit, "entry", "entries")})
             </button>
           )}
-          {entries.length === 0 && (
-            <Empty icon="traffic" title="No traffic yet">
+          {!isFiltered && !entries.some((entry) => entry.kind === "exchange") && (
+            <Empty icon="traffic" title="No requests yet">
               Point your GUI at <code>{origin}</code>, or <a href="#tools">call a tool</a> from here.
             </Empty>
           )}
-          {entries.length > 0 && found.length === 0 && (
+          {isFiltered && found.length === 0 && (
             <Empty icon="traffic" title="Nothing matches">
               The filter looks at methods, paths, statuses and event names.
             </Empty>

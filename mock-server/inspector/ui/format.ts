@@ -3,9 +3,20 @@ export const pretty = (value: unknown) => JSON.stringify(value, null, 2) ?? "";
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Any value as one short line. */
-export const brief = (value: unknown) =>
-  (typeof value === "string" ? value : (JSON.stringify(value) ?? "")).slice(0, 160);
+const BRIEF_LENGTH = 160;
+/** They are long, and tell the eye nothing. */
+const ID_FIELDS = ["toolCallId", "invokeId", "correlationId"];
+
+/** Any value as one short line. An object reads `action: create, id: 4`. */
+export function brief(value: unknown): string {
+  const plain = (inner: unknown) => (typeof inner === "string" ? inner : (JSON.stringify(inner) ?? ""));
+  if (!isRecord(value)) return plain(value).slice(0, BRIEF_LENGTH);
+  const fields = Object.entries(value).filter(([name]) => !ID_FIELDS.includes(name));
+  return fields
+    .map(([name, inner]) => `${name}: ${plain(inner)}`)
+    .join(", ")
+    .slice(0, BRIEF_LENGTH);
+}
 
 export const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 
