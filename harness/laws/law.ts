@@ -30,7 +30,7 @@ export interface Law<Needs extends ExportName = ExportName> {
   logs?: Arbitrary<Log>;
   /** Its number of random logs, as a multiple of `--runs`. */
   effort?: number;
-  /** One log to try in every run. */
+  /** One log to try in every run. It is not shrunk. */
   example?: Log;
   /** Makes a log of a given size, to try at ever greater sizes. */
   long?(size: number, seed: number): Log;

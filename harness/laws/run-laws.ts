@@ -7,9 +7,9 @@ import type { Evidence } from "./violation.ts";
 type Outcome = Omit<CheckResult, "id" | "level" | "profile">;
 
 /** Gives a function that runs one law after another on a subject, and shows each cause of failure once. */
-export function lawRunner(options: Omit<Search, "isKnown">): (requirement: Requirement) => Promise<Outcome> {
+export function lawRunner(options: Omit<Search, "skipsShrinking">): (requirement: Requirement) => Promise<Outcome> {
   const firstWithCause = new Map<string, string>();
-  const isKnown = (evidence: Evidence) => firstWithCause.has(causeOf(evidence));
+  const skipsShrinking = (evidence: Evidence) => firstWithCause.has(causeOf(evidence));
   let hungIn: string | undefined;
 
   return async ({ id, level }) => {
@@ -17,7 +17,7 @@ export function lawRunner(options: Omit<Search, "isKnown">): (requirement: Requi
     const obstacle = hungIn ? `The reducer hung in ${hungIn}. Mend that first.` : await options.subject.obstacle(law);
     if (obstacle) return { status: "not-run", message: obstacle };
 
-    const { evidence, note } = await search(law, { ...options, isKnown });
+    const { evidence, note } = await search(law, { ...options, skipsShrinking });
     if (!evidence) return { status: "pass", message: note };
 
     const { breakdown, ...shown } = evidence;

@@ -17,15 +17,16 @@ export interface Search {
   runs: number;
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Whether an earlier law has shown this fault, so that it needs no shrinking. */
-  isKnown(evidence: Evidence): boolean;
+  /** Whether this fault is to be shown as it was found. */
+  skipsShrinking(evidence: Evidence): boolean;
 }
 
 /** Looks for a log that breaks a law. `note` says where the search fell short. */
 export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
   const { seed, runs, timeoutMs } = options;
   let evidence = law.logs && (await tryLogs(law, law.logs, Math.ceil(runs * (law.effort ?? 1)), options));
-  evidence ??= law.example && (await tryLogs(law, fc.constant(law.example), 1, options));
+  evidence ??=
+    law.example && (await tryLogs(law, fc.constant(law.example), 1, { ...options, skipsShrinking: () => true }));
   if (evidence || !law.long) return { evidence };
   for (const size of LONG_SIZES) {
     const started = performance.now();
@@ -44,7 +45,7 @@ async function tryLogs(
   numRuns: number,
   options: Search,
 ): Promise<Evidence | undefined> {
-  const { subject, seed, timeoutMs, signal, isKnown } = options;
+  const { subject, seed, timeoutMs, signal, skipsShrinking } = options;
   let smallest: Evidence | undefined;
   let shrinkUntil = Infinity;
   // fast-check would take a fault of our own, or an abort, for a counterexample.
@@ -55,7 +56,7 @@ async function tryLogs(
     const hangs = smallest?.breakdown === "hang";
     const evidence = await subject.judge(law, events, hangs ? Math.min(timeoutMs, SHRINK_HANG_MS) : timeoutMs);
     if (!evidence || (smallest && evidence.breakdown !== smallest.breakdown)) return true;
-    if (!smallest) shrinkUntil = performance.now() + (isKnown(evidence) ? 0 : SHRINK_BUDGET_MS);
+    if (!smallest) shrinkUntil = performance.now() + (skipsShrinking(evidence) ? 0 : SHRINK_BUDGET_MS);
     const { message } = hangs && smallest ? smallest : evidence;
     smallest = { ...evidence, message, counterexample: evidence.counterexample ?? showEvents(events) };
     return false;

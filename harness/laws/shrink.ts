@@ -4,12 +4,13 @@ import { firstDifference, isObject } from "./data.ts";
 import type { Log } from "./law.ts";
 import { type Fields, PLAIN, payloadOf } from "./plain.ts";
 
+const SHORT = 150;
 const SIMPLE_IDS = [..."abcdefg"];
 const SIMPLE_SEQS = [0, 1, 2];
 
 /**
  * Logs that shrink by what they hold, not by how they were generated. Only so can an id be renamed in every event
- * at once, or a long log or an example shrink at all.
+ * at once, or a long log shrink at all.
  */
 export class ShrinkingLogs extends fc.Arbitrary<Log> {
   readonly #source: Arbitrary<Log>;
@@ -39,6 +40,8 @@ export class ShrinkingLogs extends fc.Arbitrary<Log> {
 
 function* simplerLogs(log: Log): Generator<Log> {
   for (let length = log.length; length >= 1; length >>= 1) yield log.slice(0, -length);
+  // Each try of a long log is costly, and to know the first event that goes wrong is enough.
+  if (log.length > SHORT) return;
   for (let length = log.length >> 1; length >= 1; length >>= 1) {
     for (let start = 0; start + length < log.length; start += length) yield log.toSpliced(start, length);
   }

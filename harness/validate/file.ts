@@ -7,7 +7,7 @@ import { documents, formOf } from "./forms.ts";
 import { Frames } from "./frames.ts";
 import { type JsonText, parseJson } from "./json-text.ts";
 import { hasScenarioExtension, kindOf, startsAsYaml } from "./kinds.ts";
-import { nameOf, readLines, STANDARD_INPUT } from "./read.ts";
+import { nameOf, readLines, readText, STANDARD_INPUT } from "./read.ts";
 
 /** Scenarios are the mock's to judge, and the harness does not import the mock. */
 export interface ScenarioChecker {
@@ -27,8 +27,11 @@ const STREAM_RULES = VALIDATE_REQUIREMENTS.map(({ id }) => id).filter((id) => id
 export async function judgeFile(path: string, findings: Findings, { scenarios, signal }: FileOptions): Promise<void> {
   const file = nameOf(path);
   findings.apply("file.has-events");
-  const scenario = hasScenarioExtension(path) ? { text: "" } : await judgeJson(path, findings, signal);
+  const scenario = hasScenarioExtension(path)
+    ? { text: await readText(path) }
+    : await judgeJson(path, findings, signal);
   if (!scenario) return;
+  if (!scenario.text.trim()) findings.add("file.has-events", { file, message: "is empty" });
   if (!scenarios) throw new UserError(`${file} is a scenario.`, 'Check it with "ucl-conformance validate".');
   findings.apply("file.scenario");
   const found =

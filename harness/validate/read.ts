@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { UserError } from "../../specs/user-error.ts";
 import { LineTooLong, lineBatches } from "../lines.ts";
 import type { Form } from "./forms.ts";
@@ -15,6 +16,15 @@ const CAUSES: Record<string, string> = {
 
 export function nameOf(path: string): string {
   return path === STANDARD_INPUT ? "(standard input)" : path;
+}
+
+function explained(error: unknown, file: string): unknown {
+  const { syscall, code = "", message } = error as NodeJS.ErrnoException;
+  return syscall ? new UserError(`Cannot read ${file}: ${CAUSES[code] ?? message}.`) : error;
+}
+
+export async function readText(path: string): Promise<string> {
+  return readFile(path, "utf8").catch((error) => Promise.reject(explained(error, path)));
 }
 
 /** Streams a file's lines into the form that `choose` picks from the first few that are not blank. */
@@ -49,8 +59,7 @@ export async function readLines(path: string, choose: (head: string[]) => Form, 
     }
   } catch (error) {
     if (error instanceof LineTooLong) throw tooLong(file, line + 1);
-    const { syscall, code = "", message } = error as NodeJS.ErrnoException;
-    throw syscall ? new UserError(`Cannot read ${file}: ${CAUSES[code] ?? message}.`) : error;
+    throw explained(error, file);
   }
   (form ?? begin()).end();
 }
