@@ -1,5 +1,5 @@
 // The plainest value of each kind. A counterexample shrinks toward these, and shows only how it differs from them.
-import type { AdapterEmit, SystemNotice, Turn } from "../../specs/conversation/index.ts";
+import type { AdapterEmit, SessionSnapshot, SystemNotice, Turn } from "../../specs/conversation/index.ts";
 
 const at = "2026-01-01T00:00:00.000Z";
 
@@ -11,6 +11,11 @@ export function plainNotice(id: string): SystemNotice {
   return { id, kind: "compact", at };
 }
 
+export function plainSnapshot(): SessionSnapshot {
+  const lists = { tools: [], mcpServers: [], plugins: [], skills: [], slashCommands: [], agents: [] };
+  return { sessionId: "s1", ...lists, updatedAt: at };
+}
+
 export type Kind = AdapterEmit["kind"];
 export type Fields = Record<string, unknown>;
 
@@ -18,16 +23,7 @@ export type Fields = Record<string, unknown>;
 export const PLAIN: Record<Kind, Fields> = {
   turn: { role: "user", origin: { kind: "user-input" }, parts: [] },
   notice: { kind: "compact", at },
-  snapshot: {
-    sessionId: "s1",
-    tools: [],
-    mcpServers: [],
-    plugins: [],
-    skills: [],
-    slashCommands: [],
-    agents: [],
-    updatedAt: at,
-  },
+  snapshot: plainSnapshot(),
   result: { subtype: "success" },
   preview: { parentToolUseId: null, blocks: [{ index: 0, kind: "text", text: "x" }] },
 };

@@ -2,16 +2,16 @@ import { eachNode, type SchemaNode } from "./schema-node.ts";
 
 /** Makes the conversation schemas accept what real producers send and the contract's types do not. */
 export function modelTheWire(schema: SchemaNode): void {
-  const { ToolCall, Part } = schema.definitions ?? {};
-  if (!ToolCall?.properties) return;
-  mayBeAbsent(ToolCall, "input");
-  eachNode(Part, (branch) => mayBeAbsent(branch, "data"));
-  const { enum: known, description } = ToolCall.properties.provider ?? {};
-  ToolCall.properties.provider = {
-    type: "string",
-    description: `${description} The wire has more values than the contract lists.`,
-    examples: known,
-  };
+  // The generator inlines both types, so they are known by their fields.
+  eachNode(schema, (node) => {
+    const { type, toolCallId, provider } = node.properties ?? {};
+    if (type?.const === "data") mayBeAbsent(node, "data");
+    if (!toolCallId || !provider?.enum) return;
+    mayBeAbsent(node, "input");
+    provider.description = `${provider.description} The wire has more values than the contract lists.`;
+    provider.examples = provider.enum;
+    delete provider.enum;
+  });
 }
 
 function mayBeAbsent(node: SchemaNode, field: string): void {

@@ -8,7 +8,7 @@ import type {
   SystemNotice,
   Turn,
 } from "../../../specs/conversation/index.ts";
-import { briefTurn, turn } from "./turns.ts";
+import { briefTurn, nesting, turn } from "./turns.ts";
 import { id as anyId, timestamp as at, cost, count, few, json, object, text } from "./values.ts";
 
 const is = fc.constantFrom;
@@ -96,8 +96,15 @@ export function streamEvent(id = anyId): Arbitrary<StreamEvent> {
 
 /** Events and previews, with many turns that name a preview. */
 export function adapterEmit(id = anyId): Arbitrary<AdapterEmit> {
-  const finalTurn = fc
-    .tuple(briefTurn(id), id)
-    .map(([turn, apiMessageId]) => asEvent({ ...turn, meta: { apiMessageId } }));
-  return fc.oneof({ weight: 3, arbitrary: previewEmit(id) }, { weight: 3, arbitrary: streamEvent(id) }, finalTurn);
+  const final = fc.tuple(briefTurn(id), id).map(([turn, apiMessageId]): Turn => ({ ...turn, meta: { apiMessageId } }));
+  const finalInSubagent = fc.tuple(briefTurn(id), final).map(([outer, inner]) => nesting(outer, inner));
+  return fc.oneof(
+    { weight: 7, arbitrary: previewEmit(id) },
+    { weight: 2, arbitrary: final.map(asEvent) },
+    { weight: 2, arbitrary: turnEvent(id) },
+    { weight: 2, arbitrary: noticeEvent(id) },
+    finalInSubagent.map(asEvent),
+    snapshotEvent,
+    resultEvent,
+  );
 }

@@ -1,32 +1,56 @@
 import fc from "fast-check";
-import type { StreamEvent, Turn } from "../../../specs/conversation/index.ts";
-import { plainNotice, plainTurn } from "../plain.ts";
+import type { Part, StreamEvent, ToolCall } from "../../../specs/conversation/index.ts";
+import { plainNotice, plainSnapshot, plainTurn } from "../plain.ts";
 import { asEvent } from "./events.ts";
+import { nesting } from "./turns.ts";
+import { ID_FAMILIES } from "./values.ts";
+
+const ODD_IDS = [...new Set(ID_FAMILIES.flat())];
 
 /**
  * A log of `size` turns and as many notices. Most turns come in order; others come late, have no seq, or replace
- * one from long ago and change its seq. It ends with a very large turn.
+ * one from long ago and change its seq. It ends with events that are themselves large.
  */
 export function longLog(size: number, seed: number): StreamEvent[] {
-  const draws = fc.sample(fc.nat(), { seed, numRuns: size, unbiased: true });
-  const log = draws.flatMap((draw, index): StreamEvent[] => {
+  const idAt = (index: number) => ODD_IDS[index] ?? `t${index}`;
+  const log = fc.sample(fc.nat(), { seed, numRuns: size, unbiased: true }).flatMap((draw, index) => {
     const earlier = draw % (index + 1);
     const seq = index % 7 === 6 ? earlier : index;
-    const fresh: StreamEvent[] = [
-      asEvent(plainTurn(`t${index}`, index % 11 === 10 ? undefined : seq)),
-      { kind: "notice", notice: plainNotice(`n${index}`) },
+    const events: StreamEvent[] = [
+      asEvent(plainTurn(idAt(index), index % 11 === 10 ? undefined : seq)),
+      { kind: "notice", notice: plainNotice(idAt(index)) },
     ];
-    if (index % 4 < 3) return fresh;
-    return [
-      ...fresh,
-      asEvent({ ...plainTurn(`t${earlier}`, draw % (index + 9)), role: "assistant" }),
-      {
+    if (index % 4 === 3) {
+      const notice = { ...plainNotice(idAt(earlier)), metadata: index };
+      events.push(asEvent({ ...plainTurn(idAt(earlier), draw % (index + 9)), role: "assistant" }), {
         kind: "notice",
-        notice: { id: `n${earlier}`, kind: "compact", at: "2026-01-02T00:00:00.000Z", metadata: index },
-      },
-    ];
+        notice,
+      });
+    }
+    if (index % 30 === 29) events.push({ kind: "result", result: { subtype: "success", turns: index } });
+    return events;
   });
-  const texts = Array.from({ length: size }, (_, index) => "x".repeat(index === 0 ? size * 50 : 1));
-  const parts: Turn["parts"] = texts.map((text) => ({ type: "text", text }));
-  return [...log, asEvent({ ...plainTurn("large"), parts })];
+  return [...log, ...largeEvents(size)];
+}
+
+function largeEvents(size: number): StreamEvent[] {
+  const text = "x".repeat(size * 100);
+  const call: ToolCall = {
+    toolCallId: "c",
+    name: "x",
+    caller: "model",
+    state: "success",
+    input: { text },
+    output: text,
+  };
+  const tools = Array.from({ length: size }, (_, index) => `tool${index}`);
+  const parts: Part[] = [
+    { type: "tool-call", call },
+    ...[text, ...tools].map((text): Part => ({ type: "text", text })),
+  ];
+  return [
+    { kind: "snapshot", snapshot: { ...plainSnapshot(), tools } },
+    asEvent([..."uvwxyz"].map((id) => plainTurn(id)).reduceRight((inner, outer) => nesting(outer, inner))),
+    asEvent({ ...plainTurn("large"), parts }),
+  ];
 }

@@ -1,9 +1,10 @@
 import fc, { type Arbitrary } from "fast-check";
-import type { Part, ToolCall, Turn, TurnMeta, TurnOrigin } from "../../../specs/conversation/index.ts";
+import type { Part, SubagentRecord, ToolCall, Turn, TurnMeta, TurnOrigin } from "../../../specs/conversation/index.ts";
 import { id as anyId, cost, count, few, json, jsonObject, object, seq, text, timestamp } from "./values.ts";
 
 const is = fc.constantFrom;
 const callId = is("call-1", "call-2");
+const toolState = is("pending", "running", "success", "error", "approval-pending", "approval-denied");
 
 export const origin: Arbitrary<TurnOrigin> = fc.oneof(
   object({ kind: is("user-input", "notification", "inter-session", "replay") }),
@@ -22,7 +23,7 @@ export function toolCall(id = anyId, depth = 2): Arbitrary<ToolCall> {
       toolCallId: callId,
       name: text,
       caller: is("model", "server-tool", "mcp", "subagent"),
-      state: is("pending", "running", "success", "error", "approval-pending", "approval-denied"),
+      state: toolState,
       input: json,
     },
     {
@@ -45,10 +46,10 @@ export function toolCall(id = anyId, depth = 2): Arbitrary<ToolCall> {
     },
     { usage: object({}, { totalTokens: count, toolUses: count, durationMs: count }) },
   );
-  return fc.oneof(
-    call,
-    fc.tuple(call, subagent).map(([call, subagent]) => ({ ...call, subagent })),
-  );
+  return fc.oneof(call, {
+    weight: 2,
+    arbitrary: fc.tuple(call, subagent).map(([call, subagent]) => ({ ...call, subagent })),
+  });
 }
 
 export function part(id = anyId, depth = 2): Arbitrary<Part> {
@@ -77,13 +78,33 @@ export function turn(id = anyId, depth = 2): Arbitrary<Turn> {
   );
 }
 
-/** Turns with little but an id and, mostly, a seq. They are cheap, so a log can hold many. */
+/** Turns of one simple part that mostly have a seq. They are cheap, so a log can hold many, and they often collide. */
 export function briefTurn(id = anyId): Arbitrary<Turn> {
-  return fc.tuple(id, fc.option(seq, { freq: 4 }), is("user", "assistant"), text).map(([id, seq, role, text]) => ({
-    id,
-    role,
-    origin: { kind: "user-input" },
-    parts: [{ type: "text", text }],
-    ...(seq !== null && { seq }),
-  }));
+  const call = object({ toolCallId: callId, name: is("x"), caller: is("model"), state: toolState, input: is(null) });
+  const part = fc.oneof(object({ type: is("text"), text }), object({ type: is("tool-call"), call }));
+  const rest = object(
+    { id, role: is("user", "assistant"), origin: object({ kind: is("user-input") }), parts: fc.tuple(part) },
+    { timestamp },
+  );
+  return fc.tuple(rest, fc.option(seq, { freq: 4 })).map(([turn, seq]) => (seq === null ? turn : { ...turn, seq }));
+}
+
+/** A turn in whose tool call a subagent has taken another turn. */
+export function nesting(outer: Turn, inner: Turn): Turn {
+  const subagent: SubagentRecord = {
+    taskId: "x",
+    description: "x",
+    progress: [],
+    status: "running",
+    transcript: [inner],
+  };
+  const call: ToolCall = {
+    toolCallId: "call-1",
+    name: "x",
+    caller: "subagent",
+    state: "running",
+    input: null,
+    subagent,
+  };
+  return { ...outer, parts: [{ type: "tool-call", call }] };
 }

@@ -1,7 +1,8 @@
 import fc, { type Arbitrary } from "fast-check";
 
-/** Small sets of ids, so that ids repeat. Each set after the first trips one way of keying by id. */
+/** Small sets of ids, so that ids repeat. Each set after the first two trips one way of keying by id. */
 export const ID_FAMILIES: readonly (readonly string[])[] = [
+  ["a", "b"],
   ["a", "b", "c", "d", "e", "f", "g"],
   ["a", "__proto__", "constructor", "toString", "hasOwnProperty", "length", ""],
   ["0", "1", "01", "1.0", "2", "10", "-1"],
@@ -48,11 +49,13 @@ export function object<Always, Sometimes = unknown>(
   always: Fields<Always>,
   sometimes?: Fields<Sometimes>,
 ): Arbitrary<Always & Partial<Sometimes>> {
-  const optional = Object.entries<Arbitrary<unknown>>(sometimes ?? {}).map(([key, field]) => [
-    key,
+  const keys = Object.keys({ ...always, ...sometimes });
+  const optional = Object.values<Arbitrary<unknown>>(sometimes ?? {}).map((field) =>
     fc.option(field, { freq: 2, nil: undefined }),
-  ]);
-  return fc
-    .record({ ...always, ...Object.fromEntries(optional) })
-    .map((fields) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as never);
+  );
+  return fc.tuple(...Object.values<Arbitrary<unknown>>(always), ...optional).map((values) => {
+    const fields: Record<string, unknown> = {};
+    for (const [index, key] of keys.entries()) if (values[index] !== undefined) fields[key] = values[index];
+    return fields as Always & Partial<Sometimes>;
+  });
 }

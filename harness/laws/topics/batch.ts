@@ -10,7 +10,7 @@ export const batchLaws = [
     id: "batch.agrees",
     needs: "applyEvents",
     logs: fc.oneof(eventLog, turnLog),
-    effort: 5,
+    effort: 3,
     long: longLog,
     async holds({ fold, applyEvents }, events) {
       const message = "applyEvents differs from applyEvent, one event at a time.";
@@ -22,6 +22,7 @@ export const batchLaws = [
     needs: "applyEvents",
     logs: eventLog,
     effort: 0.5,
+    example: longLog(140, 1),
     holds({ applyEvents }, events) {
       const expected = copyOf(applyEvents(copyOf(events)));
       const log = copyOf(events.slice(0, -1));

@@ -58,7 +58,6 @@ export const liveLaws = [
     id: "live.view",
     needs: "applyEmit",
     logs: emitLog,
-    effort: 2,
     long: longLog,
     async holds(reducer, events) {
       const viewAfter = (log: Log) => wholeOf(copyOf(log).reduce(reducer.applyEmit, startLive(reducer)).view);
@@ -80,7 +79,7 @@ export const liveLaws = [
     id: "live.cleared",
     needs: "applyEmit",
     logs: emitLog,
-    effort: 2,
+    effort: 4,
     holds: (reducer, events) =>
       expectPreviews(reducer, events, ({ kind }) => kind !== "preview", "The last event left the wrong previews."),
   }),

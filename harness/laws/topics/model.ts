@@ -1,11 +1,12 @@
+import fc from "fast-check";
 import type { ViewState } from "../../../specs/conversation/index.ts";
 import { copyOf } from "../data.ts";
 import { asEvent } from "../generators/events.ts";
-import { eventLog } from "../generators/logs.ts";
+import { eventLog, turnLog } from "../generators/logs.ts";
 import { longLog } from "../generators/long-log.ts";
 import { type Log, law, type Reducer, startState, viewOf } from "../law.ts";
 import { modelFold } from "../model.ts";
-import { plainNotice, plainTurn } from "../plain.ts";
+import { plainNotice, plainSnapshot, plainTurn } from "../plain.ts";
 import { expectSame } from "../violation.ts";
 
 const LARGE = 12_000;
@@ -23,7 +24,7 @@ function largeState(): ViewState {
 }
 
 export const modelLaws = [
-  law({ id: "model.agrees", logs: eventLog, effort: 8, holds: agrees }),
+  law({ id: "model.agrees", logs: fc.oneof({ weight: 3, arbitrary: eventLog }, turnLog), effort: 10, holds: agrees }),
   law({ id: "model.long-log", long: longLog, holds: agrees }),
   law({
     id: "model.large-state",
@@ -33,6 +34,8 @@ export const modelLaws = [
       asEvent(plainTurn("t2", 2 * LARGE)),
       asEvent(plainTurn("late", LARGE)),
       asEvent(plainTurn("last")),
+      { kind: "snapshot", snapshot: plainSnapshot() },
+      { kind: "result", result: { subtype: "success" } },
       { kind: "notice", notice: plainNotice("new") },
       { kind: "notice", notice: { ...plainNotice("n0"), at: "2026-01-02T00:00:00.000Z" } },
     ],
