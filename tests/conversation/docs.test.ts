@@ -26,6 +26,6 @@ test.each(codeBlocks("docs/reducers.md", "js"))("example %# runs", async (input)
 test("the page on validate shows a real finding, and every rule", async () => {
   const finding = codeBlocks("docs/validate.md", "text")[0].trim();
   expect((await cli(["validate", finding.split(":")[0]], { cwd: ROOT })).stdout).toContain(finding);
-  const rows = readFileSync(join(ROOT, "docs/validate.md"), "utf8").matchAll(/^\| `([\w.-]+)` \|/gm);
+  const rows = readFileSync(join(ROOT, "docs/validate.md"), "utf8").matchAll(/^\| `([\w.-]+)` +\|/gm);
   expect([...rows].map(([, id]) => id)).toEqual(VALIDATE_REQUIREMENTS.map(({ id }) => id));
 });
