@@ -1,8 +1,9 @@
 // Writes every generated file. With --check it writes nothing and fails when one is stale.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { schemaFiles } from "./schemas/generate.ts";
+import { specPage } from "./spec-page.ts";
 
-const files = new Map([...schemaFiles()]);
+const files = new Map([...schemaFiles(), specPage()]);
 const changed = [...files].filter(([path, text]) => !existsSync(path) || readFileSync(path, "utf8") !== text);
 const orphans = readdirSync("specs/schemas")
   .map((name) => `specs/schemas/${name}`)

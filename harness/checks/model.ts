@@ -2,7 +2,7 @@ import { Violation } from "../outcomes.ts";
 import type { Check } from "./check.ts";
 
 const SHRINK_MS = 20_000;
-const BUDGETS = { quick: { runs: 4, steps: 14 }, slow: { runs: 200, steps: 30 } };
+const BUDGETS = { quick: { runs: 6, steps: 14 }, slow: { runs: 200, steps: 30 } };
 
 export const MODEL_CHECK: Check = {
   id: "model.sequences",

@@ -72,7 +72,9 @@ export class Execution {
     this.signal?.throwIfAborted();
     const restartsIt = check.needs?.includes("start");
     if (!restartsIt && this.audit.sightings.has(STAYS_UP)) {
-      return this.listener.ended(check, { problem: new NotRun(`It needs the sidecar to stay up: see ${STAYS_UP}.`) });
+      return this.listener.ended(check, {
+        problem: new NotRun(`It needs the sidecar to stay up: see ${STAYS_UP}.`, true),
+      });
     }
     this.listener.started(check.id);
     const elapsed = stopwatch();

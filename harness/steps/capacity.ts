@@ -17,6 +17,7 @@ export class Load {
   /** The newest refusal. */
   refusal: Reply | undefined;
   private waits: Call[] = [];
+  private logRefused = false;
   private readonly tally: Tally;
 
   constructor(private readonly s: Sidecar) {
@@ -36,7 +37,9 @@ export class Load {
       while (this.waits.length < count - 1) {
         this.waits.push(new Call(s, "wait", { ms: 12 * s.timeoutMs, key: tally.key }, { waitsForRoom: false }));
       }
+      if (ended.length > 0) await s.pause(10);
       const log = await s.post(fixturePath("log"), { args: { key: tally.key } });
+      this.logRefused = !log.succeeded;
       const counts = log.succeeded ? await tally.countsOf(log) : undefined;
       if (counts && counts.started - counts.finished - counts.aborted >= count - 1) return true;
       const refusal = [log, ...ended.map(({ outcome }) => outcome)].find(
@@ -58,7 +61,12 @@ export class Load {
   async fill(from = 0): Promise<number> {
     await cancelWorks(this.s);
     let fitted = from;
-    while (fitted <= LARGEST_LIMIT && (await this.fits(fitted + 1, FULL_AFTER_MS))) fitted++;
+    for (let misses = 0; fitted <= LARGEST_LIMIT && misses < 20; ) {
+      if (await this.fits(fitted + 1, FULL_AFTER_MS)) fitted++;
+      // The log may win the last slot from a wait, which leaves that slot free afterwards.
+      else if (this.logRefused && this.waits.every(({ outcome }) => !outcome)) break;
+      else misses++;
+    }
     if (fitted === 0 && this.refusal) throw unexpected(this.refusal, "200 with a result");
     return fitted;
   }

@@ -6,5 +6,7 @@ export const MAX_STREAM_CHARACTERS = 32 * MIB;
 export const MAX_STREAM_EVENTS = 50_000;
 /** Past this depth, validating or comparing a value would overflow the stack. */
 export const MAX_JSON_DEPTH = 500;
+/** A parsed value takes far more memory than its text. */
+export const MAX_JSON_VALUES = 500_000;
 /** How much of a request or a reply a report shows. */
 export const SHOWN_CHARACTERS = 800;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import type { Client, Dispatcher } from "undici";
 import { messageOf } from "../../specs/user-error.ts";
@@ -40,6 +41,7 @@ export class Wire {
   readonly connections: Connections;
 
   constructor(readonly options: WireOptions) {
+    setMaxListeners(0, this.signal);
     this.connections = new Connections(options.origin, this.signal);
   }
 

@@ -38,7 +38,6 @@ describe.concurrent("on a faulty sidecar", () => {
   for (const [index, { breaks, does }] of FAULTS.entries()) {
     test.runIf(canRunHere(breaks))(`${breaks} catches one that ${does}`, async () => {
       const result = await resultOf(breaks, { timeoutMs: 2500, strict: true }, index);
-      if (process.env.SHOW_FINDINGS) console.log(`${breaks} | ${does} | ${result.message}`);
       const status = requirementOf(breaks).level === "must" ? "fail" : "warn";
       expect(result).toMatchObject({ status, verdict: "fails" });
     });

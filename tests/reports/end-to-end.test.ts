@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import reportSchema from "../../specs/schemas/report.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
-import { paste } from "./paste.ts";
+import { paste } from "../support/paste.ts";
 import { activeLines, renderMarkdown, xmlElements } from "./readers.ts";
 import { HOSTILE } from "./samples.ts";
 

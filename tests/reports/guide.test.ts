@@ -4,8 +4,8 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { ROOT, scratchFolder } from "../support/cli.ts";
 import { codeBlocks } from "../support/docs.ts";
+import { paste } from "../support/paste.ts";
 import { runAction } from "./action-runner.ts";
-import { paste } from "./paste.ts";
 
 const [steps, upload, gitlab] = codeBlocks("docs/ci.md", "yaml").map((block) => parse(block));
 

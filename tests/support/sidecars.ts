@@ -1,10 +1,12 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { onTestFinished } from "vitest";
 import { HEARTBEAT_MS, startVariant } from "../../fixtures/faulty-sidecars/start.ts";
 import { checkSidecar } from "../../harness/runner/check-sidecar.ts";
 import { shellCommand } from "../../harness/text.ts";
-import { ROOT } from "./cli.ts";
+import { ROOT, scratchFolder } from "./cli.ts";
 
 /** The command that runs the mock's base as a process, with the fault of that index if one is given. */
 export function serveCommand(...index) {
@@ -46,4 +48,24 @@ export function findings({ checks }) {
 
 export function idsWith(status, { checks }) {
   return checks.filter((check) => check.status === status).map(({ id }) => id);
+}
+
+/** A variation of the mock that lasts for one test, with its project folder as `cwd`. */
+export async function variant(options = {}) {
+  const cwd = scratchFolder();
+  const sidecar = await startVariant({ cwd, ...options });
+  onTestFinished(() => sidecar.close());
+  return { ...sidecar, cwd };
+}
+
+/** Makes a server listen on loopback for one test, and gives its origin. */
+export async function listening(server) {
+  const sockets = new Set();
+  server.on("connection", (socket) => sockets.add(socket.on("error", () => {})));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return `http://127.0.0.1:${server.address().port}`;
 }

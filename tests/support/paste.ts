@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { CLI } from "../support/cli.ts";
+import { CLI } from "./cli.ts";
 
 const INSTALLED = 'ucl-conformance() { "$UCL_NODE" "$UCL_CLI" "$@"; }; npx() { "$@"; }';
 

@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { SIDECAR_SECTIONS } from "../specs/requirements/index.ts";
+import { REDUCER_REQUIREMENTS } from "../specs/requirements/reducer.ts";
+import { type Requirement, SOURCES } from "../specs/requirements/requirement.ts";
+import { VALIDATE_REQUIREMENTS } from "../specs/requirements/validate.ts";
+
+const PATH = "docs/spec.md";
+
+function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function requirementTable(requirements: readonly Requirement[]): string {
+  const rows = requirements.map(({ id, level, profile, sources, text, pi }) => {
+    const shortfall = pi ? ` *pi ${pi}.*` : "";
+    return [`\`${id}\``, level.toUpperCase(), text.replaceAll("|", "\\|") + shortfall, sources.join(" "), profile];
+  });
+  return table(["Id", "Level", "Requirement", "Source", "Profile"], rows);
+}
+
+/** The spec with each table between its `<!-- table NAME -->` and `<!-- end -->` made anew. The prose is kept. */
+export function specPage(): [path: string, text: string] {
+  const sections = { ...SIDECAR_SECTIONS, reducer: REDUCER_REQUIREMENTS, validate: VALIDATE_REQUIREMENTS };
+  const tables = Object.entries(sections).map(([name, requirements]) => [name, requirementTable(requirements)]);
+  let text = readFileSync(PATH, "utf8");
+  for (const [name, content] of [["sources", table(["Source", "Meaning"], Object.entries(SOURCES))], ...tables]) {
+    const place = new RegExp(`(?<=<!-- table ${name} -->\n).*?(?=<!-- end -->)`, "s");
+    if (!place.test(text)) throw new Error(`${PATH} has no place for the table ${name}`);
+    text = text.replace(place, () => `${content}\n`);
+  }
+  return [PATH, text];
+}

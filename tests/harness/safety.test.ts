@@ -1,0 +1,139 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { changeReply, intercept } from "../../fixtures/faulty-sidecars/fault.ts";
+import { checkSidecar } from "../../harness/index.ts";
+import { refuseRealCalls } from "../../harness/runner/safety.ts";
+import { nearMisses, Secrets } from "../../harness/secrets.ts";
+import { cli, scratchFolder } from "../support/cli.ts";
+import { findings, idsWith, variant } from "../support/sidecars.ts";
+
+const realTool = (name, guiCallable = true) => ({
+  name,
+  description: "A real tool",
+  parameters: { type: "object", properties: { action: { type: "string" } }, required: ["action"] },
+  guiCallable,
+  mutating: false,
+  owner: "agent",
+  execute: async () => ({ content: [] }),
+});
+const REAL_TOOLS = [realTool("todo"), realTool("bash", false), realTool("constructor")];
+const openToAll = { authenticate: () => () => true };
+
+/** A sidecar with real tools, and every request that named one of them or posted a message. */
+async function watchedSidecar(options, parts = {}) {
+  const named = [];
+  const calls = [];
+  const isReal = (path) =>
+    REAL_TOOLS.some(({ name }) => decodeURI(path.replaceAll("%zz", "")).split("/").includes(name));
+  const watching = [
+    intercept(
+      ({ method, path }) => void (method !== "GET" && (isReal(path) || path.endsWith("/messages")) && named.push(path)),
+    ),
+    {
+      invoke: (invoke) => (name, body, res) => {
+        if (name === "todo") calls.push(JSON.stringify(body.args));
+        return invoke(name, body, res);
+      },
+    },
+  ];
+  return { named, calls, ...(await variant({ tools: REAL_TOOLS, ...options, parts: [parts, ...watching] })) };
+}
+
+describe("a default run names no real tool", () => {
+  test("on a correct sidecar, which conforms with the rest not run", async () => {
+    const { url, named } = await watchedSidecar({ fixtures: false });
+    const report = await checkSidecar({ target: url, strict: true });
+    expect(named).toEqual([]);
+    expect(report.verdict).toBe("conforms");
+    const invoke = report.checks.filter(({ profile }) => profile === "invoke");
+    expect(invoke.filter(({ status, message }) => status !== "not-run" || !message.includes("fixture tools"))).toEqual(
+      [],
+    );
+  });
+
+  test.for([false, true])("on one with broken authentication (fixture tools: %s)", async (fixtures) => {
+    const { url, named } = await watchedSidecar({ fixtures }, openToAll);
+    const report = await checkSidecar({ target: url, skip: ["conversation"] });
+    expect(named).toEqual([]);
+    expect(idsWith("fail", report)).toContain("auth.missing-token");
+  });
+
+  test("even if a check tried to", () => {
+    const run = { listedTools: new Set(["todo"]), probe: { tool: "todo", args: { action: "list" } } };
+    const calling =
+      (args, context = run) =>
+      () =>
+        refuseRealCalls(context, { method: "POST", path: "/tools/todo", json: { args } });
+    expect(calling({ action: "clear" })).toThrow(/may be a real tool/);
+    expect(calling({ action: "list" }, {})).toThrow(/may be a real tool/);
+    expect(calling({ action: "list" })).not.toThrow();
+  });
+});
+
+describe("--probe", () => {
+  const probe = { tool: "todo", args: { action: "list" } };
+
+  test("unlocks what one call can show, and sends only that call", async () => {
+    const { url, named, calls } = await watchedSidecar({ fixtures: false });
+    const report = await checkSidecar({ target: url, probe, require: ["invoke"] });
+    expect(findings(report)).toEqual([]);
+    const unlocked = ["invoke.result-shape", "invoke.tool-call-id", "events.invoked-on-result", "replay.after-cursor"];
+    expect(idsWith("pass", report)).toEqual(expect.arrayContaining(unlocked));
+    expect(new Set(named)).toEqual(new Set(["/tools/todo"]));
+    expect(new Set(calls)).toEqual(new Set(['{"action":"list"}']));
+    expect(calls.length).toBeLessThan(100);
+    expect(report).toMatchObject({ verdict: "incomplete", lacking: ["invoke"] });
+  });
+
+  test("catches a faulty replay", async () => {
+    const { url } = await watchedSidecar({ fixtures: false }, { cursor: () => () => undefined });
+    expect(idsWith("fail", await checkSidecar({ target: url, probe, only: ["replay.*"] }))).toEqual([
+      "replay.after-cursor",
+    ]);
+  });
+
+  test("cannot test with a call that does not succeed", async () => {
+    const { url } = await watchedSidecar({ fixtures: false });
+    const unlisted = await cli([url, "--probe", "todos={}"]);
+    expect(unlisted).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("does not list") });
+    const invalid = await cli([url, "--probe", "todo={}"]);
+    expect(invalid).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("400 invalid_args") });
+  });
+});
+
+describe("the token", () => {
+  test("is in no output or report, in any form that was sent, when the sidecar echoes it", async () => {
+    const token = "Zq8/xW3+vK7=pL2-mN9_rT4";
+    const echo = (_, req) => ({
+      status: 500,
+      body: JSON.stringify({ ok: false, error: `${req.url} ${req.headers.authorization} ${token.toUpperCase()}` }),
+    });
+    const { url } = await variant({
+      token,
+      parts: ["unauthorized", "not_found", "not_invocable"].map((code) => changeReply(code, echo)),
+    });
+    const folder = scratchFolder();
+    const formats = ["json", "junit", "html", "markdown"];
+    const { exitCode, all } = await cli([
+      url,
+      "--only",
+      "core",
+      ...formats.flatMap((format) => [`--${format}`, join(folder, format)]),
+    ]);
+    expect(exitCode).toBe(1);
+    expect(all).toContain("[token]");
+    const written = [all, ...formats.map((format) => readFileSync(join(folder, format), "utf8"))].join().toLowerCase();
+    for (const form of [token, encodeURIComponent(token)]) {
+      for (let at = 0; at + 6 <= form.length; at++) expect(written).not.toContain(form.slice(at, at + 6).toLowerCase());
+    }
+  });
+
+  test.for(["abc", "secret", "0f8fad5b-d9cb-469f-a165-70867728950e"])("%s is hidden with its near misses", (token) => {
+    const secrets = new Secrets();
+    secrets.add(token);
+    for (const form of [token, ...nearMisses(token).map(([, miss]) => miss)]) {
+      expect(secrets.hide(`Bearer ${form}, in a fabric`)).toBe("Bearer [token], in a fabric");
+    }
+  });
+});
