@@ -10,7 +10,7 @@ export function CallCard({ call, progress }: { call: Call; progress: unknown }) 
   return (
     <article class="card" aria-label={`Call of ${call.tool}`}>
       <header>
-        <span role="status">
+        <span class="row" role="status">
           {!ending && <Badge tone="info">running</Badge>}
           {ending?.result && <Badge tone="good">done</Badge>}
           {ending?.error && (isCancelled ? <Badge>cancelled</Badge> : <Badge tone="bad">failed</Badge>)}

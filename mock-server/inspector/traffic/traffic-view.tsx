@@ -4,6 +4,7 @@ import { command } from "../clients.ts";
 import { Empty, Problem } from "../ui/feedback.tsx";
 import { count } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
+import { OrJson } from "../ui/or-json.tsx";
 import { PickList } from "../ui/pick-list.tsx";
 import { useAction } from "../ui/use-action.ts";
 import { EntryDetail } from "./entry-detail.tsx";
@@ -71,7 +72,11 @@ export function TrafficView({ journal, origin }: { journal: JournalEntry[]; orig
             picked={picked?.id}
             onPick={setOpened}
           >
-            {(entry) => <EntryRow entry={entry} />}
+            {(entry) => (
+              <OrJson value={titleOf(entry)}>
+                <EntryRow entry={entry} />
+              </OrJson>
+            )}
           </PickList>
           {found.length > limit && (
             <button type="button" class="more" onClick={() => setLimit(limit + PAGE)}>
