@@ -1,0 +1,72 @@
+// Installs the packed tarball, and the git URL of the last commit, as a user would, and uses each.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execa } from "execa";
+import manifest from "../../package.json" with { type: "json" };
+import { inEmptyProject, type Project, packTarball } from "./install.ts";
+import { importsOf, SAMPLES } from "./samples.ts";
+
+const USERS_TOOLS = (["vitest", "typescript", "@types/node"] as const).map(
+  (name) => `${name}@${manifest.devDependencies[name]}`,
+);
+
+async function step(name: string, action: () => Promise<unknown>): Promise<void> {
+  await action();
+  console.log(`ok  ${name}`);
+}
+
+async function useMock(folder: string): Promise<void> {
+  const cli = join(folder, "node_modules/ucl-conformance", manifest.bin["ucl-conformance"]);
+  const mock = execa(process.execPath, [cli, "mock", "scenario.ts"], { cwd: folder, timeout: 60_000 });
+  let inspector: string | undefined;
+  for await (const line of mock.iterable({ preserveNewlines: false })) {
+    inspector = /Inspector +(http:\S+?)\/\?/.exec(line)?.[1];
+    if (!inspector) continue;
+    try {
+      const { port, token } = JSON.parse(readFileSync(join(folder, ".workflow/gui.json"), "utf8"));
+      const body = JSON.stringify({ token, args: { name: "you" } });
+      assert.match(
+        await (await fetch(`http://127.0.0.1:${port}/tools/greet`, { method: "POST", body })).text(),
+        /Hello, you/,
+      );
+      assert.match(await (await fetch(`${inspector}/?session=${token}`)).text(), /<script/);
+    } finally {
+      mock.kill();
+    }
+    break;
+  }
+  assert.ok(inspector, "the mock named no inspector");
+}
+
+async function use(source: string, { folder, install }: Project): Promise<void> {
+  // `--no` keeps npx from fetching a package of that name if the install were broken.
+  const npx = (...args: string[]) => execa("npx", ["--no", "--", ...args], { cwd: folder });
+  await step("install, without vitest or TypeScript", async () => {
+    await install(source);
+    for (const name of ["vitest", "typescript"])
+      assert.ok(!existsSync(join(folder, "node_modules", name)), `${name} was installed`);
+  });
+  const files = { ...SAMPLES, "entries.ts": importsOf(Object.keys(manifest.exports)) };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  await step("demo", () => npx("ucl-conformance", "demo", "--strict"));
+  await step("mock, with a TS scenario and its inspector", () => useMock(folder));
+  await step("reducer", () => npx("ucl-conformance", "reducer", "reducer.ts", "--strict"));
+  await install("--save-dev", ...USERS_TOOLS);
+  await step("the vitest entry", () => npx("vitest", "run"));
+  await step("the types of every entry", () => npx("tsc"));
+}
+
+await inEmptyProject(async (project) => {
+  console.log("The tarball");
+  const tarball = await packTarball(project.folder);
+  const run = execa({ preferLocal: true });
+  await step("publint", () => run`publint run ${tarball} --strict`);
+  await step("are the types wrong", () => run`attw ${tarball} --profile esm-only`);
+  await use(tarball, project);
+});
+await inEmptyProject(async (project) => {
+  console.log("The git URL");
+  await use(`git+${pathToFileURL(process.cwd())}`, project);
+});
