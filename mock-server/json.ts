@@ -22,7 +22,7 @@ export interface Problem {
   message: string;
 }
 
-const MAX_DEPTH = 200;
+export const MAX_DEPTH = 200;
 const MAX_LENGTH = 64 * 1024 * 1024;
 /** What each value counts for beside its text, which bounds the time that a walk takes. */
 const VALUE_LENGTH = 16;

@@ -1,84 +1,64 @@
 // YAML, and JSON as a part of it, with the line of every value.
 import {
+  Composer,
   type Document,
   isCollection,
   isMap,
   isNode,
   isScalar,
+  Lexer,
   LineCounter,
-  type Node,
-  parseDocument,
-  visit,
+  Parser,
   type YAMLError,
 } from "yaml";
 import { messageOf } from "../../specs/user-error.ts";
-import type { Segments } from "../json.ts";
+import { MAX_DEPTH, type Segments } from "../json.ts";
+import { type Pitfall, pitfalls } from "./yaml-pitfalls.ts";
 
 type Parsed = { value: unknown; lineOf(segments: Segments): number } | { errors: { line: number; message: string }[] };
 
-const MAX_ALIASES = 1000;
-const TOO_DEEP = "is nested too deeply";
-
 export function parseScenario(text: string, json: boolean): Parsed {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number) => lineCounter.linePos(offset).line || 1;
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const lines = new LineCounter();
+  const lineAt = (offset: number) => lines.linePos(offset).line;
+  const refuse = (faults: Pitfall[]) => ({
+    errors: faults.map(({ offset, message }) => ({ line: lineAt(offset), message })),
+  });
+  lines.addNewLine(0);
+  const parser = new Parser(lines.addNewLine);
   try {
-    const document = parseDocument(source, {
-      lineCounter,
-      schema: json ? "json" : "core",
-      merge: true,
-      prettyErrors: false,
-      logLevel: "error",
-    });
-    const [syntax] = [...document.errors, ...document.warnings].sort((a, b) => a.pos[0] - b.pos[0]);
+    const composer = new Composer({ schema: json ? "json" : "core", merge: true, logLevel: "error" });
+    const [document, second] = composer.compose(tokens(parser, source), true, source.length);
     // After one error of syntax, the others are mostly its echoes.
-    const faults = syntax ? [{ offset: syntax.pos[0], message: explain(syntax, source, json) }] : misreadings(document);
-    const errors = faults.map(({ offset, message }) => ({ line: lineAt(offset), message }));
-    if (errors.length > 0) return { errors };
-    if (document.contents === null) return { errors: [{ line: 1, message: "is empty" }] };
-    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
+    const [syntax] = [document?.errors ?? [], document?.warnings ?? []].flat().sort((a, b) => a.pos[0] - b.pos[0]);
+    if (syntax) return refuse([{ offset: syntax.pos[0], message: explain(syntax, source, json) }]);
+    if (second) return refuse([{ offset: second.range[0], message: "has a second document, and a scenario is one" }]);
+    if (!document?.contents) return refuse([{ offset: 0, message: "is empty" }]);
+    const found = pitfalls(document.contents);
+    if (found.length > 0) return refuse(found);
+    // `pitfalls` has weighed the aliases. The library's own limit misses merges, and refuses harmless files.
+    const value: unknown = document.toJS({ maxAliasCount: -1 });
     return { value, lineOf: (segments) => lineAt(offsetOf(document, segments)) };
   } catch (error) {
-    return { errors: [{ line: 1, message: error instanceof RangeError ? TOO_DEEP : messageOf(error) }] };
+    return refuse([{ offset: parser.offset, message: messageOf(error) }]);
   }
 }
 
-function explain({ code, message, pos: [offset] }: YAMLError, source: string, json: boolean): string {
-  if (code === "MULTIPLE_DOCS") return "has a second document, and a scenario is only one";
-  if (code === "RESOURCE_EXHAUSTION") return TOO_DEEP;
+/** Stops at deep nesting, on which the composer would overflow the stack and could take the process with it. */
+function* tokens(parser: Parser, source: string) {
+  for (const lexeme of new Lexer().lex(source)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) throw new Error(`is nested over ${MAX_DEPTH} deep`);
+  }
+  yield* parser.end();
+}
+
+function explain({ message, pos: [offset] }: YAMLError, source: string, json: boolean): string {
   const [near = ""] = source.slice(offset, offset + 40).split("\n");
   const cause = near.includes("\u00a0")
     ? "A no-break space stands for a space"
     : message.replace(" in YAML stream", "");
   return `is not valid ${json ? "JSON" : "YAML"}: ${cause}${near && `, at ${JSON.stringify(near)}`}`;
-}
-
-/** What is valid YAML and yet not what its writer meant. */
-function misreadings(document: Document): { offset: number; message: string }[] {
-  const found: { offset: number; message: string }[] = [];
-  const anchors = new Set<string | undefined>();
-  const report = (node: Node, message: string) => void found.push({ offset: node.range?.[0] ?? 0, message });
-  visit(document, {
-    Value: (_, { anchor }) => void anchors.add(anchor),
-    Alias(_, alias) {
-      if (!anchors.has(alias.source)) report(alias, `has no anchor &${alias.source} before its alias`);
-    },
-    Pair(_, { key, value }) {
-      if (isCollection(key)) {
-        report(key, "has a key that is not text: put a value that starts with {{ in quotes");
-        return visit.SKIP;
-      }
-      if (isScalar(key) && value === null) {
-        report(
-          key,
-          `has a key ${JSON.stringify(key.value)} with no value: between { and }, put text with a comma in quotes`,
-        );
-      }
-      return undefined;
-    },
-  });
-  return found;
 }
 
 /** Where a value's key stands or, for a value that is missing, the nearest thing that holds it. */

@@ -1,0 +1,172 @@
+import { describe, expect, test } from "vitest";
+import { JOURNAL_LENGTH } from "../../mock-server/control/journal.ts";
+import { call, eventually, listen, mockFor, send, sendRaw } from "./support.ts";
+
+test("it pushes events, sets state and adds to the conversation", async () => {
+  const mock = await mockFor({ scenario: "empty" });
+  const stream = await listen(mock);
+  await send(mock.control, "/api/events", { name: "custom", payload: [1] });
+  await send(mock.control, "/api/state", { goal: { text: "g" }, token: mock.token });
+  const result = { kind: "result", result: { subtype: "success" } };
+  await send(mock.control, "/api/conversation", result);
+  await stream.next("state.changed");
+  expect(stream.events.slice(0, 2)).toMatchObject([
+    { name: "custom", data: [1] },
+    { name: "goal.changed", data: { text: "g" } },
+  ]);
+  expect((await send(mock, "/state/goal")).result).toEqual({ goal: { text: "g" } });
+  expect((await send(mock, "/conversation")).result).toEqual([result]);
+});
+
+test("a switch and a reset begin anew, end calls in flight, and keep streams", async () => {
+  const mock = await mockFor({ scenario: { tools: { next: { sequence: [{ text: "1" }, { text: "2" }] } } } });
+  const stream = await listen(mock);
+  await call(mock, "next");
+  const running = call(mock, "conformance-wait", { ms: 600_000 });
+  await stream.next("tool.progress");
+  mock.setState({ goal: 1 });
+  await mock.setFaults({ crlf: true });
+  expect((await send(mock.control, "/api/reset", {})).result).toMatchObject({ epoch: 1 });
+  expect([(await running).status, mock.state().goal, mock.status().faults]).toEqual([499, null, {}]);
+  expect(mock.journal({ kind: "exchange" })).toEqual([]);
+  expect((await call(mock, "next")).result.content[0].text).toBe("1");
+
+  await send(mock.control, "/api/scenario", { name: "default" });
+  await eventually(() => expect(stream.named("todo.updated").at(-1).count).toBe(4));
+  expect((await call(mock, "next")).status).toBe(404);
+  await send(mock.control, "/api/scenario", { name: "inline" });
+  expect((await call(mock, "next")).status).toBe(200);
+});
+
+test.each([
+  ["/api/events", { name: "a\nb" }, 400, "event.name"],
+  ["/api/state", { todo: [] }, 400, "todo"],
+  ["/api/faults", { latencyMs: "1s" }, 400, "faults.latencyMs"],
+  ["/api/disrupt", { disruption: "all" }, 400, "drop-streams"],
+  ["/api/conversation", { kind: "turn" }, 400, "turn"],
+  ["/api/scenario", { name: "./package.json" }, 400, "showcase"],
+  ["/api/scenario", { scenario: { tool: {} } }, 400, "$.tool is not a known field"],
+  ["/api/clock", { advanceMs: 1 }, 400, "not manual"],
+  ["/api/approvals/nope", { allow: true }, 404, "No approval"],
+  ["/api/journal/wait", { path: "/never", timeoutMs: 1 }, 408, "/never"],
+])("%s refuses %j", async (path, body, status, cause) => {
+  const mock = await mockFor();
+  expect(await send(mock.control, path, body)).toMatchObject({ status, error: expect.stringContaining(cause) });
+  expect(mock.status().epoch).toBe(0);
+});
+
+describe("the journal", () => {
+  test("is read and awaited by filter, with calls in flight", async () => {
+    const mock = await mockFor();
+    await send(mock, "/nope");
+    const awaited = send(mock.control, "/api/journal/wait", { path: "/tools/*", state: "done", timeoutMs: 30_000 });
+    const running = call(mock, "conformance-wait", { ms: 600_000 }, { invokeId: "i" });
+    await mock.waitFor({ name: "tool.*" });
+    expect(mock.journal({ state: "pending" })).toMatchObject([{ request: { body: { invokeId: "i" } } }]);
+    await send(mock, "/cancel", { invokeId: "i" });
+    await running;
+    expect((await awaited).result.response).toMatchObject({ status: 499, body: { code: "cancelled" } });
+    expect((await send(mock.control, "/api/journal?status=404&method=get")).result).toMatchObject([{ path: "/nope" }]);
+  });
+
+  test("is bounded in entries and in bodies, and a flood of events leaves the requests", async () => {
+    const mock = await mockFor();
+    await call(mock, "conformance-echo", { text: "x".repeat(1_000_000) });
+    for (let count = 1; count <= 3 * JOURNAL_LENGTH; count++) mock.pushEvent("tick", count);
+    const [exchange, ...events] = mock.journal();
+    expect([exchange.request.truncated, exchange.response.body.length]).toEqual([true, 16_384]);
+    expect([events.length, events[0].body, events.at(-1).body]).toEqual([JOURNAL_LENGTH, 2001, 3000]);
+  });
+
+  test("hides the token wherever it stands", async () => {
+    const mock = await mockFor();
+    const { token } = mock;
+    for (const text of [token, token.repeat(1000)]) {
+      await send(
+        mock,
+        `/tools/conformance-echo?session=${token}`,
+        { token, args: { text } },
+        { headers: { "x-copy": token } },
+      );
+    }
+    expect(JSON.stringify(mock.journal())).toContain("[token]");
+    expect(JSON.stringify(mock.journal())).not.toContain(token.slice(0, 8));
+  });
+
+  test("has a feed that replays, goes on live, and resumes", async () => {
+    const mock = await mockFor({ scenario: "empty" });
+    await send(mock, "/health");
+    const feed = await listen(mock.control, "/api/feed");
+    await feed.next("status");
+    mock.pushEvent("live");
+    await mock.setFaults({ crlf: true });
+    expect((await feed.next("status", 2)).faults).toEqual({ crlf: true });
+    expect(feed.names().slice(0, 3)).toEqual(["exchange", "status", "event"]);
+    const resumed = await listen(mock.control, "/api/feed", { "last-event-id": feed.events[0].id });
+    await resumed.next("status");
+    expect(resumed.names()).toEqual(["event", "status"]);
+  });
+});
+
+describe("access", () => {
+  test.each(["GET /api/status", "POST /api/reset", "GET /api/feed", "GET /sidecar/health"])(
+    "%s refuses a missing token, and a foreign Host or Origin",
+    async (route) => {
+      const mock = await mockFor();
+      const authorization = `Authorization: Bearer ${mock.token}`;
+      for (const headers of [[], [authorization, "Host: gui.example"], [authorization, "Origin: http://gui.example"]]) {
+        expect(await sendRaw(mock.control, `${route} HTTP/1.1`, headers)).toMatchObject({
+          status: 403,
+          code: "unauthorized",
+        });
+      }
+      expect(mock.status().epoch).toBe(0);
+      const [method, path] = route.split(" ");
+      const headers = { authorization: `Bearer ${mock.token}`, origin: mock.control.origin };
+      const control = await fetch(mock.control.origin + path, { method, headers });
+      expect(control.status).toBe(200);
+      await control.body.cancel();
+    },
+  );
+
+  test("the page needs no token, holds none, and may load nothing", async () => {
+    const mock = await mockFor();
+    const page = await fetch(`${mock.control.origin}/`);
+    expect(page.headers.get("content-security-policy")).toContain("default-src 'none'");
+    expect(await page.text()).not.toContain(mock.token);
+  });
+});
+
+test("/sidecar follows a restart with the control token, also like pi", async () => {
+  const mock = await mockFor({ like: "pi" });
+  const before = await listen(mock.control, "/sidecar/events");
+  await send(mock.control, "/api/restart", {});
+  expect([await before.ended, before.names()]).toEqual(["cleanly", ["server-close"]]);
+  expect((await send(mock.control, "/sidecar/health")).result.sessionId).toBe(mock.sessionId);
+  expect(
+    (await send(mock.control, "/sidecar/tools/conformance-echo", { args: { text: "hi" } })).result.details,
+  ).toEqual({ text: "hi" });
+});
+
+test("many mocks run side by side, each with its own state", async () => {
+  const mocks = await Promise.all(Array.from({ length: 20 }, () => mockFor({ scenario: "empty" })));
+  await Promise.all(mocks.map((mock, index) => call(mock, "todo", { action: "create", subject: `${index}` })));
+  expect(mocks.map((mock) => mock.state().todos.map(({ subject }) => subject))).toEqual(
+    mocks.map((_, index) => [`${index}`]),
+  );
+});
+
+test("a seed and a manual clock repeat a run exactly", async () => {
+  async function run(seed) {
+    const mock = await mockFor({ scenario: "busy", seed, clock: "manual" });
+    await call(mock, "teammate", { tasks: [{ prompt: "a" }], background: true });
+    await send(mock, "/conversation/messages", { text: "hello" });
+    await send(mock.control, "/api/clock", { advanceMs: 12_345 });
+    await call(mock, "goal", { action: "create", objective: "b" });
+    await send(mock, "/state");
+    return JSON.stringify(mock.journal()).replaceAll(`127.0.0.1:${mock.port}`, "");
+  }
+  const first = await run(7);
+  expect(await run(7)).toBe(first);
+  expect(await run(8)).not.toBe(first);
+});
