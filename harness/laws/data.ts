@@ -4,8 +4,13 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 
+/** Keeps what JSON would keep. A run spends much of its time here, and this is far faster than a trip through text. */
 export function copyOf<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value));
+  if (!isObject(value)) return value;
+  if (Array.isArray(value)) return value.map(copyOf) as T;
+  const copy: Record<string, unknown> = {};
+  for (const key of Object.keys(value)) copy[key] = copyOf(value[key]);
+  return copy as T;
 }
 
 export function deepFreeze<T>(value: T): T {
@@ -33,5 +38,7 @@ export function firstDifference(expected: unknown, actual: unknown): Difference 
 
 function keysOfEither(one: object, other: object): Iterable<string | number> {
   if (Array.isArray(one) && Array.isArray(other)) return (one.length > other.length ? one : other).keys();
-  return Object.keys(one).concat(Object.keys(other).filter((key) => !Object.hasOwn(one, key)));
+  const keys = Object.keys(one);
+  for (const key of Object.keys(other)) if (!Object.hasOwn(one, key)) keys.push(key);
+  return keys;
 }

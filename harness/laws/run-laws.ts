@@ -23,8 +23,8 @@ export function lawRunner(options: Omit<Search, "skipsShrinking">): (requirement
     const { breakdown, ...shown } = evidence;
     // Only a MUST that has failed makes it safe to leave the other laws out.
     if (breakdown === "hang" && level === "must") hungIn = id;
-    if (level === "should") return { status: "warn", ...shown };
     const sameCauseAs = firstWithCause.get(causeOf(evidence));
+    if (level === "should") return { status: "warn", ...shown, sameCauseAs };
     if (!sameCauseAs) firstWithCause.set(causeOf(evidence), id);
     return { status: "fail", ...shown, sameCauseAs };
   };

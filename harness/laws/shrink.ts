@@ -6,7 +6,6 @@ import { type Fields, PLAIN, payloadOf } from "./plain.ts";
 
 const SHORT = 150;
 const SIMPLE_IDS = [..."abcdefg"];
-const SIMPLE_SEQS = [0, 1, 2];
 
 /**
  * Logs that shrink by what they hold, not by how they were generated. Only so can an id be renamed in every event
@@ -50,6 +49,7 @@ function* simplerLogs(log: Log): Generator<Log> {
       if (firstDifference(payload, payloadOf(event))) yield log.with(index, { ...event, [event.kind]: payload });
     }
   }
+  yield* withSimplerSeqs(log);
   yield* withSimplerIds(log);
 }
 
@@ -64,11 +64,19 @@ function* simplerPayloads(event: AdapterEmit): Generator<Fields> {
   for (const key of keys) if (key !== "id" && key !== "messageId") yield changed({ [key]: plain[key] });
   if (isObject(meta)) for (const key of Object.keys(meta)) yield changed({ meta: { ...meta, [key]: undefined } });
   if (Array.isArray(parts)) for (const index of parts.keys()) yield changed({ parts: parts.toSpliced(index, 1) });
-  if (typeof seq !== "number") return;
-  for (const simpler of SIMPLE_SEQS) {
-    if (simpler === seq) return;
-    yield changed({ seq: simpler });
-  }
+}
+
+/** The same log with each seq replaced by its rank, which keeps every order and every tie. */
+function* withSimplerSeqs(log: Log): Generator<Log> {
+  const seqs = [...new Set(log.map((event) => payloadOf(event).seq).filter((seq) => typeof seq === "number"))].sort(
+    (a, b) => a - b,
+  );
+  if (seqs.every((seq, rank) => seq === rank)) return;
+  yield log.map((event) =>
+    event.kind === "turn" && event.turn.seq !== undefined
+      ? { ...event, turn: { ...event.turn, seq: seqs.indexOf(event.turn.seq) } }
+      : event,
+  );
 }
 
 function* withSimplerIds(log: Log): Generator<Log> {

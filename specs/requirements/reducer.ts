@@ -9,13 +9,6 @@ const RULES = [
     method: "Calls `emptyViewState`, or sends a program an empty log.",
   },
   {
-    id: "view.absent-fields",
-    level: "should",
-    sources: ["C"],
-    text: "A state with no snapshot or no result leaves that field out, and does not set it to `null`.",
-    method: "Folds random logs and looks at both fields. Every other law reads such a `null` as absent.",
-  },
-  {
     id: "seq.insert",
     level: "must",
     sources: ["C"],
@@ -177,6 +170,13 @@ const RULES = [
     sources: ["C"],
     text: "`applyEvents` changes neither its log nor a state that it returned earlier, and remembers nothing.",
     method: "Folds a log, adds to the same array and folds it again, then folds a frozen copy.",
+  },
+  {
+    id: "view.absent-fields",
+    level: "should",
+    sources: ["C"],
+    text: "A state with no snapshot or no result leaves that field out, and does not set it to `null`.",
+    method: "Folds random logs and looks at both fields. Every other law reads such a `null` as absent.",
   },
   {
     id: "preview.ignored",

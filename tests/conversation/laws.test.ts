@@ -13,7 +13,7 @@ const resultOf = async (module, id, seed = 1) => (await checkReducer(module, { o
 const idsWith = ({ checks }, status) => checks.filter((check) => check.status === status).map(({ id }) => id);
 
 test("each requirement has one law, and a faulty reducer", () => {
-  expect(LAWS.map(({ id }) => id)).toEqual(IDS);
+  expect(LAWS.map(({ id }) => id).sort()).toEqual(IDS.toSorted());
   expect(new Set(FAULTY_REDUCERS.flatMap(({ breaks }) => breaks))).toEqual(new Set(IDS));
 });
 
@@ -84,7 +84,7 @@ describe("a correct reducer written another way", () => {
 describe("a failure", () => {
   test("is shrunk to what matters", async () => {
     expect(await resultOf(faulty("puts a tie first"), "seq.ties")).toMatchObject({
-      counterexample: expect.stringMatching(/^[ab]@(\S+), [ab]@\1$/),
+      counterexample: expect.stringMatching(/^[ab]@0, [ab]@0$/),
       expected: expect.stringContaining("$.turns[0].id is"),
     });
     const { counterexample } = await resultOf(faulty("hides synthetic turns"), "model.agrees");

@@ -1,4 +1,5 @@
 import type { AdapterEmit } from "../../../specs/conversation/index.ts";
+import { copyOf, isObject } from "../data.ts";
 
 const OPTIONAL_FIELDS = new Set(
   "seq timestamp parentTaskId meta usage citations output errorText subagent model cost durationMs".split(" "),
@@ -28,14 +29,14 @@ function alternatives(holder: object, key: string, value: unknown): unknown[] {
  * reducer that skips what it takes for a duplicate, or merges, goes wrong on them.
  */
 export function revise<Emit extends AdapterEmit>(event: Emit, choice: number): Emit {
-  const copy = JSON.parse(JSON.stringify(event));
+  const copy = copyOf(event);
   const edits: (() => void)[] = [];
   const collect = (holder: Record<string, unknown>) => {
     for (const [key, value] of Object.entries(holder)) {
       for (const other of alternatives(holder, key, value)) {
         edits.push(() => (other === undefined ? delete holder[key] : Object.assign(holder, { [key]: other })));
       }
-      if (typeof value === "object" && value !== null) collect(value as Record<string, unknown>);
+      if (isObject(value)) collect(value);
     }
   };
   collect(copy);
