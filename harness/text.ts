@@ -16,3 +16,6 @@ export function shellCommand(words: readonly string[]): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** How a repeat command begins when the caller does not say. */
+export const DEFAULT_COMMAND: readonly string[] = ["npx", "ucl-conformance"];

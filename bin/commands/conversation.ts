@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { UserError } from "../../specs/user-error.ts";
 import { addSelectionFlags, integer, milliseconds, type SelectionFlags, seed } from "../flags.ts";
+import { ownCommand } from "../own-command.ts";
 import { addReportFlags, type ReportFlags } from "../report-flags.ts";
 
 interface ReducerFlags extends SelectionFlags, ReportFlags {
@@ -20,7 +21,9 @@ async function runReducer(module: string | undefined, flags: ReducerFlags): Prom
   }
   const { runAndReport } = await import("../reporting.ts");
   const { checkReducer } = await import("../../harness/laws/index.ts");
-  await runAndReport(flags, (onProgress) => checkReducer(subject, { ...flags, timeoutMs: flags.timeout, onProgress }));
+  await runAndReport(flags, (onProgress) =>
+    checkReducer(subject, { ...flags, timeoutMs: flags.timeout, command: ownCommand(), onProgress }),
+  );
 }
 
 async function runValidate(files: string[], flags: SelectionFlags & ReportFlags): Promise<void> {
@@ -31,7 +34,9 @@ async function runValidate(files: string[], flags: SelectionFlags & ReportFlags)
     checkScenarioFile: async (path: string) => (await checker()).checkScenarioFile(path),
     checkScenarioText: async (text: string, file: string) => (await checker()).checkScenarioText(text, file),
   };
-  await runAndReport(flags, (onProgress) => validateFiles(files, { ...flags, scenarios, onProgress }));
+  await runAndReport(flags, (onProgress) =>
+    validateFiles(files, { ...flags, scenarios, command: ownCommand(), onProgress }),
+  );
 }
 
 export function addConversationCommands(program: Command): void {

@@ -2,7 +2,7 @@ import type { CheckResult, Progress, Report } from "../../specs/report.ts";
 import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { type Filter, randomSeed, select } from "../selection.ts";
-import { shellCommand } from "../text.ts";
+import { DEFAULT_COMMAND, shellCommand } from "../text.ts";
 import { lawRunner } from "./run-laws.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
 import { moduleSubject } from "./subjects/module.ts";
@@ -22,6 +22,8 @@ export interface ReducerOptions extends Filter {
   timeoutMs?: number;
   onProgress?: (progress: Progress) => void;
   signal?: AbortSignal;
+  /** The words that run the CLI, for the commands that repeat a failure. */
+  command?: readonly string[];
 }
 
 /** Runs the laws on a reducer. It rejects with a `UserError` when it cannot test. */
@@ -74,11 +76,12 @@ function targetOf(reducer: ReducerSubject): Target {
   return { name: "an imported module", open: () => moduleSubject(reducer, "The module") };
 }
 
-function repeat(args: string[], only: string, { seed, runs, timeoutMs, strict }: ReducerOptions): string {
+function repeat(args: string[], only: string, options: ReducerOptions): string {
+  const { seed, runs, timeoutMs, strict, command = DEFAULT_COMMAND } = options;
   const flags = Object.entries({ only, seed, runs, timeout: timeoutMs }).flatMap(([flag, value]) =>
     value === undefined ? [] : [`--${flag}`, String(value)],
   );
-  return shellCommand(["ucl-conformance", "reducer", ...args, ...flags, ...(strict ? ["--strict"] : [])]);
+  return shellCommand([...command, "reducer", ...args, ...flags, ...(strict ? ["--strict"] : [])]);
 }
 
 function since(start: number): number {

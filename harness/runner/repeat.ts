@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Target } from "../target.ts";
-import { shellCommand } from "../text.ts";
+import { DEFAULT_COMMAND, shellCommand } from "../text.ts";
 import type { SidecarOptions } from "./options.ts";
 
 /** The start command with no token in it. The shell that runs it puts the token back. */
@@ -15,7 +15,7 @@ export function repeatCommand(
   ids: string[],
   strict: boolean,
 ): string {
-  const { command = ["npx", "ucl-conformance"], start, probe } = options;
+  const { command = DEFAULT_COMMAND, start, probe } = options;
   const subject = start
     ? ["--start", startWithoutToken(start, target), "--cwd", resolve(options.cwd ?? ".")]
     : [target.discovery?.path ?? target.origin];

@@ -3,7 +3,7 @@ import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { type Filter, select } from "../selection.ts";
-import { plural, shellCommand } from "../text.ts";
+import { DEFAULT_COMMAND, plural, shellCommand } from "../text.ts";
 import { type FileOptions, judgeFile } from "./file.ts";
 import { Findings } from "./findings.ts";
 import { nameOf } from "./read.ts";
@@ -12,12 +12,14 @@ export interface ValidateOptions extends Filter, FileOptions {
   /** Whether warnings fail the run. */
   strict?: boolean;
   onProgress?: (progress: Progress) => void;
+  /** The words that run the CLI, for the commands that repeat a failure. */
+  command?: readonly string[];
 }
 
 /** Judges conversation streams, discovery files and scenarios. The path `-` is standard input. */
 export async function validateFiles(paths: readonly string[], options: ValidateOptions = {}): Promise<Report> {
   const started = performance.now();
-  const { strict, onProgress } = options;
+  const { strict, onProgress, command = DEFAULT_COMMAND } = options;
   const unique = [...new Set(paths)];
   if (unique.length === 0) throw new UserError("There is no file to validate.");
   const requirements = select(VALIDATE_REQUIREMENTS, options);
@@ -34,7 +36,7 @@ export async function validateFiles(paths: readonly string[], options: ValidateO
       const faulty = new Set(result.findings.map(({ file }) => file));
       const named = unique.filter((path) => faulty.has(nameOf(path)));
       const flags = ["--only", id, ...(strict ? ["--strict"] : [])];
-      result.repeat = shellCommand(["ucl-conformance", "validate", ...(named.length > 0 ? named : unique), ...flags]);
+      result.repeat = shellCommand([...command, "validate", ...(named.length > 0 ? named : unique), ...flags]);
     }
     onProgress?.({ type: "check-ended", result });
     return result;
