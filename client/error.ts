@@ -1,7 +1,7 @@
 import type { ErrorCode } from "../specs/protocol/constants.ts";
 
 /** Failures that the client finds itself, where there is no envelope to name them. */
-export type ClientErrorCode = "no_discovery" | "unreachable" | "timeout" | "disconnected" | "invalid_reply";
+type ClientErrorCode = "no_discovery" | "unreachable" | "timeout" | "disconnected" | "invalid_reply";
 
 /** A sidecar may send codes of its own, so any string is possible. */
 export type UclErrorCode = ErrorCode | ClientErrorCode | "unknown" | (string & {});

@@ -56,7 +56,7 @@ describe.skipIf(noBrowser)("the inspector", () => {
     const next = await startMock({ scenario, controlPort: mock.control.port, token: mock.control.token });
     onTestFinished(() => next.close());
     await shows(page.getByRole("region", { name: "goal" }), "Second life");
-    expect(await page.getByRole("alert").count()).toBe(0);
+    await page.getByRole("alert").waitFor({ state: "detached" });
     await goTo(page, "Traffic");
     await shows(page.getByRole("listbox"), "/state");
     expect(await page.getByRole("listbox").innerText()).not.toContain("old.life");

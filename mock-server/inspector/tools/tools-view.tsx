@@ -3,6 +3,7 @@ import { isEvent } from "../../../client/index.ts";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
 import { Badge, Empty, Problem, StreamProblem } from "../ui/feedback.tsx";
+import { contains, Filter } from "../ui/filter.tsx";
 import { PickList } from "../ui/pick-list.tsx";
 import { useAction } from "../ui/use-action.ts";
 import { useFollow } from "../ui/use-follow.ts";
@@ -15,7 +16,7 @@ export function ToolsView({ epoch, calls }: { epoch: string; calls: Calls }) {
   const { progress, connection } = useProgress();
   const [search, setSearch] = useState("");
   const [picked, setPicked] = useState(calls.all[0]?.tool);
-  const found = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const found = tools.filter(({ name }) => contains(name, search));
   const tool = tools.find(({ name }) => name === picked);
   // A running call stays in sight whichever tool is picked, so that it can be cancelled.
   const shownCalls = calls.all.filter((call) => call.tool === picked || !call.ending);
@@ -24,12 +25,7 @@ export function ToolsView({ epoch, calls }: { epoch: string; calls: Calls }) {
     <>
       <header class="toolbar">
         <h1>Tools</h1>
-        <input
-          type="search"
-          aria-label="Filter"
-          placeholder="Filter"
-          onInput={(e) => setSearch(e.currentTarget.value)}
-        />
+        <Filter onChange={setSearch} />
         <span class="spacer" />
         <button type="button" onClick={load}>
           Refresh

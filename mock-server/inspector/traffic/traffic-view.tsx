@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { JournalEntry } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
 import { Empty, Problem } from "../ui/feedback.tsx";
+import { contains, Filter } from "../ui/filter.tsx";
 import { count } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { OrJson } from "../ui/or-json.tsx";
@@ -16,7 +17,7 @@ const KINDS = { All: undefined, Requests: "exchange", Events: "event" };
 
 function matches(entry: JournalEntry, search: string): boolean {
   const status = entry.kind === "exchange" ? (entry.response?.status ?? entry.state) : "";
-  return `${titleOf(entry)} ${status}`.toLowerCase().includes(search.trim().toLowerCase());
+  return contains(`${titleOf(entry)} ${status}`, search);
 }
 
 export function TrafficView({ journal, origin }: { journal: JournalEntry[]; origin: string }) {
@@ -38,12 +39,7 @@ export function TrafficView({ journal, origin }: { journal: JournalEntry[]; orig
     <>
       <header class="toolbar">
         <h1>Traffic</h1>
-        <input
-          type="search"
-          aria-label="Filter"
-          placeholder="Filter"
-          onInput={(e) => setSearch(e.currentTarget.value)}
-        />
+        <Filter onChange={setSearch} />
         <div class="segments">
           {Object.entries(KINDS).map(([label, value]) => (
             <button type="button" aria-pressed={kind === value} onClick={() => setKind(value)}>
