@@ -1,8 +1,9 @@
 // The entry `ucl-conformance/mock`.
 import { UserError } from "../specs/user-error.ts";
 import { manualClock, systemClock } from "./clock.ts";
+import type { Controls } from "./control/interface.ts";
 import { startControl } from "./control/server.ts";
-import { type Controls, createControls } from "./controls.ts";
+import { createControls } from "./controls.ts";
 import { createDirector } from "./director.ts";
 import { idSource, newToken } from "./ids.ts";
 import { loadScenario, type ScenarioSource } from "./scenario/load.ts";
@@ -11,8 +12,8 @@ import { createWorld } from "./world.ts";
 
 export type * from "../specs/control.ts";
 export type * from "../specs/scenario.ts";
-export type { Controls } from "./controls.ts";
 export * from "./scenario/define.ts";
+export type { Controls };
 
 export interface MockOptions {
   /** A built-in scenario's name, a file's path, or a definition. By default `default`. */

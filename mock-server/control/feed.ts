@@ -1,8 +1,8 @@
-import type { Controls } from "../controls.ts";
 import { join, sendToAll } from "../parts/events.ts";
 import type { Handler } from "../parts/routes.ts";
 import type { Context, SseEvent } from "../sidecar.ts";
 import type { World } from "../world.ts";
+import type { Controls } from "./interface.ts";
 import { type JournalRecord, present } from "./journal-records.ts";
 
 /** The journal and the status as a live stream. While nobody reads it, it costs nothing. */

@@ -1,10 +1,10 @@
 // Each route of the control API is one method of `Controls`, which checks what it is given.
 import { type ControlRoutes, DISRUPTIONS, FAULT_KINDS } from "../../specs/control.ts";
 import { UserError } from "../../specs/user-error.ts";
-import type { Controls } from "../controls.ts";
 import { isObject } from "../json.ts";
 import { queryOf } from "../parts/access.ts";
 import type { Handler } from "../parts/routes.ts";
+import type { Controls } from "./interface.ts";
 
 type BodyOf<Route extends keyof ControlRoutes> = ControlRoutes[Route] extends { body: infer Body } ? Body : unknown;
 

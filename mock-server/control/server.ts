@@ -1,10 +1,10 @@
 // The control port. It is a sidecar with other routes, and so has the same authentication, envelopes and streams.
 import { FEED_PATH, SIDECAR_PREFIX } from "../../specs/control.ts";
 import { UserError } from "../../specs/user-error.ts";
-import type { Controls } from "../controls.ts";
 import { Refusal, type Sidecar, startSidecar } from "../sidecar.ts";
 import type { World } from "../world.ts";
 import { feedRoute } from "./feed.ts";
+import type { Controls } from "./interface.ts";
 import { servePage } from "./page.ts";
 import { forward } from "./proxy.ts";
 import { controlRoutes } from "./routes.ts";
