@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { shellCommand } from "../../harness/text.ts";
-import { CLI, cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { paste } from "../support/paste.ts";
 
 const OURS = JSON.stringify(pathToFileURL(join(ROOT, "dist/specs/conversation/index.js")).href);
 const APPEND = `(state, event) => event.kind === "turn" ? { ...state, turns: [...state.turns, event.turn] } : state`;
@@ -97,8 +97,7 @@ describe("a module", () => {
     ]);
     const [{ repeat, counterexample }] = checks;
     expect(stdout).toMatch(/input +[ab]@\S+, [ab]@/);
-    const command = repeat.replace("ucl-conformance", shellCommand([process.execPath, CLI]));
-    const again = await execa(command, { shell: true, cwd, reject: false });
+    const again = await paste(repeat, { cwd });
     expect(again).toMatchObject({ exitCode: 1, stdout: expect.stringContaining(counterexample) });
   });
 });
