@@ -30,11 +30,13 @@ export function parseScenario(text: string, json: boolean): Parsed {
     const composer = new Composer({ schema: json ? "json" : "core", merge: true, logLevel: "error" });
     const [document, second] = composer.compose(tokens(parser, source), true, source.length);
     // After one error of syntax, the others are mostly its echoes.
-    const [syntax] = [document?.errors ?? [], document?.warnings ?? []].flat().sort((a, b) => a.pos[0] - b.pos[0]);
+    const errors = [document?.errors ?? [], document?.warnings ?? []].flat().sort((a, b) => a.pos[0] - b.pos[0]);
+    // A tab's echo can stand on the line before it.
+    const syntax = errors.find(({ code }) => code === "TAB_AS_INDENT") ?? errors[0];
     if (syntax) return refuse([{ offset: syntax.pos[0], message: explain(syntax, source, json) }]);
     if (second) return refuse([{ offset: second.range[0], message: "has a second document, and a scenario is one" }]);
     if (!document?.contents) return refuse([{ offset: 0, message: "is empty" }]);
-    const found = pitfalls(document.contents);
+    const found = pitfalls(document.contents, source);
     if (found.length > 0) return refuse(found);
     // `pitfalls` has weighed the aliases. The library's own limit misses merges, and refuses harmless files.
     const value: unknown = document.toJS({ maxAliasCount: -1 });
@@ -55,10 +57,16 @@ function* tokens(parser: Parser, source: string) {
 
 function explain({ message, pos: [offset] }: YAMLError, source: string, json: boolean): string {
   const [near = ""] = source.slice(offset, offset + 40).split("\n");
-  const cause = near.includes("\u00a0")
-    ? "A no-break space stands for a space"
-    : message.replace(" in YAML stream", "");
+  const line = source.slice(source.lastIndexOf("\n", offset - 1) + 1, offset) + near;
+  const cause = slipIn(line, json) ?? message.replace(" in YAML stream", "");
   return `is not valid ${json ? "JSON" : "YAML"}: ${cause}${near && `, at ${JSON.stringify(near)}`}`;
+}
+
+/** Common slips, for which the parser's own message names a symptom. */
+function slipIn(line: string, json: boolean): string | undefined {
+  if (line.startsWith("```")) return "A Markdown fence was copied with it";
+  if (line.includes("\u00a0")) return "A no-break space stands for a space";
+  return json && /(^|\s)\/[/*]/.test(line) ? "JSON has no comments" : undefined;
 }
 
 /** Where a value's key stands or, for a value that is missing, the nearest thing that holds it. */

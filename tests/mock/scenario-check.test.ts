@@ -47,6 +47,11 @@ test.each([
   ["an empty file", "# nothing\n", /^1 is empty$/],
   ["a list", "- a\n", /^1 \$ must be object$/],
   ["a tab", "state:\n\ttodos: []\n", /^2 is not valid YAML: Tabs/],
+  ["a tab before a list", "state:\n  todos:\n\t- id: a\n      subject: b\n", /^3 is not valid YAML: Tabs/],
+  ["a Markdown fence", "```yaml\nstate: {}\n```\n", /^1 .*Markdown fence/],
+  ["a # that cuts a text short", "tools:\n  a:\n    text: Created #3\n", /^3 .*after "Created".*quotes/],
+  ["leading zeros", "state:\n  goal: { id: 007 }\n", /^2 has 007, which would be served as 7/],
+  ["an id too long for a number", "state:\n  goal: { id: 9007199254740993 }\n", /^2 .*served as 9007199254740992/],
   ["a repeated key", "state: {}\nstate: {}\n", /^2 is not valid YAML: Map keys must be unique/],
   ["two documents", "state: {}\n---\nstate: {}\n", /^2 has a second document/],
   ["a no-break space", "fixtures:\u00a0false\nstate: {}\n", /^1 .*no-break space/],
@@ -57,6 +62,20 @@ test.each([
   ["a remote $ref", "tools:\n  a: { parameters: { $ref: 'https://schemas.example/a' } }\n", /^2 .*can't resolve/],
 ])("%s is named", (_, text, finding) => {
   expect(check(text)).toEqual([expect.stringMatching(finding)]);
+});
+
+test("an ordinary comment, a quoted # and ordinary numbers pass", () => {
+  expect(
+    check(
+      'state:\n  goal: { a: 0, b: 0.50, c: "007", d: "Fix #3", e: 1e21, maximum: 9223372036854775807 }\n  plan: text # 3 words\n',
+    ),
+  ).toEqual([]);
+});
+
+test("a comment in JSON is named", () => {
+  expect(check('// saved today\n{ "state": {} }', "s.json")).toEqual([
+    expect.stringMatching(/^1 .*JSON has no comments/),
+  ]);
 });
 
 test("JSON is held to JSON, with lines", () => {

@@ -8,14 +8,23 @@ import { onTestFinished, vi } from "vitest";
 import { startMock } from "../../mock-server/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
+const PATIENCE_MS = 30_000;
+
+export const eventually = (check) => vi.waitFor(check, { timeout: PATIENCE_MS, interval: 10 });
 
 /** A mock that lasts for one test. Its warnings are collected. */
 export async function mockFor(options = {}) {
   const warnings = [];
   const mock = await startMock({ onWarning: (message) => warnings.push(message), ...options });
   onTestFinished(() => mock.close());
-  return Object.assign(mock, { warnings });
+  // The product's 5 s are too few on a busy machine.
+  const { waitFor, nextApproval, nextQuestion } = mock;
+  return Object.assign(mock, {
+    warnings,
+    waitFor: (filter, timeoutMs = PATIENCE_MS) => waitFor(filter, timeoutMs),
+    nextApproval: (timeoutMs = PATIENCE_MS) => nextApproval(timeoutMs),
+    nextQuestion: (timeoutMs = PATIENCE_MS) => nextQuestion(timeoutMs),
+  });
 }
 
 /** A GET or, with a body, a POST to a sidecar or a control port. It gives the envelope, with the status beside it. */
