@@ -23,7 +23,7 @@ export interface ControlRoutes {
   "POST /api/questions/:id": { body: { answers: Answer[] }; result: MockStatus };
   /** A name from `MockStatus.scenarios`, or a whole scenario. */
   "POST /api/scenario": { body: { name: string } | { scenario: Scenario }; result: MockStatus };
-  /** Starts the scenario afresh, with an empty journal. Streams stay connected. */
+  /** Starts the scenario afresh, with an empty journal. Of the streams, only the conversation's end. */
   "POST /api/reset": { result: MockStatus };
   "POST /api/restart": { body: RestartOptions; result: MockStatus };
   "GET /api/faults": { result: { faults: Faults; kinds: typeof FAULT_KINDS; disruptions: typeof DISRUPTIONS } };

@@ -40,9 +40,9 @@ export interface Controls {
   nextQuestion(timeoutMs?: number): Promise<PendingQuestion>;
   /** Takes one answer for each of its questions. */
   answer(questionId: string, answers: Answer[]): void;
-  /** Switches to a built-in scenario, a file or a definition. Streams stay connected. */
+  /** Switches to a built-in scenario, a file or a definition. Of the streams, only the conversation's end. */
   useScenario(scenario: ScenarioSource): Promise<void>;
-  /** Starts the scenario afresh, with an empty journal. Streams stay connected. */
+  /** The same for the current scenario, and empties the journal. */
   reset(): Promise<void>;
   /** Stops the sidecar gracefully, and starts another. The faults stay in force. */
   restart(options?: RestartOptions): Promise<void>;

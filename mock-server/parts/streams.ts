@@ -108,7 +108,8 @@ function queueFor(context: Context, res: Response): Stream {
       scheduled = true;
     },
     end(how) {
-      finish ??= how === "abruptly" ? () => res.socket?.destroySoon() : () => res.end();
+      if (finish) return;
+      finish = how === "abruptly" ? () => res.socket?.destroySoon() : () => res.end();
       process.nextTick(pump);
     },
   };

@@ -13,7 +13,7 @@ import { scenarioTool } from "./tools.ts";
 
 export interface Stage {
   parts: PartOverrides;
-  /** Starts a scenario from nothing: calls in flight end, and the conversation is emptied. */
+  /** Starts a scenario from nothing: calls in flight end, and so do the conversation and its streams. */
   begin(scenario: LoadedScenario): void;
   /** Changes to an edited scenario. Calls and the conversation go on. */
   update(scenario: LoadedScenario): void;
@@ -71,6 +71,8 @@ export function createStage(world: World, first: LoadedScenario): Stage {
     chat: () => chat,
     begin(next) {
       for (const call of context.calls.inFlight()) call.abort("The scenario has started afresh");
+      // No event takes a turn away, so a reader learns of the new conversation by connecting again.
+      for (const stream of context.followers) stream.end();
       load(next);
       project.setState(initialState());
       openChat();

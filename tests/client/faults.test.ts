@@ -176,6 +176,30 @@ describe.each([undefined, "pi"])("against the mock like %s", (like) => {
   });
 });
 
+it("follows a reset into the new conversation, and never takes one of its tool cards back", async () => {
+  const card = (state) => {
+    const parts = [{ type: "tool-call", call: { toolCallId: "c", name: "read", caller: "model", state, input: {} } }];
+    return { kind: "turn", turn: { id: "t", role: "assistant", origin: { kind: "user-input" }, parts } };
+  };
+  const history = [card("running"), card("success")];
+  const { mock, client } = await mockAndClient({ scenario });
+  const seen = follow(client.followConversation);
+  await seen.opened();
+  await client.sendMessage("Before");
+  await eventually(() => expect(seen.latest.view.result).toBeDefined());
+  await mock.reset();
+  await eventually(() => expect(seen.latest.view.turns).toEqual([]));
+
+  await client.sendMessage("Again");
+  await eventually(() => expect(seen.latest.view.result).toBeDefined());
+  // One event to a connection, so that a replay would show each old state by itself.
+  await mock.useScenario({ conversation: { history }, faults: { dropStreamsAfter: 1 } });
+  await eventually(() => expect(seen.latest.view).toEqual(applyEvents(history)));
+  mock.emit({ kind: "result", result: { subtype: "success" } });
+  await eventually(() => expect(seen.latest.view.result).toBeDefined());
+  expect(seen.history.map(({ view }) => view)).not.toContainEqual(applyEvents([card("running")]));
+});
+
 it("takes heartbeats for signs of life", async () => {
   const { mock, client } = await mockAndClient({ scenario, heartbeatMs: 20 }, { heartbeatMs: 500 });
   const seen = follow(client.followEvents);
