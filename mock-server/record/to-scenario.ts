@@ -3,7 +3,9 @@ import type { ToolView } from "../../specs/protocol/wire.ts";
 import type { Effects, Scenario, ScenarioTool, TimelineStep, ToolCase, ToolOutcome } from "../../specs/scenario.ts";
 import { argsCheck } from "../args-schema.ts";
 import { isObject, type JsonObject } from "../json.ts";
-import { attribute, type Story, wasCutShort } from "./attribution.ts";
+import { coerce } from "../like-pi/coerce.ts";
+import { literal } from "../scenario/template.ts";
+import { attribute, errorCodeOf, type Story, wasCutShort } from "./attribution.ts";
 import type { Effect, Tape } from "./tape.ts";
 
 /** Shorter pauses are the network's, not the tool's. */
@@ -34,7 +36,7 @@ function endingOf({ answer }: Story): ToolOutcome {
 
 function outcomeOf(story: Story): ToolOutcome {
   const progress = unlessEmpty(story.progress.map(({ partial }) => partial ?? null));
-  return { progress, ...merged(story.effects), ...endingOf(story) };
+  return literal({ progress, ...merged(story.effects), ...endingOf(story) });
 }
 
 function timingOf(story: Story): ToolOutcome {
@@ -76,6 +78,13 @@ function usable(parameters: unknown): unknown {
   }
 }
 
+/** pi coerces arguments before its tool sees them, and so does `--like pi` before it looks for a case. */
+function withArgsAsTaken(story: Story, { tools }: Tape): Story {
+  const parameters = usable(tools.get(story.name)?.parameters);
+  if (errorCodeOf(story) === "invalid_args" || !argsCheck(parameters)(story.args)) return story;
+  return { ...story, args: coerce(parameters, story.args) as JsonObject };
+}
+
 function toolOf(view: ToolView, all: Repeats[]): ScenarioTool {
   const { name, description, guiCallable, mutating, owner, sourceInfo } = view;
   const cases = unlessEmpty(all.filter(([first]) => first.name === name).map(caseOf));
@@ -91,13 +100,13 @@ function timelineOf(ambient: Effect[]): TimelineStep[] {
     if (last && effect.at - last.at < STEP_MS) last.effects.push(effect);
     else steps.push({ at: effect.at, effects: [effect] });
   }
-  return steps.map(({ at, effects }) => ({ atMs: Math.round(at), ...merged(effects) }));
+  return steps.map(({ at, effects }) => ({ atMs: Math.round(at), ...literal(merged(effects)) }));
 }
 
 /** The scenario that answers as the sidecar did, up to `now`. */
 export function toScenario(tape: Tape, now: number): Scenario {
   const { stories, ambient } = attribute(tape, now);
-  const repeats = repeatsOf(stories);
+  const repeats = repeatsOf(stories.map((story) => withArgsAsTaken(story, tape)));
   return {
     description: "Recorded by ucl-conformance record",
     fixtures: false,

@@ -1,16 +1,19 @@
 import { isObject, type JsonObject } from "../json.ts";
 
-const PLACEHOLDER = /\{\{ *([\w.-]+) *\}\}/g;
+/** Captures the `!`s that make it plain text, and its path. */
+const PLACEHOLDER = /\{\{(!*) *((?:args|count|text)(?:\.[\w.-]*)?) *\}\}/g;
 
 /**
  * Fills in each `{{path}}` in the strings of a value. A string that is one placeholder becomes the value itself, of
- * whatever type. A placeholder that names nothing stays as it is.
+ * whatever type. A placeholder that names nothing stays as it is, and `{{!path}}` gives the text `{{path}}`.
  */
 export function fill<T>(template: T, values: JsonObject): T {
-  if (typeof template === "string") return fillText(template, values) as T;
-  if (Array.isArray(template)) return template.map((item) => fill(item, values)) as T;
-  if (!isObject(template)) return template;
-  return Object.fromEntries(Object.entries(template).map(([key, field]) => [key, fill(field, values)])) as T;
+  return mapStrings(template, (text) => fillText(text, values));
+}
+
+/** The template that `fill` turns into exactly this value. */
+export function literal<T>(value: T): T {
+  return mapStrings(value, (text) => text.replace(PLACEHOLDER, (placeholder) => placeholder.replace("{{", "{{!")));
 }
 
 /** For a field that must remain text after `fill`. */
@@ -18,11 +21,19 @@ export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+function mapStrings<T>(value: T, change: (text: string) => unknown): T {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapStrings(field, change)])) as T;
+}
+
 function fillText(text: string, values: JsonObject): unknown {
   const [first] = text.matchAll(PLACEHOLDER);
-  const whole = first?.[0] === text ? lookUp(first[1] ?? "", values) : undefined;
+  const whole = first?.[0] === text && !first[1] ? lookUp(first[2] ?? "", values) : undefined;
   if (whole !== undefined) return whole;
-  return text.replace(PLACEHOLDER, (placeholder, path: string) => {
+  return text.replace(PLACEHOLDER, (placeholder, escapes: string, path: string) => {
+    if (escapes) return placeholder.replace("!", "");
     const value = lookUp(path, values);
     return value === undefined ? placeholder : asText(value);
   });

@@ -1,6 +1,7 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createParser } from "eventsource-parser";
+import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { startMock } from "../../mock-server/index.ts";
 import { startRecording } from "../../mock-server/record/index.ts";
@@ -83,25 +84,82 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
-test("a recording of a sidecar like pi, which merges its live events, replays its answers and state", async () => {
+/** Records `work` on one mock, and starts another of its kind on the recording. */
+async function recordMock(options, work) {
+  const mock = await startMock(options);
+  onTestFinished(() => mock.close());
+  const [{ origin, token }, out] = [mock, join(scratchFolder(), "recorded.yml")];
+  const recording = await startRecording({ origin, token, out, onWarning: expect.unreachable });
+  const live = await work({ origin: recording.origin, token, out }, mock).finally(recording.stop);
+  const replay = await startMock({ like: options.like, scenario: out });
+  onTestFinished(() => replay.close());
+  return { live, replay };
+}
+
+/** Gets each text into a result, an error, an event and the state. */
+async function useTexts(sidecar, texts) {
+  const answers = [];
+  for (const text of texts) {
+    for (const [tool, args] of [
+      ["echo", {}],
+      ["fail", { message: text }],
+      ["emit", { events: [{ name: "note", payload: text }] }],
+      ["set-state", todos(text)],
+    ]) {
+      answers.push(await send(sidecar, `/tools/conformance-${tool}`, { args: { text, ...args }, invokeId: "id" }));
+    }
+    answers.push(await send(sidecar, "/state"));
+  }
+  return withoutIds(answers);
+}
+
+test("a recording of a sidecar like pi, which merges events and coerces arguments, replays its answers and state", async () => {
   async function work(mock) {
     const answers = [];
     for (const [tool, args] of [
       ["todo", { action: "list" }],
       ["todo", { action: "create", subject: "Record me" }],
       ["todo", { action: "list" }],
+      ["todo", { action: "get", id: 0 }],
       ["plan-enter", {}],
     ]) {
       answers.push(await send(mock, `/tools/${tool}`, { args, invokeId: "id" }), await send(mock, "/state"));
     }
     return withoutIds(answers);
   }
-  const pi = await startMock({ like: "pi" });
-  onTestFinished(() => pi.close());
-  const out = join(scratchFolder(), "pi.yml");
-  const recording = await startRecording({ origin: pi.origin, token: pi.token, out, onWarning: expect.unreachable });
-  const live = await work({ origin: recording.origin, token: pi.token }).finally(recording.stop);
-  const replay = await startMock({ scenario: out });
-  onTestFinished(() => replay.close());
+  const { live, replay } = await recordMock({ like: "pi" }, work);
+  expect(await work(replay)).toEqual(live);
+});
+
+test("recorded text that looks like a placeholder replays unchanged", async () => {
+  const texts = ["{{args.text}}", "{{count}}", "a {{ args }} b {{{count}}}", "{{!args.text}} {{!!count}} {{!other}}"];
+  const work = (mock) => useTexts(mock, texts);
+  const { live, replay } = await recordMock({}, async (proxy, mock) => {
+    // No call causes this one, so it goes on the timeline, where `{{count}}` has a value.
+    mock.pushEvent("ambient", texts);
+    await eventually(() => expect(readFileSync(proxy.out, "utf8")).toContain("ambient"));
+    return work(proxy);
+  });
+  expect((await replay.waitFor({ name: "ambient" }, 30_000)).body).toEqual(texts);
+  expect(await work(replay)).toEqual(live);
+  expect(replay.journal({ name: "note" }).map(({ body }) => body)).toEqual(texts);
+});
+
+test("any text replays unchanged from YAML", async () => {
+  const pieces = [
+    ..."\n\r\t #:-'\"\\{}!a0\u0085\u00a0\u2028\ufeff\u0000🌍",
+    "\ud800",
+    "{{",
+    "}}",
+    "args",
+    "---",
+    " #1",
+  ];
+  const texts = fc.sample(fc.string({ unit: fc.constantFrom(...pieces), size: "small" }), { seed: 1, numRuns: 2000 });
+  const work = async (mock) =>
+    withoutIds(await send(mock, "/tools/conformance-echo", { args: { text: "" }, invokeId: "i" }));
+  const scenario = { tools: { "conformance-echo": { handler: () => ({ content: texts }) } } };
+  const { live, replay } = await recordMock({ scenario }, work);
+  expect(live.result.content).toEqual(texts);
   expect(await work(replay)).toEqual(live);
 });
