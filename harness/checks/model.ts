@@ -2,7 +2,7 @@ import { Violation } from "../outcomes.ts";
 import type { Check } from "./check.ts";
 
 const SHRINK_MS = 20_000;
-const BUDGETS = { quick: { runs: 6, steps: 14 }, slow: { runs: 200, steps: 30 } };
+const BUDGETS = { quick: { runs: 6, moves: 8 }, slow: { runs: 200, moves: 16 } };
 
 export const MODEL_CHECK: Check = {
   id: "model.sequences",
@@ -15,9 +15,9 @@ export const MODEL_CHECK: Check = {
       import("../model/sequences.ts"),
       import("../model/play.ts"),
     ]);
-    const { runs, steps } = BUDGETS[s.run.slow ? "slow" : "quick"];
+    const { runs, moves } = BUDGETS[s.run.slow ? "slow" : "quick"];
     let shrinkUntil = Number.POSITIVE_INFINITY;
-    const property = asyncProperty(sequences(steps), async (sequence) => {
+    const property = asyncProperty(sequences(moves), async (sequence) => {
       // Once time is up, every smaller sequence passes, which leaves the smallest failure so far.
       if (performance.now() > shrinkUntil) return;
       await playSequence(s, sequence).catch((error) => {

@@ -15,30 +15,34 @@ export type Step =
 // Few ids, names and clients, so that steps meet. Two waiting calls and one more fit under the smallest limit.
 const id = fc.constantFrom(...CALL_IDS);
 const client = fc.constantFrom(...CLIENTS, "A");
+const tool = fc.constantFrom("echo", "wait", "wait", "fail", "denied");
+const emit = fc.record({
+  do: fc.constant("emit"),
+  name: fc.constantFrom("a", "b"),
+  count: fc.integer({ min: 1, max: 3 }),
+});
 const step: fc.Arbitrary<Step> = fc.oneof(
-  {
-    weight: 3,
-    arbitrary: fc.record({
-      do: fc.constant("invoke"),
-      tool: fc.constantFrom("echo", "wait", "wait", "fail", "denied"),
-      id,
-    }),
-  },
+  { weight: 3, arbitrary: fc.record({ do: fc.constant("invoke"), tool, id }) },
   { weight: 2, arbitrary: fc.record({ do: fc.constant("cancel"), id }) },
-  {
-    weight: 3,
-    arbitrary: fc.record({
-      do: fc.constant("emit"),
-      name: fc.constantFrom("a", "b"),
-      count: fc.integer({ min: 1, max: 3 }),
-    }),
-  },
+  { weight: 3, arbitrary: emit },
   { weight: 4, arbitrary: fc.record({ do: fc.constantFrom("subscribe", "drop", "drop", "resume", "resume"), client }) },
 );
 
-export function sequences(maxLength: number): fc.Arbitrary<Step[]> {
+// Single steps seldom line up like this in a short run, and these are where state is left behind.
+const idUsedAgain = fc.tuple(id, tool).map(([id, tool]): Step[] => [
+  { do: "invoke", tool: "wait", id },
+  { do: "cancel", id },
+  { do: "invoke", tool, id },
+]);
+const eventsMissed = fc
+  .tuple(client, emit, emit)
+  .map(([client, ...missed]): Step[] => [{ do: "drop", client }, ...missed, { do: "resume", client }]);
+
+/** Up to `maxMoves` moves, each a single step or a few that belong together. */
+export function sequences(maxMoves: number): fc.Arbitrary<Step[]> {
+  const move = fc.oneof({ weight: 3, arbitrary: step.map((single) => [single]) }, idUsedAgain, eventsMissed);
   // The default bias favours short sequences, in which little can happen.
-  return fc.noBias(fc.array(step, { maxLength, size: "max" }));
+  return fc.noBias(fc.array(move, { maxLength: maxMoves, size: "max" })).map((moves) => moves.flat());
 }
 
 /** Such as `invoke wait as x, cancel x`. */
