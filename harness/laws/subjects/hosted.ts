@@ -3,11 +3,11 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { UserError } from "../../../specs/user-error.ts";
 import type { ExportName } from "../law.ts";
-import { evidenceFrom, Violation } from "../violation.ts";
+import { Violation } from "../violation.ts";
 import { Child, NoAnswer } from "./child.ts";
 import type { Greeting, Request } from "./host.ts";
 import { Session, START_ALLOWANCE_MS } from "./session.ts";
-import { missingExport, type Subject } from "./subject.ts";
+import { firstFailure, missingExport, type Subject } from "./subject.ts";
 
 // Found through the package, so that it is the built file also when this one runs from source.
 const MANIFEST = createRequire(import.meta.url).resolve("ucl-conformance/package.json");
@@ -34,9 +34,10 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
   await session.open();
   return {
     obstacle: async (law) => missingExport(law, exported),
-    judge: ({ id }, events, timeoutMs) =>
-      evidenceFrom(async () => {
-        const request = JSON.stringify({ id, events } satisfies Request);
+    // All logs go in one request, as a trip to the host costs more than most logs do.
+    judge: ({ id }, logs, timeoutMs) =>
+      firstFailure(logs, async (_, index) => {
+        const request = index === 0 ? JSON.stringify({ id, logs } satisfies Request) : undefined;
         const evidence = JSON.parse(await session.exchange((child) => child.ask(request, timeoutMs)));
         if (evidence) throw new Violation(evidence);
       }),

@@ -2,9 +2,9 @@ import { UserError } from "../../../specs/user-error.ts";
 import { copyOf } from "../data.ts";
 import { type ExportName, type Reducer, type ReducerFunctions, startState } from "../law.ts";
 import { showValue } from "../notation.ts";
-import { evidenceFrom, Violation } from "../violation.ts";
+import { Violation } from "../violation.ts";
 import { liveProblem, viewProblem } from "./shape.ts";
-import { missingExport, type Subject } from "./subject.ts";
+import { firstFailure, missingExport, type Subject } from "./subject.ts";
 
 const EXPORT_NAMES = ["applyEvent", "emptyViewState", "applyEvents", "applyEmit", "emptyLiveState"] as const;
 
@@ -27,7 +27,7 @@ export function moduleSubject(module: object, name: string): Subject & { exporte
     exported,
     obstacle: async (law) => missingExport(law, exported),
     // `obstacle` has seen to it that the law's own export is there.
-    judge: (law, events) => evidenceFrom(() => law.holds(reducer as Reducer & ReducerFunctions, events)),
+    judge: (law, logs) => firstFailure(logs, (events) => law.holds(reducer as Reducer & ReducerFunctions, events)),
     close: async () => {},
   };
 }

@@ -6,7 +6,7 @@ import { evidenceFrom, Violation } from "../violation.ts";
 import { Child, NoAnswer } from "./child.ts";
 import { Session, START_ALLOWANCE_MS } from "./session.ts";
 import { viewProblem } from "./shape.ts";
-import type { Subject } from "./subject.ts";
+import { firstFailure, type Subject } from "./subject.ts";
 
 const PROTOCOL =
   "It must read one JSON array of events a line, and answer each at once with one line of JSON, flushed.\n" +
@@ -47,8 +47,8 @@ export async function programSubject(command: string, timeoutMs: number, signal?
       return refusal ? "The program gives no state for a log with a preview in it. Have it skip previews." : undefined;
     },
     // `obstacle` has kept away every law that calls an export.
-    judge: (law, events, timeoutMs) =>
-      evidenceFrom(() => law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events)),
+    judge: (law, logs, timeoutMs) =>
+      firstFailure(logs, (events) => law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events)),
     close: () => session.close(),
   };
 }
