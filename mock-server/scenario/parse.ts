@@ -1,18 +1,8 @@
 // YAML, and JSON as a part of it, with the line of every value.
-import {
-  Composer,
-  type Document,
-  isCollection,
-  isMap,
-  isNode,
-  isScalar,
-  Lexer,
-  LineCounter,
-  Parser,
-  type YAMLError,
-} from "yaml";
+import { Composer, type Document, isCollection, isMap, isNode, isScalar, Lexer, LineCounter, Parser } from "yaml";
 import { messageOf } from "../../specs/user-error.ts";
 import { MAX_DEPTH, type Segments } from "../json.ts";
+import { syntaxError } from "./syntax.ts";
 import { type Pitfall, pitfalls } from "./yaml-pitfalls.ts";
 
 type Parsed = { value: unknown; lineOf(segments: Segments): number } | { errors: { line: number; message: string }[] };
@@ -27,13 +17,12 @@ export function parseScenario(text: string, json: boolean): Parsed {
   lines.addNewLine(0);
   const parser = new Parser(lines.addNewLine);
   try {
+    // JSON has tabs only between its tokens, where YAML may take one for indentation.
+    const yaml = json ? source.replaceAll("\t", " ") : source;
     const composer = new Composer({ schema: json ? "json" : "core", merge: true, logLevel: "error" });
-    const [document, second] = composer.compose(tokens(parser, source), true, source.length);
-    // After one error of syntax, the others are mostly its echoes.
-    const errors = [document?.errors ?? [], document?.warnings ?? []].flat().sort((a, b) => a.pos[0] - b.pos[0]);
-    // A tab's echo can stand on the line before it.
-    const syntax = errors.find(({ code }) => code === "TAB_AS_INDENT") ?? errors[0];
-    if (syntax) return refuse([{ offset: syntax.pos[0], message: explain(syntax, source, json) }]);
+    const [document, second] = composer.compose(tokens(parser, yaml), true, source.length);
+    const syntax = syntaxError(document, source, json);
+    if (syntax) return refuse([syntax]);
     if (second) return refuse([{ offset: second.range[0], message: "has a second document, and a scenario is one" }]);
     if (!document?.contents) return refuse([{ offset: 0, message: "is empty" }]);
     const found = pitfalls(document.contents, source);
@@ -53,20 +42,6 @@ function* tokens(parser: Parser, source: string) {
     if (parser.stack.length > MAX_DEPTH) throw new Error(`is nested over ${MAX_DEPTH} deep`);
   }
   yield* parser.end();
-}
-
-function explain({ message, pos: [offset] }: YAMLError, source: string, json: boolean): string {
-  const [near = ""] = source.slice(offset, offset + 40).split("\n");
-  const line = source.slice(source.lastIndexOf("\n", offset - 1) + 1, offset) + near;
-  const cause = slipIn(line, json) ?? message.replace(" in YAML stream", "");
-  return `is not valid ${json ? "JSON" : "YAML"}: ${cause}${near && `, at ${JSON.stringify(near)}`}`;
-}
-
-/** Common slips, for which the parser's own message names a symptom. */
-function slipIn(line: string, json: boolean): string | undefined {
-  if (line.startsWith("```")) return "A Markdown fence was copied with it";
-  if (line.includes("\u00a0")) return "A no-break space stands for a space";
-  return json && /(^|\s)\/[/*]/.test(line) ? "JSON has no comments" : undefined;
 }
 
 /** Where a value's key stands or, for a value that is missing, the nearest thing that holds it. */

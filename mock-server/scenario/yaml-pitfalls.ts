@@ -1,5 +1,6 @@
 // What is valid YAML, and yet not what its writer meant or not safe to expand.
-import { type Alias, isAlias, isCollection, isNode, isPair, isScalar, type Node, type Pair, type Scalar } from "yaml";
+import { type Alias, isAlias, isCollection, isNode, isPair, isScalar, type Node, type Pair } from "yaml";
+import { lossOf } from "./lossy-values.ts";
 
 export interface Pitfall {
   offset: number;
@@ -10,19 +11,6 @@ const MAX_ALIASES = 10_000;
 /** How many values all the aliases of a file may stand for. */
 const MAX_ALIASED_VALUES = 1_000_000;
 
-/** What an unquoted value would lose. */
-function lossOf({ type, value, source = "", range }: Scalar, file: string): string | undefined {
-  if (type !== "PLAIN" || !range) return undefined;
-  if (typeof value === "number" && /^\d+$/.test(source) && source !== String(value)) {
-    return `has ${source}, which would be served as ${value}: put it in quotes`;
-  }
-  // As in `text: Created #3`.
-  if (typeof value === "string" && /^ #\d/.test(file.slice(range[1], range[1] + 3))) {
-    return `has text that a # cuts short after ${JSON.stringify(source.slice(-40))}: put it in quotes`;
-  }
-  return undefined;
-}
-
 export function pitfalls(root: Node, file: string): Pitfall[] {
   const found: Pitfall[] = [];
   /** How many values each anchor holds, with its own aliases written out. */
@@ -31,11 +19,6 @@ export function pitfalls(root: Node, file: string): Pitfall[] {
   let aliasedValues = 0;
   const exploded = () => aliases > MAX_ALIASES || aliasedValues > MAX_ALIASED_VALUES;
   const report = ({ range }: Node, message: string) => found.push({ offset: range?.[0] ?? 0, message });
-
-  function checkLoss(node: unknown): void {
-    const loss = isScalar(node) && lossOf(node, file);
-    if (loss) report(node, loss);
-  }
 
   function weighAlias(alias: Alias): number {
     if (exploded()) return 0;
@@ -48,7 +31,7 @@ export function pitfalls(root: Node, file: string): Pitfall[] {
     return weight;
   }
 
-  function weighPair({ key, value }: Pair): number {
+  function weighPair({ key, value }: Pair, path: string[]): number {
     if (isCollection(key)) {
       report(key, "has a key that is not text: put a value that starts with {{ in quotes");
       return 0;
@@ -59,24 +42,23 @@ export function pitfalls(root: Node, file: string): Pitfall[] {
         `has a key ${JSON.stringify(key.value)} with no value: within braces, put text with a comma in quotes`,
       );
     }
-    // A schema's bound is often that of a 64-bit integer, and may be rounded.
-    if (!(isScalar(key) && /^(exclusiveM|m)aximum$/.test(String(key.value)))) checkLoss(value);
-    return weigh(key) + weigh(value);
+    return weigh(key, []) + weigh(value, [...path, String(key)]);
   }
 
-  function weigh(node: unknown): number {
-    if (isPair(node)) return weighPair(node);
+  function weigh(node: unknown, path: string[]): number {
+    if (isPair(node)) return weighPair(node, path);
     if (isAlias(node)) return weighAlias(node);
     if (!isNode(node)) return 0;
+    const loss = isScalar(node) && lossOf(node, path, file);
+    if (loss) report(node, loss);
     if (node.anchor) anchors.delete(node.anchor);
     const items: unknown[] = isCollection(node) ? node.items : [];
-    items.forEach(checkLoss);
-    const weight = items.reduce((sum: number, item) => sum + weigh(item), 1);
+    const weight = items.reduce((sum: number, item) => sum + weigh(item, path), 1);
     // An anchor of the same name inside this one comes later, and so wins.
     if (node.anchor && !anchors.has(node.anchor)) anchors.set(node.anchor, weight);
     return weight;
   }
 
-  weigh(root);
+  weigh(root, []);
   return found;
 }

@@ -52,6 +52,10 @@ test.each([
   ["a # that cuts a text short", "tools:\n  a:\n    text: Created #3\n", /^3 .*after "Created".*quotes/],
   ["leading zeros", "state:\n  goal: { id: 007 }\n", /^2 has 007, which would be served as 7/],
   ["an id too long for a number", "state:\n  goal: { id: 9007199254740993 }\n", /^2 .*served as 9007199254740992/],
+  ["a negative id too long for a number", "state:\n  goal: [-9007199254740993]\n", /^2 .*served as -9007199254740992/],
+  ["an id of 25 digits", "state:\n  goal: [1234567890123456789012345]\n", /^2 .*served as 1.2/],
+  ["leading zeros in a key", "state:\n  goal: { 007: Bond }\n", /^2 has 007/],
+  ["a slip beside a quoted no-break space", 'description: "a\u00a0b" c\n', /^1 is not valid YAML: Unexpected/],
   ["a repeated key", "state: {}\nstate: {}\n", /^2 is not valid YAML: Map keys must be unique/],
   ["two documents", "state: {}\n---\nstate: {}\n", /^2 has a second document/],
   ["a no-break space", "fixtures:\u00a0false\nstate: {}\n", /^1 .*no-break space/],
@@ -64,18 +68,31 @@ test.each([
   expect(check(text)).toEqual([expect.stringMatching(finding)]);
 });
 
-test("an ordinary comment, a quoted # and ordinary numbers pass", () => {
-  expect(
-    check(
-      'state:\n  goal: { a: 0, b: 0.50, c: "007", d: "Fix #3", e: 1e21, maximum: 9223372036854775807 }\n  plan: text # 3 words\n',
-    ),
-  ).toEqual([]);
+test.each([
+  'state:\n  goal: { a: 0, b: 0.50, c: "007", d: "Fix #3", e: 1e21, f: 100000000000000000000000 }',
+  "state:\n  goal: { ns: 1767225600000000000, max: 9007199254740991 }",
+  "description: text # 3 words",
+  "extends: default #1 of our projects",
+  "permissions:\n  - tool: deploy #42\n    action: deny #43",
+  "tools:\n  a:\n    text: |\n      Created #3",
+  "tools:\n  a:\n    parameters: { minimum: -9223372036854775808, default: 9223372036854775807 }",
+])("the ordinary %j passes", (text) => {
+  expect(check(text)).toEqual([]);
 });
 
-test("a comment in JSON is named", () => {
-  expect(check('// saved today\n{ "state": {} }', "s.json")).toEqual([
-    expect.stringMatching(/^1 .*JSON has no comments/),
-  ]);
+test.each([
+  ['// saved today\n{ "state": {} }', /^1 .*JSON has no comments/],
+  ['{\n\t"state": {\n\t\t"goal": null\n\t\t"todos": []\n\t}\n}', /^4 .*Comma expected/],
+  ['{\n\t"state": {},\n}', /^2 .*comma stands after the last item/],
+  ["{ 'state': {} }", /^1 is not valid JSON/],
+  ['{ "state": {},\n"state": {} }', /^2 .*keys must be unique/],
+  ["\n", /^1 is empty$/],
+])("the slip in the JSON %j is named", (text, finding) => {
+  expect(check(text, "s.json")).toEqual([expect.stringMatching(finding)]);
+});
+
+test("JSON may have white space wherever JSON allows it", () => {
+  expect(check('\t{"state"\n:\n\t{\t"goal"\t:1E3\n}\n\t}\t\n', "s.json")).toEqual([]);
 });
 
 test("JSON is held to JSON, with lines", () => {

@@ -1,9 +1,12 @@
 import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { startRecording } from "../../mock-server/record/index.ts";
+import { scenarioWriter } from "../../mock-server/record/scenario-file.ts";
 import { checkScenarioText } from "../../mock-server/scenario/check.ts";
+import { readScenarioText } from "../../mock-server/scenario/read.ts";
 import { startSidecar } from "../../mock-server/sidecar.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { eventually, send } from "./helpers.ts";
@@ -106,4 +109,17 @@ test("a schema that cannot be used is left out, so that the mock takes the file"
   const scenario = await finish();
   expect(scenario.tools.odd.owner).toBe("me");
   expect(checkScenarioText(JSON.stringify(scenario), "out.json")).toEqual([]);
+});
+
+test.each(["out.yaml", "out.json"])("any keys, texts and numbers saved in %s are read back unchanged", (name) => {
+  const text = fc.string({ unit: fc.constantFrom(..."\n\t #:-?'\"\\{[,&*|0", "007", " #1", "<<", "null") });
+  const number = fc.oneof(
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+    fc.bigInt(-(10n ** 24n), 10n ** 24n).map(Number),
+  );
+  const goal = fc.sample(fc.dictionary(text, fc.oneof(text, number), { maxKeys: 3 }), { seed: 1, numRuns: 1000 });
+  const scenario = JSON.parse(JSON.stringify({ state: { goal } }));
+  const out = join(scratchFolder(), name);
+  scenarioWriter(out, "the-token")(scenario);
+  expect(readScenarioText(readFileSync(out, "utf8"), out)).toEqual({ value: scenario, findings: [] });
 });
