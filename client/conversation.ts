@@ -5,6 +5,7 @@ import {
   type LiveState,
   type StreamEvent,
 } from "../specs/conversation/index.ts";
+import { Cursor } from "./cursor.ts";
 import { parseJson, request } from "./exchange.ts";
 import { type Connector, type FollowOptions, keepConnected } from "./reconnect.ts";
 import { withStream } from "./stream.ts";
@@ -20,20 +21,20 @@ const isSame = (a: AdapterEmit, b: StreamEvent | undefined) => JSON.stringify(a)
  * conversation replaced, and it clears the previews that were left half written.
  */
 export function followConversation(connector: Connector, options: ConversationOptions): Promise<void> {
-  let lastId: string | undefined;
-  /** Where `lastId` is in the stored log. */
+  const cursor = new Cursor();
+  /** Where the cursor is in the stored log. */
   let position = 0;
-  /** The event that `lastId` names. */
+  /** The event that the cursor names. */
   let last: AdapterEmit | undefined;
 
+  /** The cursor means nothing in another log, so the next connection reads that from its start. */
+  const startOver = () => cursor.clear();
+
   return keepConnected(connector, options, (link, opened) =>
-    withStream(link, "/conversation/events", lastId, async (batches) => {
+    withStream(link, "/conversation/events", cursor.resume(), async (batches) => {
       const stored = await request<StreamEvent[]>(link, "/conversation");
-      if (last && !isSame(last, stored[position - 1])) {
-        // Another log, in which `lastId` means nothing: connect again, from its start.
-        [lastId, position, last] = [undefined, 0, undefined];
-        return;
-      }
+      if (!cursor.isSet) [position, last] = [0, undefined];
+      if (last && !isSame(last, stored[position - 1])) return startOver();
       let live: LiveState = { view: applyEvents(stored), previews: [] };
       options.onChange(live);
       opened();
@@ -49,9 +50,12 @@ export function followConversation(connector: Connector, options: ConversationOp
 
       for await (const frames of batches) {
         const before = live;
-        for (const { id, data } of frames) {
-          lastId = id ?? lastId;
-          const emit = parseJson(data) as AdapterEmit | undefined;
+        for (const frame of frames) {
+          const arrival = cursor.advance(frame);
+          if (arrival === "repeat") continue;
+          // A conversation's log evicts nothing, so a gap too shows another log.
+          if (arrival !== "next") return startOver();
+          const emit = parseJson(frame.data) as AdapterEmit | undefined;
           if (emit?.kind && !isFolded(emit)) live = applyEmit(live, emit);
         }
         if (live !== before) options.onChange(live);

@@ -176,11 +176,12 @@ describe.each([undefined, "pi"])("against the mock like %s", (like) => {
   });
 });
 
+const card = (state) => {
+  const parts = [{ type: "tool-call", call: { toolCallId: "c", name: "read", caller: "model", state, input: {} } }];
+  return { kind: "turn", turn: { id: "t", role: "assistant", origin: { kind: "user-input" }, parts } };
+};
+
 it("follows a reset into the new conversation, and never takes one of its tool cards back", async () => {
-  const card = (state) => {
-    const parts = [{ type: "tool-call", call: { toolCallId: "c", name: "read", caller: "model", state, input: {} } }];
-    return { kind: "turn", turn: { id: "t", role: "assistant", origin: { kind: "user-input" }, parts } };
-  };
   const history = [card("running"), card("success")];
   const { mock, client } = await mockAndClient({ scenario });
   const seen = follow(client.followConversation);
@@ -197,6 +198,16 @@ it("follows a reset into the new conversation, and never takes one of its tool c
   await eventually(() => expect(seen.latest.view).toEqual(applyEvents(history)));
   mock.emit({ kind: "result", result: { subtype: "success" } });
   await eventually(() => expect(seen.latest.view.result).toBeDefined());
+  expect(seen.history.map(({ view }) => view)).not.toContainEqual(applyEvents([card("running")]));
+});
+
+it("takes no tool card back when a reset brings the same history again", async () => {
+  const history = [card("running"), card("success")];
+  const { mock, client } = await mockAndClient({ scenario: { conversation: { history } } });
+  const seen = follow(client.followConversation);
+  await seen.opened();
+  await mock.useScenario({ conversation: { history }, faults: { dropStreamsAfter: 1 } });
+  await seen.opened(4);
   expect(seen.history.map(({ view }) => view)).not.toContainEqual(applyEvents([card("running")]));
 });
 
