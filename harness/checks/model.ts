@@ -10,14 +10,14 @@ export const MODEL_CHECK: Check = {
   alone: true,
   extraMs: (s) => (s.run.slow ? 1_800_000 : 60_000) + SHRINK_MS,
   async run(s) {
-    const [{ check, asyncProperty }, { sequences, describeSequence }, { playSequence }] = await Promise.all([
+    const [{ check, asyncProperty }, { Sequences, describeSequence }, { playSequence }] = await Promise.all([
       import("fast-check"),
       import("../model/sequences.ts"),
       import("../model/play.ts"),
     ]);
     const { runs, moves } = BUDGETS[s.run.slow ? "slow" : "quick"];
     let shrinkUntil = Number.POSITIVE_INFINITY;
-    const property = asyncProperty(sequences(moves), async (sequence) => {
+    const property = asyncProperty(new Sequences(moves), async (sequence) => {
       // Once time is up, every smaller sequence passes, which leaves the smallest failure so far.
       if (performance.now() > shrinkUntil) return;
       await playSequence(s, sequence).catch((error) => {

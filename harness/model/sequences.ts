@@ -38,11 +38,36 @@ const eventsMissed = fc
   .tuple(client, emit, emit)
   .map(([client, ...missed]): Step[] => [{ do: "drop", client }, ...missed, { do: "resume", client }]);
 
-/** Up to `maxMoves` moves, each a single step or a few that belong together. */
-export function sequences(maxMoves: number): fc.Arbitrary<Step[]> {
-  const move = fc.oneof({ weight: 3, arbitrary: step.map((single) => [single]) }, idUsedAgain, eventsMissed);
-  // The default bias favours short sequences, in which little can happen.
-  return fc.noBias(fc.array(move, { maxLength: maxMoves, size: "max" })).map((moves) => moves.flat());
+const move = fc.oneof({ weight: 3, arbitrary: step.map((single) => [single]) }, idUsedAgain, eventsMissed);
+
+/** Up to `maxMoves` moves, each a single step or a few that belong together. They shrink step by step. */
+export class Sequences extends fc.Arbitrary<Step[]> {
+  constructor(private readonly maxMoves: number) {
+    super();
+  }
+
+  generate(random: fc.Random): fc.Value<Step[]> {
+    // With no bias, which would favour short sequences, in which little can happen.
+    const moves = fc.array(move, { maxLength: this.maxMoves, size: "max" }).generate(random, undefined);
+    return new fc.Value(moves.value.flat(), undefined);
+  }
+
+  canShrinkWithoutContext(value: unknown): value is Step[] {
+    return Array.isArray(value);
+  }
+
+  shrink(steps: Step[]): fc.Stream<fc.Value<Step[]>> {
+    return fc.stream(simplerSequences(steps)).map((simpler) => new fc.Value(simpler, undefined));
+  }
+}
+
+function* simplerSequences(steps: Step[]): Generator<Step[]> {
+  for (let length = Math.ceil(steps.length / 2); length >= 1; length >>= 1) {
+    for (let start = 0; start < steps.length; start += length) yield steps.toSpliced(start, length);
+  }
+  for (const [index, step] of steps.entries()) {
+    if (step.do === "emit" && step.count > 1) yield steps.with(index, { ...step, count: step.count - 1 });
+  }
 }
 
 /** Such as `invoke wait as x, cancel x`. */
