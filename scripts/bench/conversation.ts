@@ -6,8 +6,8 @@ import fc from "fast-check";
 import { plainTurn } from "../../harness/laws/plain.ts";
 import type { StreamEvent, Turn } from "../../specs/conversation/index.ts";
 import type { Figure } from "./figure.ts";
+import { CLI } from "./running-mock.ts";
 
-const CLI = "dist/bin/ucl-conformance.js";
 const REDUCER = "dist/specs/conversation/index.js";
 const MEGABYTE = 1e6;
 const PRINT_PEAK_MEMORY = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";

@@ -5,7 +5,8 @@ import { connect, type Socket } from "node:net";
 
 export const TOKEN = "0123456789abcdef0123456789abcdef0123456789abcdef";
 
-export type Kind = "mock" | "bare";
+export const KINDS = ["mock", "bare"] as const;
+type Kind = (typeof KINDS)[number];
 
 export interface Subject {
   port: number;
@@ -27,16 +28,6 @@ export async function withSubject<T>(kind: Kind, use: (subject: Subject) => Prom
   } finally {
     child.kill();
   }
-}
-
-/** Measures ours and the baseline in turns, so that a busy spell hits both, and gives the median of each. */
-export async function inTurns(rounds: number, measure: (kind: Kind) => Promise<number>) {
-  const results: Record<Kind, number[]> = { mock: [], bare: [] };
-  for (let round = 0; round < rounds; round++) {
-    for (const kind of ["mock", "bare"] as const) results[kind].push(await measure(kind));
-  }
-  const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-  return { ours: median(results.mock), baseline: median(results.bare) };
 }
 
 /** Divides by the server's CPU time. By wall time, a generator that cannot keep up would make both servers look alike. */

@@ -6,16 +6,16 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import type { Figure } from "./figure.ts";
-import { inTurns, openStream, perCpuSecond, requestHealth, TOKEN, withSubject } from "./mock-load.ts";
+import { inTurns } from "./in-turns.ts";
+import { KINDS, openStream, perCpuSecond, requestHealth, TOKEN, withSubject } from "./mock-load.ts";
+import { CLI } from "./running-mock.ts";
 
-const CLI = fileURLToPath(new URL("../../dist/bin/ucl-conformance.js", import.meta.url));
 const GIVE_UP_MS = 30_000;
 
 export async function mockHealth(): Promise<Figure[]> {
   const count = 40_000;
-  const { ours, baseline } = await inTurns(5, (kind) =>
+  const [ours = 0, baseline = 0] = await inTurns(5, KINDS, (kind) =>
     withSubject(kind, async (subject) => {
       await requestHealth(subject.port, count / 2);
       return perCpuSecond(subject, count, () => requestHealth(subject.port, count));
@@ -31,7 +31,7 @@ export async function mockHealth(): Promise<Figure[]> {
 export async function mockBroadcast(): Promise<Figure[]> {
   const [clients, count] = [1000, 150];
   let lost = 0;
-  const { ours, baseline } = await inTurns(5, (kind) =>
+  const [ours = 0, baseline = 0] = await inTurns(5, KINDS, (kind) =>
     withSubject(kind, async (subject) => {
       const sockets = await Promise.all(Array.from({ length: clients }, () => openStream(subject.port)));
       async function broadcast(count: number): Promise<void> {
@@ -65,7 +65,9 @@ async function eventsMissed(socket: Socket, count: number): Promise<number> {
 }
 
 export async function mockStartup(): Promise<Figure[]> {
-  const { ours, baseline } = await inTurns(15, (kind) => (kind === "mock" ? timeToFirstAnswer() : timeOfBareNode()));
+  const [ours = 0, baseline = 0] = await inTurns(15, KINDS, (kind) =>
+    kind === "mock" ? timeToFirstAnswer() : timeOfBareNode(),
+  );
   const what = "Mock, from spawn to first answer";
   return [
     {

@@ -1,18 +1,12 @@
 // The CLI's own figures.
 import { execa } from "execa";
 import type { Figure } from "./figure.ts";
-import { median } from "./median.ts";
+import { inTurns } from "./in-turns.ts";
 import { CLI, withRunningMock } from "./running-mock.ts";
 
-/** The median wall time of each Node command line, taken in turns so that all meet the same noise. */
-async function timeInTurns(rounds: number, ...commands: string[][]): Promise<number[]> {
-  const times = commands.map((): number[] => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, args] of commands.entries())
-      times[index]?.push((await execa(process.execPath, args)).durationMs);
-  }
-  return times.map(median);
-}
+/** The wall time of each Node command line. */
+const timeInTurns = (rounds: number, ...commands: string[][]) =>
+  inTurns(rounds, commands, async (args) => (await execa(process.execPath, args)).durationMs);
 
 const BARE_NODE = ["-e", "0"];
 const beside = (baseline: number) => ({ baseline, unit: "ms", baselineName: "node -e 0" });
