@@ -3,6 +3,7 @@ export type * from "../specs/report.ts";
 export { REQUIREMENTS } from "../specs/requirements/index.ts";
 export type { Requirement } from "../specs/requirements/requirement.ts";
 export { UserError } from "../specs/user-error.ts";
+export { type SchemaProblem, type Validator, validatorFor } from "../specs/validator.ts";
 export { checkReducer, type ReducerOptions, type ReducerSubject } from "./laws/index.ts";
 export * from "./report/index.ts";
 export { checkSidecar } from "./runner/check-sidecar.ts";

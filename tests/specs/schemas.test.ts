@@ -35,7 +35,9 @@ test("one wrong field gives one error with its path, however deep", () => {
   expect(problems("stream-event", event)).toEqual([`${path} must be string`]);
   const validate = new Ajv().compile(schema("stream-event.json"));
   expect(validate(event)).toBe(false);
-  expect(validate.errors).toHaveLength(1);
+  const [first, ...rest] = validate.errors;
+  expect(first).toMatchObject({ keyword: "type", instancePath: expect.stringMatching(/\/parts\/0\/text$/) });
+  expect(rest.filter(({ keyword }) => keyword !== "if")).toEqual([]);
 });
 
 test("a wrong or missing tag is one error", () => {
