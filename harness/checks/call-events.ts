@@ -40,7 +40,8 @@ export const CALL_EVENT_CHECKS: Check[] = [
   {
     id: "events.invoked-on-result",
     needs: ["safe-call"],
-    alone: true,
+    calls: 1,
+    quiet: true,
     async run(s) {
       const history = await History.begin(s);
       const calls = [];
@@ -54,7 +55,8 @@ export const CALL_EVENT_CHECKS: Check[] = [
   {
     id: "events.invoked-on-error",
     needs: ["safe-call", "fail"],
-    alone: true,
+    calls: 1,
+    quiet: true,
     async run(s) {
       const history = await History.begin(s);
       const invokeId = unique("call");
@@ -65,7 +67,8 @@ export const CALL_EVENT_CHECKS: Check[] = [
   {
     id: "events.invoked-on-cancel",
     needs: ["safe-call", "wait", "progress", "log"],
-    alone: true,
+    calls: 4,
+    quiet: true,
     run: (s) =>
       inWindow(s, async (ms) => {
         const history = await History.begin(s);
@@ -92,7 +95,8 @@ export const CALL_EVENT_CHECKS: Check[] = [
   {
     id: "events.invoked-only-if-run",
     needs: ["echo", "denied", "inert", "wait", "held", "log"],
-    alone: true,
+    calls: 3,
+    quiet: true,
     run: (s) =>
       inWindow(s, async (ms) => {
         const history = await History.begin(s);
@@ -116,7 +120,8 @@ export const CALL_EVENT_CHECKS: Check[] = [
   {
     id: "events.progress",
     needs: ["safe-call", "progress"],
-    alone: true,
+    calls: 2,
+    quiet: true,
     async run(s) {
       const history = await History.begin(s);
       const calls = [0, 3].map((intervalMs) => new Call(s, "progress", { steps: STEPS, intervalMs }));

@@ -14,6 +14,8 @@ export interface Check {
   calls?: number;
   /** It would disturb other checks, or they it. */
   alone?: boolean;
+  /** It reads its few events back from the replay log, so it overlaps only with others that do. */
+  quiet?: boolean;
   /** How long it may take beyond the usual deadline. */
   extraMs?(s: Sidecar): number;
   run(s: Sidecar): Promise<void>;

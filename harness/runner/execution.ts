@@ -43,7 +43,11 @@ export class Execution {
     this.signal?.addEventListener("abort", closeAll);
     try {
       await overlap(core, 0, (check) => this.run(check));
-      await overlap(others, await this.room(others), (check) => this.run(check));
+      const room = await this.room(others);
+      for (const quiet of [false, true]) {
+        const group = others.filter((check) => Boolean(check.quiet) === quiet);
+        await overlap(group, room, (check) => this.run(check));
+      }
       for (const check of inOrder) await this.run(check);
     } finally {
       this.signal?.removeEventListener("abort", closeAll);

@@ -77,7 +77,8 @@ export async function judge({
   const inCore = (check: Check) => requirementOf(check).profile === "core";
   // Without conformance-emit, markers are calls, whose events may be merged. And a probe was declared safe by itself.
   const fixturesMark = [FIXTURE_TOOLS.emit, FIXTURE_TOOLS.echo].every((name) => found.listedTools?.has(name));
-  const runsAlone = ({ alone, needs }: Check) => alone || (needs?.includes("safe-call") && !fixturesMark);
+  const runsAlone = ({ alone, quiet, needs }: Check) =>
+    alone || ((quiet || needs?.includes("safe-call")) && !fixturesMark);
   const overlapping = planned.filter((check) => !runsAlone(check));
   await execution.runAll(
     overlapping.filter(inCore),

@@ -37,7 +37,7 @@ export class SseParser {
     if (text === "") return;
     const fresh = this.afterCarriageReturn && text.startsWith("\n") ? text.slice(1) : text;
     this.afterCarriageReturn = text.endsWith("\r");
-    const pieces = fresh.split(/\r\n|\r|\n/);
+    const pieces = fresh.replace(/\r\n?/g, "\n").split("\n");
     const rest = pieces.pop() ?? "";
     for (const piece of pieces) {
       const line = this.line + piece;

@@ -17,6 +17,9 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   install: installSize,
 };
 
+// Node reads these certificates as it starts, which would slow every baseline and flatter the ratios.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
 
