@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { checkSidecar } from "../harness/runner/check-sidecar.ts";
 import type { SidecarOptions } from "../harness/runner/options.ts";
 import { shellCommand } from "../harness/text.ts";
+import { packageFile } from "../mock-server/package-file.ts";
 import type { CheckFlags, RunFlags } from "./commands/check.ts";
 import { ownCommand } from "./own-command.ts";
 import { runAndReport } from "./reporting.ts";
@@ -41,7 +41,7 @@ export async function runDemo(flags: RunFlags): Promise<void> {
   const heartbeat = flags.heartbeat ?? DEMO_HEARTBEAT_MS;
   const words = [
     process.execPath,
-    fileURLToPath(new URL("ucl-conformance.js", import.meta.url)),
+    packageFile("dist/bin/ucl-conformance.js"),
     "mock",
     "--heartbeat",
     String(heartbeat),

@@ -1,9 +1,7 @@
 import { chmodSync, rmSync } from "node:fs";
-import { execa } from "execa";
+import { buildCode, buildTypes } from "./build-code.ts";
 import { buildInspector } from "./build-inspector.ts";
 
-const run = execa({ preferLocal: true, stdio: "inherit" });
-
 rmSync("dist", { recursive: true, force: true });
-await Promise.all([run`tsc -p tsconfig.build.json`, buildInspector()]);
+await Promise.all([buildTypes(), buildCode(), buildInspector()]);
 chmodSync("dist/bin/ucl-conformance.js", 0o755);

@@ -1,10 +1,10 @@
 // From a file to a scenario, or to findings.
 import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Finding } from "../../specs/report.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { jsonPath } from "../../specs/validator.ts";
 import type { Segments } from "../json.ts";
+import { packageFile } from "../package-file.ts";
 import { readTextFile } from "../text-file.ts";
 import type { ScenarioDefinition } from "./define.ts";
 import { parseScenario } from "./parse.ts";
@@ -63,7 +63,7 @@ function accept({ value, findings }: Reading): ScenarioDefinition {
 async function runModule(source: string, filename: string): Promise<unknown> {
   const { createJiti } = await import("jiti");
   // The alias lets a scenario import this package from a folder where it is not installed, as under npx.
-  const entry = fileURLToPath(new URL(`../index${import.meta.url.slice(-3)}`, import.meta.url));
+  const entry = packageFile("dist/mock-server/index.js");
   const jiti = createJiti(filename, {
     moduleCache: false,
     interopDefault: false,

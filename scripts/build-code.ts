@@ -1,0 +1,45 @@
+// The code is bundled because Node starts sooner on a few modules than on hundreds. Dependencies stay outside.
+import { readdirSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { execa } from "execa";
+import { build } from "vite";
+import manifest from "../package.json" with { type: "json" };
+
+const run = execa({ preferLocal: true, stderr: "inherit" });
+const moduleOf = (built: string) => built.replace(/^(\.\/)?dist\/|\.js$/g, "");
+
+const EXPORTED = Object.values(manifest.exports)
+  .filter((path) => path.endsWith(".js"))
+  .map(moduleOf);
+/** Each of these runs as a process. */
+const PROGRAMS = ["bin/ucl-conformance", "harness/laws/subjects/host", "fixtures/faulty-sidecars/serve"];
+
+export async function buildCode(): Promise<void> {
+  await build({
+    configFile: false,
+    logLevel: "warn",
+    ssr: { external: true },
+    build: {
+      ssr: true,
+      target: "node20",
+      emptyOutDir: false,
+      reportCompressedSize: false,
+      rolldownOptions: {
+        input: Object.fromEntries([...EXPORTED, ...PROGRAMS].map((name) => [name, `${name}.ts`])),
+        output: { chunkFileNames: "chunks/[name].js" },
+      },
+    },
+  });
+}
+
+/** Writes the declarations, and keeps those that an entry leads to. */
+export async function buildTypes(): Promise<void> {
+  await run({ stdout: "inherit" })`tsc -p tsconfig.build.json`;
+  const entries = EXPORTED.map((name) => `dist/${name}.d.ts`);
+  const { stdout } = await run({ lines: true })`tsc --ignoreConfig --listFilesOnly --module nodenext ${entries}`;
+  const needed = new Set(stdout.map((path) => resolve(path)));
+  for (const name of readdirSync("dist", { recursive: true, encoding: "utf8" })) {
+    const path = resolve("dist", name);
+    if (name.endsWith(".d.ts") && !needed.has(path)) rmSync(path);
+  }
+}
