@@ -48,12 +48,21 @@ async function expectAccepted(s: Sidecar, carrier: Carrier): Promise<void> {
   }
 }
 
+function looksOpen(reply: Reply): Error {
+  const error = unexpected(reply, "403 unauthorized");
+  error.message +=
+    " A route that is open to all would say the same. If it only looks the name up first, check the token first, or" +
+    " add the fixture tools and run the invoke profile.";
+  return error;
+}
+
 async function expectRefused(s: Sidecar, spoil: (request: Request) => Request[], requests = HARMLESS_REQUESTS) {
   await eachAtOnce(requests, async (request) => {
-    const nothingThere = s.run.planned.has(TRIED_FOR_REAL.get(request) ?? "") && NOTHING_THERE.get(request);
+    const nothingThere = NOTHING_THERE.get(request);
     for (const spoiled of spoil(request)) {
       const reply = await s.send(spoiled);
       if (!(nothingThere && isError(reply, nothingThere))) expectError(reply, "unauthorized");
+      else if (!s.run.planned.has(TRIED_FOR_REAL.get(request) ?? "")) throw looksOpen(reply);
     }
     // The control comes last, so that a refusal which locks everyone out is seen too.
     expectLetIn(await s.send({ ...request, note: "with the right token" }));
