@@ -1,8 +1,8 @@
 #!/usr/bin/env node
-// Command modules only declare their flags, and import their work when run, so that --help starts fast.
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { logLine } from "../harness/report/log-text.ts";
+// Command modules only declare their flags, and import their work when run, so that --help starts fast.
+import manifest from "../package.json" with { type: "json" };
 import { messageOf, UserError } from "../specs/user-error.ts";
 import { addCheckCommands } from "./commands/check.ts";
 import { addConversationCommands } from "./commands/conversation.ts";
@@ -28,8 +28,7 @@ process.on("uncaughtException", exitWith);
 // A reader such as `head` may leave early. The run goes on, for its reports and its exit code.
 process.stdout.on("error", () => {});
 
-const { version } = createRequire(import.meta.url)("ucl-conformance/package.json") as { version: string };
-const program = new Command("ucl-conformance").version(version).enablePositionalOptions().exitOverride();
+const program = new Command("ucl-conformance").version(manifest.version).enablePositionalOptions().exitOverride();
 addCheckCommands(program);
 addRequirementCommands(program);
 addConversationCommands(program);

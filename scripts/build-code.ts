@@ -13,6 +13,8 @@ const EXPORTED = Object.values(manifest.exports)
   .map(moduleOf);
 /** Each of these runs as a process. */
 const PROGRAMS = ["bin/ucl-conformance", "harness/laws/subjects/host", "fixtures/faulty-sidecars/serve"];
+/** What the command line imports before it knows its command. As one chunk, these cost one read. */
+const BASE = /(harness[\\/](text|report[\\/]log-text)|specs[\\/](user-error|scenario))\.ts$/;
 
 export async function buildCode(): Promise<void> {
   await build({
@@ -26,7 +28,7 @@ export async function buildCode(): Promise<void> {
       reportCompressedSize: false,
       rolldownOptions: {
         input: Object.fromEntries([...EXPORTED, ...PROGRAMS].map((name) => [name, `${name}.ts`])),
-        output: { chunkFileNames: "chunks/[name].js" },
+        output: { chunkFileNames: "chunks/[name].js", codeSplitting: { groups: [{ name: "base", test: BASE }] } },
       },
     },
   });

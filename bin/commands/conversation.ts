@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { UserError } from "../../specs/user-error.ts";
 import { addSelectionFlags, integer, milliseconds, type SelectionFlags, seed } from "../flags.ts";
-import { ownCommand } from "../own-command.ts";
 import { addReportFlags, type ReportFlags } from "../report-flags.ts";
 
 interface ReducerFlags extends SelectionFlags, ReportFlags {
@@ -20,6 +19,7 @@ async function runReducer(module: string | undefined, flags: ReducerFlags): Prom
     );
   }
   const { runAndReport } = await import("../reporting.ts");
+  const { ownCommand } = await import("../own-command.ts");
   const { checkReducer } = await import("../../harness/laws/index.ts");
   await runAndReport(flags, (onProgress) =>
     checkReducer(subject, { ...flags, timeoutMs: flags.timeout, command: ownCommand(), onProgress }),
@@ -28,6 +28,7 @@ async function runReducer(module: string | undefined, flags: ReducerFlags): Prom
 
 async function runValidate(files: string[], flags: SelectionFlags & ReportFlags): Promise<void> {
   const { runAndReport } = await import("../reporting.ts");
+  const { ownCommand } = await import("../own-command.ts");
   const { validateFiles } = await import("../../harness/validate/index.ts");
   const checker = () => import("../../mock-server/scenario/check.ts");
   const scenarios = {
