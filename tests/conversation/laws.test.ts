@@ -103,7 +103,7 @@ describe("a failure", () => {
     const applyEvent = () => {
       throw new TypeError("no");
     };
-    const { checks } = await checkReducer({ applyEvent }, { only: ["seq.*"] });
+    const { checks } = await checkReducer({ applyEvent }, { only: ["seq.*"], seed: 1 });
     expect(checks[0]).toMatchObject({
       counterexample: "a@0",
       message: expect.stringMatching(/threw TypeError: no \(laws.test.ts:\d+\)/),
@@ -121,7 +121,7 @@ describe("a failure", () => {
 });
 
 test("a law whose export is missing is not run, and says so", async () => {
-  const report = await checkReducer({ applyEvent: ours.applyEvent }, { only: ["batch.*", "view.empty"] });
+  const report = await checkReducer({ applyEvent: ours.applyEvent }, { only: ["batch.*", "view.empty"], seed: 1 });
   expect(report.verdict).toBe("incomplete");
   expect(report.checks.map(({ message }) => message)).toEqual(
     ["emptyViewState", "applyEvents", "applyEvents"].map((name) => `The module does not export ${name}.`),

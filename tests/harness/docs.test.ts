@@ -17,8 +17,8 @@ const PAGES = [
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const withFewChecks = (block) => block.replaceAll("\n", " --only health.shape,invoke.result-shape,shutdown.exits\n");
 
-function runModule(source, ...dependencies) {
-  const cwd = consumerProject(...dependencies);
+function runModule(source) {
+  const cwd = consumerProject();
   writeFileSync(join(cwd, "example.js"), source);
   return execaNode("example.js", { cwd });
 }
@@ -101,7 +101,7 @@ describe.skipIf(process.platform === "win32")("the guide for sidecar authors", (
 test("the library's examples run", async () => {
   const [checks, schemas] = codeBlocks("docs/library.md", "js");
   expect((await runModule(checks)).stdout).toContain("pass auth.bearer");
-  expect((await runModule(schemas, "ajv")).stdout).toBe("/result/subtype");
+  expect((await runModule(schemas)).stdout).toBe("$.result.subtype");
 });
 
 test("the spec's discovery file is valid", () => {

@@ -56,7 +56,9 @@ test.skipIf(process.platform === "win32")("the command in the log repeats the fa
   const again = await paste(command, { cwd, env: { UCL_TOKEN: TOKEN } });
   expect(again.exitCode, again.all).toBe(1);
   expect(again.stdout).toContain(`FAIL  ${id} (`);
-  expect(again.stdout).toContain(command);
+  // Which check first met the reply is a race, so --only may differ. All that follows it came through the shell.
+  expect(again.stdout).toMatch(new RegExp(`^ +repeat .* --only ${id}`, "m"));
+  expect(again.stdout).toContain(/ --seed \d+ --probe .+/.exec(command)[0]);
   expect(readdirSync(cwd)).toEqual([]);
 });
 
