@@ -4,10 +4,12 @@ import { withVerdict } from "../report/verdict.ts";
 import { type Filter, randomSeed, select } from "../selection.ts";
 import { DEFAULT_COMMAND, shellCommand } from "../text.ts";
 import { lawRunner } from "./run-laws.ts";
+import { Samples } from "./samples.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
 import { moduleSubject } from "./subjects/module.ts";
 import { programSubject } from "./subjects/program.ts";
 import type { Subject } from "./subjects/subject.ts";
+import { lawWithId } from "./topics/index.ts";
 
 /** The path of a module, a command for the shell, or a module that is already imported. */
 export type ReducerSubject = string | { exec: string } | object;
@@ -39,7 +41,8 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
   const checks: CheckResult[] = [];
   try {
     onProgress?.({ type: "run-started", subject: about, seed, ids: requirements.map(({ id }) => id) });
-    const runLaw = lawRunner({ subject, seed, runs, timeoutMs, signal });
+    const laws = requirements.map(({ id }) => lawWithId(id));
+    const runLaw = lawRunner({ subject, seed, samples: new Samples(laws, seed, runs), timeoutMs, signal });
     for (const requirement of requirements) {
       const { id, level, profile, text } = requirement;
       const lawStarted = performance.now();

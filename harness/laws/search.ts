@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import type { Law, Log } from "./law.ts";
 import { showEvents } from "./notation.ts";
+import type { Samples } from "./samples.ts";
 import { ShrinkingLogs } from "./shrink.ts";
 import type { Failure, Subject } from "./subjects/subject.ts";
 import type { Evidence } from "./violation.ts";
 
-const BATCH_SIZE = 100;
 const LONG_SIZES = [35, 70, 140, 280, 550, 1100];
 /** A quadratic reducer needs four times this for the next size, which must stay well inside the time-out. */
 const SLOW_MS = 500;
@@ -17,7 +17,7 @@ const SHRINK_HANG_MS = 300;
 export interface Search {
   subject: Subject;
   seed: number;
-  runs: number;
+  samples: Samples;
   timeoutMs: number;
   signal?: AbortSignal;
   /** Whether this fault is to be shown as it was found. */
@@ -26,16 +26,16 @@ export interface Search {
 
 /** Looks for a log that breaks a law. `note` says where the search fell short. */
 export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
-  const { subject, seed, timeoutMs, signal, skipsShrinking } = options;
-  const judge = (logs: Log[]) => {
+  const { subject, seed, samples, timeoutMs, signal, skipsShrinking } = options;
+  const judge = (logs: Log[], meanwhile?: () => void) => {
     signal?.throwIfAborted();
-    return subject.judge(law, logs, timeoutMs);
+    return subject.judge(law, logs, timeoutMs, meanwhile);
   };
   const shrunk = async (failure: Failure) =>
     shown(skipsShrinking(failure.evidence) ? failure : await shrink(law, failure, options));
 
-  for (const logs of randomBatches(law, options)) {
-    const failure = await judge(logs);
+  for (const { logs, makeNext } of samples.batchesOf(law)) {
+    const failure = await judge(logs, makeNext);
     if (failure) return shrunk(failure);
   }
   const onExample = law.example && (await judge([law.example]));
@@ -50,14 +50,6 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
     }
   }
   return {};
-}
-
-function* randomBatches(law: Law, { seed, runs }: Search): Generator<Log[]> {
-  if (!law.logs) return;
-  for (let left = Math.ceil(runs * (law.effort ?? 1)), batch = 0; left > 0; left -= BATCH_SIZE, batch++) {
-    const numRuns = Math.min(left, BATCH_SIZE);
-    yield fc.sample(law.logs, { seed: seedFor(`${law.id} ${batch}`, seed), numRuns, unbiased: true });
-  }
 }
 
 function shown({ events, evidence }: Failure): { evidence: Evidence } {
@@ -92,9 +84,4 @@ async function shrink(law: Law, found: Failure, { subject, timeoutMs, signal }: 
   await fc.check(property, { numRuns: 1 });
   if (fault) throw fault.error;
   return smallest;
-}
-
-/** Laws that share a generator should not share their logs, and nor should batches. */
-function seedFor(name: string, seed: number): number {
-  return [...name].reduce((hash, letter) => (Math.imul(hash, 31) + letter.charCodeAt(0)) | 0, seed);
 }

@@ -12,7 +12,7 @@ const APPEND = `(state, event) => event.kind === "turn" ? { ...state, turns: [..
 async function judge(files, args) {
   const cwd = scratchFolder();
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
-  const run = await cli(["reducer", ...args, "--json", "report.json"], { cwd });
+  const run = await cli(["reducer", "--seed", "1", ...args, "--json", "report.json"], { cwd });
   const path = join(cwd, "report.json");
   const checks = existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).checks : [];
   return { ...run, cwd, checks, statusOf: (id) => checks.find((check) => check.id === id).status };

@@ -35,11 +35,13 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
   return {
     obstacle: async (law) => missingExport(law, exported),
     // All logs go in one request, as a trip to the host costs more than most logs do.
-    judge: ({ id }, logs, timeoutMs) =>
+    judge: ({ id }, logs, timeoutMs, meanwhile) =>
       firstFailure(logs, async (_, index) => {
         const request = index === 0 ? JSON.stringify({ id, logs } satisfies Request) : undefined;
         const evidence = JSON.parse(await session.exchange((child) => child.ask(request, timeoutMs)));
         if (evidence) throw new Violation(evidence);
+        // The host now has the whole request, and no time-out is running.
+        if (index === 0) meanwhile?.();
       }),
     close: () => session.close(),
   };

@@ -11,8 +11,11 @@ export interface Failure {
 export interface Subject {
   /** Why a law cannot run on it, if it cannot. */
   obstacle(law: Law): Promise<string | undefined>;
-  /** Tries a law on each log in turn, until one breaks it. The time-out is for each log. */
-  judge(law: Law, logs: Log[], timeoutMs: number): Promise<Failure | undefined>;
+  /**
+   * Tries a law on each log in turn, until one breaks it. The time-out is for each log. A subject that works in another
+   * process may call `meanwhile`.
+   */
+  judge(law: Law, logs: Log[], timeoutMs: number, meanwhile?: () => void): Promise<Failure | undefined>;
   close(): Promise<void>;
 }
 
