@@ -30,6 +30,8 @@ export interface Law<Needs extends ExportName = ExportName> {
   logs?: Arbitrary<Log>;
   /** Its number of random logs, as a multiple of `--runs`. */
   effort?: number;
+  /** Logs to try in every run, after the random ones. */
+  sweep?(): Log[];
   /** One log to try in every run. It is not shrunk. */
   example?: Log;
   /** Makes a log of a given size, to try at ever greater sizes. */

@@ -38,6 +38,8 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
     const failure = await judge(logs, makeNext);
     if (failure) return shrunk(failure);
   }
+  const onSweep = law.sweep && (await judge(law.sweep()));
+  if (onSweep) return shrunk(onSweep);
   const onExample = law.example && (await judge([law.example]));
   if (onExample) return shown(onExample);
   if (!law.long) return {};

@@ -48,14 +48,14 @@ const RULES = [
     level: "must",
     sources: ["C"],
     text: "A turn with a known id replaces that turn whole and in place, even when its `seq` changes.",
-    method: "Sends a new version of a turn after a random log.",
+    method: "Sends a new version of a turn after a random log, and then changes each field of the contract by itself.",
   },
   {
     id: "upsert.notice",
     level: "must",
     sources: ["C"],
     text: "A notice with a known id replaces that notice whole and in place. Any other notice goes last.",
-    method: "Sends a notice after a random log.",
+    method: "Sends a notice after a random log, and then changes each of its fields by itself.",
   },
   {
     id: "upsert.unique-ids",
@@ -90,14 +90,14 @@ const RULES = [
     level: "must",
     sources: ["C"],
     text: "A snapshot replaces the last one whole.",
-    method: "Sends a snapshot after a random log.",
+    method: "Sends a snapshot after a random log, and then changes each of its fields by itself.",
   },
   {
     id: "replace.result",
     level: "must",
     sources: ["C"],
     text: "A result replaces the last one whole.",
-    method: "Sends a result after a random log.",
+    method: "Sends a result after a random log, and then changes each of its fields by itself.",
   },
   {
     id: "separation.own-field",

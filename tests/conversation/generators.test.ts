@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fieldChanges } from "../../harness/laws/generators/field-changes.ts";
 import { emitLog, eventLog, longLog, turnLog } from "../../harness/laws/generators/index.ts";
 import { ShrinkingLogs } from "../../harness/laws/shrink.ts";
 import schema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
@@ -20,6 +21,17 @@ test("every generated event is valid, and survives JSON", () => {
   const events = [...logs.flat(), ...longLog(100, 1)];
   expect(events.flatMap((event) => problemsOf(event))).toEqual([]);
   expect(JSON.parse(JSON.stringify(events))).toStrictEqual(events);
+});
+
+test.each(["turn", "notice", "snapshot", "result"])("so is each change to a field of a %s", (kind) => {
+  const changes = fieldChanges(kind);
+  expect(changes.length).toBeGreaterThan(30);
+  expect(changes.flat().flatMap((event) => problemsOf(event))).toEqual([]);
+  expect(JSON.parse(JSON.stringify(changes))).toStrictEqual(changes);
+  for (const [before, after] of changes) {
+    expect(after).not.toEqual(before);
+    expect(after[kind].id).toBe(before[kind].id);
+  }
 });
 
 test("so is every event that shrinking makes", () => {

@@ -20,7 +20,7 @@ export const seq: Arbitrary<number> = fc.oneof(
   { weight: 1, arbitrary: fc.constantFrom(2 ** 31, 2 ** 32 + 1, 2 ** 53 - 1, 2 ** 53 - 2, -(2 ** 40)) },
 );
 
-export const text: Arbitrary<string> = fc.constantFrom("x", "y", "xy", "", " ", " Two\nlines ", '<b>"\\', "né 😀");
+export const text: Arbitrary<string> = fc.constantFrom("x", "y", "xy", "", " ", " Two\r\n\tlines\n", '<b>"\\', "né 😀");
 
 export const timestamp: Arbitrary<string> = fc.constantFrom(
   "2026-01-01T00:00:00.000Z",

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { copyOf, deepFreeze } from "../data.ts";
+import { fieldChanges } from "../generators/field-changes.ts";
 import { eventLog, turnLog } from "../generators/logs.ts";
 import { longLog } from "../generators/long-log.ts";
 import { law, viewOf } from "../law.ts";
@@ -11,6 +12,7 @@ export const batchLaws = [
     needs: "applyEvents",
     logs: fc.oneof(eventLog, turnLog),
     effort: 3,
+    sweep: () => (["turn", "notice", "snapshot", "result"] as const).flatMap(fieldChanges),
     long: longLog,
     async holds({ fold, applyEvents }, events) {
       const message = "applyEvents differs from applyEvent, one event at a time.";

@@ -12,6 +12,7 @@ export function followedBy(logs: Arbitrary<Log>, last: Arbitrary<AdapterEmit>): 
 interface StepRule {
   id: LawId;
   logs: Arbitrary<Log>;
+  sweep?(): Log[];
   /** Whether the rule speaks of this event in this state. */
   covers(event: AdapterEmit, before: ViewState): boolean;
   field: keyof ViewState;
@@ -22,10 +23,9 @@ interface StepRule {
  * A law on what the last event of a log does to one field. It starts from the reducer's own state before that event,
  * so it is not blamed for an earlier mistake.
  */
-export function lastStepLaw({ id, logs, covers, field, message }: StepRule): Law {
+export function lastStepLaw({ covers, field, message, ...trials }: StepRule): Law {
   return law({
-    id,
-    logs,
+    ...trials,
     async holds({ fold }, events) {
       const last = events.at(-1);
       const before = viewOf(await fold(events.slice(0, -1)));

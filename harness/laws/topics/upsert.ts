@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { asEvent, noticeEvent, resultEvent, snapshotEvent, turnEvent } from "../generators/events.ts";
+import { fieldChanges } from "../generators/field-changes.ts";
 import { eventLog, logOf } from "../generators/logs.ts";
 import { type Log, law, type Reducer, wholeOf } from "../law.ts";
 import { modelFold } from "../model.ts";
@@ -22,6 +23,7 @@ export const upsertLaws = [
   lastStepLaw({
     id: "upsert.turn",
     logs: endingInUpsert,
+    sweep: () => fieldChanges("turn"),
     covers: (event, { turns }) => event.kind === "turn" && turns.some(({ id }) => id === event.turn.id),
     field: "turns",
     message: "A known turn was not replaced whole and in place.",
@@ -29,6 +31,7 @@ export const upsertLaws = [
   lastStepLaw({
     id: "upsert.notice",
     logs: logOf(noticeEvent, 8),
+    sweep: () => fieldChanges("notice"),
     covers: ({ kind }) => kind === "notice",
     field: "notices",
     message: "A notice was neither replaced whole and in place nor, being new, put last.",
@@ -75,6 +78,7 @@ export const upsertLaws = [
   lastStepLaw({
     id: "replace.snapshot",
     logs: logOf(() => snapshotEvent, 3),
+    sweep: () => fieldChanges("snapshot"),
     covers: ({ kind }) => kind === "snapshot",
     field: "snapshot",
     message: "A snapshot did not replace the last one whole.",
@@ -82,6 +86,7 @@ export const upsertLaws = [
   lastStepLaw({
     id: "replace.result",
     logs: logOf(() => resultEvent, 3),
+    sweep: () => fieldChanges("result"),
     covers: ({ kind }) => kind === "result",
     field: "result",
     message: "A result did not replace the last one whole.",
