@@ -2,6 +2,7 @@
 import { createParser } from "eventsource-parser";
 import type { JsonText } from "./json-text.ts";
 import { MAX_TEXT_LENGTH, tooLong } from "./limits.ts";
+import { replayDetector } from "./replays.ts";
 
 /** Takes a file's lines, and passes on each JSON text once it is whole. */
 export interface Form {
@@ -47,12 +48,12 @@ const CARRIES_A_FRAME = /^(message|snapshot|turn|notice|result|preview)$/;
 
 const serverSentEvents: FormMaker = (file, found) => {
   let [start, length] = [0, 0];
+  const isReplay = replayDetector();
   const parser = createParser({
-    onEvent({ event = "message", data }) {
+    onEvent({ id, event = "message", data }) {
       // An event such as `server-close` belongs to the transport.
-      if (data.trim() && (CARRIES_A_FRAME.test(event) || data.includes('"kind"') || data.includes('"type"'))) {
-        found({ text: data, line: start });
-      }
+      const isFrame = CARRIES_A_FRAME.test(event) || data.includes('"kind"') || data.includes('"type"');
+      if (data.trim() && isFrame && !isReplay(id, data)) found({ text: data, line: start });
       length = 0;
     },
   });

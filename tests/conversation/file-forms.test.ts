@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { lineBatches } from "../../harness/lines.ts";
 import { validateFiles } from "../../harness/validate/index.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
-import { ask, fileWith, jsonLines, placesIn, RESULT, turn } from "./frames.ts";
+import { ask, call, fileWith, jsonLines, placesIn, RESULT, turn } from "./frames.ts";
 
 const FRAMES = [ask("u"), turn("a", [{ type: "text", text: "né\u2028😀" }], { seq: null }), RESULT];
 const pretty = (value) => JSON.stringify(value, null, 2);
@@ -135,5 +135,23 @@ describe("the command", () => {
       exitCode: 2,
       stderr: expect.stringContaining(cause),
     });
+  });
+});
+
+describe("an SSE capture that spans a new connection", () => {
+  const connection = (ids, ...states) =>
+    states.map((state, at) => `id: ${ids[at]}\ndata: ${JSON.stringify(turn("a", [call("c", state)]))}\n\n`).join("");
+  const first = connection([1, 2], "running", "success");
+
+  test("passes when events are replayed, wholly or in part", async () => {
+    expect(await placesOf(first + first)).toEqual([]);
+    expect(await placesOf(first + connection([1], "running"))).toEqual([]);
+  });
+
+  test.each([
+    ["a new id", connection([3], "running")],
+    ["an old id with other data", connection([2], "running")],
+  ])("is still judged on %s", async (_, later) => {
+    expect(await placesOf(first + later)).toEqual(["stream.restarted-call:8 $.turn.parts[0].call.state"]);
   });
 });
