@@ -29,7 +29,8 @@ function compile(schema: Record<string, unknown>): ValidateFunction {
 
 function describing(validate: ValidateFunction): ArgsCheck {
   return (value, label = "args") => {
-    const error = validate(value) ? undefined : validate.errors?.at(-1);
+    // The last error sums up a union, but that of an `if` says only that something further in was wrong.
+    const error = validate(value) ? undefined : validate.errors?.findLast(({ keyword }) => keyword !== "if");
     if (!error) return undefined;
     const detail = error.params.additionalProperty ?? error.params.allowedValues?.join(", ");
     return `${label}${error.instancePath.replaceAll("/", ".")} ${error.message}${detail ? `: ${detail}` : ""}`;

@@ -1,47 +1,19 @@
 // The entry `ucl-conformance/mock`.
-import { UserError } from "../specs/user-error.ts";
 import { manualClock, systemClock } from "./clock.ts";
 import type { Controls } from "./control/interface.ts";
 import { startControl } from "./control/server.ts";
 import { createControls } from "./controls.ts";
 import { createDirector } from "./director.ts";
 import { idSource, newToken } from "./ids.ts";
-import { loadScenario, type ScenarioSource } from "./scenario/load.ts";
+import { checkOptions, type MockOptions } from "./options.ts";
+import { loadScenario } from "./scenario/load.ts";
 import { watchFile } from "./scenario/watch.ts";
 import { createWorld } from "./world.ts";
 
 export type * from "../specs/control.ts";
 export type * from "../specs/scenario.ts";
 export * from "./scenario/define.ts";
-export type { Controls };
-
-export interface MockOptions {
-  /** A built-in scenario's name, a file's path, or a definition. By default `default`. */
-  scenario?: ScenarioSource;
-  /** By default a free one. */
-  port?: number;
-  /** By default a free one. */
-  controlPort?: number;
-  /** By default a random one, whatever the seed. */
-  token?: string;
-  /** The folder that gets `.workflow/gui.json`. Without one no file is written, so mocks do not meet. */
-  cwd?: string;
-  heartbeatMs?: number;
-  /** Takes on the quirks of the real server. */
-  like?: "pi";
-  /** Origins that get CORS beside the loopback ones. */
-  corsOrigins?: readonly string[];
-  /** Makes ids repeat from run to run. */
-  seed?: number;
-  /** A manual clock stands at 2026-01-01T00:00:00Z until `advance` moves it. */
-  clock?: "system" | "manual";
-  /** Takes up edits of the scenario's file. */
-  watch?: boolean;
-  onReload?(): void;
-  onRestart?(): void;
-  /** Gets failures that no reply can carry, such as a broken edit. By default they become process warnings. */
-  onWarning?(message: string): void;
-}
+export type { Controls, MockOptions };
 
 /** Its address and session are those of the sidecar that runs now: they follow a restart. */
 export interface Mock extends Controls {
@@ -60,7 +32,7 @@ export interface Mock extends Controls {
 
 export async function startMock(options: MockOptions = {}): Promise<Mock> {
   const { port, cwd, heartbeatMs, like, corsOrigins, token = newToken() } = options;
-  if (!/^[\x21-\x7e]+$/.test(token)) throw new UserError("the token must be printable ASCII, with no spaces");
+  checkOptions(options);
   const scenario = await loadScenario(options.scenario ?? "default");
   const world = createWorld({
     clock: options.clock === "manual" ? manualClock() : systemClock,

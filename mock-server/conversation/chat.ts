@@ -38,13 +38,13 @@ export function createChat({ context, world, scenario, project: currentProject }
   let waiting = 0;
   let lastSeq = 0;
   let lastKind: AdapterEmit["kind"] | undefined;
-  let hasSnapshot = false;
+  let snapshot: SessionSnapshot | undefined;
   let sentHistory = "[]";
 
   function emit(event: AdapterEmit): void {
     if (signal.aborted) return;
     if (event.kind === "turn") lastSeq = Math.max(lastSeq, Math.ceil(event.turn.seq ?? 0));
-    hasSnapshot ||= event.kind === "snapshot";
+    if (event.kind === "snapshot") snapshot = event.snapshot;
     lastKind = event.kind;
     context.conversation.emit(event);
   }
@@ -64,6 +64,8 @@ export function createChat({ context, world, scenario, project: currentProject }
     const end = (subtype: "success" | "error_during_execution") =>
       emit({ kind: "result", result: { subtype, durationMs: world.clock.now() - startedAt } });
     try {
+      // No message stands between this run and the last, so the snapshot marks its start.
+      if (snapshot && lastKind === "result") emit({ kind: "snapshot", snapshot });
       lastKind = undefined;
       const steps = await makeSteps();
       await playSteps(steps, speaker());
@@ -93,7 +95,7 @@ export function createChat({ context, world, scenario, project: currentProject }
       if (typeof text !== "string" || text.trim() === "")
         throw new Refusal("bad_request", "text must be a string with something in it");
       if (waiting >= MAX_WAITING) throw new Refusal("rate_limited", `${MAX_WAITING} messages are waiting for replies`);
-      if (!hasSnapshot) emit({ kind: "snapshot", snapshot: snapshotOf(context, timestamp(world.clock)) });
+      if (!snapshot) emit({ kind: "snapshot", snapshot: snapshotOf(context, timestamp(world.clock)) });
       const [id, seq, origin] = [world.newId(), lastSeq + 1, { kind: "user-input" } as const];
       const parts = [{ type: "text", text } as const];
       emit({ kind: "turn", turn: { id, role: "user", origin, parts, timestamp: timestamp(world.clock), seq } });

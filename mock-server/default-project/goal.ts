@@ -29,7 +29,7 @@ export const goal = defineTool<{ action: string; objective?: string; summary?: s
     }
     const current = state().goal;
     if (!isObject(current)) return "There is no goal.";
-    if (action === "get") return `Goal (${current.status}): ${current.text}`;
+    if (action === "get") return `Goal (${current.status ?? "active"}): ${current.text}`;
     const edits = action === "update" ? { text: objective, status: "active" } : { status: "done" };
     setState({ goal: { ...current, ...edits, updatedAt: now() } });
     return action === "update" ? `Goal updated: ${objective}` : `Goal completed: ${summary ?? current.text}`;

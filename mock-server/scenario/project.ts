@@ -41,6 +41,8 @@ export function createProject(
 
   /** Returns the keys to announce. */
   function write(patch: StatePatch): StateKey[] {
+    const unknown = Object.keys(patch).find((key) => !STATE_KEYS.includes(key as StateKey));
+    if (unknown) throw new Error(`the state has no key ${unknown}, only ${STATE_KEYS.join(", ")}`);
     const keys = STATE_KEYS.filter((key) => patch[key] !== undefined);
     const news = keys.filter((key) => context.state.isNews(key, patch[key]));
     for (const key of keys) context.state.set(key, patch[key]);

@@ -6,7 +6,7 @@ import { jsonPath } from "../../specs/validator.ts";
 import type { Segments } from "../json.ts";
 import { packageFile } from "../package-file.ts";
 import { readTextFile } from "../text-file.ts";
-import type { ScenarioDefinition } from "./define.ts";
+import type { ScenarioDefinition, ScriptedReply } from "./define.ts";
 import { parseScenario } from "./parse.ts";
 import { scenarioProblems } from "./problems.ts";
 
@@ -37,11 +37,30 @@ export async function readScenarioFile(file: string): Promise<Reading> {
 }
 
 export async function acceptFile(file: string): Promise<ScenarioDefinition> {
-  return accept(await readScenarioFile(file));
+  return withCheckedSteps(accept(await readScenarioFile(file)), file);
 }
 
 export function acceptDefinition(definition: unknown): ScenarioDefinition {
-  return accept(judge(definition, "scenario"));
+  return withCheckedSteps(accept(judge(definition, "scenario")), "scenario");
+}
+
+/** Steps that a function makes can only be judged when it has made them. */
+function withCheckedSteps(definition: ScenarioDefinition, file: string): ScenarioDefinition {
+  const { conversation } = definition;
+  if (!conversation?.replies) return definition;
+  const replies = conversation.replies.map(({ steps: make, ...reply }, index): ScriptedReply => {
+    if (typeof make !== "function") return { ...reply, steps: make };
+    return {
+      ...reply,
+      async steps(text, project) {
+        const steps = await make(text, project);
+        const inPlace = [...Array.from({ length: index }, () => ({ steps: [] })), { steps }];
+        accept(judge({ conversation: { replies: inPlace } }, file));
+        return steps;
+      },
+    };
+  });
+  return { ...definition, conversation: { ...conversation, replies } };
 }
 
 function judge(value: unknown, file: string, lineOf?: (segments: Segments) => number): Reading {

@@ -44,10 +44,15 @@ export function scenarioTool(name: string, tool: ScriptedTool, project: Backstag
       const { progress: reports, state, events, result, text, error, ...timing } = nextOutcome(chosen ?? tool);
       const outcome = fill({ progress: reports, state, events, result, text, error }, { args });
       const played = await play({ ...timing, ...outcome }, context);
-      const handled = chosen || !tool.handler ? played : await tool.handler(args, context);
-      return typeof handled === "string" ? say(handled) : handled;
+      return chosen || !tool.handler ? played : resultOf(await tool.handler(args, context));
     },
   };
+}
+
+function resultOf(handled: ToolResult | string): ToolResult {
+  if (typeof handled === "string") return say(handled);
+  if (Array.isArray(handled?.content)) return handled;
+  throw new Error("a handler must return a string, or a result with a list as its content");
 }
 
 async function play(outcome: ToolOutcome, context: Backstage & ToolContext): Promise<ToolResult> {

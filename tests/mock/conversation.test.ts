@@ -151,3 +151,28 @@ test("duplicate and late turns change the stream, and not what it folds to", asy
     expect(applyEvents((await send(mock, "/conversation")).result)).toEqual(plain.live.view);
   }
 });
+
+test("a mistake in the steps that a function makes is named, and ends the run", async () => {
+  const { mock, live } = await converse({ scenario: replying(() => [{ txt: "hello" }]) });
+  expect(live.view.result.subtype).toBe("error_during_execution");
+  expect(mock.warnings).toEqual([expect.stringContaining("$.conversation.replies[0].steps[0].txt is not a known")]);
+});
+
+test("a run that waited for another starts with a snapshot", async () => {
+  const mock = await mockFor({ clock: "manual", scenario: replying([{ text: "one two" }]) });
+  const stream = await follow(mock);
+  for (const text of ["first", "second"]) await send(mock, "/conversation/messages", { text });
+  await mock.advance(600_000);
+  await stream.next("result", 2);
+  expect(
+    stream
+      .names()
+      .filter((name) => name !== "preview")
+      .join(" "),
+  ).toBe("snapshot turn turn turn result snapshot turn result");
+});
+
+test("a wrong event is refused by its field", async () => {
+  const mock = await mockFor();
+  expect(() => mock.emit({ kind: "turn", turn: { ...turn("a").turn, seq: "1" } })).toThrow("emit.turn.seq must be");
+});

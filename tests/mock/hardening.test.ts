@@ -103,6 +103,11 @@ describe("a bad handler harms only its own call", () => {
     },
     "rejects with nothing": () => Promise.reject(),
     "returns nothing"() {},
+    "returns text in place of content": () => ({ text: "hi" }),
+    "sets a key that the state lacks"(_, { setState }) {
+      setState({ todo: [] });
+      return "set";
+    },
     "returns a cycle": () => ({ content: cycle }),
     "returns a BigInt": () => ({ content: [], details: 1n }),
     "sets a cycle as state": (_, { setState }) => setState({ goal: cycle }),
@@ -136,4 +141,12 @@ test("a glob matches what the regular expression for it does", () => {
   const word = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
   const agrees = (glob, text) => matchesGlob(glob, text) === new RegExp(`^${glob.replaceAll("*", ".*")}$`).test(text);
   fc.assert(fc.property(word("a", "b", "*"), word("a", "b"), agrees), { seed: 1, numRuns: 2000 });
+});
+
+test.each([
+  [{ like: "PI" }, "like must be pi"],
+  [{ clock: "fake" }, "clock must be system or manual"],
+  [{ heartbeat: 5 }, "no option heartbeat"],
+])("startMock refuses %j", async (options, message) => {
+  await expect(mockFor(options)).rejects.toThrow(message);
 });
