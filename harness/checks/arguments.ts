@@ -1,8 +1,9 @@
-import type { Fixture } from "../../specs/protocol/constants.ts";
+import { FIXTURE_TOOLS, type Fixture } from "../../specs/protocol/constants.ts";
 import { call, fixturePath, sendCall } from "../steps/calls.ts";
 import { expectError, expectOk } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
+import { fieldsOf } from "../wire/json.ts";
 import type { Check } from "./check.ts";
 
 /** Each call must be refused and not run. An echo with the same key then shows that a run would have been counted. */
@@ -12,6 +13,13 @@ async function expectInvalid(s: Sidecar, calls: [Fixture, Record<string, unknown
   await tally.expect("started", 0);
   expectOk(await call(s, "echo", { text: "valid", key: tally.key }));
   await tally.expect("started", 1);
+}
+
+/** `key` is the one optional string. A sidecar is held to its type only if its own schema gives that. */
+async function listsKeyAsString(s: Sidecar): Promise<boolean> {
+  const tools = [expectOk(await s.get("/tools"))].flat().map(fieldsOf);
+  const { properties } = fieldsOf(tools.find(({ name }) => name === FIXTURE_TOOLS.echo)?.parameters);
+  return fieldsOf(fieldsOf(properties).key).type === "string";
 }
 
 export const ARGUMENT_CHECKS: Check[] = [
@@ -58,11 +66,13 @@ export const ARGUMENT_CHECKS: Check[] = [
     id: "invoke.args-type",
     needs: ["echo", "fail", "log"],
     calls: 1,
-    run: (s) =>
-      expectInvalid(s, [
+    async run(s) {
+      await expectInvalid(s, [
         ["echo", { text: { an: "object" } }],
         ["echo", { text: {} }],
         ["fail", { message: {} }],
-      ]),
+      ]);
+      if (await listsKeyAsString(s)) expectError(await call(s, "echo", { text: "optional", key: {} }), "invalid_args");
+    },
   },
 ];

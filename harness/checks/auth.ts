@@ -19,7 +19,7 @@ import {
   withToken,
   wrongTokens,
 } from "../steps/routes.ts";
-import type { Sidecar } from "../steps/sidecar.ts";
+import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import { eachAtOnce } from "../waiting.ts";
 import type { Reply } from "../wire/reply.ts";
@@ -37,6 +37,12 @@ const TRIED_FOR_REAL = new Map([
   [CALL_NOTHING, "auth.no-tool-runs"],
   [CANCEL_NOTHING, "auth.no-call-cancelled"],
 ]);
+
+/** A sidecar may take these down a path of their own, past its guard. */
+const SIDE_DOORS: Request[] = [
+  { ...EVENTS, headers: { "last-event-id": "0" } },
+  ...SUBSYSTEMS.map((name) => ({ method: "GET", path: `/state/${name}` })),
+];
 
 export function expectLetIn(reply: Reply): void {
   if (reply.status === 401 || reply.status === 403) throw unexpected(reply, "to be let in");
@@ -83,13 +89,18 @@ export const AUTH_CHECKS: Check[] = [
   { id: "auth.body", run: (s) => expectAccepted(s, "body") },
   {
     id: "auth.missing-token",
-    run(s) {
-      const subsystems = SUBSYSTEMS.map((name) => ({ method: "GET", path: `/state/${name}` }));
-      return expectRefused(s, (request) => [withNoToken(request)], [...HARMLESS_REQUESTS, ...subsystems]);
-    },
+    run: (s) => expectRefused(s, (request) => [withNoToken(request)], [...HARMLESS_REQUESTS, ...SIDE_DOORS]),
   },
   { id: "auth.empty-token", run: (s) => expectRefused(s, (request) => withBadTokens(request, EMPTY_TOKENS)) },
-  { id: "auth.wrong-token", run: (s) => expectRefused(s, (request) => withBadTokens(request, wrongTokens(s.token))) },
+  {
+    id: "auth.wrong-token",
+    async run(s) {
+      const tokens = wrongTokens(s.token);
+      await expectRefused(s, (request) => withBadTokens(request, tokens));
+      await expectRefused(s, (request) => withBadTokens(request, tokens.slice(0, 1)), SIDE_DOORS);
+      expectError(await s.get(`/health?token=${unique("wrong")}`, { credential: "none" }), "unauthorized");
+    },
+  },
   { id: "auth.near-token", run: (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token))) },
   {
     id: "auth.no-leak",

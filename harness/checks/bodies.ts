@@ -1,10 +1,11 @@
 import { MAX_BODY_BYTES } from "../../specs/protocol/constants.ts";
 import { NoReply } from "../outcomes.ts";
 import { echoed, fixturePath, sendCall } from "../steps/calls.ts";
-import { expectEqual, expectError } from "../steps/expect.ts";
+import { expectEqual, expectError, expectFields } from "../steps/expect.ts";
 import { ABSENT_ID, CALL_NOTHING, CANCEL_NOTHING } from "../steps/routes.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { orError } from "../waiting.ts";
+import { fieldsOf } from "../wire/json.ts";
 import type { Request } from "../wire/request.ts";
 import type { Check } from "./check.ts";
 
@@ -83,7 +84,10 @@ export const BODY_CHECKS: Check[] = [
       const large = unit.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(unit)));
       expectEqual("The echo of a split body", echoed(await sendCall(s, split)), MULTI_BYTE);
       expectEqual("The echo of a chunked body", echoed(await sendCall(s, chunked(split))), MULTI_BYTE);
-      expectEqual("The echo of a 2 MiB body", echoed(await sendCall(s, echo(large))), large);
+      const reply = await sendCall(s, echo(large));
+      expectEqual("The echo of a 2 MiB body", echoed(reply), large);
+      const [part] = [expectFields(reply).content].flat();
+      expectEqual("The content of the echo of a 2 MiB body", fieldsOf(part).text, large);
     },
   },
   {

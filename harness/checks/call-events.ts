@@ -5,7 +5,7 @@ import { validatorFor } from "../../specs/validator.ts";
 import { Call, call, cancel, fixturePath, hasFixtures, safeCall, safeTool } from "../steps/calls.ts";
 import { caughtUp, History, subscribe } from "../steps/events.ts";
 import { expectEqual, expectFields, expectOk, expectShape, expectThat } from "../steps/expect.ts";
-import { gatewayHasAnswered, held, inWindow, longMs, running } from "../steps/in-flight.ts";
+import { abandoned, gatewayHasAnswered, held, inWindow, longMs, running } from "../steps/in-flight.ts";
 import { withNoToken } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { named, type SseEvent } from "../wire/event-stream.ts";
@@ -90,6 +90,18 @@ export const CALL_EVENT_CHECKS: Check[] = [
           ...[willing, stubborn.call].map(({ id }) => ({ invokeId: id, ...cancelled })),
           { invokeId: timedOut.id, ...cancelled, name: FIXTURE_TOOLS.progress },
         ]);
+      }),
+  },
+  {
+    id: "events.invoked-on-disconnect",
+    needs: ["safe-call", "wait", "log"],
+    calls: 2,
+    quiet: true,
+    run: (s) =>
+      inWindow(s, async (ms) => {
+        const history = await History.begin(s);
+        const { id } = await abandoned(s, ms);
+        await expectInvoked(history, [{ invokeId: id, name: FIXTURE_TOOLS.wait }]);
       }),
   },
   {

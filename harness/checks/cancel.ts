@@ -1,6 +1,6 @@
 import cancelResultSchema from "../../specs/schemas/cancel-result.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
-import { call, cancel, RELEASE_MS, safeCall } from "../steps/calls.ts";
+import { call, cancel, hasFixtures, RELEASE_MS, safeCall } from "../steps/calls.ts";
 import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../steps/expect.ts";
 import { expectAtOnce, gatewayHasAnswered, held, inWindow, running } from "../steps/in-flight.ts";
 import { ABSENT_ID, INHERITED_NAMES } from "../steps/routes.ts";
@@ -106,6 +106,7 @@ export const CANCEL_CHECKS: Check[] = [
       const first = await running(s, {}, { invokeId: stem });
       const middle = await running(s, {}, { invokeId: `${stem}-a` });
       const last = await running(s, {}, { invokeId: `${stem}-ab` });
+      expectError(await cancel(s, stem.toUpperCase()), "not_found");
       await middle.call.cancelled();
       for (const { call, tally } of [first, last]) {
         await tally.expect("aborted", 0);
@@ -143,6 +144,13 @@ export const CANCEL_CHECKS: Check[] = [
       const { call, tally } = await running(s);
       call.drop();
       await tally.expectSoon("aborted", 1);
+      if (!hasFixtures(s, "held")) return;
+      await inWindow(s, async (ms) => {
+        const authorizing = await held(s, ms);
+        authorizing.call.drop();
+        await gatewayHasAnswered(s, ms);
+        await authorizing.tally.expect("started", 0);
+      });
     },
   },
 ];

@@ -14,6 +14,8 @@ export interface Check {
   calls?: number;
   /** It would disturb other checks, or they it. */
   alone?: boolean;
+  /** It runs alone, before any other check has caused an event. */
+  early?: boolean;
   /** It reads its few events back from the replay log, so it overlaps only with others that do. */
   quiet?: boolean;
   /** How long it may take beyond the usual deadline. */

@@ -1,10 +1,12 @@
 import { NotRun, show } from "../outcomes.ts";
 import { Call, call, echoed, fixturePath } from "../steps/calls.ts";
 import { expectSlotsKept, fullLoad, LARGEST_LIMIT, Load, SMALLEST_LIMIT } from "../steps/capacity.ts";
+import { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat } from "../steps/expect.ts";
 import { HARMLESS_REQUESTS } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
+import { named } from "../wire/event-stream.ts";
 import type { Check } from "./check.ts";
 
 export const CONCURRENCY_CHECKS: Check[] = [
@@ -53,6 +55,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
     needs: ["echo", "wait", "log"],
     alone: true,
     async run(s) {
+      const history = await History.begin(s);
       const { load, limit } = await fullLoad(s);
       if (limit > LARGEST_LIMIT)
         throw new NotRun(`It needs a limit of ${LARGEST_LIMIT} calls or fewer: see concurrency.limit.`);
@@ -65,6 +68,11 @@ export const CONCURRENCY_CHECKS: Check[] = [
       expectError(await oneMore(), "rate_limited");
       await load.release();
       await tally.expect("started", 0);
+      const stray = (await history.read()).find(named("tool.invoked", { invokeId }));
+      expectThat(!stray, "A call that was refused for load has a tool.invoked.", {
+        actual: stray?.data,
+        shown: [history.live],
+      });
     },
   },
   {

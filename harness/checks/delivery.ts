@@ -11,6 +11,8 @@ const PROMPT_MS = 1000;
 const AWKWARD_PAYLOADS = [
   { text: "line\nbreak\r\n\ndata: forged\n\nid: 1\u2028", nested: [{ deep: [1.5, null, true] }] },
   { text: "  é 你好 🙂 : " },
+  // What a template, a format string or a filter for the request's own fields would change.
+  { text: "$$ $& %s {{x}} \\n", token: "t", invokeId: "i", args: {}, id: 1, name: "n", data: "" },
   "just a string",
   0,
   false,

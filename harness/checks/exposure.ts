@@ -61,7 +61,8 @@ export const EXPOSURE_CHECKS: Check[] = [
   {
     id: "auth.cors",
     async run(s) {
-      for (const origin of FOREIGN_HOSTS.map((host) => `http://${host}`)) {
+      // Any page can get the origin `null`, with a sandboxed frame.
+      for (const origin of [...FOREIGN_HOSTS.map((host) => `http://${host}`), "null"]) {
         for (const request of [
           { ...HEALTH, headers: { origin } },
           { ...EVENTS, headers: { origin } },
@@ -72,7 +73,8 @@ export const EXPOSURE_CHECKS: Check[] = [
           if (reply instanceof NoReply && request.method === "OPTIONS") continue;
           if (reply instanceof NoReply) throw reply;
           const granted = reply.header("access-control-allow-origin");
-          const foreign = granted === "*" || (URL.canParse(granted) && !isLoopback(new URL(granted).hostname));
+          const foreign =
+            ["*", "null"].includes(granted) || (URL.canParse(granted) && !isLoopback(new URL(granted).hostname));
           expectThat(!foreign, `${reply.request.route} from ${origin} grants CORS to ${show(granted)}.`, {
             expected: "no Access-Control-Allow-Origin",
             actual: granted,

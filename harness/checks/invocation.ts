@@ -1,11 +1,13 @@
+import { FIXTURE_TOOLS } from "../../specs/protocol/constants.ts";
 import invokeResultSchema from "../../specs/schemas/invoke-result.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
 import { show } from "../outcomes.ts";
-import { call, safeCall, toolPath } from "../steps/calls.ts";
+import { call, hasFixtures, safeCall, sendCall, toolPath } from "../steps/calls.ts";
 import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../steps/expect.ts";
 import { ABSENT_TOOL, INHERITED_NAMES } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
+import { eachAtOnce } from "../waiting.ts";
 import { fieldsOf } from "../wire/json.ts";
 import type { Check } from "./check.ts";
 
@@ -17,7 +19,7 @@ const AWKWARD_TEXTS = [
   "007",
   "é e\u0301 你好 🙂 \u2028",
   'quote " backslash \\ CRLF \r\n NUL \0 escape \u001b',
-  "<b>&amp;</b> %41+%zz $& {{x}}",
+  "<b>&amp;</b> %41+%zz %s $& $$ {{x}}",
   "long ".repeat(30_000),
 ];
 
@@ -28,6 +30,19 @@ export const INVOCATION_CHECKS: Check[] = [
       const inherited = INHERITED_NAMES.filter((name) => s.run.listedTools?.has(name) === false);
       for (const name of [ABSENT_TOOL, ...inherited])
         expectError(await s.post(toolPath(name), { args: {} }), "not_invocable");
+    },
+  },
+  {
+    id: "invoke.exact-name",
+    needs: ["echo"],
+    calls: 1,
+    async run(s) {
+      const { echo } = FIXTURE_TOOLS;
+      const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`];
+      for (const name of near.filter((name) => !s.run.listedTools?.has(name))) {
+        const request = { method: "POST", path: toolPath(name), json: { args: { text: "near" } } };
+        expectError(await sendCall(s, request), "not_invocable");
+      }
     },
   },
   {
@@ -105,7 +120,8 @@ export const INVOCATION_CHECKS: Check[] = [
     needs: ["safe-call"],
     calls: 1,
     async run(s) {
-      for (const invokeId of [unique("call"), unique("A Call/é?"), String(Date.now())]) {
+      const long = unique("call").padEnd(100, "x");
+      for (const invokeId of [long, unique("A Call/é?"), String(Date.now()), ...INHERITED_NAMES.slice(0, 2)]) {
         expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId })).invokeId, invokeId);
       }
     },
@@ -113,13 +129,17 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.id-assigned",
     needs: ["safe-call"],
-    calls: 1,
+    calls: 4,
     async run(s) {
       const { invokeId } = expectFields(await safeCall(s));
       expectThat(typeof invokeId === "string" && invokeId !== "", "The result of a call with no invokeId has none.", {
         expected: "a string",
         actual: show(invokeId),
       });
+      // Ids that come from a clock, or from the tool's name, make such calls conflict.
+      for (let round = 0; round < 3 && hasFixtures(s, "wait"); round++) {
+        await eachAtOnce([1, 2, 3, 4], async () => expectOk(await call(s, "wait", { ms: 10 })));
+      }
     },
   },
   {
@@ -127,7 +147,7 @@ export const INVOCATION_CHECKS: Check[] = [
     needs: ["fail"],
     calls: 1,
     async run(s) {
-      for (const message of ["it broke: 你好", "The operation was aborted or cancelled", "permission denied"]) {
+      for (const message of ["it broke: 你好", "The operation was aborted or cancelled", "permission denied", ""]) {
         expectError(await call(s, "fail", { message }), "tool_error");
       }
     },

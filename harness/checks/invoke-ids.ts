@@ -1,5 +1,5 @@
-import { Call, call, echoed, fixturePath, RELEASE_MS } from "../steps/calls.ts";
-import { expectEqual, expectError } from "../steps/expect.ts";
+import { Call, call, cancel, echoed, fixturePath, RELEASE_MS } from "../steps/calls.ts";
+import { expectEqual, expectError, expectOk } from "../steps/expect.ts";
 import { held, inWindow, running } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
@@ -61,5 +61,28 @@ export const INVOKE_ID_CHECKS: Check[] = [
         expectEqual("The echo under a reused id", echoed(reply), ending);
       }
     },
+  },
+  {
+    id: "invoke.id-outlives-tool",
+    needs: ["echo", "wait", "log"],
+    calls: 3,
+    run: (s) =>
+      inWindow(s, async (ms) => {
+        const { call: first, tally } = await running(s, { ms, ignoreAbort: true });
+        const fields = { invokeId: first.id };
+        expectOk(await cancel(s, first.id));
+        await first.finished();
+        // A sidecar may hold the id until the tool has ended, which is as safe.
+        const isFree = () => call(s, "echo", { text: "free" }, fields);
+        expectOk(await s.poll(isFree, ({ succeeded }) => succeeded, ms + s.timeoutMs));
+        await s.pause(10);
+        const second = await running(s, {}, fields);
+        await s.pause(Math.max(0, ms + 20 - first.age()));
+        await s.poll(
+          () => tally.read(),
+          ({ aborted, finished }) => aborted + finished > 0,
+        );
+        await second.call.cancelled();
+      }),
   },
 ];

@@ -1,4 +1,5 @@
-import { hasFixtures } from "../steps/calls.ts";
+import { RETAINED_EVENTS } from "../../specs/protocol/constants.ts";
+import { call, hasFixtures } from "../steps/calls.ts";
 import {
   caughtUp,
   distinctEvents,
@@ -81,7 +82,7 @@ export const REPLAY_CHECKS: Check[] = [
   {
     id: "replay.after-cursor",
     needs: ["safe-call"],
-    alone: true,
+    early: true,
     async run(s) {
       const { live, start } = await subscribe(s);
       const middle = await caughtUp(s, live);
@@ -92,6 +93,10 @@ export const REPLAY_CHECKS: Check[] = [
       expectReplay(replay, middle, missed);
       const newest = replay.events.at(-1) ?? middle;
       expectReplay(await replayFrom(s, newest), newest, []);
+      // While the event 1 is retained, 0 is neither evicted nor in the future.
+      if (idOf(start) < RETAINED_EVENTS / 2 && live.events.some(({ number }) => number === 1n)) {
+        expectReplay(await replayFrom(s, 0n), { ...start, id: "0", number: 0n }, missed);
+      }
       if (hasFixtures(s, "emit")) await resumeAcrossPowerOfTen(s);
     },
   },
@@ -106,6 +111,7 @@ export const REPLAY_CHECKS: Check[] = [
           s,
           distinctEvents(2, (index) => [{ text: "a\nb 你好" }, "text"][index]),
         );
+      if (hasFixtures(s, "progress")) await call(s, "progress", { steps: 3, intervalMs: 0 });
       await caughtUp(s, live);
       const content = ({ id, name, payload }: SseEvent) => ({ id, name, payload });
       const seenLive = live.events.filter((event) => idOf(event) > idOf(start)).map(content);

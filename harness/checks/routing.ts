@@ -27,7 +27,8 @@ export const ROUTING_CHECKS: Check[] = [
   {
     id: "routing.wrong-method",
     async run(s) {
-      for (const path of ["/health", "/tools", "/state", "/events"]) expectMethodRefused(await s.post(path, {}));
+      for (const path of ["/health", "/tools", "/state", "/state/swarm", "/events"])
+        expectMethodRefused(await s.post(path, {}));
       expectMethodRefused(await s.get("/cancel"));
       for (const method of ["PUT", "DELETE"]) {
         for (const path of ["/health", "/cancel"]) expectMethodRefused(await s.send({ method, path }));

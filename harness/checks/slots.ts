@@ -1,6 +1,6 @@
 import { Call, call, cancel } from "../steps/calls.ts";
 import { expectSlotsKept, LARGEST_LIMIT } from "../steps/capacity.ts";
-import { held, inWindow, running } from "../steps/in-flight.ts";
+import { abandoned, held, inWindow, running } from "../steps/in-flight.ts";
 import { CALL_NOTHING } from "../steps/routes.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import type { Check, Need } from "./check.ts";
@@ -42,6 +42,7 @@ export const SLOT_CHECKS: Check[] = [
     await call(s, "echo", { text: "conflict" }, { invokeId: first.id });
     await first.release();
   }),
+  freesSlot("concurrency.frees-on-disconnect", [], (s) => inWindow(s, (ms) => abandoned(s, ms))),
   freesSlot("concurrency.frees-on-timeout", ["held"], async (s) => {
     await new Call(s, "wait", { ms: 200 }, { timeoutMs: 15 }).finished();
     await new Call(s, "held", { ms: 100 }, { timeoutMs: 5 }).finished();

@@ -4,7 +4,7 @@ import { resuming, settle } from "../steps/events.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
 import { HEALTH } from "../steps/routes.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
-import { stopwatch } from "../waiting.ts";
+import { eachAtOnce, stopwatch } from "../waiting.ts";
 import type { EventStream } from "../wire/event-stream.ts";
 import type { Check } from "./check.ts";
 
@@ -33,14 +33,29 @@ async function silenceBeforeComment(stream: EventStream, heartbeatMs: number): P
       () => stream.comments > comments || stream.events.length > count,
       allowedMs - silence(),
     );
-    expectThat(!stream.ended, "The idle stream was closed.");
+    expectThat(!stream.ended, "The idle stream was closed.", { shown: [stream] });
     expectThat(alive, `The idle stream carried no comment for ${Math.round(silence())} ms.`, {
       expected: `a comment every ${heartbeatMs} ms`,
       actual: `${comments} in all`,
+      shown: [stream],
     });
     if (stream.comments > comments) return silence();
     silence = stopwatch();
   }
+}
+
+async function expectHeartbeats(stream: EventStream, heartbeatMs: number): Promise<void> {
+  const gaps: number[] = [];
+  for (let beat = 0; beat < (heartbeatMs > 2000 ? 2 : 4); beat++) {
+    const gap = await silenceBeforeComment(stream, heartbeatMs);
+    if (gap === undefined) throw new NotRun("The stream was never idle. Run it while the agent is at rest.");
+    gaps.push(Math.round(gap));
+  }
+  expectThat(gaps.filter((gap) => gap > 2 * heartbeatMs).length <= gaps.length / 2, "The heartbeat is too slow.", {
+    expected: `gaps of ${2 * heartbeatMs} ms at most`,
+    actual: `gaps of ${show(gaps)} ms`,
+    shown: [stream],
+  });
 }
 
 /** The stream by itself, with no event of our making. */
@@ -85,18 +100,9 @@ export const STREAM_CHECKS: Check[] = [
     needs: ["heartbeat"],
     extraMs: (s) => 20 * heartbeatOf(s),
     async run(s) {
-      const heartbeatMs = heartbeatOf(s);
-      const stream = await s.stream();
-      const gaps: number[] = [];
-      for (let beat = 0; beat < (heartbeatMs > 2000 ? 2 : 4); beat++) {
-        const gap = await silenceBeforeComment(stream, heartbeatMs);
-        if (gap === undefined) throw new NotRun("The stream was never idle. Run it while the agent is at rest.");
-        gaps.push(Math.round(gap));
-      }
-      expectThat(gaps.filter((gap) => gap > 2 * heartbeatMs).length <= gaps.length / 2, "The heartbeat is too slow.", {
-        expected: `gaps of ${2 * heartbeatMs} ms at most`,
-        actual: `gaps of ${show(gaps)} ms`,
-      });
+      // A second client, and one that has resumed, are owed the same.
+      const streams = [await s.stream(), await s.stream(resuming(0n))];
+      await eachAtOnce(streams, (stream) => expectHeartbeats(stream, heartbeatOf(s)));
     },
   },
 ];

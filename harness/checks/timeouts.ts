@@ -5,9 +5,12 @@ import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import type { Check } from "./check.ts";
 
-/** Gives a call a quarter of the time that it needs. It must end with 499, and not before its time is up. */
+/** How late a time-out may come on a busy machine. It is less than what rounding up to a second would add. */
+const LATE_MS = 750;
+
+/** Gives a call a small part of the time that it needs. It must end with 499, and not before its time is up. */
 async function timedOut(s: Sidecar, fixture: "wait" | "held", args: { ms: number; ignoreAbort?: boolean }) {
-  const timeoutMs = Math.round(args.ms / 4);
+  const timeoutMs = Math.min(100, Math.round(args.ms / 4));
   const call = new Call(s, fixture, args, { timeoutMs });
   const reply = await call.finished();
   expectError(reply, "cancelled");
@@ -15,7 +18,7 @@ async function timedOut(s: Sidecar, fixture: "wait" | "held", args: { ms: number
     expected: `an answer after ${timeoutMs} ms`,
     actual: `an answer after ${Math.round(call.age())} ms`,
   });
-  return { call, reply, tally: new Tally(s, call.key) };
+  return { call, reply, timeoutMs, tally: new Tally(s, call.key) };
 }
 
 async function expectNoTimeOut(s: Sidecar, timeoutMs: number): Promise<void> {
@@ -29,7 +32,11 @@ export const TIMEOUT_CHECKS: Check[] = [
     calls: 1,
     run: (s) =>
       inWindow(s, async (ms) => {
-        const { tally } = await timedOut(s, "wait", { ms });
+        const { call, timeoutMs, tally } = await timedOut(s, "wait", { ms });
+        expectThat(call.age() < timeoutMs + Math.max(LATE_MS, ms / 3), "The call timed out late.", {
+          expected: `an answer soon after ${timeoutMs} ms`,
+          actual: `an answer after ${Math.round(call.age())} ms`,
+        });
         await tally.expectSoon("aborted", 1);
       }),
   },
@@ -57,15 +64,16 @@ export const TIMEOUT_CHECKS: Check[] = [
   {
     id: "timeout.only-its-call",
     needs: ["wait"],
-    calls: 2,
+    calls: 3,
     run: (s) =>
       inWindow(s, async (ms) => {
         const invokeId = unique("call");
         expectOk(await new Call(s, "wait", { ms: 1 }, { invokeId, timeoutMs: Math.round(ms * 0.75) }).finished());
         await s.pause(10);
         const bystander = new Call(s, "wait", { ms }, { invokeId });
+        const inTime = new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) });
         await new Call(s, "wait", { ms }, { timeoutMs: 20 }).finished();
-        expectOk(await bystander.finished());
+        for (const call of [bystander, inTime]) expectOk(await call.finished());
       }),
   },
   { id: "timeout.zero", needs: ["wait"], calls: 1, run: (s) => expectNoTimeOut(s, 0) },

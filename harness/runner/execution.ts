@@ -23,6 +23,8 @@ export interface Listener {
   ended(check: Check, outcome: Outcome): void;
 }
 
+type Phases = Record<"core" | "early" | "others" | "alone", readonly Check[]>;
+
 /** Carries checks out: their order, their deadlines, their clean-up, and what follows when the sidecar dies. */
 export class Execution {
   readonly audit = new Audit();
@@ -36,19 +38,20 @@ export class Execution {
   ) {}
 
   /** `core` comes first, while the sidecar has every slot free and its stream is idle. */
-  async runAll(core: readonly Check[], others: readonly Check[], inOrder: readonly Check[]): Promise<void> {
+  async runAll({ core, early, others, alone }: Phases): Promise<void> {
     const closeAll = () => {
       for (const s of this.open) s.close();
     };
     this.signal?.addEventListener("abort", closeAll);
     try {
       await overlap(core, 0, (check) => this.run(check));
+      for (const check of early) await this.run(check);
       const room = await this.room(others);
       for (const quiet of [false, true]) {
         const group = others.filter((check) => Boolean(check.quiet) === quiet);
         await overlap(group, room, (check) => this.run(check));
       }
-      for (const check of inOrder) await this.run(check);
+      for (const check of alone) await this.run(check);
     } finally {
       this.signal?.removeEventListener("abort", closeAll);
       closeAll();

@@ -79,12 +79,14 @@ export async function judge({
   const fixturesMark = [FIXTURE_TOOLS.emit, FIXTURE_TOOLS.echo].every((name) => found.listedTools?.has(name));
   const runsAlone = ({ alone, quiet, needs }: Check) =>
     alone || ((quiet || needs?.includes("safe-call")) && !fixturesMark);
-  const overlapping = planned.filter((check) => !runsAlone(check));
-  await execution.runAll(
-    overlapping.filter(inCore),
-    overlapping.filter((check) => !inCore(check)),
-    planned.filter(runsAlone),
-  );
+  const later = planned.filter(({ early }) => !early);
+  const overlapping = later.filter((check) => !runsAlone(check));
+  await execution.runAll({
+    core: overlapping.filter(inCore),
+    early: planned.filter(({ early }) => early),
+    others: overlapping.filter((check) => !inCore(check)),
+    alone: later.filter(runsAlone),
+  });
   for (const check of checks.filter(obstacle)) listener.ended(check, { problem: obstacle(check) });
 
   // A rule for all traffic is reported when broken even if --only left it out, unless it was skipped.

@@ -46,13 +46,25 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
  * Runs a story that must be over within a window of time. The window is short, so that it costs little when all is
  * well. If the story fails only after using it up, a slow machine may be the reason, and a long window decides.
  */
-export async function inWindow(s: Sidecar, story: (ms: number) => Promise<void>): Promise<void> {
+export async function inWindow(s: Sidecar, story: (ms: number) => Promise<unknown>): Promise<void> {
   const shortMs = Math.round(120 + 6 * s.run.roundTripMs);
   const elapsed = stopwatch();
   const outcome = await orError(Violation, story(shortMs));
-  if (!outcome) return;
+  if (!(outcome instanceof Violation)) return;
   if (elapsed() < shortMs * 0.75) throw outcome;
   await story(Math.max(2000, Math.round(s.timeoutMs * 0.4), 2 * shortMs));
+}
+
+/** A call whose client has left, once its tool has ended: on abort or, where there is none, by itself. */
+export async function abandoned(s: Sidecar, ms: number): Promise<Call> {
+  const { call, tally } = await running(s, { ms });
+  call.drop();
+  await s.poll(
+    () => tally.read(),
+    ({ aborted, finished }) => aborted + finished > 0,
+    ms + s.timeoutMs,
+  );
+  return call;
 }
 
 /** The reply must have come before whatever takes `ms` was over. */

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { Violation } from "../outcomes.ts";
 import { type Launch, type Launcher, StartFailure } from "../process/launcher.ts";
-import { orError } from "../waiting.ts";
+import { eachAtOnce, orError } from "../waiting.ts";
 import { hasFixtures } from "./calls.ts";
+import { settle } from "./events.ts";
 import { running } from "./in-flight.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
@@ -38,6 +39,8 @@ export const gracefulStop = oncePerRun(async (s) => {
   const launch = await started(launcher.running());
   const sidecar = reach(s, launch);
   const streams = [await sidecar.stream(), await sidecar.stream()];
+  // With no replay under way, the outcome does not depend on what earlier checks left in the log.
+  await eachAtOnce(streams, (stream) => settle(s, stream));
   const call = hasFixtures(s, "wait", "log") ? (await running(sidecar, { ms: 4 * graceMs(s) })).call : undefined;
   await sidecar.get("/health");
   const exited = await terminate(s, launch);

@@ -52,7 +52,9 @@ export function wrongTokens(token: string): BadToken[] {
 
 export function nearTokens(token: string): BadToken[] {
   const misses = nearMisses(token).map(([how, miss]): BadToken => [`the token ${how}`, miss]);
-  return [...misses, ["the token inside an array", [token], "body"]];
+  // A header loses the spaces at its ends on the way.
+  const padded = (["query", "body"] as const).map((only): BadToken => ["the token and a space", `${token} `, only]);
+  return [...misses, ...padded, ["the token inside an array", [token], "body"]];
 }
 
 export function withToken(request: Request, carrier: Carrier, token: unknown, description = "the token"): Request {

@@ -3,7 +3,7 @@ import { Client } from "undici";
 import { connectTo } from "./connect.ts";
 
 /** One for all, since making an error for every connection costs more than the request did. */
-const CLOSED = new Error("the connection was closed");
+export const CLOSED = new Error("the connection was closed");
 
 /** The connections of one check. They all end when the signal aborts. */
 export class Connections {

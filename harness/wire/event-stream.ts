@@ -4,6 +4,7 @@ import { createGunzip } from "node:zlib";
 import type { Exchange } from "../../specs/report.ts";
 import { type Traced, Violation } from "../outcomes.ts";
 import { stopwatch, within } from "../waiting.ts";
+import { CLOSED } from "./connections.ts";
 import { fieldsOf, parseJson } from "./json.ts";
 import { MAX_EVENT_CHARACTERS, MAX_STREAM_CHARACTERS, MAX_STREAM_EVENTS, MIB } from "./limits.ts";
 import type { Reply } from "./reply.ts";
@@ -31,6 +32,7 @@ export class EventStream implements Traced {
   comments = 0;
   characters = 0;
   ended = false;
+  private closedByUs = false;
   private held = 0;
   private overflow: string | undefined;
   private readonly changes = new EventEmitter().setMaxListeners(0);
@@ -45,7 +47,8 @@ export class EventStream implements Traced {
   ) {
     const decoder = new TextDecoder();
     const bytes = head.header("content-encoding") === "gzip" ? body.pipe(createGunzip()) : body;
-    const end = () => {
+    const end = (error?: unknown) => {
+      this.closedByUs ||= error === CLOSED;
       this.ended = true;
       this.changes.emit("change");
     };
@@ -84,7 +87,7 @@ export class EventStream implements Traced {
       return Object.entries(fields).flatMap(([field, value]) => (value === undefined ? [] : `${field}: ${value}\n`));
     });
     const earlier = this.events.length > last.length ? [`(${this.events.length - last.length} earlier events)\n`] : [];
-    const ending = this.ended ? ["(the stream ended)"] : [];
+    const ending = this.ended && !this.closedByUs ? ["(the stream ended)"] : [];
     return this.head.exchange([...earlier, ...last.map((lines) => lines.join("")), ...ending].join("\n"));
   }
 

@@ -35,7 +35,7 @@ export const AUTH_REQUIREMENTS = [
     "auth.missing-token",
     "G",
     "On every route, a request with no token is 403 `unauthorized`.",
-    "Uses every route and subsystem with no token. The same request with the token must get through.",
+    "Uses every route and subsystem, and resumes the stream, with no token. The same request with the token must get through.",
   ),
   core.must(
     "auth.empty-token",
@@ -53,7 +53,7 @@ export const AUTH_REQUIREMENTS = [
     "auth.near-token",
     "G",
     "On every route, a token that is almost right is 403 `unauthorized`.",
-    `Sends the token cut short, extended, with one character changed and in another letter case, ${WITH_CONTROL}`,
+    `Sends the token cut short, extended, padded, with one character changed and in another letter case, ${WITH_CONTROL}`,
   ),
   invoke.must(
     "auth.no-tool-runs",
@@ -97,7 +97,7 @@ export const AUTH_REQUIREMENTS = [
     "auth.cors",
     "U",
     "CORS is granted to no origin outside loopback.",
-    "Sends requests and preflights from foreign origins and reads `Access-Control-Allow-Origin`.",
+    "Sends requests and preflights from foreign origins and from `null`, and reads `Access-Control-Allow-Origin`.",
   ),
   lifecycle.should(
     "auth.token-not-logged",

@@ -23,7 +23,7 @@ export const EVENT_REQUIREMENTS = [
     "events.heartbeat",
     "C",
     "An idle stream stays open and carries a comment every heartbeat (15 s by default).",
-    "Watches several beats and allows each twice the interval. It needs `--heartbeat MS` or `--slow`.",
+    "Watches several beats, on a new stream and a resumed one, and allows each twice the interval. It needs `--heartbeat MS` or `--slow`.",
   ),
   must(
     "events.format",
@@ -87,6 +87,12 @@ export const EVENT_REQUIREMENTS = [
     `Ends \`conformance-wait\` in both ways, also one that ignores the abort, and ${FROM_THE_LOG}`,
   ),
   must(
+    "events.invoked-on-disconnect",
+    "GR",
+    "A call whose client leaves while it is executing still ends with one `tool.invoked`.",
+    `Drops the connection of a short \`conformance-wait\`, waits for the tool to end, and ${FROM_THE_LOG}`,
+  ),
+  must(
     "events.invoked-only-if-run",
     "GR",
     "A call that never began executing has no `tool.invoked`.",
@@ -128,13 +134,13 @@ export const EVENT_REQUIREMENTS = [
     "replay.after-cursor",
     "GR",
     "`Last-Event-ID: N` replays exactly the retained events after N, in order.",
-    "Causes events with and without a client connected, and resumes from the first, a middle and the newest id, and across a power of ten when one is near.",
+    "Causes events with and without a client connected, and resumes from the first, a middle and the newest id, across a power of ten when one is near, and from 0 while the event 1 is retained.",
   ),
   must(
     "replay.unchanged",
     "GR",
     "A replayed event has the id, name and data that it had live.",
-    "Compares the two, also for a second client that resumes from the same id.",
+    "Compares the two, a call's progress included, also for a second client that resumes from the same id.",
   ),
   must(
     "replay.unmerged",

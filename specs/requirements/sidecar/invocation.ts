@@ -19,6 +19,12 @@ export const INVOCATION_REQUIREMENTS = [
     "Calls a made-up name, and names that every object inherits unless the catalogue lists them.",
   ),
   must(
+    "invoke.exact-name",
+    "G",
+    "A name that is almost a tool's is an unknown tool.",
+    "Calls `conformance-echo` in capitals, cut short and extended.",
+  ),
+  must(
     "invoke.not-callable",
     "G",
     "A call of a tool listed with `guiCallable: false` is 404 `not_invocable`, and the tool does not run.",
@@ -58,7 +64,7 @@ export const INVOCATION_REQUIREMENTS = [
     "invoke.args-type",
     "R",
     "`args` with an object where a string belongs is 400 `invalid_args`, and the tool does not run.",
-    "Sends an object as `text`, then reads `conformance-log`.",
+    "Sends an object as `text`, then reads `conformance-log`. Also as the optional `key`, if the schema lists that.",
   ),
   must(
     "invoke.passes-values",
@@ -88,7 +94,7 @@ export const INVOCATION_REQUIREMENTS = [
     "invoke.id-assigned",
     "G",
     "Without an `invokeId`, the result still carries one.",
-    `Makes ${SAFE_CALL} without one.`,
+    `Makes ${SAFE_CALL} without one. Several such calls of \`conformance-wait\` at once must not conflict.`,
   ),
   must(
     "invoke.tool-error",
@@ -113,6 +119,12 @@ export const INVOCATION_REQUIREMENTS = [
     "R",
     "An `invokeId` is free again once its call has ended, however it ended.",
     "Reuses the id after a result, an error, a denial, a refusal, a cancel and a time-out.",
+  ),
+  must(
+    "invoke.id-outlives-tool",
+    "GR",
+    "When a cancelled tool ends late, a new call under the same `invokeId` is unharmed and can still be cancelled.",
+    "Cancels a `conformance-wait` that ignores the abort, reuses its id once that is free, and cancels again after the first tool has ended.",
   ),
   must(
     "gateway.asked-first",
@@ -184,7 +196,7 @@ export const INVOCATION_REQUIREMENTS = [
     "cancel.only-its-call",
     "G",
     "A cancel aborts that one call and no other.",
-    "Runs three calls of one tool, whose ids begin alike, and cancels the middle one.",
+    "Runs three calls of one tool, whose ids begin alike, and cancels the middle one. An id in another letter case must cancel none.",
   ),
   must(
     "cancel.never-200",
@@ -203,14 +215,14 @@ export const INVOCATION_REQUIREMENTS = [
     "cancel.client-gone",
     "R",
     "A call whose client has gone is aborted.",
-    "Drops the connection of a running `conformance-wait`, then reads `conformance-log`.",
+    "Drops the connection of a running `conformance-wait`, and of a call in authorization, then reads `conformance-log`.",
     "lets it run",
   ),
   must(
     "timeout.executing",
     "GR",
     "`timeoutMs` ends a running call with 499 `cancelled`, and the tool sees the abort.",
-    "Gives `conformance-wait` a quarter of the time that it needs.",
+    "Gives `conformance-wait` a small part of the time that it needs. The answer may be 750 ms late.",
   ),
   must(
     "timeout.authorizing",
@@ -228,7 +240,7 @@ export const INVOCATION_REQUIREMENTS = [
     "timeout.only-its-call",
     "G",
     "`timeoutMs` aborts that one call, and only when its time is up.",
-    "Runs a call with no time-out beside one that times out, under an id whose earlier call left time on its clock.",
+    "Runs a call with no time-out beside one that times out, under an id whose earlier call left time on its clock, and one that ends in time.",
   ),
   must("timeout.zero", "R", "A `timeoutMs` of 0 means no time-out.", "Runs a short `conformance-wait` with it."),
   should(
@@ -259,7 +271,7 @@ export const INVOCATION_REQUIREMENTS = [
   must(
     "concurrency.refusal",
     "G",
-    "A call refused for load is 429 `rate_limited`, and its tool does not run.",
+    "A call refused for load is 429 `rate_limited`. Its tool does not run, and it has no `tool.invoked`.",
     "Starts calls one by one until one is refused. It is not run when 65 fit.",
   ),
   should(
@@ -274,6 +286,7 @@ export const INVOCATION_REQUIREMENTS = [
   frees("refusal", "is refused for its tool, its arguments or its id"),
   frees("cancel", "is cancelled, during authorization or execution,"),
   frees("timeout", "times out, during authorization or execution,"),
+  frees("disconnect", "has lost its client, and has then ended,"),
   must(
     "concurrency.sustained",
     "G",
