@@ -49,6 +49,10 @@ export const CALL_EVENT_CHECKS: Check[] = [
         const { toolCallId, invokeId } = expectFields(await safeCall(s, fields));
         calls.push({ toolCallId, invokeId, name: safeTool(s).tool, ok: true, cancelled: false });
       }
+      if (hasFixtures(s, "echo")) {
+        const { invokeId } = expectFields(await call(s, "echo", { text: "bye", terminate: true }));
+        calls.push({ invokeId, name: FIXTURE_TOOLS.echo, ok: true, cancelled: false });
+      }
       await expectInvoked(history, calls);
     },
   },

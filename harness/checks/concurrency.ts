@@ -3,10 +3,11 @@ import { Call, call, echoed, fixturePath } from "../steps/calls.ts";
 import { expectSlotsKept, fullLoad, LARGEST_LIMIT, Load, SMALLEST_LIMIT } from "../steps/capacity.ts";
 import { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat } from "../steps/expect.ts";
-import { HARMLESS_REQUESTS } from "../steps/routes.ts";
+import { HARMLESS_REQUESTS, HEALTH } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import { named } from "../wire/event-stream.ts";
+import { fieldsOf } from "../wire/json.ts";
 import type { Check } from "./check.ts";
 
 export const CONCURRENCY_CHECKS: Check[] = [
@@ -83,10 +84,12 @@ export const CONCURRENCY_CHECKS: Check[] = [
       const reads = HARMLESS_REQUESTS.filter(({ method }) => method === "GET");
       const statuses = (note?: string) =>
         Promise.all(reads.map(async (read) => (await s.send({ ...read, note })).status));
-      const idle = await statuses();
+      const healthy = async () => fieldsOf((await s.send(HEALTH)).result).healthy;
+      const [idle, healthyWhenIdle] = [await statuses(), await healthy()];
       const { limit } = await fullLoad(s);
       const note = `with ${limit} calls in flight`;
       expectEqual(`The status of ${reads.map(({ path }) => path).join(", ")} ${note}`, await statuses(note), idle);
+      expectEqual(`The field healthy ${note}`, await healthy(), healthyWhenIdle);
     },
   },
   {

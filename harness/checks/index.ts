@@ -1,3 +1,4 @@
+import { AFTER_USE_CHECK } from "./after-use.ts";
 import { ARGUMENT_CHECKS } from "./arguments.ts";
 import { AUTH_CHECKS } from "./auth.ts";
 import { BODY_CHECKS } from "./bodies.ts";
@@ -51,6 +52,7 @@ export const CHECKS: readonly Check[] = [
   MODEL_CHECK,
   SLOT_CHECKS,
   CONCURRENCY_CHECKS,
+  AFTER_USE_CHECK,
   SURVIVAL_CHECKS,
   ROUTING_CHECKS,
   BODY_CHECKS,

@@ -14,6 +14,7 @@ import {
 } from "../steps/events.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
+import { borrow, setState } from "../steps/state.ts";
 import type { EventStream, SseEvent } from "../wire/event-stream.ts";
 import type { Check } from "./check.ts";
 
@@ -70,6 +71,14 @@ async function resumeDuringEvents(s: Sidecar, cursor: SseEvent): Promise<SseEven
   return end;
 }
 
+/** With a marker between, so that a log which keeps only the newest `state.changed` lacks one that was seen live. */
+async function changeStateTwice(s: Sidecar, live: EventStream): Promise<void> {
+  await borrow(s, "swarm");
+  await setState(s, "swarm", { change: 1 });
+  await caughtUp(s, live);
+  await setState(s, "swarm", { change: 2 });
+}
+
 async function expectLiveAfter(s: Sidecar, cursors: (bigint | string)[]): Promise<void> {
   for (const cursor of cursors) {
     const { live } = await subscribe(s, resuming(cursor));
@@ -112,6 +121,7 @@ export const REPLAY_CHECKS: Check[] = [
           distinctEvents(2, (index) => [{ text: "a\nb 你好" }, "text"][index]),
         );
       if (hasFixtures(s, "progress")) await call(s, "progress", { steps: 3, intervalMs: 0 });
+      if (hasFixtures(s, "setState")) await changeStateTwice(s, live);
       await caughtUp(s, live);
       const content = ({ id, name, payload }: SseEvent) => ({ id, name, payload });
       const seenLive = live.events.filter((event) => idOf(event) > idOf(start)).map(content);

@@ -1,7 +1,7 @@
 import { chmod, mkdir, mkdtemp, open, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { NoReply, NotRun, show } from "../outcomes.ts";
+import { NoReply, NotRun, show, Violation } from "../outcomes.ts";
 import { type Launch, type Launcher, StartFailure } from "../process/launcher.ts";
 import { expectThat, isError } from "../steps/expect.ts";
 import { launcherOf, reach, started } from "../steps/lifecycle.ts";
@@ -9,7 +9,7 @@ import { CANCEL_NOTHING, carriersOf, EVENTS, HEALTH, withNoToken, withToken } fr
 import type { Sidecar } from "../steps/sidecar.ts";
 import { orError } from "../waiting.ts";
 import type { Check } from "./check.ts";
-import { expectPrivate } from "./discovery.ts";
+import { FILE_RULES, shownFile } from "./discovery.ts";
 import { lifecycleCheck } from "./shutdown.ts";
 
 /** Clears the way for a start, and gives the text of a file that the last sidecar could have left. */
@@ -35,6 +35,19 @@ function askRoutes(s: Sidecar, launch: Launch) {
   );
 }
 
+async function brokenRules(s: Sidecar, launch: Launch): Promise<Map<string, Violation>> {
+  const broken = new Map<string, Violation>();
+  for (const [id, judge] of Object.entries(FILE_RULES)) {
+    try {
+      await judge(launch.discovery, reach(s, launch));
+    } catch (error) {
+      if (error instanceof Violation) broken.set(id, error);
+      else if (!(error instanceof NotRun)) throw error;
+    }
+  }
+  return broken;
+}
+
 export const RESTART_CHECKS: Check[] = [
   lifecycleCheck("discovery.ready", [], async (s) => {
     const launcher = launcherOf(s);
@@ -53,16 +66,26 @@ export const RESTART_CHECKS: Check[] = [
   }),
   lifecycleCheck("restart.stale-file", [], async (s) => {
     const launcher = launcherOf(s);
-    const { tree, discovery } = await started(launcher.running());
+    const first = await started(launcher.running());
+    // What the first file breaks too is the finding of another check.
+    const brokenBefore = await brokenRules(s, first);
     // The sidecar first, so that its parent reaps it and its pid is really free.
-    tree.signal("SIGKILL", discovery.fields.pid);
-    await tree.ends(300);
-    const stale = await stopAndClear(launcher);
-    await writeFile(launcher.path, stale);
-    await chmod(launcher.path, 0o644);
-    const launch = await started(launcher.start().then((published) => launcher.ready(published)));
-    // Where every file has a wrong mode, discovery.mode says so.
-    if (discovery.mode === 0o600) expectPrivate(launch.discovery);
+    first.tree.signal("SIGKILL", first.discovery.fields.pid);
+    await first.tree.ends(300);
+    const whole = first.discovery.text;
+    for (const stale of [whole, whole.slice(0, whole.length >> 1)]) {
+      await stopAndClear(launcher);
+      await writeFile(launcher.path, stale);
+      await chmod(launcher.path, 0o644);
+      const launch = await started(launcher.start().then((published) => launcher.ready(published)));
+      for (const [id, { message, evidence }] of await brokenRules(s, launch)) {
+        if (brokenBefore.has(id)) continue;
+        throw new Violation(`The file that replaced a stale one breaks ${id}. ${message}`, {
+          shown: [shownFile(launch.discovery)],
+          ...evidence,
+        });
+      }
+    }
   }),
   lifecycleCheck("discovery.atomic", ["signals"], async (s) => {
     const launcher = launcherOf(s);

@@ -47,7 +47,7 @@ export const RETENTION_CHECKS: Check[] = [
     async run(s) {
       const { live, start } = await subscribe(s);
       live.close();
-      const burst = distinctEvents(10, () => "x".repeat(150_000));
+      const burst = distinctEvents(5, (index) => "x".repeat(index === 1 ? 1_100_000 : 100_000));
       await emit(s, burst);
       expectDelivered("the replay", await replayFrom(s, start), burst);
     },

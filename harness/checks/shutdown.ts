@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import serverCloseSchema from "../../specs/schemas/server-close.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
 import { expectShape, expectThat } from "../steps/expect.ts";
-import { gracefulStop, graceMs, launcherOf, started, terminate } from "../steps/lifecycle.ts";
+import { fileStays, gracefulStop, graceMs, launcherOf, started, terminate } from "../steps/lifecycle.ts";
 import { unique } from "../steps/sidecar.ts";
 import { named } from "../wire/event-stream.ts";
 import { Reply } from "../wire/reply.ts";
@@ -48,6 +48,9 @@ export const SHUTDOWN_CHECKS: Check[] = [
   lifecycleCheck("shutdown.removes-file", ["signals"], async (s) => {
     const { fileLeft, launch } = await gracefulStop(s);
     expectThat(!fileLeft, `After SIGTERM, ${launch.discovery.path} was still there.`, { shown: [] });
+    await terminate(s, await started(launcherOf(s).restart()));
+    const message = `After SIGTERM with no client connected, ${launch.discovery.path} was still there.`;
+    expectThat(!(await fileStays(s)), message, { shown: [] });
   }),
   lifecycleCheck("shutdown.keeps-foreign-file", ["signals"], async (s) => {
     const launch = await started(launcherOf(s).restart());

@@ -3,11 +3,12 @@ import { SUBSYSTEMS, type Subsystem } from "../../specs/protocol/constants.ts";
 import stateSchema from "../../specs/schemas/state.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
 import { NotRun, show } from "../outcomes.ts";
-import { Call, call } from "../steps/calls.ts";
+import { Call } from "../steps/calls.ts";
 import { subscribe } from "../steps/events.ts";
-import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat, isError } from "../steps/expect.ts";
+import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../steps/expect.ts";
 import { INHERITED_NAMES } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
+import { borrow, expectState, read, readBothRoutes, setState } from "../steps/state.ts";
 import { type EventStream, named } from "../wire/event-stream.ts";
 import type { Reply } from "../wire/reply.ts";
 import type { Check } from "./check.ts";
@@ -15,19 +16,6 @@ import type { Check } from "./check.ts";
 const validateState = validatorFor(stateSchema);
 /** How long after a `state.changed` that came too early a later one may still turn out to be the change's own. */
 const LATER_EVENT_MS = 500;
-
-/** Reads again if the session was swapped during the read. */
-function read(s: Sidecar, path: string): Promise<Reply> {
-  return s.poll(
-    () => s.get(path),
-    (reply) => !isError(reply, "stale_context"),
-    500,
-  );
-}
-
-function readBothRoutes(s: Sidecar, name: Subsystem): Promise<Reply[]> {
-  return Promise.all([read(s, `/state/${name}`), read(s, "/state")]);
-}
 
 /** Whether it could be judged: a subsystem that changes all the time cannot. */
 async function compareWithWhole(s: Sidecar, name: Subsystem): Promise<boolean> {
@@ -42,13 +30,6 @@ async function compareWithWhole(s: Sidecar, name: Subsystem): Promise<boolean> {
     if (unchanged && ++mismatches === 3) expectEqual(`The value in /state/${name}`, actual, expected, before, part);
   }
   return false;
-}
-
-/** Reads a subsystem, which also fills any cache, and puts its value back when the check ends. */
-async function borrow(s: Sidecar, subsystem: Subsystem): Promise<void> {
-  const [, whole] = await readBothRoutes(s, subsystem);
-  const value = (whole && expectFields(whole)[subsystem]) ?? null;
-  s.afterwards(() => call(s, "setState", { subsystem, value }));
 }
 
 /** Any `state.changed` may be an unrelated one, so the change must be readable at one of them. */
@@ -132,16 +113,26 @@ export const STATE_CHECKS: Check[] = [
     async run(s) {
       await borrow(s, "swarm");
       for (const value of [false, null, 0, ""]) {
-        expectOk(await call(s, "setState", { subsystem: "swarm", value }));
-        const holdsValue = (reply: Reply) => expectFields(reply).swarm === value;
-        for (const reply of await s.poll(
-          () => readBothRoutes(s, "swarm"),
-          (both) => both.every(holdsValue),
-          1000,
-        )) {
-          expectEqual(`The value of swarm in ${reply.request.route}`, expectFields(reply).swarm, value, reply);
-        }
+        await setState(s, "swarm", value);
+        await expectState(s, "swarm", value);
       }
+    },
+  },
+  {
+    id: "state.values-intact",
+    needs: ["setState"],
+    alone: true,
+    async run(s) {
+      const values: [Subsystem, unknown][] = [
+        ["plan", { replaced: true, nested: { replaced: true } }],
+        ["plan", { text: " café 你好 🙂\n", nested: { none: null, list: [null, 0, 1.5, false, "", {}] } }],
+        ["todos", Array.from({ length: 300 }, (_, index) => ({ id: String(300 - index) }))],
+        ["goal", {}],
+      ];
+      const newest = new Map(values);
+      for (const subsystem of newest.keys()) await borrow(s, subsystem);
+      for (const [subsystem, value] of values) await setState(s, subsystem, value);
+      for (const [subsystem, value] of newest) await expectState(s, subsystem, value);
     },
   },
 ];

@@ -1,6 +1,6 @@
 import { DEFAULT_HEARTBEAT_MS } from "../../specs/protocol/constants.ts";
 import { NotRun, show } from "../outcomes.ts";
-import { resuming, settle } from "../steps/events.ts";
+import { caughtUp, resuming, settle, subscribe } from "../steps/events.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
 import { HEALTH } from "../steps/routes.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
@@ -10,6 +10,9 @@ import type { Check } from "./check.ts";
 
 /** What a busy machine may add to one gap between heartbeats. */
 const SCHEDULING_MS = 500;
+
+const NEVER_IDLE =
+  "The stream was never idle. Run it while the agent is at rest, and send the heartbeat as a comment, not an event.";
 
 const heartbeatOf = (s: Sidecar) => s.run.heartbeatMs ?? DEFAULT_HEARTBEAT_MS;
 
@@ -37,6 +40,7 @@ async function silenceBeforeComment(stream: EventStream, heartbeatMs: number): P
     expectThat(alive, `The idle stream carried no comment for ${Math.round(silence())} ms.`, {
       expected: `a comment every ${heartbeatMs} ms`,
       actual: `${comments} in all`,
+      cause: "no heartbeat",
       shown: [stream],
     });
     if (stream.comments > comments) return silence();
@@ -48,7 +52,7 @@ async function expectHeartbeats(stream: EventStream, heartbeatMs: number): Promi
   const gaps: number[] = [];
   for (let beat = 0; beat < (heartbeatMs > 2000 ? 2 : 4); beat++) {
     const gap = await silenceBeforeComment(stream, heartbeatMs);
-    if (gap === undefined) throw new NotRun("The stream was never idle. Run it while the agent is at rest.");
+    if (gap === undefined) throw new NotRun(NEVER_IDLE);
     gaps.push(Math.round(gap));
   }
   expectThat(gaps.filter((gap) => gap > 2 * heartbeatMs).length <= gaps.length / 2, "The heartbeat is too slow.", {
@@ -58,7 +62,7 @@ async function expectHeartbeats(stream: EventStream, heartbeatMs: number): Promi
   });
 }
 
-/** The stream by itself, with no event of our making. */
+/** The stream by itself, whatever events it carries. */
 export const STREAM_CHECKS: Check[] = [
   {
     id: "events.opens",
@@ -103,6 +107,17 @@ export const STREAM_CHECKS: Check[] = [
       // A second client, and one that has resumed, are owed the same.
       const streams = [await s.stream(), await s.stream(resuming(0n))];
       await eachAtOnce(streams, (stream) => expectHeartbeats(stream, heartbeatOf(s)));
+    },
+  },
+  {
+    id: "events.heartbeat-after-event",
+    needs: ["heartbeat", "safe-call"],
+    alone: true,
+    extraMs: (s) => 10 * heartbeatOf(s),
+    async run(s) {
+      const { live } = await subscribe(s);
+      await caughtUp(s, live);
+      if ((await silenceBeforeComment(live, heartbeatOf(s))) === undefined) throw new NotRun(NEVER_IDLE);
     },
   },
 ];

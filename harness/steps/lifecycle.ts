@@ -3,7 +3,7 @@ import { Violation } from "../outcomes.ts";
 import { type Launch, type Launcher, StartFailure } from "../process/launcher.ts";
 import { eachAtOnce, orError } from "../waiting.ts";
 import { hasFixtures } from "./calls.ts";
-import { settle } from "./events.ts";
+import { resuming, settle } from "./events.ts";
 import { running } from "./in-flight.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
@@ -33,12 +33,20 @@ export function terminate(s: Sidecar, { tree, discovery }: Launch): Promise<bool
   return tree.ends(graceMs(s), tree.signal("SIGTERM", discovery.fields.pid));
 }
 
+export function fileStays(s: Sidecar): Promise<boolean> {
+  return s.poll(
+    () => existsSync(launcherOf(s).path),
+    (left) => !left,
+    200,
+  );
+}
+
 /** One SIGTERM with two streams open and a call running, and what came of it. */
 export const gracefulStop = oncePerRun(async (s) => {
   const launcher = launcherOf(s);
   const launch = await started(launcher.running());
   const sidecar = reach(s, launch);
-  const streams = [await sidecar.stream(), await sidecar.stream()];
+  const streams = [await sidecar.stream(), await sidecar.stream(resuming(0n))];
   // With no replay under way, the outcome does not depend on what earlier checks left in the log.
   await eachAtOnce(streams, (stream) => settle(s, stream));
   const call = hasFixtures(s, "wait", "log") ? (await running(sidecar, { ms: 4 * graceMs(s) })).call : undefined;
@@ -46,11 +54,7 @@ export const gracefulStop = oncePerRun(async (s) => {
   const exited = await terminate(s, launch);
   // What the process wrote before it went may still be on its way.
   await s.poll(() => streams.every(({ ended }) => ended) && (!call || !!call.outcome), Boolean, exited ? 1000 : 0);
-  const fileLeft = await s.poll(
-    () => existsSync(launcher.path),
-    (left) => !left,
-    200,
-  );
+  const fileLeft = await fileStays(s);
   return {
     launch,
     streams,

@@ -13,8 +13,10 @@ export function discoveryUrlProblems(value: unknown): SchemaProblem[] {
     const text = file[field];
     if (typeof text !== "string") return [];
     const url = URL.canParse(text) ? new URL(text) : undefined;
+    // The protocol spells out only `url`.
+    const hosts = field === "url" ? ["127.0.0.1"] : ["127.0.0.1", "localhost"];
     const wrong = [
-      url?.protocol !== "http:" || url.hostname !== "127.0.0.1" ? "scheme or host" : "",
+      url?.protocol !== "http:" || !hosts.includes(url.hostname) ? "scheme or host" : "",
       Number(url?.port || 80) !== port ? "port" : "",
       url?.pathname !== path ? "path" : "",
       url?.searchParams.get("session") !== token ? "token" : "",

@@ -26,6 +26,12 @@ export const EVENT_REQUIREMENTS = [
     "Watches several beats, on a new stream and a resumed one, and allows each twice the interval. It needs `--heartbeat MS` or `--slow`.",
   ),
   must(
+    "events.heartbeat-after-event",
+    "C",
+    "The heartbeat goes on after the stream has carried events.",
+    "Causes two events, then waits for a comment. It needs `--heartbeat MS` or `--slow`.",
+  ),
+  must(
     "events.format",
     "R",
     "Every event has a name, JSON data and an integer id. `server-close` may lack the id.",
@@ -140,7 +146,7 @@ export const EVENT_REQUIREMENTS = [
     "replay.unchanged",
     "GR",
     "A replayed event has the id, name and data that it had live.",
-    "Compares the two, a call's progress included, also for a second client that resumes from the same id.",
+    "Compares the two, a call's progress and changes of state included, also for a second client that resumes from the same id.",
   ),
   must(
     "replay.unmerged",
@@ -164,7 +170,7 @@ export const EVENT_REQUIREMENTS = [
     "replay.retains-bytes",
     "R",
     "Events are retained until they come to 2 MiB in all.",
-    "Emits ten events of 150 kB and expects all to be replayed.",
+    "Emits 1.5 MB of events, one of them over 1 MiB, and expects all to be replayed.",
   ),
   must(
     "replay.unreadable-id",

@@ -14,7 +14,7 @@ export const LIFECYCLE_REQUIREMENTS = [
   core.must(
     "discovery.urls",
     "CG",
-    "Its `url` is `http://127.0.0.1:PORT/?session=TOKEN`, and its `eventsUrl` is the same with the path `/events`.",
+    "Its `url` is `http://127.0.0.1:PORT/?session=TOKEN`, and its `eventsUrl` is the same with the path `/events`, on that host or `localhost`.",
     "Compares both with the file's `port` and `token`.",
   ),
   core.must("discovery.mode", "G", "On POSIX the file has mode 0600.", "Reads its mode. It is not run on Windows."),
@@ -56,7 +56,7 @@ export const LIFECYCLE_REQUIREMENTS = [
     "shutdown.removes-file",
     "CG",
     "On a graceful stop, the discovery file is removed.",
-    ON_SIGTERM,
+    `${ON_SIGTERM} Then stops it once more, with no client.`,
     "leaves it behind",
   ),
   must(
@@ -80,7 +80,7 @@ export const LIFECYCLE_REQUIREMENTS = [
   must(
     "restart.stale-file",
     "C",
-    "A stale file from a crash is replaced, by one with mode 0600.",
-    "Kills the sidecar, makes the file that it left readable to all, and starts it again.",
+    "A stale file from a crash is replaced, by one that keeps the same rules.",
+    "Kills the sidecar, makes the file that it left readable to all, and starts it again. Then does the same with half of that file.",
   ),
 ];

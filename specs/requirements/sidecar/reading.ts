@@ -71,4 +71,16 @@ export const READING_REQUIREMENTS = [
     "A subsystem that holds `null`, `false`, `0` or an empty string keeps its key and that value on both state routes.",
     "Sets `swarm` to each and reads it back. It puts the old value back.",
   ),
+  invoke.must(
+    "state.values-intact",
+    "GR",
+    "Both state routes give a subsystem's newest value, whole and unchanged.",
+    "Sets three subsystems to values with wide characters, nested nulls and 300 items, one of them twice, and reads all back. It puts the old values back.",
+  ),
+  invoke.must(
+    "health.after-use",
+    "CG",
+    "Health, tools and state keep their shapes, unique names and one `sessionId` after calls have run and failed.",
+    "Repeats those checks of `core` late in the run.",
+  ),
 ];
