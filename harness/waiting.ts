@@ -3,7 +3,7 @@ export async function within<T>(ms: number, promise: Promise<T>): Promise<T | un
   let timer: NodeJS.Timeout | undefined;
   // After a stall of our own, timers run before sockets are read. The extra turn lets a reply that is already here win.
   const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => setImmediate(resolve, undefined), ms);
+    timer = setTimeout(() => setImmediate(resolve, undefined), Math.max(0, ms));
   });
   try {
     return await Promise.race([promise, late]);

@@ -16,8 +16,6 @@ export function unmet(needs: readonly Need[], profile: Profile, offer: Offer): N
   if (needs.includes("discovery") && !offer.discovery) {
     return new NotRun("It needs a gui.json or a project folder as the target, or --start.");
   }
-  if (needs.includes("heartbeat") && !offer.heartbeatMs && !offer.slow)
-    return new NotRun("It needs --heartbeat MS or --slow.");
   if (needs.includes("conversation") && !offer.hasConversation) {
     return new NotRun("It needs the conversation routes, which are an optional extension.", true);
   }
@@ -30,4 +28,6 @@ export function unmet(needs: readonly Need[], profile: Profile, offer: Offer): N
   if (needs.includes("safe-call") && !listed("echo") && !offer.probe) {
     return new NotRun("It needs the fixture tools in GET /tools, or a --probe call.", true);
   }
+  if (needs.includes("heartbeat") && !offer.heartbeatMs && !offer.slow)
+    return new NotRun("It needs --heartbeat MS or --slow.");
 }

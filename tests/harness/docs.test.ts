@@ -58,6 +58,7 @@ test("list and explain show the requirements", async () => {
   expect(JSON.parse((await cli(["list", "health.*", "--json"])).stdout).map(({ id }) => id)).toEqual([
     "health.shape",
     "health.session-id",
+    "health.after-use",
   ]);
   expect((await cli(["explain", "body.oversize"])).stdout).toMatch(
     /SHOULD.*Source: +measured.*Checked: Sends one byte too many.*resets/s,
