@@ -1,7 +1,7 @@
 #!/usr/bin/env node
+// Command modules only declare their flags, and import their work when run, so that --help starts fast.
 import { Command, CommanderError } from "commander";
 import { logLine } from "../harness/report/log-text.ts";
-// Command modules only declare their flags, and import their work when run, so that --help starts fast.
 import manifest from "../package.json" with { type: "json" };
 import { messageOf, UserError } from "../specs/user-error.ts";
 import { addCheckCommands } from "./commands/check.ts";

@@ -1,6 +1,7 @@
 import { SUBSYSTEMS } from "../../specs/protocol/constants.ts";
 import { NotRun } from "../outcomes.ts";
 import { cancel, echoed, fixturePath, sendCall } from "../steps/calls.ts";
+import { resuming } from "../steps/events.ts";
 import { expectEqual, expectError, expectOk, expectThat, isError, unexpected } from "../steps/expect.ts";
 import { running } from "../steps/in-flight.ts";
 import {
@@ -40,7 +41,7 @@ const TRIED_FOR_REAL = new Map([
 
 /** A sidecar may take these down a path of their own, past its guard. */
 const SIDE_DOORS: Request[] = [
-  { ...EVENTS, headers: { "last-event-id": "0" } },
+  { ...EVENTS, ...resuming(0n) },
   ...SUBSYSTEMS.map((name) => ({ method: "GET", path: `/state/${name}` })),
 ];
 

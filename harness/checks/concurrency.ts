@@ -82,14 +82,17 @@ export const CONCURRENCY_CHECKS: Check[] = [
     alone: true,
     async run(s) {
       const reads = HARMLESS_REQUESTS.filter(({ method }) => method === "GET");
-      const statuses = (note?: string) =>
-        Promise.all(reads.map(async (read) => (await s.send({ ...read, note })).status));
-      const healthy = async () => fieldsOf((await s.send(HEALTH)).result).healthy;
-      const [idle, healthyWhenIdle] = [await statuses(), await healthy()];
+      async function readRoutes(note?: string) {
+        const replies = await Promise.all(reads.map((read) => s.send({ ...read, note })));
+        const health = replies[reads.indexOf(HEALTH)];
+        return { statuses: replies.map(({ status }) => status), health, healthy: fieldsOf(health?.result).healthy };
+      }
+      const idle = await readRoutes();
       const { limit } = await fullLoad(s);
       const note = `with ${limit} calls in flight`;
-      expectEqual(`The status of ${reads.map(({ path }) => path).join(", ")} ${note}`, await statuses(note), idle);
-      expectEqual(`The field healthy ${note}`, await healthy(), healthyWhenIdle);
+      const full = await readRoutes(note);
+      expectEqual(`The status of ${reads.map(({ path }) => path).join(", ")} ${note}`, full.statuses, idle.statuses);
+      expectEqual(`The field healthy ${note}`, full.healthy, idle.healthy, ...(full.health ? [full.health] : []));
     },
   },
   {

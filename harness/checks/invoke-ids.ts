@@ -78,10 +78,7 @@ export const INVOKE_ID_CHECKS: Check[] = [
         await s.pause(10);
         const second = await running(s, {}, fields);
         await s.pause(Math.max(0, ms + 20 - first.age()));
-        await s.poll(
-          () => tally.read(),
-          ({ aborted, finished }) => aborted + finished > 0,
-        );
+        await tally.toolEnded();
         await second.call.cancelled();
       }),
   },

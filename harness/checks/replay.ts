@@ -19,12 +19,12 @@ import type { EventStream, SseEvent } from "../wire/event-stream.ts";
 import type { Check } from "./check.ts";
 
 /** The replay after `cursor` must hold each of the markers once, in order, and nothing from before. */
-function expectReplay(replay: EventStream, cursor: SseEvent, markers: Matcher[]): void {
-  const old = replay.events.find((event) => idOf(event) <= idOf(cursor));
-  expectThat(!old, `The replay after ${cursor.id} holds the event ${old?.id}.`, { shown: [replay] });
+function expectReplay(replay: EventStream, cursor: bigint, markers: Matcher[]): void {
+  const old = replay.events.find((event) => idOf(event) <= cursor);
+  expectThat(!old, `The replay after ${cursor} holds the event ${old?.id}.`, { shown: [replay] });
   const found = replay.events.map((event) => markers.findIndex((isMarker) => isMarker(event)) + 1).filter(Boolean);
   expectEqual(
-    `Which of ${markers.length} events after ${cursor.id} the replay holds`,
+    `Which of ${markers.length} events after ${cursor} the replay holds`,
     found,
     markers.map((_, at) => at + 1),
     replay,
@@ -97,14 +97,14 @@ export const REPLAY_CHECKS: Check[] = [
       const middle = await caughtUp(s, live);
       live.close();
       const missed = [await marker(s), await marker(s)];
-      expectReplay(await replayFrom(s, start), start, [({ id }) => id === middle.id, ...missed]);
+      expectReplay(await replayFrom(s, start), idOf(start), [({ id }) => id === middle.id, ...missed]);
       const replay = await replayFrom(s, middle);
-      expectReplay(replay, middle, missed);
+      expectReplay(replay, idOf(middle), missed);
       const newest = replay.events.at(-1) ?? middle;
-      expectReplay(await replayFrom(s, newest), newest, []);
+      expectReplay(await replayFrom(s, newest), idOf(newest), []);
       // While the event 1 is retained, 0 is neither evicted nor in the future.
       if (idOf(start) < RETAINED_EVENTS / 2 && live.events.some(({ number }) => number === 1n)) {
-        expectReplay(await replayFrom(s, 0n), { ...start, id: "0", number: 0n }, missed);
+        expectReplay(await replayFrom(s, 0n), 0n, missed);
       }
       if (hasFixtures(s, "emit")) await resumeAcrossPowerOfTen(s);
     },

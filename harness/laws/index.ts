@@ -3,6 +3,7 @@ import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { type Filter, randomSeed, select } from "../selection.ts";
 import { DEFAULT_COMMAND, shellCommand } from "../text.ts";
+import { stopwatch } from "../waiting.ts";
 import { lawRunner } from "./run-laws.ts";
 import { Samples } from "./samples.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
@@ -30,7 +31,7 @@ export interface ReducerOptions extends Filter {
 
 /** Runs the laws on a reducer. It rejects with a `UserError` when it cannot test. */
 export async function checkReducer(reducer: ReducerSubject, options: ReducerOptions = {}): Promise<Report> {
-  const started = performance.now();
+  const elapsed = stopwatch();
   const { seed = randomSeed(), runs = 100, timeoutMs = 5000, strict, signal, onProgress } = options;
   if (!(runs >= 1)) throw new RangeError("runs must be 1 or more");
   const requirements = select(REDUCER_REQUIREMENTS, options);
@@ -45,10 +46,17 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
     const runLaw = lawRunner({ subject, seed, samples: new Samples(laws, seed, runs), timeoutMs, signal });
     for (const requirement of requirements) {
       const { id, level, profile, text } = requirement;
-      const lawStarted = performance.now();
+      const lawElapsed = stopwatch();
       onProgress?.({ type: "check-started", id });
       const outcome = await runLaw(requirement);
-      const result: CheckResult = { id, level, profile, requirement: text, ...outcome, durationMs: since(lawStarted) };
+      const result: CheckResult = {
+        id,
+        level,
+        profile,
+        requirement: text,
+        ...outcome,
+        durationMs: Math.round(lawElapsed()),
+      };
       if (args && (result.status === "fail" || result.status === "warn"))
         result.repeat = repeat(args, id, { ...options, seed });
       checks.push(result);
@@ -58,7 +66,7 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
     await subject.close();
   }
   const filteredOut = REDUCER_REQUIREMENTS.length - checks.length;
-  return withVerdict({ seed, durationMs: since(started), subject: about, strict, filteredOut, checks });
+  return withVerdict({ seed, durationMs: Math.round(elapsed()), subject: about, strict, filteredOut, checks });
 }
 
 interface Target {
@@ -85,8 +93,4 @@ function repeat(args: string[], only: string, options: ReducerOptions): string {
     value === undefined ? [] : [`--${flag}`, String(value)],
   );
   return shellCommand([...command, "reducer", ...args, ...flags, ...(strict ? ["--strict"] : [])]);
-}
-
-function since(start: number): number {
-  return Math.round(performance.now() - start);
 }

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { stopwatch } from "../waiting.ts";
 import type { Law, Log } from "./law.ts";
 import { showEvents } from "./notation.ts";
 import type { Samples } from "./samples.ts";
@@ -44,10 +45,10 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
   if (onExample) return shown(onExample);
   if (!law.long) return {};
   for (const size of LONG_SIZES) {
-    const started = performance.now();
+    const elapsed = stopwatch();
     const failure = await judge([law.long(size, seed)]);
     if (failure) return shrunk(failure);
-    if (size !== LONG_SIZES.at(-1) && performance.now() - started > Math.min(SLOW_MS, timeoutMs / 10)) {
+    if (size !== LONG_SIZES.at(-1) && elapsed() > Math.min(SLOW_MS, timeoutMs / 10)) {
       return { note: `The reducer is slow, so no log had more than ${size} turns.` };
     }
   }

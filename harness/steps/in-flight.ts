@@ -59,11 +59,7 @@ export async function inWindow(s: Sidecar, story: (ms: number) => Promise<unknow
 export async function abandoned(s: Sidecar, ms: number): Promise<Call> {
   const { call, tally } = await running(s, { ms });
   call.drop();
-  await s.poll(
-    () => tally.read(),
-    ({ aborted, finished }) => aborted + finished > 0,
-    ms + s.timeoutMs,
-  );
+  await tally.toolEnded(ms + s.timeoutMs);
   return call;
 }
 

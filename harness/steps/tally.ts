@@ -84,6 +84,15 @@ export class Tally {
     );
   }
 
+  /** Waits until a tool has ended, on abort or by itself. It judges nothing. */
+  async toolEnded(ms?: number): Promise<void> {
+    await this.s.poll(
+      () => this.read(),
+      ({ aborted, finished }) => aborted + finished > 0,
+      ms,
+    );
+  }
+
   private judge(stage: Stage, count: number, counts: Counts): void {
     if (counts[stage] === count) return;
     const calls = (number: number) => (number === 0 ? "no call" : `${number} of the calls`);

@@ -4,6 +4,7 @@ import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { type Filter, select } from "../selection.ts";
 import { DEFAULT_COMMAND, plural, shellCommand } from "../text.ts";
+import { stopwatch } from "../waiting.ts";
 import { type FileOptions, judgeFile } from "./file.ts";
 import { Findings } from "./findings.ts";
 import { nameOf } from "./read.ts";
@@ -18,7 +19,7 @@ export interface ValidateOptions extends Filter, FileOptions {
 
 /** Judges conversation streams, discovery files and scenarios. The path `-` is standard input. */
 export async function validateFiles(paths: readonly string[], options: ValidateOptions = {}): Promise<Report> {
-  const started = performance.now();
+  const elapsed = stopwatch();
   const { strict, onProgress, command = DEFAULT_COMMAND } = options;
   const unique = [...new Set(paths)];
   if (unique.length === 0) throw new UserError("There is no file to validate.");
@@ -44,7 +45,7 @@ export async function validateFiles(paths: readonly string[], options: ValidateO
   const filteredOut = VALIDATE_REQUIREMENTS.length - checks.length;
   return withVerdict({
     seed: 0,
-    durationMs: Math.round(performance.now() - started),
+    durationMs: Math.round(elapsed()),
     subject,
     strict,
     filteredOut,
