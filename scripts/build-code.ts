@@ -12,9 +12,9 @@ const EXPORTED = Object.values(manifest.exports)
   .filter((path) => path.endsWith(".js"))
   .map(moduleOf);
 /** Each of these runs as a process. */
-const PROGRAMS = ["bin/ucl-conformance", "harness/laws/subjects/host", "fixtures/faulty-sidecars/serve"];
+const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests/subjects/faulty-sidecars/serve"];
 /** What the command line imports before it knows its command. As one chunk, these cost one read. */
-const BASE = /(harness[\\/](text|report[\\/]log-text)|specs[\\/](user-error|scenario))\.ts$/;
+const BASE = /(harness[\\/](text[\\/]words|report[\\/]log-text)|specs[\\/](user-error|scenario))\.ts$/;
 
 export async function buildCode(): Promise<void> {
   await build({

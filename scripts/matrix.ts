@@ -3,11 +3,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { FAULTS } from "../fixtures/faulty-sidecars/index.ts";
-import { HEARTBEAT_MS } from "../fixtures/faulty-sidecars/start.ts";
-import { checkSidecar } from "../harness/runner/check-sidecar.ts";
-import { shellCommand } from "../harness/text.ts";
+import { checkSidecar } from "../harness/sidecar/index.ts";
+import { shellCommand } from "../harness/text/words.ts";
 import { SIDECAR_REQUIREMENTS } from "../specs/requirements/index.ts";
+import { FAULTS } from "../tests/subjects/faulty-sidecars/index.ts";
+import { HEARTBEAT_MS } from "../tests/subjects/faulty-sidecars/start.ts";
 
 const AT_ONCE = 3;
 const prefixes = process.argv.slice(2);
@@ -21,7 +21,11 @@ async function work(): Promise<void> {
   for (let next = waiting.shift(); next; next = waiting.shift()) {
     const [index, { breaks, does }] = next;
     const cwd = mkdtempSync(join(tmpdir(), "ucl-matrix-"));
-    const start = shellCommand([process.execPath, resolve("dist/fixtures/faulty-sidecars/serve.js"), String(index)]);
+    const start = shellCommand([
+      process.execPath,
+      resolve("dist/tests/subjects/faulty-sidecars/serve.js"),
+      String(index),
+    ]);
     const needsRestarts = SIDECAR_REQUIREMENTS.some(({ id, profile }) => id === breaks && profile === "lifecycle");
     const options = {
       start,

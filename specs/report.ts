@@ -28,6 +28,13 @@ export interface Finding {
   message: string;
 }
 
+/** One of the ways in which a check failed. A baseline can name it by its scope. */
+export interface Breach {
+  /** Where it showed, such as `GET /health`. It holds nothing that differs from run to run. */
+  scope: string;
+  message: string;
+}
+
 export interface CheckResult {
   id: string;
   level: Level;
@@ -43,6 +50,15 @@ export interface CheckResult {
   actual?: string;
   exchanges?: Exchange[];
   findings?: Finding[];
+  /** Each distinct place where the check failed, for a check that tells them apart. */
+  breaches?: Breach[];
+  /** Under `--repeat`, how often the check ran and how often it failed. */
+  repeats?: {
+    /** @TJS-type integer */
+    runs: number;
+    /** @TJS-type integer */
+    failures: number;
+  };
   /** A shell command that runs this check again. */
   repeat?: string;
   /** The id of another check that failed for the same reason and shows it in full. */

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Probe } from "../../harness/steps/sidecar.ts";
+import type { Probe } from "../../harness/sidecar/steps/sidecar.ts";
 import type { SidecarProfile } from "../../specs/report.ts";
-import { addSelectionFlags, list, milliseconds, type SelectionFlags, seed } from "../flags.ts";
-import { addReportFlags, type ReportFlags } from "../report-flags.ts";
+import { addSelectionFlags, list, milliseconds, type SelectionFlags, seed } from "./flags.ts";
+import { addReportFlags, type ReportFlags } from "./report-flags.ts";
 
 export interface RunFlags extends SelectionFlags, ReportFlags {
   require?: SidecarProfile[];
@@ -66,9 +66,9 @@ export function addCheckCommands(program: Command): void {
     .option("--allow-remote", "allow a target outside loopback")
     .addHelpText("after", EXAMPLES);
   addRunFlags(program).action(async (target: string | undefined, flags: CheckFlags) => {
-    await (await import("../run-checks.ts")).runChecks(target, flags);
+    await (await import("../run/checks.ts")).runChecks(target, flags);
   });
   addRunFlags(program.command("demo").description("start the mock and test it")).action(async (flags: RunFlags) => {
-    await (await import("../run-checks.ts")).runDemo(flags);
+    await (await import("../run/checks.ts")).runDemo(flags);
   });
 }

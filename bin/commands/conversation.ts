@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { UserError } from "../../specs/user-error.ts";
-import { addSelectionFlags, integer, milliseconds, type SelectionFlags, seed } from "../flags.ts";
-import { addReportFlags, type ReportFlags } from "../report-flags.ts";
+import { addSelectionFlags, integer, milliseconds, type SelectionFlags, seed } from "./flags.ts";
+import { addReportFlags, type ReportFlags } from "./report-flags.ts";
 
 interface ReducerFlags extends SelectionFlags, ReportFlags {
   exec?: string;
@@ -18,18 +18,18 @@ async function runReducer(module: string | undefined, flags: ReducerFlags): Prom
       'For example: "ucl-conformance reducer src/reducer.ts", or "ucl-conformance reducer --exec \'python3 reducer.py\'".',
     );
   }
-  const { runAndReport } = await import("../reporting.ts");
-  const { ownCommand } = await import("../own-command.ts");
-  const { checkReducer } = await import("../../harness/laws/index.ts");
+  const { runAndReport } = await import("../output/reporting.ts");
+  const { ownCommand } = await import("../run/own-command.ts");
+  const { checkReducer } = await import("../../harness/reducer/index.ts");
   await runAndReport(flags, (onProgress) =>
     checkReducer(subject, { ...flags, timeoutMs: flags.timeout, command: ownCommand(), onProgress }),
   );
 }
 
 async function runValidate(files: string[], flags: SelectionFlags & ReportFlags): Promise<void> {
-  const { runAndReport } = await import("../reporting.ts");
-  const { ownCommand } = await import("../own-command.ts");
-  const { validateFiles } = await import("../../harness/validate/index.ts");
+  const { runAndReport } = await import("../output/reporting.ts");
+  const { ownCommand } = await import("../run/own-command.ts");
+  const { validateFiles } = await import("../../harness/files/index.ts");
   const checker = () => import("../../mock-server/scenario/check.ts");
   const scenarios = {
     checkScenarioFile: async (path: string) => (await checker()).checkScenarioFile(path),

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
-import { integer, list, milliseconds, seed } from "../flags.ts";
+import { integer, list, milliseconds, seed } from "./flags.ts";
 
 const port = integer(0, 65_535);
 
@@ -31,5 +31,5 @@ export function addMockCommand(program: Command): void {
       new Option("--clock <kind>", "a manual clock moves only through the control API").choices(["system", "manual"]),
     )
     .option("--no-watch", "do not take up edits of the scenario's file")
-    .action(async (scenario, flags) => (await import("../run-mock.ts")).runMock(scenario, flags));
+    .action(async (scenario, flags) => (await import("../run/mock.ts")).runMock(scenario, flags));
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { integer } from "../flags.ts";
+import { integer } from "./flags.ts";
 
 export function addRecordCommand(program: Command): void {
   program
@@ -11,5 +11,5 @@ export function addRecordCommand(program: Command): void {
     .option("--cwd <dir>", "a folder that gets a .workflow/gui.json for the proxy")
     .option("--token <token>", "the sidecar's token, if the target lacks it (or set UCL_TOKEN)")
     .option("--allow-remote", "let the target be a host outside loopback")
-    .action(async (target, flags) => (await import("../run-record.ts")).runRecord(target, flags));
+    .action(async (target, flags) => (await import("../run/record.ts")).runRecord(target, flags));
 }

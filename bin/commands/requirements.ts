@@ -7,13 +7,13 @@ export function addRequirementCommands(program: Command): void {
     .argument("[ids...]", "only these ids, globs or profiles")
     .option("--json", "print them as JSON")
     .action(async (ids: string[], flags: { json?: boolean }) => {
-      (await import("../show-requirements.ts")).listRequirements(ids, flags.json);
+      (await import("../run/requirements.ts")).listRequirements(ids, flags.json);
     });
   program
     .command("explain")
     .description("show one requirement, with its level, its source and how it is checked")
     .argument("<id>", "a check's id, or a glob")
     .action(async (id: string) => {
-      (await import("../show-requirements.ts")).explainRequirement(id);
+      (await import("../run/requirements.ts")).explainRequirement(id);
     });
 }

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
-import { stopwatch, within } from "../waiting.ts";
+import { stopwatch, within } from "../runner/waiting.ts";
 import { environmentHolds, processTable } from "./process-table.ts";
 
 const POSIX = process.platform !== "win32";

@@ -1,5 +1,5 @@
 import type { CheckResult, Exchange, Finding } from "../../specs/report.ts";
-import { printable } from "../text.ts";
+import { printable } from "../text/words.ts";
 import { linesOf, logLine, pasteable } from "./log-text.ts";
 
 /** One labelled part of what a check found, in printable lines. */

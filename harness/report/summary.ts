@@ -1,5 +1,5 @@
 import type { CheckResult, Profile, Report } from "../../specs/report.ts";
-import { plural } from "../text.ts";
+import { plural } from "../text/words.ts";
 import { OUTCOMES, type Outcome, withOutcome } from "./outcome.ts";
 
 export interface Coverage {

@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
 import type { CheckResult, Report, Subject } from "../../specs/report.ts";
-import { plural } from "../text.ts";
+import { plural } from "../text/words.ts";
 import { baselineNote, evidenceOf, inColumns, LABEL_WIDTH, repeatOf, requirementOf } from "./details.ts";
 import { linesOf, logLine } from "./log-text.ts";
 import { headline, LABELS, notRunGroups, outcomeOf, type Problem, problemsOf, withOutcome } from "./outcome.ts";

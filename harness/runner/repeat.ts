@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import type { Target } from "../target.ts";
-import { DEFAULT_COMMAND, shellCommand } from "../text.ts";
-import type { SidecarOptions } from "./options.ts";
+import type { SidecarOptions } from "../sidecar/run/options.ts";
+import type { Target } from "../sidecar/target.ts";
+import { DEFAULT_COMMAND, shellCommand } from "../text/words.ts";
 
 /** The start command with no token in it. The shell that runs it puts the token back. */
 function startWithoutToken(start: string, { token }: Target): string {

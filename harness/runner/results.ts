@@ -1,8 +1,8 @@
 import type { CheckResult, Profile } from "../../specs/report.ts";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
-import { NotRun } from "../outcomes.ts";
-import type { Secrets } from "../secrets.ts";
-import type { Outcome } from "./execution.ts";
+import type { Outcome } from "../sidecar/run/execution.ts";
+import { NotRun } from "./outcomes.ts";
+import type { Secrets } from "./secrets.ts";
 
 /** Turns outcomes into the report's entries, with every token hidden. */
 export class Results {

@@ -1,4 +1,4 @@
-import type { Check } from "../checks/check.ts";
+import type { Check } from "../sidecar/checks/check.ts";
 
 const MAX_CHECKS_AT_ONCE = 10;
 

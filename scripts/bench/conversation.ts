@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import fc from "fast-check";
-import { plainTurn } from "../../harness/laws/plain.ts";
+import { plainTurn } from "../../harness/reducer/plain.ts";
 import type { StreamEvent, Turn } from "../../specs/conversation/index.ts";
 import type { Figure } from "./figure.ts";
 import { CLI } from "./running-mock.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { shellCommand } from "../../harness/text.ts";
+import { shellCommand } from "../../harness/text/words.ts";
 import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { CLI, cli, ROOT } from "../support/cli.ts";
 import { codeBlocks } from "../support/docs.ts";

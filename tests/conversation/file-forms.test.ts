@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
-import { lineBatches } from "../../harness/lines.ts";
-import { validateFiles } from "../../harness/validate/index.ts";
+import { validateFiles } from "../../harness/files/index.ts";
+import { lineBatches } from "../../harness/text/lines.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { ask, call, fileWith, jsonLines, placesIn, RESULT, turn } from "./frames.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fieldChanges } from "../../harness/laws/generators/field-changes.ts";
-import { emitLog, eventLog, longLog, turnLog } from "../../harness/laws/generators/index.ts";
-import { ShrinkingLogs } from "../../harness/laws/shrink.ts";
+import { fieldChanges } from "../../harness/reducer/generators/field-changes.ts";
+import { emitLog, eventLog, longLog, turnLog } from "../../harness/reducer/generators/index.ts";
+import { ShrinkingLogs } from "../../harness/reducer/shrink.ts";
 import schema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { FAULTY_REDUCERS } from "../../fixtures/faulty-reducers/index.ts";
-import { checkReducer } from "../../harness/laws/index.ts";
-import { LAWS } from "../../harness/laws/topics/index.ts";
+import { checkReducer } from "../../harness/reducer/index.ts";
+import { LAWS } from "../../harness/reducer/topics/index.ts";
 import * as ours from "../../specs/conversation/index.ts";
 import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
+import { FAULTY_REDUCERS } from "../subjects/faulty-reducers/index.ts";
 
 const IDS = REDUCER_REQUIREMENTS.map(({ id }) => id);
 const SEEDS = Array.from({ length: 20 }, (_, index) => index + 1);

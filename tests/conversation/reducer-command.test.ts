@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test, vi } from "vitest";
-import { shellCommand } from "../../harness/text.ts";
+import { shellCommand } from "../../harness/text/words.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
 import { paste } from "../support/paste.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { emitLog, longLog, seq } from "../../harness/laws/generators/index.ts";
-import { modelFold } from "../../harness/laws/model.ts";
-import { plainTurn } from "../../harness/laws/plain.ts";
+import { emitLog, longLog, seq } from "../../harness/reducer/generators/index.ts";
+import { modelFold } from "../../harness/reducer/model.ts";
+import { plainTurn } from "../../harness/reducer/plain.ts";
 import { applyEvent, applyEvents, emptyViewState } from "../../specs/conversation/index.ts";
 
 /** `a@1 d` is turn a with seq 1, then turn d with none. */

@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { validateFiles } from "../../harness/validate/index.ts";
+import { validateFiles } from "../../harness/files/index.ts";
 import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { ROOT } from "../support/cli.ts";
 import { ask, call, fileWith, jsonLines, placesIn, RESULT, subagent, turn } from "./frames.ts";
 
-const FIXTURES = join(ROOT, "fixtures/conversations");
+const FIXTURES = join(ROOT, "tests/subjects/conversations");
 const STATE = "$.turn.parts[0].call.state";
 
 const FINDINGS = {

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { answerInstead, changeReply, crash, intercept } from "../../fixtures/faulty-sidecars/fault.ts";
-import { changeReplay } from "../../fixtures/faulty-sidecars/replay.ts";
 import { checkSidecar } from "../../harness/index.ts";
 import { startMock } from "../../mock-server/index.ts";
 import { Refusal } from "../../mock-server/sidecar.ts";
 import reportSchema from "../../specs/schemas/report.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
+import { answerInstead, changeReply, crash, intercept } from "../subjects/faulty-sidecars/fault.ts";
+import { changeReplay } from "../subjects/faulty-sidecars/replay.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { paste } from "../support/paste.ts";
 import { checkVariant, findings, idsWith, variant } from "../support/sidecars.ts";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { changeReply, intercept } from "../../fixtures/faulty-sidecars/fault.ts";
 import { checkSidecar } from "../../harness/index.ts";
-import { refuseRealCalls } from "../../harness/runner/safety.ts";
-import { nearMisses, Secrets } from "../../harness/secrets.ts";
+import { nearMisses, Secrets } from "../../harness/runner/secrets.ts";
+import { refuseRealCalls } from "../../harness/sidecar/run/safety.ts";
+import { changeReply, intercept } from "../subjects/faulty-sidecars/fault.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { findings, idsWith, variant } from "../support/sidecars.ts";
 

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { resolveTarget } from "../../harness/target.ts";
+import { resolveTarget } from "../../harness/sidecar/target.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { listening, variant } from "../support/sidecars.ts";
 

@@ -1,9 +1,9 @@
 // The mutation matrix: every check is seen to fail on a sidecar that breaks its requirement, and to pass without the fault.
 import { describe, expect, test } from "vitest";
-import { FAULTS } from "../../fixtures/faulty-sidecars/index.ts";
-import { CHECKS } from "../../harness/checks/index.ts";
-import { checkSidecar } from "../../harness/runner/check-sidecar.ts";
+import { CHECKS } from "../../harness/sidecar/checks/index.ts";
+import { checkSidecar } from "../../harness/sidecar/index.ts";
 import { SIDECAR_REQUIREMENTS } from "../../specs/requirements/index.ts";
+import { FAULTS } from "../subjects/faulty-sidecars/index.ts";
 import { checkVariant, inFolder, serveCommand } from "../support/sidecars.ts";
 
 const requirementOf = (id) => SIDECAR_REQUIREMENTS.find((requirement) => requirement.id === id);

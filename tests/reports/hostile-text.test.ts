@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toAnnotations, toJson, toJUnit, toMarkdown, toText } from "../../harness/report/index.ts";
 import { pasteable } from "../../harness/report/log-text.ts";
-import { shellCommand } from "../../harness/text.ts";
+import { shellCommand } from "../../harness/text/words.ts";
 import { activeLines, renderMarkdown, tagsIn, xmlElements } from "./readers.ts";
 import { HOSTILE, reportFullOf } from "./samples.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { runAndReport } from "../../bin/reporting.ts";
+import { runAndReport } from "../../bin/output/reporting.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { check, FAILURE, report } from "./samples.ts";
 

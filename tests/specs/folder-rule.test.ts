@@ -7,8 +7,8 @@ import { ROOT, scratchFolder } from "../support/cli.ts";
 test.for([
   ["harness", 'import "../mock-server/sidecar.ts";', true],
   ["harness", 'await import("../fixtures/tools/index.ts");', true],
-  ["mock-server", 'export * from "../harness/text.ts";', true],
-  ["specs", 'import "../harness/text.ts";', true],
+  ["mock-server", 'export * from "../harness/text/words.ts";', true],
+  ["specs", 'import "../harness/text/words.ts";', true],
   ["specs", 'import "node:fs/promises";', true],
   ["bin", 'import "../scripts/build.ts";', true],
   ["harness", 'import "../specs/report.ts";', false],

@@ -3,14 +3,18 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { HEARTBEAT_MS, startVariant } from "../../fixtures/faulty-sidecars/start.ts";
-import { checkSidecar } from "../../harness/runner/check-sidecar.ts";
-import { shellCommand } from "../../harness/text.ts";
+import { checkSidecar } from "../../harness/sidecar/index.ts";
+import { shellCommand } from "../../harness/text/words.ts";
+import { HEARTBEAT_MS, startVariant } from "../subjects/faulty-sidecars/start.ts";
 import { ROOT, scratchFolder } from "./cli.ts";
 
 /** The command that runs the mock's base as a process, with the fault of that index if one is given. */
 export function serveCommand(...index) {
-  return shellCommand([process.execPath, join(ROOT, "dist/fixtures/faulty-sidecars/serve.js"), ...index.map(String)]);
+  return shellCommand([
+    process.execPath,
+    join(ROOT, "dist/tests/subjects/faulty-sidecars/serve.js"),
+    ...index.map(String),
+  ]);
 }
 
 /** For tests that run side by side, which cannot use `onTestFinished`. */

@@ -1,0 +1,56 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { constants, tmpdir } from "node:os";
+import { join } from "node:path";
+import { checkSidecar } from "../../harness/sidecar/index.ts";
+import type { SidecarOptions } from "../../harness/sidecar/run/options.ts";
+import { shellCommand } from "../../harness/text/words.ts";
+import { packageFile } from "../../mock-server/package-file.ts";
+import type { CheckFlags, RunFlags } from "../commands/check.ts";
+import { runAndReport } from "../output/reporting.ts";
+import { ownCommand } from "./own-command.ts";
+
+const DEMO_HEARTBEAT_MS = 100;
+
+/** The first Ctrl-C lets the run clean up. A second one exits at once, which still kills what it started. */
+async function run(flags: CheckFlags, more: SidecarOptions): Promise<void> {
+  const interruption = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(name, () => {
+      process.exitCode = 128 + constants.signals[name];
+      if (interruption.signal.aborted) process.exit();
+      interruption.abort();
+    });
+  }
+  const { signal } = interruption;
+  const times = { heartbeatMs: flags.heartbeat, timeoutMs: flags.timeout, startTimeoutMs: flags.startTimeout };
+  try {
+    await runAndReport(flags, (onProgress) =>
+      checkSidecar({ ...flags, ...times, command: ownCommand(), ...more, onProgress, signal }),
+    );
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    console.error("Interrupted, so there is no verdict.");
+  }
+}
+
+export function runChecks(target: string | undefined, flags: CheckFlags): Promise<void> {
+  return run(flags, { target });
+}
+
+export async function runDemo(flags: RunFlags): Promise<void> {
+  const heartbeat = flags.heartbeat ?? DEMO_HEARTBEAT_MS;
+  const words = [
+    process.execPath,
+    packageFile("dist/bin/ucl-conformance.js"),
+    "mock",
+    "--heartbeat",
+    String(heartbeat),
+  ];
+  const start = process.platform === "win32" ? words.map((word) => `"${word}"`).join(" ") : shellCommand(words);
+  const cwd = await mkdtemp(join(tmpdir(), "ucl-demo-"));
+  try {
+    await run({ ...flags, heartbeat }, { start, cwd, builtIn: "the mock sidecar", command: [...ownCommand(), "demo"] });
+  } finally {
+    await rm(cwd, { recursive: true, force: true });
+  }
+}

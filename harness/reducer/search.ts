@@ -1,0 +1,90 @@
+import fc from "fast-check";
+import { stopwatch } from "../runner/waiting.ts";
+import type { Law, Log } from "./law.ts";
+import { showEvents } from "./notation.ts";
+import type { Samples } from "./samples.ts";
+import { ShrinkingLogs } from "./shrink.ts";
+import type { Failure, Subject } from "./subjects/subject.ts";
+import type { Evidence } from "./violation.ts";
+
+const LONG_SIZES = [35, 70, 140, 280, 550, 1100];
+/** A quadratic reducer needs four times this for the next size, which must stay well inside the time-out. */
+const SLOW_MS = 500;
+const SHRINK_BUDGET_MS = 2500;
+/** Each step of shrinking a crash or a hang costs a restart. */
+const BREAKDOWN_SHRINK_BUDGET_MS = 20_000;
+const SHRINK_HANG_MS = 300;
+
+export interface Search {
+  subject: Subject;
+  seed: number;
+  samples: Samples;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Whether this fault is to be shown as it was found. */
+  skipsShrinking(evidence: Evidence): boolean;
+}
+
+/** Looks for a log that breaks a law. `note` says where the search fell short. */
+export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
+  const { subject, seed, samples, timeoutMs, signal, skipsShrinking } = options;
+  const judge = (logs: Log[], meanwhile?: () => void) => {
+    signal?.throwIfAborted();
+    return subject.judge(law, logs, timeoutMs, meanwhile);
+  };
+  const shrunk = async (failure: Failure) =>
+    shown(skipsShrinking(failure.evidence) ? failure : await shrink(law, failure, options));
+
+  for (const { logs, makeNext } of samples.batchesOf(law)) {
+    const failure = await judge(logs, makeNext);
+    if (failure) return shrunk(failure);
+  }
+  const onSweep = law.sweep && (await judge(law.sweep()));
+  if (onSweep) return shrunk(onSweep);
+  const onExample = law.example && (await judge([law.example]));
+  if (onExample) return shown(onExample);
+  if (!law.long) return {};
+  for (const size of LONG_SIZES) {
+    const elapsed = stopwatch();
+    const failure = await judge([law.long(size, seed)]);
+    if (failure) return shrunk(failure);
+    if (size !== LONG_SIZES.at(-1) && elapsed() > Math.min(SLOW_MS, timeoutMs / 10)) {
+      return { note: `The reducer is slow, so no log had more than ${size} turns.` };
+    }
+  }
+  return {};
+}
+
+function shown({ events, evidence }: Failure): { evidence: Evidence } {
+  return { evidence: { ...evidence, counterexample: evidence.counterexample ?? showEvents(events) } };
+}
+
+async function shrink(law: Law, found: Failure, { subject, timeoutMs, signal }: Search): Promise<Failure> {
+  const { breakdown, message } = found.evidence;
+  const hangs = breakdown === "hang";
+  const until = performance.now() + (breakdown ? BREAKDOWN_SHRINK_BUDGET_MS : SHRINK_BUDGET_MS);
+  let smallest = found;
+  // fast-check would take a fault of our own, or an abort, for a counterexample.
+  let fault: { error: unknown } | undefined;
+
+  async function passes(events: Log): Promise<boolean> {
+    // A reducer with a memory may not fail on it twice.
+    if (events === found.events) return false;
+    signal?.throwIfAborted();
+    const failure = await subject.judge(law, [events], hangs ? Math.min(timeoutMs, SHRINK_HANG_MS) : timeoutMs);
+    if (!failure || failure.evidence.breakdown !== breakdown) return true;
+    smallest = hangs ? { events, evidence: { ...failure.evidence, message } } : failure;
+    return false;
+  }
+
+  const shrinking = new ShrinkingLogs(fc.constant(found.events), () => !fault && performance.now() < until);
+  const property = fc.asyncProperty(shrinking, (events) =>
+    passes(events).catch((error) => {
+      fault = { error };
+      return false;
+    }),
+  );
+  await fc.check(property, { numRuns: 1 });
+  if (fault) throw fault.error;
+  return smallest;
+}

@@ -1,0 +1,228 @@
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { UserError } from "../../specs/user-error.ts";
+import { isAlive } from "../process/process-table.ts";
+import { ProcessTree } from "../process/process-tree.ts";
+import type { Secrets } from "../runner/secrets.ts";
+import { stopwatch } from "../runner/waiting.ts";
+import { type Discovery, discoveryPathIn, readDiscovery } from "./discovery-file.ts";
+import { type Target, targetOf } from "./target.ts";
+import { accepts } from "./wire/connect.ts";
+import { Wire } from "./wire/wire.ts";
+
+const SHOWN_LINES = 30;
+/** How long routes may go on answering 404 after a start before that is left for the checks to judge. */
+const ROUTES_MS = 2000;
+
+export interface LaunchOptions {
+  command: string;
+  cwd: string;
+  timeoutMs: number;
+  startTimeoutMs: number;
+  secrets: Secrets;
+  signal: AbortSignal | undefined;
+}
+
+/** One start of the sidecar that got as far as publishing. */
+export interface Launch extends Target {
+  token: string;
+  discovery: Discovery;
+  tree: ProcessTree;
+  startMs: number;
+  /** Whether the file could be read before it was whole. */
+  sawPartialFile: boolean;
+}
+
+/** The command ended, or ran out of time, without publishing. */
+export class StartFailure extends UserError {}
+
+/** Starts and stops the command of `--start`, and owns the discovery file only while no other sidecar does. */
+export class Launcher {
+  readonly path: string;
+  readonly launches: Launch[] = [];
+  private tree: ProcessTree | undefined;
+  private readonly folderWasThere: boolean;
+
+  constructor(private readonly options: LaunchOptions) {
+    if (!statSync(options.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new UserError(
+        `--cwd ${options.cwd} is not a folder.`,
+        "Name the folder in which the sidecar publishes .workflow/gui.json.",
+      );
+    }
+    this.path = discoveryPathIn(options.cwd);
+    this.folderWasThere = existsSync(dirname(this.path));
+  }
+
+  /** The sidecar that is running, or else a new one. */
+  async running(): Promise<Launch> {
+    const last = this.launches.at(-1);
+    return last && last.tree === this.tree && (await accepts(last.origin, this.options.timeoutMs))
+      ? last
+      : this.restart();
+  }
+
+  async restart(): Promise<Launch> {
+    await this.clear();
+    return this.ready(await this.start());
+  }
+
+  /** Runs the command and resolves the moment that its file appears. */
+  async start(patienceMs = this.patienceMs()): Promise<Launch> {
+    await this.refuseLiveSidecar();
+    const { command, cwd, secrets, signal } = this.options;
+    const before = this.readText();
+    const elapsed = stopwatch();
+    const tree = new ProcessTree(command, cwd);
+    this.tree = tree;
+    let unusable: UserError | undefined;
+    for (let over = false; !over; await pause(2)) {
+      signal?.throwIfAborted();
+      over = elapsed() > patienceMs || (tree.ending !== undefined && tree.members().length === 0);
+      const text = this.readText();
+      const found = text === undefined || text === before ? undefined : this.readTarget();
+      if (found instanceof UserError) unusable = found;
+      else if (found?.discovery) {
+        const token = found.token ?? "no-token-published";
+        secrets.add(token);
+        const launch = {
+          ...found,
+          token,
+          discovery: found.discovery,
+          tree,
+          startMs: elapsed(),
+          sawPartialFile: !!unusable,
+        };
+        this.launches.push(launch);
+        return launch;
+      }
+    }
+    const what =
+      tree.members().length === 0
+        ? `${tree.ending} before it published`
+        : `ran for ${Math.round(patienceMs)} ms and did not publish`;
+    throw await this.failure(`The command ${what} ${this.path}.${unusable ? `\n${unusable.message}` : ""}`);
+  }
+
+  /** Waits until a sidecar that has published also answers, which it ought to have done already. */
+  async ready(launch: Launch): Promise<Launch> {
+    const { timeoutMs, signal } = this.options;
+    const elapsed = stopwatch();
+    while (!(await accepts(launch.origin, timeoutMs))) {
+      signal?.throwIfAborted();
+      if (elapsed() > timeoutMs || launch.tree.members().length === 0) {
+        throw await this.failure(`The command published ${this.path}, but nothing listens at ${launch.origin}.`);
+      }
+      await pause(10);
+    }
+    const wire = new Wire({
+      origin: launch.origin,
+      credential: { carrier: "header", token: launch.token },
+      timeoutMs: ROUTES_MS,
+    });
+    const answered = (path: string) =>
+      wire.get(path).then(
+        ({ status }) => status !== 404 && status < 500,
+        () => false,
+      );
+    while (elapsed() < ROUTES_MS && !(await Promise.all(["/health", "/tools", "/state"].map(answered))).every(Boolean))
+      await pause(20);
+    wire.close();
+    return launch;
+  }
+
+  /** Ends the command: gently, then by force. */
+  async stop(): Promise<void> {
+    const { tree } = this;
+    if (!tree) return;
+    const last = this.launches.at(-1);
+    const signalled = tree.signal("SIGTERM", last?.tree === tree ? last.discovery.fields.pid : undefined);
+    await tree.ends(Math.min(this.options.timeoutMs, 2000), signalled);
+    if (!(await tree.ends(100))) tree.signal("SIGTERM");
+    await tree.ends(500);
+    await tree.destroy();
+    this.tree = undefined;
+  }
+
+  /** Stops it and removes the file that it left. */
+  async clear(): Promise<void> {
+    await this.stop();
+    await this.refuseLiveSidecar();
+    rmSync(this.path, { force: true });
+  }
+
+  /** Leaves nothing of ours behind. A file that was there before any start succeeded is not ours. */
+  async close(): Promise<void> {
+    await this.stop();
+    if (this.launches.length > 0 && !(await this.liveSidecar())) rmSync(this.path, { force: true });
+    const folder = dirname(this.path);
+    if (!this.folderWasThere && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+  }
+
+  /** Later starts need not be waited for much longer than the first took. */
+  private patienceMs(): number {
+    const { startTimeoutMs, timeoutMs } = this.options;
+    return this.launches[0] ? 5 * this.launches[0].startMs + timeoutMs : startTimeoutMs;
+  }
+
+  private async liveSidecar(): Promise<Target | undefined> {
+    const found = this.readTarget();
+    if (found instanceof UserError || !(await accepts(found.origin, this.options.timeoutMs))) return;
+    if (isAlive(found.discovery?.fields.pid)) return found;
+    // In a container, its pid means nothing here.
+    const wire = new Wire({
+      ...this.options,
+      origin: found.origin,
+      credential: { carrier: "header", token: found.token },
+    });
+    const answers = await wire.get("/health").then(
+      ({ succeeded }) => succeeded,
+      () => false,
+    );
+    wire.close();
+    return answers ? found : undefined;
+  }
+
+  private async refuseLiveSidecar(): Promise<void> {
+    const live = await this.liveSidecar();
+    if (!live) return;
+    throw new UserError(
+      `${this.path} belongs to a sidecar that is running at ${live.origin}, so it was left alone.`,
+      "Stop that sidecar, choose another folder with --cwd, or test it as it is, without --start.",
+    );
+  }
+
+  private async failure(message: string): Promise<StartFailure> {
+    const { tree } = this;
+    await this.stop();
+    const lines = (tree?.output ?? "").trimEnd().split(/\r?\n/).slice(-SHOWN_LINES);
+    // It may have printed a token that it never published.
+    const output = lines.map(
+      (line) =>
+        `| ${line.slice(0, 500).replace(/((?:session|token)["']?\s*[=:]\s*["']?|bearer\s+)[\w%.~+/=-]{6,}/gi, "$1[token]")}`,
+    );
+    const shown = tree?.output.trim() ? `Its output:\n${output.join("\n")}` : "It printed nothing.";
+    return new StartFailure(
+      `${message}\n${shown}`,
+      "Check the command and --cwd. --start-timeout gives a slow one more time.",
+    );
+  }
+
+  private readText(): string | undefined {
+    try {
+      return readFileSync(this.path, "utf8");
+    } catch {
+      return undefined;
+    }
+  }
+
+  private readTarget(): Target | UserError {
+    try {
+      return targetOf(readDiscovery(this.path));
+    } catch (error) {
+      if (error instanceof UserError) return error;
+      throw error;
+    }
+  }
+}

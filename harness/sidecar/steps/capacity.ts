@@ -1,0 +1,142 @@
+import { NotRun, Violation } from "../../runner/outcomes.ts";
+import { orError, stopwatch } from "../../runner/waiting.ts";
+import { Reply } from "../wire/reply.ts";
+import { Call, fixturePath, RELEASE_MS } from "./calls.ts";
+import { expectThat, NO_FREE_SLOT, unexpected } from "./expect.ts";
+import { running } from "./in-flight.ts";
+import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
+import { Tally } from "./tally.ts";
+
+export const SMALLEST_LIMIT = 4;
+export const LARGEST_LIMIT = 64;
+/** How long refusals must go on to mean that every slot is taken, when nothing is at stake but the measurement. */
+const FULL_AFTER_MS = 60;
+
+/** Calls that are kept running to take up slots. */
+export class Load {
+  /** The newest refusal. */
+  refusal: Reply | undefined;
+  private waits: Call[] = [];
+  private logRefused = false;
+  private readonly tally: Tally;
+
+  constructor(private readonly s: Sidecar) {
+    this.tally = new Tally(s);
+    s.afterwards(() => this.release());
+  }
+
+  /** Whether `count` calls fit at once: all but one keep waiting, and the last is the `conformance-log` that sees them. */
+  async fits(count: number, patienceMs = RELEASE_MS): Promise<boolean> {
+    const { s, tally } = this;
+    await Tally.prepare(s);
+    const elapsed = stopwatch();
+    let sinceRefusal: (() => number) | undefined;
+    for (let refusals = 0; refusals < 3 || (sinceRefusal?.() ?? 0) < patienceMs; await s.pause(2 + 10 * refusals)) {
+      const ended = this.waits.filter(({ outcome }) => outcome);
+      this.waits = this.waits.filter(({ outcome }) => !outcome);
+      while (this.waits.length < count - 1) {
+        this.waits.push(new Call(s, "wait", { ms: 12 * s.timeoutMs, key: tally.key }, { waitsForRoom: false }));
+      }
+      if (ended.length > 0) await s.pause(10);
+      const log = await s.post(fixturePath("log"), { args: { key: tally.key } });
+      this.logRefused = !log.succeeded;
+      const counts = log.succeeded ? await tally.countsOf(log) : undefined;
+      if (counts && counts.started - counts.finished - counts.aborted >= count - 1) return true;
+      const refusal = [log, ...ended.map(({ outcome }) => outcome)].find(
+        (reply) => reply instanceof Reply && !reply.succeeded,
+      );
+      if (refusal instanceof Reply) {
+        this.refusal = refusal;
+        sinceRefusal ??= stopwatch();
+        refusals++;
+      }
+      expectThat(refusal || elapsed() < s.timeoutMs, `Of ${count} calls at once, some neither ran nor were refused.`, {
+        cause: "calls wait in a queue",
+      });
+    }
+    return false;
+  }
+
+  /** Adds calls until one is refused, and gives how many fitted: one over the largest limit if none was. */
+  async fill(from = 0): Promise<number> {
+    await cancelWorks(this.s);
+    let fitted = from;
+    for (let misses = 0; fitted <= LARGEST_LIMIT && misses < 20; ) {
+      if (await this.fits(fitted + 1, FULL_AFTER_MS)) fitted++;
+      // The log may win the last slot from a wait, which leaves that slot free afterwards.
+      else if (this.logRefused && this.waits.every(({ outcome }) => !outcome)) break;
+      else misses++;
+    }
+    if (fitted === 0 && this.refusal) throw unexpected(this.refusal, "200 with a result");
+    return fitted;
+  }
+
+  async release(): Promise<void> {
+    await Promise.all(this.waits.splice(0).map((wait) => wait.release()));
+  }
+}
+
+/** Slots that were filled can only be emptied by cancelling. */
+const cancelWorks = oncePerRun(async (s) => {
+  const { call } = await running(s);
+  const outcome = await orError(Violation, call.cancelled());
+  if (outcome instanceof Violation) throw new NotRun("It needs calls to be cancellable: see cancel.executing.");
+});
+
+const knownLimits = new WeakMap<RunContext, number>();
+
+/** Takes every slot, or as many as the largest limit and one. */
+export async function fullLoad(s: Sidecar): Promise<{ load: Load; limit: number }> {
+  let load = new Load(s);
+  let known = knownLimits.get(s.run) ?? 0;
+  if (known > 0 && !(await load.fits(known))) {
+    await load.release();
+    load = new Load(s);
+    known = 0;
+  }
+  const limit = await load.fill(known);
+  knownLimits.set(s.run, limit);
+  return { load, limit };
+}
+
+/** As many calls must fit at once after `endCalls` as before it. */
+export async function expectSlotsKept(s: Sidecar, endCalls: (limit: number) => Promise<unknown>): Promise<void> {
+  const limit = knownLimits.get(s.run) ?? (await measure(s));
+  // If this check fails, the next one has to measure anew.
+  knownLimits.delete(s.run);
+  await endCalls(limit);
+  const load = new Load(s);
+  expectThat(await load.fits(limit), `${limit} calls fitted at once before those calls, and fewer do after them.`, {
+    expected: `room for ${limit} calls`,
+    actual: load.refusal?.summary ?? "no room",
+    shown: load.refusal ? [load.refusal] : [],
+    cause: NO_FREE_SLOT,
+  });
+  knownLimits.set(s.run, limit);
+}
+
+async function measure(s: Sidecar): Promise<number> {
+  const { load, limit } = await fullLoad(s);
+  await load.release();
+  return limit;
+}
+
+/** How many calls the checks may have in flight between them. It uses short calls, and judges nothing. */
+export async function roomForChecks(s: Sidecar): Promise<number> {
+  const tally = new Tally(s);
+  await Tally.prepare(s);
+  const waits = Array.from(
+    { length: 15 },
+    () => new Call(s, "wait", { ms: 60, key: tally.key }, { waitsForRoom: false }),
+  );
+  let room = SMALLEST_LIMIT;
+  await s.poll(
+    async () => {
+      const { started, finished } = await tally.read();
+      room = Math.max(room, started - finished + 1);
+    },
+    () => room > waits.length || waits.every(({ outcome }) => outcome),
+  );
+  await Promise.all(waits.map((wait) => wait.finished()));
+  return room;
+}

@@ -1,0 +1,60 @@
+import { stopwatch } from "../../runner/waiting.ts";
+import type { EventStream, SseEvent } from "../wire/event-stream.ts";
+import { fieldsOf } from "../wire/json.ts";
+import type { Request } from "../wire/request.ts";
+import { hasFixtures } from "./calls.ts";
+import { resuming, settle } from "./events.ts";
+import { oncePerRun, type Sidecar } from "./sidecar.ts";
+
+export const CONVERSATION: Request = { method: "GET", path: "/conversation" };
+export const CONVERSATION_EVENTS: Request = { method: "GET", path: "/conversation/events" };
+/** A reply that never sends a `result` is taken to be over after this much silence. */
+const REPLY_SILENCE_MS = 1500;
+
+export function isPreview({ payload }: Pick<SseEvent, "payload">): boolean {
+  return fieldsOf(payload).kind === "preview";
+}
+
+export function persisted(stream: EventStream): SseEvent[] {
+  return stream.events.filter((event) => !isPreview(event));
+}
+
+/** A new client's stream, read until it has that many persisted events and has gone quiet. */
+export async function replayed(s: Sidecar, count: number, cursor?: string): Promise<EventStream> {
+  const stream = await s.stream({ ...CONVERSATION_EVENTS, ...(cursor && resuming(cursor)) });
+  await stream.watch(() => persisted(stream).length >= count);
+  await settle(s, stream);
+  return stream;
+}
+
+const entryCount = ({ result }: { result: unknown }) =>
+  Array.isArray(result) ? result.filter((payload) => !isPreview({ payload })).length : 0;
+
+/**
+ * What a live client saw, and the history during a reply and after it. A message would set a real agent to work, so one
+ * is posted only to a sidecar that shows, by its fixture tools, that it is there to be tested.
+ */
+export const watchConversation = oncePerRun(async (s) => {
+  let during = await s.send(CONVERSATION);
+  const live = await replayed(s, entryCount(during));
+  const before = live.events.length;
+  const posted = hasFixtures(s, "echo") && (await s.post("/conversation/messages", { text: "Hello" })).succeeded;
+  if (posted) {
+    await live.watch(() => live.events.slice(before).some(isPreview), REPLY_SILENCE_MS);
+    during = await s.send(CONVERSATION);
+  }
+  const elapsed = stopwatch();
+  const hasResult = () => live.events.slice(before).some(({ payload }) => fieldsOf(payload).kind === "result");
+  for (let count = -1; posted && !hasResult() && count < live.events.length && elapsed() < 4 * s.timeoutMs; ) {
+    count = live.events.length;
+    await live.watch(hasResult, REPLY_SILENCE_MS);
+  }
+  // Both are read until they are level, because a live conversation may move on between the two.
+  const after = await s.poll(
+    () => s.send(CONVERSATION),
+    (history) => entryCount(history) === persisted(live).length,
+    500,
+  );
+  live.close();
+  return { live, during, after };
+});

@@ -1,0 +1,104 @@
+import { show, Violation } from "../../runner/outcomes.ts";
+import { fieldsOf } from "../wire/json.ts";
+import type { Reply } from "../wire/reply.ts";
+import { call } from "./calls.ts";
+import { expectFields } from "./expect.ts";
+import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
+
+const STAGES = ["authorized", "started", "aborted", "finished"] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** How many calls with one key have reached each stage. */
+export type Counts = Record<Stage, number>;
+
+const PAST: Record<Stage, string> = {
+  authorized: "reached the gateway",
+  started: "began to run",
+  aborted: "saw the abort",
+  finished: "ran to the end",
+};
+
+const countsBy = (count: (stage: Stage) => number) =>
+  Object.fromEntries(STAGES.map((stage) => [stage, count(stage)])) as Counts;
+
+function countsIn(reply: Reply): Counts {
+  const details = fieldsOf(expectFields(reply).details);
+  if (STAGES.every((stage) => Number.isInteger(details[stage]))) return details as Counts;
+  throw new Violation("conformance-log did not give its four counts.", {
+    expected: `details with the integers ${STAGES.join(", ")}`,
+    actual: show(details),
+    shown: [reply],
+    cause: "unreadable conformance-log",
+  });
+}
+
+/** A call of `conformance-log` has a key too, and some sidecars count it. This measures how, so as to take it out. */
+const logsOwnCounts = oncePerRun(async (s) => {
+  const key = unique("key");
+  const first = countsIn(await call(s, "log", { key }));
+  const second = countsIn(await call(s, "log", { key }));
+  return { first, perRead: countsBy((stage) => second[stage] - first[stage]) };
+});
+
+/** What `conformance-log` knows of the calls with one key. */
+export class Tally {
+  private reads = 0;
+
+  constructor(
+    private readonly s: Sidecar,
+    readonly key = unique("key"),
+  ) {}
+
+  /** Does ahead of time what the first read would have to, for a check that races a clock or takes every slot. */
+  static async prepare(s: Sidecar): Promise<void> {
+    await logsOwnCounts(s);
+  }
+
+  async read(): Promise<Counts> {
+    await Tally.prepare(this.s);
+    return this.countsOf(await call(this.s, "log", { key: this.key }));
+  }
+
+  /** The counts in a reply of `conformance-log` for this key. */
+  async countsOf(reply: Reply): Promise<Counts> {
+    const { first, perRead } = await logsOwnCounts(this.s);
+    const counts = countsIn(reply);
+    const earlierReads = this.reads++;
+    return countsBy((stage) => counts[stage] - first[stage] - earlierReads * perRead[stage]);
+  }
+
+  /** Exactly `count` calls must be at the stage now. */
+  async expect(stage: Stage, count: number): Promise<void> {
+    this.judge(stage, count, await this.read());
+  }
+
+  /** Exactly `count` calls must get to the stage. */
+  async expectSoon(stage: Stage, count: number): Promise<void> {
+    this.judge(
+      stage,
+      count,
+      await this.s.poll(
+        () => this.read(),
+        (counts) => counts[stage] >= count,
+      ),
+    );
+  }
+
+  /** Waits until a tool has ended, on abort or by itself. It judges nothing. */
+  async toolEnded(ms?: number): Promise<void> {
+    await this.s.poll(
+      () => this.read(),
+      ({ aborted, finished }) => aborted + finished > 0,
+      ms,
+    );
+  }
+
+  private judge(stage: Stage, count: number, counts: Counts): void {
+    if (counts[stage] === count) return;
+    const calls = (number: number) => (number === 0 ? "no call" : `${number} of the calls`);
+    throw new Violation(`According to conformance-log, ${calls(counts[stage])} ${PAST[stage]}.`, {
+      expected: `${stage}: ${count}`,
+      actual: `${stage}: ${counts[stage]}`,
+    });
+  }
+}
