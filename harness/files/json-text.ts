@@ -1,4 +1,5 @@
-import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { jsonSyntaxError } from "../../specs/json-syntax.ts";
 import type { Finding } from "../../specs/report.ts";
 import type { Findings, Place } from "./findings.ts";
 import { refuseDeepNesting } from "./limits.ts";
@@ -55,17 +56,8 @@ function countBelow(ascending: number[], limit: number): number {
   return low;
 }
 
-/** The message of `JSON.parse` may lack a position, and may quote a token. This one does neither. */
 function syntaxFinding(text: string, file: string, firstLine: number): Finding {
-  let first: Finding | undefined;
-  const onError: Parameters<typeof visit>[1]["onError"] = (code, offset, length, line, column) => {
-    const name = printParseErrorCode(code)
-      .replace(/\B[A-Z]/g, " $&")
-      .toLowerCase();
-    const cutShort = offset + length >= text.trimEnd().length && /expected/.test(name) && !/[}\]]\s*$/.test(text);
-    const cause = cutShort ? "it ends too soon, as if cut off" : `${name} at column ${column + 1}`;
-    first ??= { file, line: firstLine + line, message: `is not JSON: ${cause}` };
-  };
-  visit(text, { onError }, { disallowComments: true });
-  return first ?? { file, line: firstLine, message: "is not JSON" };
+  const error = jsonSyntaxError(text);
+  if (!error) return { file, line: firstLine, message: "is not JSON" };
+  return { file, line: firstLine + error.line - 1, message: `is not JSON: ${error.cause}, at column ${error.column}` };
 }
