@@ -33,6 +33,12 @@ export interface Breach {
   /** Where it showed, such as `GET /health`. It holds nothing that differs from run to run. */
   scope: string;
   message: string;
+  /** The evidence for this breach alone. It is shown when the baseline knows the ones before it. */
+  exchanges?: Exchange[];
+  finding?: Finding;
+  repeat?: string;
+  /** Whether the baseline names this scope. */
+  known?: boolean;
 }
 
 export interface CheckResult {
@@ -52,6 +58,11 @@ export interface CheckResult {
   findings?: Finding[];
   /** Each distinct place where the check failed, for a check that tells them apart. */
   breaches?: Breach[];
+  /**
+   * The places that were judged, for a check whose reach differs from run to run. A scope is at a place if it is that
+   * text, or starts with it and a colon. The baseline's scopes at other places are never stale.
+   */
+  visited?: string[];
   /** Under `--repeat`, how often the check ran and how often it failed. */
   repeats?: {
     /** @TJS-type integer */
@@ -92,6 +103,8 @@ export interface Report {
    * @TJS-type integer
    */
   filteredOut?: number;
+  /** Why the run gave no results. With it, the verdict is `incomplete` and the exit code is not 0, 1 or 3. */
+  error?: { message: string; hint?: string };
 }
 
 /** What a run tells its caller as it goes. */
