@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { CLIENT_REQUIREMENTS } from "../specs/requirements/client.ts";
 import { SIDECAR_SECTIONS } from "../specs/requirements/index.ts";
 import { REDUCER_REQUIREMENTS } from "../specs/requirements/reducer.ts";
 import { type Requirement, SOURCES } from "../specs/requirements/requirement.ts";
@@ -20,7 +21,12 @@ function requirementTable(requirements: readonly Requirement[]): string {
 
 /** The spec with each table between its `<!-- table NAME -->` and `<!-- end -->` made anew. The prose is kept. */
 export function specPage(): [path: string, text: string] {
-  const sections = { ...SIDECAR_SECTIONS, reducer: REDUCER_REQUIREMENTS, validate: VALIDATE_REQUIREMENTS };
+  const sections = {
+    ...SIDECAR_SECTIONS,
+    client: CLIENT_REQUIREMENTS,
+    reducer: REDUCER_REQUIREMENTS,
+    validate: VALIDATE_REQUIREMENTS,
+  };
   const tables = Object.entries(sections).map(([name, requirements]) => [name, requirementTable(requirements)]);
   let text = readFileSync(PATH, "utf8");
   for (const [name, content] of [["sources", table(["Source", "Meaning"], Object.entries(SOURCES))], ...tables]) {

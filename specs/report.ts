@@ -5,7 +5,7 @@ export const SIDECAR_PROFILES = ["core", "invoke", "lifecycle", "conversation"] 
 export type SidecarProfile = (typeof SIDECAR_PROFILES)[number];
 
 /** A sidecar profile, or the command that runs the check. */
-export type Profile = SidecarProfile | "reducer" | "validate";
+export type Profile = SidecarProfile | "client" | "reducer" | "validate";
 
 /** A broken MUST is `fail` and a broken SHOULD is `warn`, also under `--strict`. */
 export type Status = "pass" | "fail" | "warn" | "not-run";
@@ -35,6 +35,10 @@ export interface Breach {
   message: string;
   /** The evidence for this breach alone. It is shown when the baseline knows the ones before it. */
   exchanges?: Exchange[];
+  /** What the suite sent to a client, what the client asked and what it reported, a line for each. */
+  timeline?: string;
+  /** The page under test as it looked at the failure: a PNG file, in base64. */
+  screenshot?: string;
   finding?: Finding;
   repeat?: string;
   /** Whether the baseline names this scope. */
@@ -81,7 +85,7 @@ export interface CheckResult {
 
 /** What was judged. */
 export interface Subject {
-  kind: "sidecar" | "reducer" | "files";
+  kind: "sidecar" | "client" | "reducer" | "files";
   name: string;
 }
 

@@ -1,3 +1,4 @@
+import { CLIENT_REQUIREMENTS } from "./client.ts";
 import { REDUCER_REQUIREMENTS } from "./reducer.ts";
 import type { Requirement } from "./requirement.ts";
 import { AUTH_REQUIREMENTS } from "./sidecar/auth.ts";
@@ -24,6 +25,7 @@ export const SIDECAR_REQUIREMENTS: readonly Requirement[] = Object.values(SIDECA
 
 export const REQUIREMENTS: readonly Requirement[] = [
   ...SIDECAR_REQUIREMENTS,
+  ...CLIENT_REQUIREMENTS,
   ...REDUCER_REQUIREMENTS,
   ...VALIDATE_REQUIREMENTS,
 ];
