@@ -1,41 +1,79 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import type { Readable } from "node:stream";
 import { setTimeout as pause } from "node:timers/promises";
+import { onExit } from "signal-exit";
 import { stopwatch, within } from "../runner/waiting.ts";
 import { environmentHolds, processTable } from "./process-table.ts";
 
 const POSIX = process.platform !== "win32";
 const MARK_VARIABLE = "UCL_CONFORMANCE_RUN";
+const LAST_OUTPUT_MS = 500;
 const KEPT_CHARACTERS = 2 * 1024 * 1024;
 
-/** A shell command and every process that it starts. */
+export interface TreeOptions {
+  /** Added to our own variables. `undefined` removes one. */
+  env?: NodeJS.ProcessEnv;
+  /** The descriptor that the caller reads as `answers`. What it carries is left out of `output`. */
+  answersOn?: 1 | 3;
+}
+
+/** A command and every process that it starts. None of them outlives this one. */
 export class ProcessTree {
-  /** How the shell ended, once it has. */
+  /** How the command ended, once it has. */
   ending: string | undefined;
+  /** Gives `ending` once the last of the output is in. */
+  readonly ended: Promise<string>;
+  readonly answers: Readable;
   private head = "";
   private tail = "";
   private readonly mark = randomUUID();
-  private readonly shell: ChildProcess;
+  private readonly leader: ChildProcess;
   private readonly watchdog: ChildProcess | undefined;
-  private readonly outputEnded: Promise<unknown>;
   private readonly known = new Set<number>();
   private gone = false;
-  private readonly killNow = () => this.signalAll("SIGKILL");
+  private readonly forgetOnExit = onExit(() => void this.signalAll("SIGKILL"));
 
-  constructor(command: string, cwd: string) {
-    // Standard input stays open: an agent may take its end as the order to quit.
-    const env = { ...process.env, [MARK_VARIABLE]: this.mark };
-    this.shell = spawn(command, { shell: true, cwd, env, detached: POSIX, windowsHide: true });
-    this.shell.on("error", (error) => this.end(`could not be run (${error.message})`));
-    this.shell.on("exit", (code, signal) => this.end(signal ? `was ended by ${signal}` : `exited with code ${code}`));
-    this.outputEnded = new Promise((resolve) => this.shell.on("close", resolve));
-    for (const output of [this.shell.stdout, this.shell.stderr])
+  /** A string runs through the shell, and a list runs directly. */
+  constructor(command: string | [string, ...string[]], cwd?: string, { env, answersOn }: TreeOptions = {}) {
+    const [file, ...args] = typeof command === "string" ? [command] : command;
+    this.leader = spawn(file, args, {
+      shell: typeof command === "string",
+      cwd,
+      env: { ...process.env, ...env, [MARK_VARIABLE]: this.mark },
+      // Standard input stays open: an agent may take its end as the order to quit.
+      stdio: answersOn === 3 ? ["pipe", "ignore", "pipe", "pipe"] : "pipe",
+      detached: POSIX,
+      windowsHide: true,
+    });
+    const { stdin, stdout, stderr, stdio, pid } = this.leader;
+    this.answers = stdio[answersOn ?? 1] as Readable;
+    this.ended = new Promise((resolve) => {
+      const end = (how: string) => {
+        this.ending ??= how;
+        // A process that it left behind may hold the pipes open.
+        void within(LAST_OUTPUT_MS, closed).then(() => resolve(how));
+      };
+      const closed = new Promise((resolve) => this.leader.on("close", resolve));
+      this.leader.on("error", (error) => end(`could not be run (${error.message})`));
+      this.leader.on("exit", (code, signal) => end(signal ? `was ended by ${signal}` : `exited with code ${code}`));
+    });
+    // A write to a process that has gone shows as its end, with more to say.
+    stdin?.on("error", () => {});
+    for (const output of answersOn ? [stderr] : [stdout, stderr])
       output?.setEncoding("utf8").on("data", (text) => this.keep(text));
-    process.on("exit", this.killNow);
     // Ends the group even if we are killed outright, which closes its pipe.
-    const script = `read _; kill -KILL -${this.shell.pid}`;
-    if (POSIX && this.shell.pid)
+    const script = `read _; kill -KILL -${pid}`;
+    if (POSIX && pid)
       this.watchdog = spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  }
+
+  writeLine(line: string): void {
+    this.leader.stdin?.write(`${line}\n`);
+  }
+
+  endInput(): void {
+    this.leader.stdin?.end();
   }
 
   /** The start and the end of what it has printed. */
@@ -45,8 +83,9 @@ export class ProcessTree {
 
   /** Those in its process group, those that carry its mark (a daemon leaves the group), and their descendants. */
   members(): number[] {
-    const leader = this.shell.pid;
+    const leader = this.leader.pid;
     if (this.gone || leader === undefined) return [];
+    // Windows may give the pid of a process that has exited to another.
     if (!POSIX) return this.ending ? [] : [leader];
     const table = processTable();
     const isMember = ({ pid, group }: (typeof table)[number]) =>
@@ -84,10 +123,10 @@ export class ProcessTree {
   async destroy(): Promise<void> {
     for (let tries = 0; tries < 20 && this.signalAll("SIGKILL").length > 0; tries++) await this.ends(100);
     this.gone = true;
-    process.off("exit", this.killNow);
+    this.forgetOnExit();
     this.watchdog?.kill("SIGKILL");
-    await within(500, this.outputEnded);
-    for (const pipe of this.shell.stdio) pipe?.destroy();
+    await within(LAST_OUTPUT_MS, this.ended);
+    for (const pipe of this.leader.stdio) pipe?.destroy();
   }
 
   private signalAll(name: NodeJS.Signals): number[] {
@@ -95,10 +134,6 @@ export class ProcessTree {
     if (POSIX) send(name, members);
     else for (const pid of members) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
     return members;
-  }
-
-  private end(how: string): void {
-    this.ending ??= how;
   }
 
   private keep(text: string): void {

@@ -1,5 +1,6 @@
 import type { ViewState } from "../../../specs/conversation/index.ts";
 import { UserError } from "../../../specs/user-error.ts";
+import { asciiJson } from "../../process/ascii-json.ts";
 import type { Log, Reducer, ReducerFunctions } from "../law.ts";
 import { showEvents, showValue } from "../notation.ts";
 import { evidenceFrom, Violation } from "../violation.ts";
@@ -67,9 +68,4 @@ async function foldIn(child: Child, events: Log, timeoutMs: number): Promise<Vie
   if (problem) throw junk(`JSON that is no ViewState: ${problem}`, line);
   if (child.surplus) throw junk("more than one line for one log", child.surplus);
   return state;
-}
-
-/** In ASCII, a log reads the same under any locale. */
-function asciiJson(value: unknown): string {
-  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
