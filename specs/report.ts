@@ -35,10 +35,6 @@ export interface Breach {
   message: string;
   /** The evidence for this breach alone. It is shown when the baseline knows the ones before it. */
   exchanges?: Exchange[];
-  /** What the suite sent to a client, what the client asked and what it reported, a line for each. */
-  timeline?: string;
-  /** The page under test as it looked at the failure: a PNG file, in base64. */
-  screenshot?: string;
   finding?: Finding;
   repeat?: string;
   /** Whether the baseline names this scope. */
@@ -59,6 +55,10 @@ export interface CheckResult {
   expected?: string;
   actual?: string;
   exchanges?: Exchange[];
+  /** What the suite sent to a client, what the client asked and what it reported, a line for each. */
+  timeline?: string;
+  /** The page under test as it looked at the failure: a PNG file, in base64. */
+  screenshot?: string;
   findings?: Finding[];
   /** Each distinct place where the check failed, for a check that tells them apart. */
   breaches?: Breach[];
