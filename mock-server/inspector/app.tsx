@@ -1,4 +1,4 @@
-import { UclError } from "../../client/index.ts";
+import type { MockStatus } from "../../specs/control.ts";
 import { ChatView } from "./chat/chat-view.tsx";
 import { FaultsView } from "./faults/faults-view.tsx";
 import { Prompts } from "./prompts/prompts.tsx";
@@ -7,52 +7,62 @@ import { StateView } from "./state/state-view.tsx";
 import { TokenPage } from "./token-page.tsx";
 import { ToolsView } from "./tools/tools-view.tsx";
 import { useCalls } from "./tools/use-calls.ts";
-import { TrafficView } from "./traffic/traffic-view.tsx";
+import { TrafficView, useTraffic } from "./traffic/traffic-view.tsx";
 import { Empty } from "./ui/feedback.tsx";
+import { Conditions } from "./ui/use-action.ts";
 import { useMock } from "./use-mock.ts";
 
 export function App() {
-  const { connection, status, journal } = useMock();
+  const { error, isRefused, status, journal } = useMock();
   const view = useView();
   const calls = useCalls();
-  const isDown = "error" in connection;
+  const traffic = useTraffic(journal);
+  const isDown = error !== undefined;
 
-  if (isDown && connection.error instanceof UclError && connection.error.code === "unauthorized") {
-    return <TokenPage title="The mock refused this token" />;
-  }
+  if (isRefused) return <TokenPage title="The mock refused this token" />;
   if (!status) {
     return (
       <main class="whole-page" aria-live="polite">
         <Empty icon="traffic" title="Connecting to the mock…">
-          {isDown && connection.error.message}
+          {error?.message}
         </Empty>
       </main>
     );
   }
 
-  // With a new key a view starts afresh, as the tools, the state and the conversation have.
-  const epoch = `${status.sidecar.sessionId} ${status.epoch}`;
   return (
-    <div class="app">
-      <Sidebar view={view} status={status} isDown={isDown} />
-      <main>
-        {isDown && (
-          <p class="banner bad" role="alert">
-            <strong>The mock is not answering.</strong> This page reconnects when it is back on {location.host}.
-          </p>
-        )}
-        {status.scenario.error && (
-          <p class="banner warn" role="alert">
-            <strong>The scenario's last edit was not loaded.</strong> {status.scenario.error}
-          </p>
-        )}
-        <Prompts approvals={status.approvals} questions={status.questions} />
-        {view === "traffic" && <TrafficView journal={journal} origin={status.sidecar.origin} />}
-        {view === "tools" && <ToolsView epoch={epoch} calls={calls} />}
-        {view === "state" && <StateView key={epoch} />}
-        {view === "chat" && <ChatView key={epoch} />}
-        {view === "faults" && <FaultsView inForce={status.faults} />}
-      </main>
-    </div>
+    <Conditions.Provider value={conditionsOf(status, isDown)}>
+      <div class="app">
+        <Sidebar view={view} status={status} isDown={isDown} />
+        <main>
+          {isDown && (
+            <p class="banner bad" role="alert">
+              <strong>The mock is not answering.</strong> This page reconnects when it is back on {location.host}.
+            </p>
+          )}
+          {status.scenario.error && (
+            <p class="banner warn" role="alert">
+              <strong>The scenario's last edit was not loaded.</strong> {status.scenario.error}
+            </p>
+          )}
+          <Prompts approvals={status.approvals} questions={status.questions} />
+          {view === "traffic" && <TrafficView traffic={traffic} status={status} />}
+          {view === "tools" && <ToolsView calls={calls} />}
+          {view === "state" && <StateView />}
+          {view === "chat" && <ChatView />}
+          {view === "faults" && <FaultsView inForce={status.faults} />}
+        </main>
+      </div>
+    </Conditions.Provider>
   );
 }
+
+/** All that makes requests fail for a while. A route error that is counted ends with the failure that it causes. */
+const conditionsOf = ({ sidecar, epoch, faults }: MockStatus, isDown: boolean) =>
+  JSON.stringify([
+    isDown,
+    sidecar.sessionId,
+    epoch,
+    faults.noSession,
+    faults.errors?.flatMap(({ route, times }) => (times ? [] : route)).join() || null,
+  ]);

@@ -32,7 +32,8 @@ export function Sidebar({ view, status, isDown }: { view: View; status: MockStat
   return (
     <aside class="sidebar">
       <div class="brand">
-        <Icon name="logo" /> UCL mock {status.like && <Badge tone="info">like {status.like}</Badge>}
+        <Icon name="logo" /> <span class="name">UCL mock</span>{" "}
+        {status.like && <Badge tone="info">like {status.like}</Badge>}
       </div>
       <nav aria-label="Views">
         {VIEWS.map(([name, label]) => (
@@ -57,6 +58,7 @@ function ScenarioControls({ status: { scenario, scenarios } }: { status: MockSta
       </label>
       <select
         id="scenario"
+        title={scenario.description}
         value={scenario.name}
         onChange={({ currentTarget: { value } }) => run(() => command("/api/scenario", { name: value }))}
       >

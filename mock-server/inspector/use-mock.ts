@@ -1,4 +1,5 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
+import { UclError } from "../../client/index.ts";
 import { FEED_PATH, type JournalEntry, type MockStatus } from "../../specs/control.ts";
 import { control } from "./clients.ts";
 import { useFollow } from "./ui/use-follow.ts";
@@ -44,5 +45,10 @@ export function useMock() {
     });
   });
 
-  return { connection, status, journal };
+  // A refusal stands while the mock is down, until some start of it takes the token.
+  const isRefused = useRef(false);
+  const error = "error" in connection ? connection.error : undefined;
+  isRefused.current = error instanceof UclError && (isRefused.current || error.code === "unauthorized");
+
+  return { error, isRefused: isRefused.current, status, journal };
 }

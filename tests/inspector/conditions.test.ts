@@ -1,7 +1,18 @@
-import { describe, expect, it, onTestFinished } from "vitest";
-import { startMock } from "../../mock-server/index.ts";
+import { describe, expect, it } from "vitest";
 import { noBrowser } from "../support/browser.ts";
-import { button, callTool, field, GUARDED, goTo, newestCall, say, shows, useInspector, WAIT } from "./support.ts";
+import {
+  button,
+  callTool,
+  field,
+  GUARDED,
+  goTo,
+  newestCall,
+  say,
+  shows,
+  startAgain,
+  useInspector,
+  WAIT,
+} from "./support.ts";
 
 const MARKUP = '<img src="/leak" onerror="document.title=1"><b>bold</b></script>';
 const elementCount = (page) => page.locator("*").count();
@@ -47,14 +58,43 @@ describe.skipIf(noBrowser)("the inspector", () => {
     await page.getByRole("heading", { name: "Traffic" }).waitFor();
   });
 
+  it("takes a pasted link for a token, and stays on its view", async () => {
+    const { mock, page } = await open({ token: "a+b/c" });
+    await page.goto(`${mock.control.origin}/#faults`);
+    await field(page, "Token").fill(`  Inspector  ${mock.control.url} `);
+    await button(page, "Connect").click();
+    await page.getByRole("heading", { name: "Faults" }).waitFor();
+  });
+
+  it("tries a refused token again by itself", async () => {
+    const { mock, page } = await open();
+    await page.goto(`${mock.control.origin}/?session=later`);
+    await shows(page.getByRole("alert"), "The mock refused this token");
+    await startAgain(mock, { token: "later" });
+    await page.getByRole("heading", { name: "Traffic" }).waitFor();
+  });
+
+  it("opens the chat on its box, and scrolls to a message that is sent", async () => {
+    const { page } = await open({ view: "faults", scenario: "showcase", clock: "manual" });
+    await page.setViewportSize({ width: 1024, height: 400 });
+    await goTo(page, "Chat");
+    await page.getByText("This turn was replayed").scrollIntoViewIfNeeded();
+    await page.keyboard.type("Look here\n");
+    const sent = page.getByRole("log").getByText("Look here");
+    const isInSight = (element) => {
+      const { x, y } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(x + 5, y + 5));
+    };
+    await expect.poll(() => sent.evaluate(isInSight), WAIT).toBe(true);
+    await page.getByRole("button", { name: "Copy the sidecar's URL" }).press("Tab");
+    expect(await field(page, "Message").evaluate((box) => box === document.activeElement)).toBe(true);
+  });
+
   it("says that the mock has stopped, and recovers when it is started again", async () => {
     const { mock, page } = await open({ view: "state" });
     mock.pushEvent("old.life");
-    await mock.close();
-    await shows(page.getByRole("alert"), "The mock is not answering");
     const scenario = { state: { goal: "Second life" } };
-    const next = await startMock({ scenario, controlPort: mock.control.port, token: mock.control.token });
-    onTestFinished(() => next.close());
+    await startAgain(mock, { scenario }, () => shows(page.getByRole("alert"), "The mock is not answering"));
     await shows(page.getByRole("region", { name: "goal" }), "Second life");
     await page.getByRole("alert").waitFor({ state: "detached" });
     await goTo(page, "Traffic");
@@ -163,7 +203,7 @@ describe.skipIf(noBrowser)("the inspector", () => {
     await expect.poll(() => mock.status().faults, WAIT).toEqual({ crlf: true });
   });
 
-  it.each(["light", "dark"])("is legible and fits 1,024 px in every view, in %s", async (colorScheme) => {
+  it.each(["light", "dark"])("is legible and fits from 600 px up in every view, in %s", async (colorScheme) => {
     const { mock, page, client } = await open({ colorScheme, clock: "manual", scenario: "showcase" });
     await client.sendMessage("x".repeat(400));
     await mock.advance(600_000);
@@ -180,7 +220,11 @@ describe.skipIf(noBrowser)("the inspector", () => {
     for (const [view, prepare] of Object.entries(ready)) {
       await goTo(page, view);
       await prepare();
-      expect(await page.evaluate(audit), view).toEqual({ isDark: colorScheme === "dark", faint: [], overflowing: [] });
+      for (const width of [600, 860, 960, 1024]) {
+        await page.setViewportSize({ width, height: 720 });
+        const sound = { isDark: colorScheme === "dark", faint: [], overflowing: [] };
+        expect(await page.evaluate(audit), `${view} at ${width} px`).toEqual(sound);
+      }
     }
   });
 });

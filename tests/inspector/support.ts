@@ -41,11 +41,24 @@ export function useInspector() {
   };
 }
 
+/** Stops a mock, and starts another where the page looks for it. */
+export async function startAgain(mock, options, meanwhile = async () => {}) {
+  await mock.close();
+  await meanwhile();
+  const next = await startMock({ controlPort: mock.control.port, token: mock.control.token, ...options });
+  onTestFinished(() => next.close());
+  return next;
+}
+
 export const shows = (locator, text) => expect.poll(() => locator.innerText(), WAIT).toContain(text);
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const field = (scope, name) => scope.getByLabel(name, { exact: true });
-export const goTo = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 export const newestCall = (page) => page.getByRole("region", { name: "Calls" }).getByRole("article").first();
+
+export async function goTo(page, name) {
+  await page.getByRole("navigation").getByRole("link", { name }).click();
+  await page.getByRole("heading", { name, level: 1 }).waitFor();
+}
 
 export async function callTool(page, name, texts = {}) {
   await page.getByRole("option", { name, exact: true }).click();

@@ -1,11 +1,10 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { emptyLiveState, type ResultSummary, type ViewState } from "../../../specs/conversation/index.ts";
 import { sidecar } from "../clients.ts";
-import { Badge, Empty, Problem, StreamProblem } from "../ui/feedback.tsx";
-import { Form, Text } from "../ui/form.tsx";
+import { Badge, Empty, StreamProblem } from "../ui/feedback.tsx";
 import { count, duration, facts } from "../ui/format.ts";
-import { useAction } from "../ui/use-action.ts";
 import { useFollow } from "../ui/use-follow.ts";
+import { Composer } from "./composer.tsx";
 import { Previews, PreviewsContext } from "./previews.tsx";
 import { inOrder, Transcript } from "./transcript.tsx";
 
@@ -14,6 +13,7 @@ const PAGE = 60;
 export function ChatView() {
   const [{ view, previews }, setLive] = useState(emptyLiveState);
   const [limit, setLimit] = useState(PAGE);
+  const pane = useRef<HTMLDivElement>(null);
   const connection = useFollow((options) => sidecar.followConversation({ ...options, onChange: setLive }));
   const items = useMemo(() => inOrder(view.turns, view.notices), [view]);
   return (
@@ -24,10 +24,12 @@ export function ChatView() {
         {view.result && <LastResult result={view.result} />}
       </header>
       <StreamProblem connection={connection} />
-      <div class="pane chat">
+      {/* Drawn below the transcript, and put before it so that Tab need not pass through every turn. */}
+      <Composer onSend={() => pane.current?.scrollTo({ top: pane.current.scrollHeight })} />
+      <div ref={pane} class="pane chat">
         <div class="transcript stack" role="log" aria-label="Conversation">
           {items.length > limit && (
-            <button type="button" class="more" onClick={() => setLimit(limit + PAGE)}>
+            <button type="button" class="more" data-repeats onClick={() => setLimit(limit + PAGE)}>
               Show earlier ({count(items.length - limit, "entry", "entries")})
             </button>
           )}
@@ -42,7 +44,6 @@ export function ChatView() {
           )}
         </div>
       </div>
-      <Composer />
     </>
   );
 }
@@ -56,25 +57,5 @@ function LastResult({ result: { subtype, durationMs, cost } }: { result: ResultS
       {facts("Last run", durationMs && duration(durationMs), cost && `$${cost}`)}
       <Badge tone={subtype === "success" ? "good" : "bad"}>{subtype}</Badge>
     </span>
-  );
-}
-
-function Composer() {
-  const [text, setText] = useState("");
-  const { run, error } = useAction();
-  async function send() {
-    setText("");
-    if (!(await run(() => sidecar.sendMessage(text)))) setText((typedSince) => typedSince || text);
-  }
-  return (
-    <Form label="Send a message" class="composer stack tight" onSubmit={send}>
-      <Problem error={error} />
-      <div class="row">
-        <Text aria-label="Message" placeholder="Message the agent" required value={text} onChange={setText} />
-        <button type="submit" class="primary">
-          Send
-        </button>
-      </div>
-    </Form>
   );
 }

@@ -6,10 +6,14 @@ import { PartView } from "./part.tsx";
 
 type Item = Turn | SystemNotice;
 
+/** A notice with no readable time goes last. */
+const timeOf = ({ at }: SystemNotice) => (Number.isNaN(Date.parse(at)) ? Number.MAX_VALUE : Date.parse(at));
+
 /** The turns to show, in the reducer's order, with each notice before the first turn that is newer. */
 export function inOrder(turns: Turn[], notices: SystemNotice[] = []): Item[] {
   const items: Item[] = [];
-  const waiting = notices.toReversed();
+  // The reducer leaves an updated notice in its old place, so the list is not in the order of time.
+  const waiting = notices.toSorted((a, b) => timeOf(a) - timeOf(b)).reverse();
   for (const turn of turns) {
     const time = Date.parse(turn.timestamp ?? "");
     while (Date.parse(waiting.at(-1)?.at ?? "") < time) items.push(...waiting.splice(-1));

@@ -1,15 +1,15 @@
-import { useState } from "preact/hooks";
 import type { RouteFault } from "../../../specs/control.ts";
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
 import { Badge } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
 import { count, facts } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
+import { useKept } from "../ui/use-kept.ts";
 
 export function RouteErrors({ errors, onChange }: { errors: RouteFault[]; onChange: (errors: RouteFault[]) => void }) {
-  const [route, setRoute] = useState("GET /state");
-  const [code, setCode] = useState("internal");
-  const [times, setTimes] = useState("1");
+  const [route, setRoute] = useKept("error route", "GET /state");
+  const [code, setCode] = useKept("error code", "internal");
+  const [times, setTimes] = useKept("error times", "1");
   const add = () => onChange([...errors, { route, code, times: Number(times) || undefined }]);
   return (
     <>

@@ -5,6 +5,7 @@ import { Badge, Problem } from "../ui/feedback.tsx";
 import { brief } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
 import { OrJson } from "../ui/or-json.tsx";
+import { useSettling } from "../ui/stray-clicks.ts";
 import { useAction } from "../ui/use-action.ts";
 import { QuestionPrompt } from "./question-prompt.tsx";
 
@@ -12,25 +13,26 @@ import { QuestionPrompt } from "./question-prompt.tsx";
 export function Prompts({ approvals, questions }: Pick<MockStatus, "approvals" | "questions">) {
   return (
     <section class="prompts" aria-label="Waiting for you" aria-live="polite">
-      {approvals.map((approval) => (
-        <ApprovalPrompt key={approval.id} approval={approval} />
+      {approvals.map((approval, index) => (
+        <ApprovalPrompt key={approval.id} approval={approval} position={index} />
       ))}
-      {questions.map((pending) => (
+      {questions.map((pending, index) => (
         <OrJson key={pending.id} value={pending}>
-          <QuestionPrompt pending={pending} />
+          <QuestionPrompt pending={pending} position={approvals.length + index} />
         </OrJson>
       ))}
     </section>
   );
 }
 
-function ApprovalPrompt({ approval: { id, tool, args } }: { approval: Approval }) {
+function ApprovalPrompt({ approval: { id, tool, args }, position }: { approval: Approval; position: number }) {
+  const prompt = useSettling<HTMLElement>(position);
   const [reason, setReason] = useState("");
   const { run, error } = useAction();
   const decide = (allow: boolean) =>
     run(() => command("/api/approvals/:id", { allow, reason: reason || undefined }, id));
   return (
-    <article class="prompt" aria-label={`Approval for ${tool}`}>
+    <article ref={prompt} class="prompt" aria-label={`Approval for ${tool}`}>
       <div class="row">
         <Badge tone="warn">Approval</Badge>
         <details class="spacer">

@@ -3,6 +3,7 @@ import type { Answer, PendingQuestion, Question } from "../../../specs/control.t
 import { command } from "../clients.ts";
 import { Badge, Problem } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
+import { useSettling } from "../ui/stray-clicks.ts";
 import { useAction } from "../ui/use-action.ts";
 
 interface Choice {
@@ -17,13 +18,20 @@ function answerTo({ multiSelect }: Question, { labels, ownWords } = NOTHING): An
   return multiSelect ? all : (all[0] ?? "");
 }
 
-export function QuestionPrompt({ pending: { id, questions } }: { pending: PendingQuestion }) {
+export function QuestionPrompt({
+  pending: { id, questions },
+  position,
+}: {
+  pending: PendingQuestion;
+  position: number;
+}) {
+  const prompt = useSettling<HTMLDivElement>(position);
   const [choices, setChoices] = useState<Record<number, Choice>>({});
   const { run, error } = useAction();
   const answers = questions.map((question, index) => answerTo(question, choices[index]));
   return (
     <Form label="Question" class="prompt" onSubmit={() => run(() => command("/api/questions/:id", { answers }, id))}>
-      <div class="row">
+      <div ref={prompt} class="row">
         <Badge tone="warn">Question</Badge>
         <div class="stack spacer">
           {questions.map((question, index) => (

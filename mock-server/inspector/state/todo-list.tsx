@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { Badge, type Tone } from "../ui/feedback.tsx";
 import { brief, count } from "../ui/format.ts";
 
@@ -7,7 +8,7 @@ interface Todo {
   status?: unknown;
 }
 
-const SHOWN = 100;
+const PAGE = 100;
 const TONES: Record<string, Tone> = { in_progress: "info", completed: "good", blocked: "warn" };
 
 /** The contract leaves `todos` unknown, so the shape that pi sends is checked before it is trusted. */
@@ -15,16 +16,29 @@ export const isTodoList = (value: unknown): value is Todo[] =>
   Array.isArray(value) && value.length > 0 && value.every((todo) => typeof todo?.subject === "string");
 
 export function TodoList({ todos }: { todos: Todo[] }) {
+  const [limit, setLimit] = useState(PAGE);
   return (
-    <ul class="todos">
-      {todos.slice(0, SHOWN).map(({ id, subject, status }) => (
-        <li>
-          <span class="mono muted">{brief(id)}</span>
-          <span class="spacer">{subject}</span>
-          {status !== undefined && <Badge tone={TONES[brief(status)]}>{brief(status)}</Badge>}
-        </li>
-      ))}
-      {todos.length > SHOWN && <li class="muted">and {count(todos.length - SHOWN, "more todo")}</li>}
-    </ul>
+    <>
+      <ul class="value todos">
+        {todos.slice(0, limit).map(({ id, subject, status }) => (
+          <li>
+            <span class="mono muted">{brief(id)}</span>
+            <span class="spacer">{subject}</span>
+            {status !== undefined && <Badge tone={TONES[brief(status)]}>{brief(status)}</Badge>}
+          </li>
+        ))}
+      </ul>
+      {todos.length > limit && (
+        <footer class="row">
+          <span class="hint spacer">and {count(todos.length - limit, "more todo")}</span>
+          <button type="button" class="small" data-repeats onClick={() => setLimit(limit + PAGE)}>
+            Show more
+          </button>
+          <button type="button" class="small" onClick={() => setLimit(Infinity)}>
+            Show all
+          </button>
+        </footer>
+      )}
+    </>
   );
 }

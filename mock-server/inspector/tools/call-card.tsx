@@ -1,27 +1,32 @@
 import { UclError } from "../../../client/index.ts";
-import { Badge, Problem } from "../ui/feedback.tsx";
+import { Badge, Problem, reveal } from "../ui/feedback.tsx";
 import { brief, duration, isRecord } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
+import { errorIn } from "../ui/result.ts";
 import type { Call } from "./use-calls.ts";
 
-export function CallCard({ call, progress }: { call: Call; progress: unknown }) {
+export function CallCard({ call, progress, onReuse }: { call: Call; progress: unknown; onReuse: () => void }) {
   const { ending } = call;
   const isCancelled = ending?.error instanceof UclError && ending.error.code === "cancelled";
+  const reported = errorIn(ending?.result);
   return (
-    <article class="card" aria-label={`Call of ${call.tool}`}>
+    <article ref={ending ? undefined : reveal} class="card" aria-label={`Call of ${call.tool}`}>
       <header>
         <span class="row" role="status">
           {!ending && <Badge tone="info">running</Badge>}
-          {ending?.result && <Badge tone="good">done</Badge>}
+          {ending?.result && (reported ? <Badge tone="bad">error</Badge> : <Badge tone="good">done</Badge>)}
           {ending?.error && (isCancelled ? <Badge>cancelled</Badge> : <Badge tone="bad">failed</Badge>)}
         </span>
         <span class="mono clipped spacer">
           {call.tool} <span class="muted">{brief(call.args)}</span>
         </span>
+        {ending && <span class="hint end">{duration(ending.durationMs)}</span>}
         {ending ? (
-          <span class="hint end">{duration(ending.durationMs)}</span>
+          <button key="reuse" type="button" class="small" title="Put these arguments in the form" onClick={onReuse}>
+            Reuse
+          </button>
         ) : (
-          <button type="button" onClick={call.cancel}>
+          <button key="cancel" type="button" class="small" onClick={call.cancel}>
             Cancel
           </button>
         )}
@@ -29,6 +34,7 @@ export function CallCard({ call, progress }: { call: Call; progress: unknown }) 
       {!ending && <div class="activity" />}
       <div class="stack tight">
         {ending?.result ? <Output output={ending.result} /> : progress !== undefined && <Output output={progress} />}
+        {Boolean(reported) && <p class="problem">details.error: {brief(reported)}</p>}
         {!isCancelled && <Problem error={ending?.error} />}
       </div>
     </article>

@@ -2,7 +2,8 @@ import { useId } from "preact/hooks";
 import { Text } from "../ui/form.tsx";
 import { brief, facts } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
-import { type Draft, fieldOf, fieldsOf, isBlank, itemsOf, type Member, type Shape, textOf } from "./draft.ts";
+import { type Draft, fieldOf, fieldsOf, isBlank, itemsOf, jsonOf, membersIn, textOf } from "./draft.ts";
+import type { Member, Shape } from "./shape.ts";
 
 interface Editing {
   draft: Draft;
@@ -13,12 +14,12 @@ interface Editing {
 export function Fields({ members, isRequired, draft, onChange }: Editing & { members: Member[]; isRequired: boolean }) {
   return (
     <>
-      {members.map((member) => (
+      {membersIn(members, draft).map((member) => (
         <Field
           key={member.name}
           member={{ ...member, isRequired: member.isRequired && (isRequired || !isBlank(draft)) }}
           draft={fieldOf(draft, member.name)}
-          onChange={(value) => onChange({ ...fieldsOf(draft), [member.name]: value })}
+          onChange={(value) => onChange({ fields: { ...fieldsOf(draft), [member.name]: value } })}
         />
       ))}
     </>
@@ -28,8 +29,12 @@ export function Fields({ members, isRequired, draft, onChange }: Editing & { mem
 function Field({ member, isItem, ...editing }: Editing & { member: Member; isItem?: boolean }) {
   const { name, shape, isRequired, description } = member;
   const id = useId();
-  const notes = <span class="hint">{facts(isRequired && !isItem && "required", description)}</span>;
-  if (shape.kind === "object" || shape.kind === "list") {
+  const json = jsonOf(editing.draft);
+  const isJson = json !== undefined;
+  const notes = (
+    <span class="hint">{facts(isRequired && !isItem && "required", isJson && "as JSON", description)}</span>
+  );
+  if (!isJson && (shape.kind === "object" || shape.kind === "list")) {
     return (
       <fieldset class="stack tight" aria-label={name}>
         <div class="field-name">
@@ -50,7 +55,11 @@ function Field({ member, isItem, ...editing }: Editing & { member: Member; isIte
         </label>
         {notes}
       </div>
-      <Control id={id} shape={shape} required={isRequired} {...editing} />
+      {isJson ? (
+        <Text id={id} value={json} onChange={(json) => editing.onChange(json && { json })} />
+      ) : (
+        <Control id={id} shape={shape} required={isRequired} {...editing} />
+      )}
     </div>
   );
 }
@@ -78,7 +87,7 @@ function Items({ name, shape, draft, onChange }: Editing & { name: string; shape
         </div>
       ))}
       <div key="add">
-        <button type="button" class="small" onClick={() => onChange([...items, undefined])}>
+        <button type="button" class="small" data-repeats onClick={() => onChange([...items, ""])}>
           Add to {name}
         </button>
       </div>

@@ -1,46 +1,70 @@
-import { useState } from "preact/hooks";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { Problem } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
-import { parseJson, pretty } from "../ui/format.ts";
+import { isRecord, parseJson, pretty } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
 import { useAction } from "../ui/use-action.ts";
-import { type Draft, shapeOf, toValue } from "./draft.ts";
+import { keep, useKept } from "../ui/use-kept.ts";
+import { type Draft, jsonOf, requiredPart, toDraft, toValue } from "./draft.ts";
 import { Fields } from "./fields.tsx";
+import { shapeOf } from "./shape.ts";
 import type { Call, Calls } from "./use-calls.ts";
 
-export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
-  const shape = shapeOf(tool.parameters);
-  const members = shape.kind === "object" ? shape.members : [];
-  const [draft, setDraft] = useState<Draft>();
-  // Set while the arguments are edited as JSON, which can also say what the schema forbids.
-  const [json, setJson] = useState<string>();
-  const { run, error } = useAction();
+const draftKey = (tool: ToolView) => `arguments of ${tool.name}`;
 
-  const formArgs = () => toValue({ kind: "object", members }, draft, "args");
-  const toggleJson = () => run(() => setJson(json === undefined ? pretty(formArgs()) : undefined));
+/** Arguments are an object, whatever the schema says. */
+function shapeOfArguments({ parameters }: ToolView) {
+  const shape = shapeOf(parameters);
+  return shape.kind === "object" ? shape : { kind: "object" as const, members: [] };
+}
+
+export function putInForm(tool: ToolView, args: unknown): void {
+  keep(draftKey(tool), isRecord(args) ? toDraft(shapeOfArguments(tool), args) : { json: pretty(args) });
+}
+
+export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
+  const shape = shapeOfArguments(tool);
+  const [draft, setDraft] = useKept<Draft>(draftKey(tool), "");
+  const { run, error } = useAction();
+  const json = jsonOf(draft);
+  const readArgs = () => (json === undefined ? toValue(shape, draft, "args") : parseJson(json, "The text"));
+
+  function toggleJson() {
+    const args = readArgs();
+    if (json === undefined) return setDraft({ json: pretty(args) });
+    if (!isRecord(args)) throw new Error("The form can show only a JSON object.");
+    putInForm(tool, args);
+  }
+
   function call() {
-    const args = json === undefined ? formArgs() : parseJson(json, "The text");
-    if (!calls.isFull) void calls.start(tool.name, args as Call["args"]);
+    const args = readArgs() as Call["args"];
+    if (calls.isFull) return;
+    const left = requiredPart(shape, draft);
+    setDraft(left);
+    // A call that fails gives its arguments back to be corrected, unless new ones are being typed.
+    void calls.start(tool.name, args).then((succeeded) => succeeded || setDraft((now) => (now === left ? draft : now)));
   }
 
   return (
     <Form label={`Call ${tool.name}`} onSubmit={() => run(call)}>
       {json === undefined ? (
-        <Fields members={members} isRequired draft={draft} onChange={setDraft} />
+        <Fields members={shape.members} isRequired draft={draft} onChange={setDraft} />
       ) : (
-        <Text code aria-label="Arguments as JSON" value={json} onChange={setJson} />
+        <Text code aria-label="Arguments as JSON" value={json} onChange={(json) => setDraft({ json })} />
       )}
-      <Problem error={error} />
-      <div class="row">
+      <div class="row wraps">
         <button type="submit" class="primary" aria-disabled={calls.isFull}>
           Call
         </button>
-        <button type="button" onClick={toggleJson}>
+        <button type="button" onClick={() => run(toggleJson)}>
           {json === undefined ? "Edit as JSON" : "Back to the form"}
+        </button>
+        <button type="button" onClick={() => run(() => setDraft(""))}>
+          Start over
         </button>
         {calls.isFull && <span class="hint">Wait for a running call, or cancel one.</span>}
       </div>
+      <Problem error={error} />
       <details>
         <summary>Schema</summary>
         <Json value={tool.parameters} />

@@ -1,31 +1,35 @@
-import { useEffect, useState } from "preact/hooks";
+import { useContext, useEffect, useState } from "preact/hooks";
 import { isEvent } from "../../../client/index.ts";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
 import { Badge, Empty, Problem, StreamProblem } from "../ui/feedback.tsx";
 import { contains, Filter } from "../ui/filter.tsx";
 import { PickList } from "../ui/pick-list.tsx";
-import { useAction } from "../ui/use-action.ts";
+import { Conditions, useAction } from "../ui/use-action.ts";
 import { useFollow } from "../ui/use-follow.ts";
+import { useKept } from "../ui/use-kept.ts";
 import { CallCard } from "./call-card.tsx";
-import { ToolForm } from "./tool-form.tsx";
-import type { Calls } from "./use-calls.ts";
+import { putInForm, ToolForm } from "./tool-form.tsx";
+import type { Call, Calls } from "./use-calls.ts";
 
-export function ToolsView({ epoch, calls }: { epoch: string; calls: Calls }) {
-  const { tools, error, load } = useTools(epoch);
+export function ToolsView({ calls }: { calls: Calls }) {
+  const { tools, error, load } = useTools();
   const { progress, connection } = useProgress();
-  const [search, setSearch] = useState("");
-  const [picked, setPicked] = useState(calls.all[0]?.tool);
+  const [search, setSearch] = useKept("tools filter", "");
+  const [picked, setPicked] = useKept("tool", "");
   const found = tools.filter(({ name }) => contains(name, search));
   const tool = tools.find(({ name }) => name === picked);
-  // A running call stays in sight whichever tool is picked, so that it can be cancelled.
-  const shownCalls = calls.all.filter((call) => call.tool === picked || !call.ending);
+  function reuse(call: Call) {
+    const called = tools.find(({ name }) => name === call.tool);
+    if (called) putInForm(called, call.args);
+    setPicked(call.tool);
+  }
 
   return (
     <>
       <header class="toolbar">
         <h1>Tools</h1>
-        <Filter onChange={setSearch} />
+        <Filter value={search} onChange={setSearch} />
         <span class="spacer" />
         <button type="button" onClick={load}>
           Refresh
@@ -56,11 +60,16 @@ export function ToolsView({ epoch, calls }: { epoch: string; calls: Calls }) {
               Its form is made from its schema. The call goes through the sidecar's real routes, as your GUI's would.
             </Empty>
           )}
-          {tool && shownCalls.length === 0 && <p class="placeholder">Progress and results appear here.</p>}
-          {shownCalls.length > 0 && (
+          {tool && calls.all.length === 0 && <p class="placeholder">Progress and results appear here.</p>}
+          {calls.all.length > 0 && (
             <section class="stack calls" aria-label="Calls">
-              {shownCalls.map((call) => (
-                <CallCard key={call.invokeId} call={call} progress={progress.get(call.invokeId)} />
+              {calls.all.map((call) => (
+                <CallCard
+                  key={call.invokeId}
+                  call={call}
+                  progress={progress.get(call.invokeId)}
+                  onReuse={() => reuse(call)}
+                />
               ))}
             </section>
           )}
@@ -84,11 +93,11 @@ function ToolHeading({ tool }: { tool: ToolView }) {
   );
 }
 
-function useTools(epoch: string) {
+function useTools() {
   const [tools, setTools] = useState<ToolView[]>([]);
   const { run, error } = useAction();
   const load = () => run(async () => setTools(await sidecar.tools()));
-  useEffect(() => void load(), [epoch]);
+  useEffect(() => void load(), [useContext(Conditions)]);
   return { tools, error, load };
 }
 

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { InvokeRequest, InvokeResult } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
+import { errorIn } from "../ui/result.ts";
 
 export interface Call {
   invokeId: string;
@@ -20,7 +21,8 @@ export type Calls = ReturnType<typeof useCalls>;
 export function useCalls() {
   const [all, setAll] = useState<Call[]>([]);
 
-  async function start(tool: string, args: Call["args"]) {
+  /** Tells whether the call succeeded. */
+  async function start(tool: string, args: Call["args"]): Promise<boolean> {
     const abort = new AbortController();
     const call: Call = { invokeId: crypto.randomUUID(), tool, args, cancel: () => abort.abort() };
     setAll((calls) => [call, ...calls.filter(({ ending }, index) => !ending || index < KEPT_CALLS)]);
@@ -31,6 +33,7 @@ export function useCalls() {
     );
     const ending = { ...outcome, durationMs: performance.now() - startedAt };
     setAll((calls) => calls.map((other) => (other === call ? { ...call, ending } : other)));
+    return "result" in outcome && !errorIn(outcome.result);
   }
 
   return { all, start, isFull: all.filter(({ ending }) => !ending).length >= MAX_RUNNING };

@@ -1,22 +1,29 @@
+import { useRef } from "preact/hooks";
 import type { JournalBody, JournalEntry } from "../../../specs/control.ts";
-import { duration, facts, timeOfDay } from "../ui/format.ts";
+import { facts } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
-import { Outcome, titleOf } from "./entry-row.tsx";
+import { Outcome } from "./entry-row.tsx";
+import { summaryOf, titleOf } from "./summary.ts";
 
-export function EntryDetail({ entry }: { entry: JournalEntry }) {
+/** Follows the picked entry as it changes. Once it has left the journal, the last that was known of it stays. */
+export function EntryDetail({ picked, current }: { picked: JournalEntry; current: JournalEntry | undefined }) {
+  const lastKnown = useRef(picked);
+  if (current) lastKnown.current = current;
+  const entry = lastKnown.current;
+  const { time, took } = summaryOf(entry);
+  const gone = !current && "no longer in the journal";
   if (entry.kind === "event") {
     const route = entry.stream === "events" ? "/events" : "/conversation/events";
     return (
       <>
-        <Heading entry={entry} note={facts(timeOfDay(entry.at), `on ${route}`)} />
+        <Heading entry={entry} note={facts(time, `on ${route}`, gone)} />
         <Message title="Data" message={entry} />
       </>
     );
   }
-  const took = entry.durationMs !== undefined && duration(entry.durationMs);
   return (
     <>
-      <Heading entry={entry} note={facts(timeOfDay(entry.at), took, entry.url.slice(entry.path.length))} />
+      <Heading entry={entry} note={facts(time, took, entry.url.slice(entry.path.length), gone)} />
       <Message title="Request" message={entry.request} />
       {entry.response && <Message title="Response" message={entry.response} />}
     </>

@@ -1,13 +1,13 @@
-import { useState } from "preact/hooks";
 import { command } from "../clients.ts";
 import { Problem } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
 import { parseJson } from "../ui/format.ts";
 import { useAction } from "../ui/use-action.ts";
+import { useKept } from "../ui/use-kept.ts";
 
 export function PushEvent() {
-  const [name, setName] = useState("state.changed");
-  const [payload, setPayload] = useState("{}");
+  const [name, setName] = useKept("event name", "state.changed");
+  const [payload, setPayload] = useKept("event payload", "{}");
   const { run, error } = useAction();
   const push = () => run(() => command("/api/events", { name, payload: parseJson(payload, "The payload") }));
   return (

@@ -6,6 +6,9 @@ import type { Connection } from "./use-follow.ts";
 
 export type Tone = "neutral" | "good" | "warn" | "bad" | "info";
 
+/** The ref for an answer that may appear out of sight. */
+export const reveal = (element: Element | null) => void element?.scrollIntoView({ block: "nearest" });
+
 export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ComponentChildren }) {
   return <span class={`badge ${tone}`}>{children}</span>;
 }

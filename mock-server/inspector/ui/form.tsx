@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 interface FormProps {
   label: string;
   class?: string;
-  /** For a form that a button has just opened. */
+  /** For a form that a person has just asked for. */
   takesFocus?: boolean;
   onSubmit: () => void;
   children: ComponentChildren;

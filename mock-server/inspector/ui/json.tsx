@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { count, pretty } from "./format.ts";
 
 const TOKEN = /("(?:[^"\\]|\\.)*":?|-?\d[\d.e+-]*|true|false|null)/;
@@ -9,11 +10,16 @@ const kindOf = (token: string) => (token.endsWith(":") ? "key" : token.startsWit
 /** Shows a string as it is, and any other value as JSON. */
 export function Json({ value }: { value: unknown }) {
   const text = typeof value === "string" ? value : pretty(value);
+  const [shown, setShown] = useState(SHOWN_LENGTH);
   const isColoured = typeof value !== "string" && text.length <= COLOURED_LENGTH;
   return (
     <pre class="json">
-      {isColoured ? text.split("\n").map((line) => <Line text={line} />) : text.slice(0, SHOWN_LENGTH)}
-      {text.length > SHOWN_LENGTH && <i class="muted"> … {count(text.length - SHOWN_LENGTH, "more character")}</i>}
+      {isColoured ? text.split("\n").map((line) => <Line text={line} />) : text.slice(0, shown)}
+      {text.length > shown && (
+        <button type="button" class="more" onClick={() => setShown(Infinity)}>
+          Show {count(text.length - shown, "more character")}
+        </button>
+      )}
     </pre>
   );
 }

@@ -1,0 +1,101 @@
+import { describe, expect, it } from "vitest";
+import { noBrowser } from "../support/browser.ts";
+import { button, callTool, field, GUARDED, newestCall, say, shows, startAgain, useInspector, WAIT } from "./support.ts";
+
+describe.skipIf(noBrowser)("the inspector shows what is so", () => {
+  const open = useInspector();
+
+  it("puts each notice at its own time, also when an earlier one is updated", async () => {
+    const { mock, page } = await open({ view: "chat", scenario: {} });
+    const at = (second) => new Date(second * 1000).toISOString();
+    const notice = (id, state, second) =>
+      mock.emit({ kind: "notice", notice: { id, kind: "session-state", state, at: at(second) } });
+    notice("a", "idle", 0);
+    notice("b", "requires-action", 1);
+    const parts = [{ type: "text", text: "Turn" }];
+    mock.emit({ kind: "turn", turn: { id: "t", role: "user", origin: { kind: "replay" }, parts, timestamp: at(2) } });
+    notice("a", "running", 3);
+    await expect
+      .poll(() => page.getByRole("log").locator("> *").allInnerTexts(), WAIT)
+      .toEqual(["Session state: requires-action", "Turn", "Session state: running"]);
+  });
+
+  it("marks a result with details.error, on its card and in the traffic", async () => {
+    const { page } = await open({ view: "tools" });
+    await page.getByRole("option", { name: "todo", exact: true }).click();
+    await field(page, "action").selectOption("get");
+    await callTool(page, "todo", { id: "99" });
+    await expect.poll(() => newestCall(page).getByRole("status").innerText(), WAIT).toBe("error");
+    await page.getByRole("link", { name: "Traffic" }).click();
+    await page.getByRole("option", { name: "Task not found" }).locator(".badge.warn").waitFor();
+  });
+
+  it("shows a call's end while another tool is picked", async () => {
+    const { page } = await open({ view: "tools", scenario: GUARDED });
+    await callTool(page, "announce");
+    await page.getByRole("option", { name: "todo", exact: true }).click();
+    await button(page, "Allow").click();
+    await shows(newestCall(page), "Announced");
+  });
+
+  it("drops the errors of an outage when it ends", async () => {
+    const { mock, page } = await open({ view: "tools" });
+    await page.getByRole("option", { name: "todo", exact: true }).waitFor();
+    const next = await startAgain(mock, {}, async () => {
+      await shows(page.getByRole("main"), "The mock is not answering");
+      await button(page, "Refresh").click();
+      await button(page, "Reset").click();
+      await expect.poll(() => page.getByRole("alert").count(), WAIT).toBe(3);
+    });
+    await expect.poll(() => page.getByRole("alert").count(), WAIT).toBe(0);
+
+    await page.getByRole("link", { name: "Chat" }).click();
+    await next.setFaults({ noSession: true });
+    await shows(page.getByRole("navigation"), "1 on");
+    await say(page, "Anyone?");
+    await shows(page.getByRole("alert"), "no_context");
+    await next.setFaults({});
+    await page.getByRole("alert").waitFor({ state: "detached" });
+  });
+
+  it("comes back to life after its stream was answered with 404", async () => {
+    const faults = { errors: [{ route: "GET /events", code: "not_found" }] };
+    const { mock, page } = await open({ view: "state", scenario: { faults } });
+    await shows(page.getByRole("status"), "told to fail");
+    await mock.setFaults({});
+    await page.getByRole("region", { name: "goal" }).waitFor();
+    await page.getByRole("status").waitFor({ state: "detached" });
+  });
+
+  it("finds each row by any text that it shows", async () => {
+    const { page } = await open({
+      scenario: { conversation: { history: [{ kind: "result", result: { subtype: "success" } }] } },
+      async before(client) {
+        await client.invoke("conformance-echo", { text: "a needle" });
+        await client.get("/nowhere").catch(() => {});
+      },
+    });
+    const rows = page.getByRole("listbox").getByRole("option");
+    await rows.filter({ hasText: "/nowhere" }).waitFor();
+    for (const row of await rows.allInnerTexts()) {
+      await field(page, "Filter").fill(row.replaceAll("\n", " "));
+      await expect.poll(() => rows.allInnerTexts(), WAIT).toEqual([row]);
+    }
+    await field(page, "Filter").fill("NEEDLE");
+    await shows(rows, "/tools/conformance-echo");
+  });
+
+  it("reaches every todo, and the end of a long value", async () => {
+    const todos = Array.from({ length: 350 }, (_, n) => ({ subject: `Task ${n + 1}` }));
+    const { page } = await open({
+      view: "state",
+      scenario: { state: { todos, goal: `${"word ".repeat(20_000)}End` } },
+    });
+    await button(page, "Show more").click();
+    await page.getByText("Task 200").waitFor();
+    await button(page, "Show all").click();
+    await page.getByText("Task 350").waitFor();
+    await button(page, "Show 3 more characters").click();
+    await shows(page.getByRole("region", { name: "goal" }), "word End");
+  });
+});
