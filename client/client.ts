@@ -1,79 +1,82 @@
 import type { StreamEvent } from "../specs/conversation/contract.ts";
-import { DEFAULT_HEARTBEAT_MS, type Subsystem } from "../specs/protocol/constants.ts";
+import type { Subsystem } from "../specs/protocol/constants.ts";
 import type { GuiStateSnapshot } from "../specs/protocol/contract.ts";
 import type { CancelResult, Health, InvokeRequest, ToolView } from "../specs/protocol/wire.ts";
-import { type ConversationOptions, followConversation } from "./conversation.ts";
-import { discoverer } from "./discovery.ts";
-import { endpointAt } from "./endpoint.ts";
-import { type EventOptions, followEvents, followRoute, type RouteOptions } from "./events.ts";
-import { type Link, request } from "./exchange.ts";
-import { type InvokeOptions, invoke } from "./invoke.ts";
-import type { Backoff } from "./reconnect.ts";
-import { followState, type StateOptions } from "./state.ts";
-
-export type Target =
-  /** The token may be in the URL, as `?session=`. */
-  | { url: string | URL; token?: string }
-  /** Node only: a project folder or its `gui.json`. */
-  | { discovery: string };
-
-export interface ClientOptions {
-  /** What the sidecar is set to. A stream that is silent for two heartbeats and a second is opened again. */
-  heartbeatMs?: number;
-  /** The limit for every request but a tool call; 0 sets none. */
-  requestTimeoutMs?: number;
-  /** The wait before a stream is opened again doubles from `minMs` to `maxMs`. */
-  backoff?: Partial<Backoff>;
-  fetch?: typeof fetch;
-}
+import { type CallsOptions, followCalls, OwnCalls } from "./calls.ts";
+import { type ClientOptions, createConnector, type Target } from "./connector.ts";
+import { CONVERSATION_FEED, type ConversationOptions } from "./conversation.ts";
+import { EVENT_FEED } from "./event-log.ts";
+import { type EventOptions, type EventsOf, followEvents, type ProgressOf, type TypedEvent } from "./events.ts";
+import { request } from "./exchange.ts";
+import { type InvokeOptions, invoke, newInvokeId } from "./invoke.ts";
+import { withProgress } from "./progress.ts";
+import { type Carried, followRoute, type RouteOptions, routeFeed } from "./route.ts";
+import { type SharedStream, shareStream } from "./shared-stream.ts";
+import { followValue, STATE, type StateOptions, TOOLS, type ToolsOptions } from "./state.ts";
 
 export interface RequestOptions {
   signal?: AbortSignal;
 }
 
-export type UclClient = ReturnType<typeof createClient>;
+export type UclClient<State extends object = GuiStateSnapshot, Events extends object = EventsOf<State>> = ReturnType<
+  typeof createClient<State, Events>
+>;
 
-/** Sends nothing until a method is called, and holds nothing that needs closing. */
-export function createClient(options: Target & ClientOptions) {
-  const { heartbeatMs = DEFAULT_HEARTBEAT_MS, requestTimeoutMs = 30_000, fetch = globalThis.fetch } = options;
-  const locate = locator(options);
-  const link = async (signal?: AbortSignal): Promise<Link> => ({
-    ...(await locate()),
-    fetch,
-    signal,
-    patienceMs: requestTimeoutMs,
-    silenceMs: 2 * heartbeatMs + 1000,
-  });
-  const connector = { link, backoff: { minMs: 250, maxMs: 5000, ...options.backoff } };
-  const get = async <T>(path: string, { signal }: RequestOptions = {}) => request<T>(await link(signal), path);
+/** A type that names only some keys of the state leaves the others as the protocol has them. */
+type Whole<State> = State extends GuiStateSnapshot ? State : GuiStateSnapshot & State;
+
+/**
+ * Sends nothing until a method is called, and holds nothing that needs closing. `State` types the state and `Events`
+ * maps the names of events to their data; neither is checked at run time.
+ */
+export function createClient<State extends object = GuiStateSnapshot, Events extends object = EventsOf<State>>(
+  options: Target & ClientOptions,
+) {
+  const connector = createConnector(options);
+  const events = shareStream(connector, EVENT_FEED);
+  const conversation = shareStream(connector, CONVERSATION_FEED);
+  const routes = new Map<string, SharedStream<Carried>>();
+  const ownCalls = new OwnCalls();
+  const get = async <T>(path: string, { signal }: RequestOptions = {}) =>
+    request<T>(await connector.link(signal), path);
   const post = async <T>(path: string, body: object = {}, { signal }: RequestOptions = {}) =>
-    request<T>(await link(signal), path, body);
+    request<T>(await connector.link(signal), path, body);
+
+  function call(name: string, args?: InvokeRequest["args"], options: InvokeOptions<ProgressOf<Events>> = {}) {
+    const { invokeId = newInvokeId(), onProgress, signal } = options;
+    const send = async () => invoke(await connector.linkForCall(), name, args, { ...options, invokeId });
+    return ownCalls.track({ invokeId, name }, () =>
+      onProgress ? withProgress(events, { invokeId, onProgress, signal }, send) : send(),
+    );
+  }
+
+  function follow(path: string, options: RouteOptions) {
+    const route = routes.get(path) ?? shareStream(connector, routeFeed(path));
+    routes.set(path, route);
+    return followRoute(route, options);
+  }
 
   return {
     health: (options?: RequestOptions) => get<Health>("/health", options),
     tools: (options?: RequestOptions) => get<ToolView[]>("/tools", options),
-    state: (options?: RequestOptions) => get<GuiStateSnapshot>("/state", options),
+    state: (options?: RequestOptions) => get<Whole<State>>("/state", options),
     /** The value itself, without the wrapper that it travels in. */
-    subsystem: async (name: Subsystem, options?: RequestOptions) =>
-      (await get<Record<Subsystem, unknown>>(`/state/${encodeURIComponent(name)}`, options))[name],
-    invoke: async (name: string, args?: InvokeRequest["args"], options: InvokeOptions = {}) =>
-      invoke(await link(), name, args, options),
+    subsystem: async <Name extends Subsystem>(name: Name, options?: RequestOptions) =>
+      (await get<Whole<State>>(`/state/${encodeURIComponent(name)}`, options))[name],
+    invoke: call,
     cancel: (invokeId: string, options?: RequestOptions) => post<CancelResult>("/cancel", { invokeId }, options),
     conversation: (options?: RequestOptions) => get<StreamEvent[]>("/conversation", options),
     /** Only the mock has this route. */
     sendMessage: (text: string, options?: RequestOptions) => post("/conversation/messages", { text }, options),
-    followEvents: (options: EventOptions) => followEvents(connector, options),
-    followState: (options: StateOptions) => followState(connector, options),
-    followConversation: (options: ConversationOptions) => followConversation(connector, options),
+    followEvents: (options: EventOptions<TypedEvent<Events>>) => followEvents(events, options),
+    followState: (options: StateOptions<Whole<State>>) =>
+      followValue(connector, events, STATE, options, options.onState),
+    followTools: (options: ToolsOptions) => followValue(connector, events, TOOLS, options, options.onTools),
+    followCalls: (options: CallsOptions<ProgressOf<Events>>) => followCalls(connector, events, ownCalls, options),
+    followConversation: (options: ConversationOptions) => conversation(options, (live) => options.onChange(live)),
     // For the routes that a sidecar adds.
     get,
     post,
-    follow: (path: string, options: RouteOptions) => followRoute(connector, path, options),
+    follow,
   };
-}
-
-function locator(target: Target) {
-  if ("discovery" in target) return discoverer(target.discovery);
-  const endpoint = endpointAt(target.url, target.token);
-  return async () => endpoint;
 }

@@ -3,6 +3,9 @@ import type { Frame } from "./stream.ts";
 /** What a frame is to a client that has read up to the cursor. */
 export type Arrival = "next" | "repeat" | "after-gap" | "other-log";
 
+/** `undefined` for a frame whose id is no integer. */
+export const idOf = ({ id = "" }: Frame) => (/^-?\d+$/.test(id) ? BigInt(id) : undefined);
+
 /**
  * The last event read. UCL marks neither an evicted cursor nor a restart, and a step in the ids means nothing. So a
  * stream resumes one event early: only if that event comes again, unchanged, is it the same log with nothing missed.
@@ -14,6 +17,11 @@ export class Cursor {
   /** How many connections in a row have ended after a single event. */
   #starved = 0;
 
+  constructor(last?: Frame) {
+    const id = last && idOf(last);
+    if (last && id !== undefined) this.#last = { id, frame: last };
+  }
+
   get isSet(): boolean {
     return this.#last !== undefined;
   }
@@ -23,13 +31,12 @@ export class Cursor {
     if (this.#carried > 0) this.#starved = this.#carried === 1 ? this.#starved + 1 : 0;
     this.#carried = 0;
     if (!this.#last) return undefined;
-    const after = this.#overlaps ? this.#last.id - 1n : this.#last.id;
-    return after < 0n ? undefined : String(after);
+    return String(this.#overlaps ? this.#last.id - 1n : this.#last.id);
   }
 
   advance(frame: Frame): Arrival {
-    if (!frame.id || !/^\d+$/.test(frame.id)) return "next";
-    const id = BigInt(frame.id);
+    const id = idOf(frame);
+    if (id === undefined) return "next";
     const last = this.#last;
     const isFirst = ++this.#carried === 1;
     if (!last || id > last.id) {
@@ -45,9 +52,12 @@ export class Cursor {
     this.#last = undefined;
   }
 
-  /** Over a link that carries one event at a time, the overlap would be all that ever arrives. */
+  /**
+   * Over a link that carries one event at a time, the overlap would be all that ever arrives. A sidecar that counts
+   * from 0 may be unable to read -1, and then need not replay at all.
+   */
   get #overlaps(): boolean {
-    return this.#starved < 2;
+    return this.#starved < 2 && this.#last?.id !== 0n;
   }
 }
 

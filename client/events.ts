@@ -1,15 +1,16 @@
+import type { PiEvents, PiState } from "../specs/pi/index.ts";
 import type {
-  Health,
   ServerCloseEvent,
   StateChangedEvent,
   ToolInvokedEvent,
   ToolProgressEvent,
 } from "../specs/protocol/wire.ts";
-import { Cursor } from "./cursor.ts";
-import { type Link, parseJson, request } from "./exchange.ts";
-import { type Connector, type FollowOptions, keepConnected } from "./reconnect.ts";
-import { mayChangeState } from "./state.ts";
-import { type Batches, type Frame, withStream } from "./stream.ts";
+import { type EventLog, followFrames, type GapOptions } from "./event-log.ts";
+import { parseJson } from "./exchange.ts";
+import type { StreamStatus } from "./reconnect.ts";
+import type { SharedStream } from "./shared-stream.ts";
+import { STATE } from "./state.ts";
+import type { Frame } from "./stream.ts";
 
 export interface SidecarEvent<Name extends string = string, Data = unknown> {
   id: string | undefined;
@@ -26,6 +27,20 @@ export interface KnownEvents {
   "server-close": ServerCloseEvent;
 }
 
+/** The events that go with a type of state, as a map from name to data. */
+export type EventsOf<State> = State extends PiState ? PiEvents : object;
+
+type WithKnown<Events> = Omit<KnownEvents, keyof Events> & Events;
+type ByName<Events> = { [Name in keyof Events & string]: SidecarEvent<Name, Events[Name]> }[keyof Events & string];
+
+/** A union that narrows by `name`. Other names can arrive too: `never` keeps their data out of the known cases. */
+export type TypedEvent<Events> = [keyof Events] extends [never]
+  ? SidecarEvent
+  : ByName<WithKnown<Events>> | SidecarEvent<string, never>;
+
+/** What a running tool reports: the `partial` of `tool.progress`. */
+export type ProgressOf<Events> = Events extends { "tool.progress": { partial: infer Progress } } ? Progress : unknown;
+
 export function isEvent<Name extends keyof KnownEvents>(
   event: SidecarEvent,
   name: Name,
@@ -33,82 +48,24 @@ export function isEvent<Name extends keyof KnownEvents>(
   return event.name === name && typeof event.data === "object" && event.data !== null;
 }
 
-const toEvent = ({ id, event = "message", data }: Frame): SidecarEvent => ({ id, name: event, data: parseJson(data) });
-
-export interface RouteOptions extends FollowOptions {
-  onEvent: (event: SidecarEvent) => void;
+export function toEvent({ id, event = "message", data }: Frame): SidecarEvent {
+  return { id, name: event, data: parseJson(data) };
 }
 
-/** Nothing is known of the route's ids, so each connection reads it from its start. */
-export function followRoute(connector: Connector, path: string, options: RouteOptions): Promise<void> {
-  return keepConnected(connector, options, (link, opened) =>
-    withStream(link, path, undefined, async (batches) => {
-      opened();
-      for await (const frames of batches) for (const frame of frames) options.onEvent(toEvent(frame));
-    }),
-  );
-}
-
-export interface EventOptions extends FollowOptions {
-  onEvent?: (event: SidecarEvent) => void;
+export interface EventOptions<Event = SidecarEvent> extends GapOptions {
+  onEvent?: (event: Event) => void;
   /** The state must be fetched again: the stream has just opened, or an event told of a change. */
   onStale?: () => void;
-  /** Events may be missing before the next one: the log has moved past ours, or the sidecar has started anew. */
-  onGap?: (cause: "evicted" | "restarted") => void;
 }
 
-export function followEvents(connector: Connector, options: EventOptions): Promise<void> {
-  const cursor = new Cursor();
-  let start: Start = {};
-  let saidGoodbye = false;
-
-  function startOver() {
-    options.onGap?.("restarted");
-    cursor.clear();
+export function followEvents<Event>(events: SharedStream<EventLog>, options: EventOptions<Event>): Promise<void> {
+  const { signal } = options;
+  function onStatus(status: StreamStatus) {
+    options.onStatus?.(status);
+    if (status.state === "open" && !signal?.aborted) options.onStale?.();
   }
-
-  /** Returns only when the stream turns out to be that of another log. */
-  async function deliver(batches: Batches): Promise<void> {
-    for await (const frames of batches) {
-      let isStale = false;
-      for (const frame of frames) {
-        options.signal?.throwIfAborted();
-        const arrival = cursor.advance(frame);
-        if (arrival === "other-log") return startOver();
-        if (arrival === "repeat") continue;
-        if (arrival === "after-gap") options.onGap?.("evicted");
-        saidGoodbye = frame.event === "server-close";
-        isStale ||= mayChangeState(frame);
-        options.onEvent?.(toEvent(frame));
-      }
-      if (isStale && !options.signal?.aborted) options.onStale?.();
-    }
-  }
-
-  return keepConnected(connector, options, (link, opened) =>
-    withStream(link, "/events", cursor.resume(), async (batches) => {
-      // The overlap cannot show a restart while the new log is too short to hold it, so look for other signs first.
-      const before = start;
-      start = { ownerToken: link.file?.ownerToken, sessionId: (await sessionOf(link)) ?? before.sessionId };
-      options.signal?.throwIfAborted();
-      if (cursor.isSet && (saidGoodbye || differ(before, start))) return startOver();
-      opened();
-      options.onStale?.();
-      await deliver(batches);
-    }),
-  );
-}
-
-/** What tells one start of a sidecar from the next. */
-interface Start {
-  ownerToken?: string;
-  sessionId?: string;
-}
-
-const differ = (before: Start, now: Start) =>
-  before.ownerToken !== now.ownerToken || (before.sessionId !== undefined && before.sessionId !== now.sessionId);
-
-/** A failing `/health` is no reason to give up a stream that works. */
-async function sessionOf(link: Link): Promise<string | undefined> {
-  return (await request<Health>(link, "/health").catch(() => undefined))?.sessionId;
+  return followFrames(events, { ...options, onStatus }, (frames) => {
+    for (const frame of frames) if (!signal?.aborted) options.onEvent?.(toEvent(frame) as Event);
+    if (frames.some(STATE.mayChange) && !signal?.aborted) options.onStale?.();
+  });
 }

@@ -10,6 +10,7 @@ export interface Link extends Endpoint {
   /** The same limit for a stream. */
   silenceMs: number;
   signal?: AbortSignal;
+  credentials?: "omit";
 }
 
 /** One request and its reply. Each failure is a `UclError`, or the reason of the link's signal. */
@@ -25,9 +26,10 @@ export class Exchange {
   }
 
   send(path: string, init: { method?: string; body?: string; headers?: Record<string, string> }): Promise<Response> {
-    const { base, token, fetch } = this.#link;
-    const headers = { ...init.headers, authorization: `Bearer ${token}` };
-    return this.wait(fetch(base + path, { ...init, headers, redirect: "manual", signal: this.#hangUp.signal }));
+    const { base, token, fetch, credentials } = this.#link;
+    const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
+    const { signal } = this.#hangUp;
+    return this.wait(fetch(base + path, { ...init, headers, credentials, redirect: "manual", signal }));
   }
 
   /** Waits for something that the network owes us. */
@@ -55,7 +57,8 @@ export class Exchange {
       throw new UclError("invalid_reply", `${this.#link.base} answered ${status} with no UCL envelope`, { status });
     }
     const message = String(envelope.error);
-    const safe = envelope.code === "unauthorized" ? `${this.#link.base} refused the token` : message;
+    const { base, token } = this.#link;
+    const safe = envelope.code === "unauthorized" && token ? `${base} refused the token` : message;
     throw new UclError(envelope.code ?? "unknown", safe, { status });
   }
 

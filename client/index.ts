@@ -1,7 +1,11 @@
-export { type ClientOptions, createClient, type RequestOptions, type Target, type UclClient } from "./client.ts";
+export type { CallsOptions, RunningCall } from "./calls.ts";
+export { createClient, type RequestOptions, type UclClient } from "./client.ts";
+export type { ClientOptions, Target } from "./connector.ts";
 export type { ConversationOptions } from "./conversation.ts";
 export { UclError, type UclErrorCode } from "./error.ts";
-export { type EventOptions, isEvent, type KnownEvents, type RouteOptions, type SidecarEvent } from "./events.ts";
+export { type EventOptions, isEvent, type KnownEvents, type SidecarEvent, type TypedEvent } from "./events.ts";
 export type { InvokeOptions } from "./invoke.ts";
 export type { FollowOptions, StreamStatus } from "./reconnect.ts";
-export type { StateOptions } from "./state.ts";
+export type { RouteOptions } from "./route.ts";
+export type { StateOptions, ToolsOptions } from "./state.ts";
+export { createStore, type Snapshot, type Store } from "./store.ts";

@@ -3,14 +3,18 @@ import { UclError } from "./error.ts";
 import { type Link, request } from "./exchange.ts";
 import { pause } from "./pause.ts";
 
-export interface InvokeOptions {
+export interface InvokeOptions<Progress = unknown> {
   /** Cancels the call at the sidecar. */
   signal?: AbortSignal;
   /** Names the call in its `tool.progress` and `tool.invoked` events. Random by default. */
   invokeId?: string;
   /** The sidecar cancels the call after this long. No limit by default. */
   timeoutMs?: number;
+  /** Gets each report of the tool, which is the `partial` of a `tool.progress`, before the call settles. */
+  onProgress?: (progress: Progress) => void;
 }
+
+export const newInvokeId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 const CANCEL_DEADLINE_MS = 5000;
 const CANCEL_RETRY_MS = 50;
@@ -20,11 +24,12 @@ export async function invoke(
   link: Link,
   name: string,
   args: InvokeRequest["args"],
-  { signal, timeoutMs, invokeId = crypto.getRandomValues(new Uint32Array(3)).join("-") }: InvokeOptions,
+  { signal, timeoutMs, invokeId }: Omit<InvokeOptions, "onProgress"> & { invokeId: string },
 ): Promise<InvokeResult> {
   if (signal?.aborted) throw new UclError("cancelled", "The call was cancelled before it was sent");
   const call = new AbortController();
-  const onAbort = async () => call.abort(await cancel({ ...link, signal: call.signal }, invokeId));
+  const onAbort = async () =>
+    call.abort(await cancel({ ...link, credentials: undefined, signal: call.signal }, invokeId));
   signal?.addEventListener("abort", onAbort);
   try {
     // A call may wait for a person, so silence is no failure here.

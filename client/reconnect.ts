@@ -1,8 +1,10 @@
+import type { Connector } from "./connector.ts";
 import { UclError } from "./error.ts";
 import type { Link } from "./exchange.ts";
 import { pause } from "./pause.ts";
 
-export type StreamStatus = { state: "open" } | { state: "retrying"; error: UclError; delayMs: number };
+export type StreamStatus = { state: "open" } | Retrying;
+type Retrying = { state: "retrying"; error: UclError; delayMs: number };
 
 export interface FollowOptions {
   /** Stops following. The promise then resolves. */
@@ -10,46 +12,38 @@ export interface FollowOptions {
   onStatus?: (status: StreamStatus) => void;
 }
 
-export interface Backoff {
-  minMs: number;
-  maxMs: number;
-}
+/** Holds one connection for as long as it lasts, and calls `opened` once it is up. */
+export type Connect = (link: Link, opened: () => void) => Promise<void>;
 
-/** How a follower reaches its sidecar. */
-export interface Connector {
-  link(signal?: AbortSignal): Promise<Link>;
-  backoff: Backoff;
-}
-
-/** Runs `connect` again each time it ends. It calls `opened` once it is up. */
-export async function keepConnected(
-  connector: Connector,
-  { signal, onStatus }: FollowOptions,
-  connect: (link: Link, opened: () => void) => Promise<void>,
-): Promise<void> {
-  const { minMs, maxMs } = connector.backoff;
-  let ceilingMs = minMs;
+/** Runs `connect` again each time it ends. */
+export async function keepConnected(connector: Connector, options: FollowOptions, connect: Connect): Promise<void> {
+  const { signal, onStatus } = options;
+  let failures = 0;
   const opened = () => {
-    ceilingMs = minMs;
+    failures = 0;
     onStatus?.({ state: "open" });
   };
   while (!signal?.aborted) {
-    let link: Link | undefined;
     try {
-      link = await connector.link(signal);
-      await connect(link, opened);
+      await connect(await connector.link(signal), opened);
     } catch (error) {
       if (signal?.aborted) return;
-      if (!(error instanceof UclError) || isFinal(error, link)) throw error;
-      const delayMs = Math.round(ceilingMs * (0.75 + Math.random() / 4));
-      ceilingMs = Math.min(ceilingMs * 2, maxMs);
-      onStatus?.({ state: "retrying", error, delayMs });
-      await pause(delayMs, signal);
+      const status = planRetry(connector, error, failures++);
+      onStatus?.(status);
+      await pause(status.delayMs, signal);
     }
   }
 }
 
-/** With a discovery file there is hope after a refusal: the next start writes a new token. */
-function isFinal(error: UclError, link: Link | undefined): boolean {
-  return error.code === "not_found" || (!link?.file && (error.code === "unauthorized" || error.status === 404));
+/** Says when to try again, or throws the error if no later try can succeed. */
+export function planRetry(connector: Connector, error: unknown, earlierFailures: number): Retrying {
+  if (!(error instanceof UclError) || isFinal(connector, error)) throw error;
+  const { minMs, maxMs } = connector.backoff;
+  const ceilingMs = Math.min(minMs * 2 ** Math.min(earlierFailures, 30), maxMs);
+  return { state: "retrying", error, delayMs: Math.round(ceilingMs * (0.75 + Math.random() / 4)) };
+}
+
+function isFinal({ tokenMayChange, addressMayChange }: Connector, { code, status }: UclError): boolean {
+  if (code === "unauthorized") return !tokenMayChange;
+  return code === "not_found" || (status === 404 && !addressMayChange);
 }

@@ -1,12 +1,29 @@
-import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { createParser } from "eventsource-parser";
+import { RETAINED_BYTES, RETAINED_EVENTS } from "../specs/protocol/constants.ts";
 import { UclError } from "./error.ts";
 import { Exchange, type Link } from "./exchange.ts";
 
-export type Frame = EventSourceMessage;
+/** An event as it travels. */
+export interface Frame {
+  id?: string;
+  event?: string;
+  data: string;
+}
+
 type Body = ReadableStream<Uint8Array>;
 
 /** The frames of one connection, in the batches in which they arrive. It never ends without an error. */
 export type Batches = AsyncIterable<Frame[]>;
+
+/** All the new frames, after at least one old one and at most as many as a sidecar would replay. */
+export function append(old: Frame[], added: Frame[]): Frame[] {
+  let size = 0;
+  const lastDropped = old.findLastIndex(({ data }, index) => {
+    size += data.length;
+    return index < old.length - 1 && (size > RETAINED_BYTES || old.length - index > RETAINED_EVENTS);
+  });
+  return old.slice(lastDropped + 1).concat(added);
+}
 
 /** Opens an SSE stream for as long as `read` runs. */
 export async function withStream(

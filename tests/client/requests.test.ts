@@ -1,6 +1,6 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createClient, isEvent, UclError } from "../../client/index.ts";
-import { eventually, follow, mockAndClient, reply, serve } from "./support.ts";
+import { eventually, follow, mockAndClient, QUICK, reply, serve } from "./support.ts";
 
 const failure = (code, status) => ({ name: "UclError", code, status });
 
@@ -166,6 +166,28 @@ describe("requests", () => {
       reply(response, 200, { ok: true, result: [url, headers.authorization] }),
     );
     expect(await createClient({ url: new URL(path, url) }).health()).toEqual([expected, "Bearer secret"]);
+  });
+
+  it("sends no token to a proxy's path, and waits there for a token that works", async () => {
+    const url = await serve(({ url, headers }, response) => {
+      if (url === "/ucl/events") return reply(response, 403, { ok: false, error: "No", code: "unauthorized" });
+      reply(response, 200, { ok: true, result: [url, headers.authorization ?? "none"] });
+    });
+    const client = createClient({ url: "/ucl", fetch: (path, init) => fetch(new URL(path, url), init), ...QUICK });
+    expect(await client.health()).toEqual(["/ucl/health", "none"]);
+    const seen = follow(client.followEvents);
+    await eventually(() => expect(seen.statuses.slice(0, 2)).toEqual(["unauthorized", "unauthorized"]));
+  });
+
+  it("passes by the global fetch where Node would send that to HTTP_PROXY", async () => {
+    const { mock } = await mockAndClient();
+    vi.stubEnv("NODE_USE_ENV_PROXY", "1").stubGlobal("fetch", () => expect.unreachable());
+    onTestFinished(() => void vi.unstubAllEnvs().unstubAllGlobals());
+    const client = createClient({ url: mock.url });
+    const onProgress = vi.fn();
+    await client.invoke("conformance-progress", { steps: 2, intervalMs: 0 }, { onProgress });
+    expect(onProgress).toHaveBeenCalledTimes(2);
+    await expect(client.invoke("conformance-denied")).rejects.toMatchObject(failure("permission_denied", 403));
   });
 
   it.each([

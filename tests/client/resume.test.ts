@@ -77,6 +77,18 @@ describe("resuming", () => {
     expect(server.cursors).toEqual([undefined, String(2n ** 60n - 1n)]);
   });
 
+  it("resumes from negative ids, and through 0", async () => {
+    const server = sidecar({ firstId: -2n });
+    const seen = await followed(server, ["a"]);
+    for (const note of "bcd") {
+      server.drop();
+      server.push(note);
+      await eventually(() => expect(seen.notes().at(-1)).toBe(note));
+    }
+    expect([seen.notes(), seen.gaps]).toEqual([[..."abcd"], []]);
+    expect(server.cursors).toEqual([undefined, "-3", "-2", "0"]);
+  });
+
   it("reports an evicted cursor", async () => {
     const server = sidecar({ retained: 2 });
     const seen = await followed(server, ["a"]);
@@ -157,7 +169,7 @@ describe("resuming", () => {
 
   it("loses and doubles nothing, whatever the ids, line ends, chunks and cuts", async () => {
     const shape = fc.record({
-      firstId: fc.bigInt(0n, 2n ** 64n),
+      firstId: fc.oneof(fc.bigInt(-5n, 1n), fc.bigInt(-(2n ** 64n), 2n ** 64n)),
       step: fc.bigInt(1n, 50n),
       lineEnd: fc.constantFrom("\n", "\r\n", "\r"),
       chunkBytes: fc.constantFrom(1, 2, 7, Infinity),

@@ -62,3 +62,10 @@ export async function mockAndClient(mockOptions = {}, clientOptions = {}) {
   const target = mockOptions.cwd ? { discovery: mockOptions.cwd } : { url: mock.url };
   return { mock, client: createClient({ ...target, ...QUICK, ...clientOptions }) };
 }
+
+/** The paths of the streams that the mock is serving now. */
+export const openStreams = (mock) =>
+  mock
+    .journal({ state: "streaming" })
+    .map(({ path }) => path)
+    .sort();

@@ -1,0 +1,88 @@
+import { DEFAULT_HEARTBEAT_MS } from "../specs/protocol/constants.ts";
+import { defaultFetch } from "./direct-fetch.ts";
+import { discoverer } from "./discovery.ts";
+import { type Endpoint, endpointAt } from "./endpoint.ts";
+import { type Link, request } from "./exchange.ts";
+import { canTakeTurns } from "./tabs.ts";
+
+export type Target =
+  /** The token may be in the URL, as `?session=`. A proxy's path, such as `/ucl`, needs none. */
+  | { url: string | URL; token?: string }
+  /** Node only: a project folder or its `gui.json`. */
+  | { discovery: string };
+
+export interface ClientOptions {
+  /** What the sidecar is set to. A stream that is silent for two heartbeats and a second is opened again. */
+  heartbeatMs?: number;
+  /** The limit for every request but a tool call; 0 sets none. */
+  requestTimeoutMs?: number;
+  /** The wait before a stream is opened again doubles from `minMs` to `maxMs`. */
+  backoff?: Partial<Backoff>;
+  fetch?: typeof fetch;
+  /** Whether a browser's tabs share their streams. By default they do, unless `fetch` is given. */
+  shareAcrossTabs?: boolean;
+}
+
+export interface Backoff {
+  minMs: number;
+  maxMs: number;
+}
+
+/** How a client reaches its sidecar. */
+export interface Connector {
+  link(signal?: AbortSignal): Promise<Link>;
+  linkForCall(): Promise<Link>;
+  backoff: Backoff;
+  /** The token comes from a discovery file or a proxy, so a refusal may end when the sidecar writes a new one. */
+  tokenMayChange: boolean;
+  /** The address comes from a discovery file, so a server that is no sidecar may give way to one. */
+  addressMayChange: boolean;
+  /** Tabs with the same name for their sidecar share its streams. Without one, this client shares none. */
+  nameAmongTabs: string | undefined;
+}
+
+const PROBE_MS = 2000;
+
+export function createConnector(options: Target & ClientOptions): Connector {
+  const { heartbeatMs = DEFAULT_HEARTBEAT_MS, requestTimeoutMs = 30_000, fetch = defaultFetch() } = options;
+  const fixed = "discovery" in options ? undefined : endpointAt(options.url, options.token);
+  const locate = "discovery" in options ? discoverer(options.discovery) : async () => fixed as Endpoint;
+  // A `fetch` of the caller's may lead to another sidecar in each tab, as the browser mock's does.
+  const sharesConnections = fixed && (options.shareAcrossTabs ?? !options.fetch) && canTakeTurns();
+  let needsNoCookies: Promise<boolean> | undefined;
+
+  const link = async (signal?: AbortSignal): Promise<Link> => ({
+    ...(await locate()),
+    fetch,
+    signal,
+    patienceMs: requestTimeoutMs,
+    silenceMs: 2 * heartbeatMs + 1000,
+  });
+
+  /**
+   * A running call holds one of the six connections that a browser allows to an origin. Requests without cookies have
+   * six of their own, so calls that go without cannot hold up a stream, a read, a cancel or the loading of a page.
+   */
+  async function linkForCall(): Promise<Link> {
+    const plain = await link();
+    if (!sharesConnections || !`${plain.base}/`.startsWith(`http://${location.host}/`)) return plain;
+    const withoutCookies: Link = { ...plain, credentials: "omit" };
+    // A proxy may want its cookies, and a call must not be sent twice to find that out.
+    needsNoCookies ??= request({ ...withoutCookies, patienceMs: PROBE_MS }, "/health").then(
+      () => true,
+      () => false,
+    );
+    if (await needsNoCookies) return withoutCookies;
+    needsNoCookies = undefined;
+    return plain;
+  }
+
+  return {
+    link,
+    linkForCall,
+    backoff: { minMs: 250, maxMs: 5000, ...options.backoff },
+    tokenMayChange: !fixed?.token,
+    addressMayChange: !fixed,
+    nameAmongTabs: sharesConnections ? `${fixed.base} ${fixed.token}` : undefined,
+  };
+}

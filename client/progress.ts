@@ -1,0 +1,51 @@
+import { UclError } from "./error.ts";
+import { type EventLog, followFrames } from "./event-log.ts";
+import { isEvent, toEvent } from "./events.ts";
+import { pause } from "./pause.ts";
+import { inScope } from "./scope.ts";
+import type { SharedStream } from "./shared-stream.ts";
+
+/** How long a call waits for the stream to open. Reports that it misses so come with the stream's replay. */
+const OPENING_MS = 2000;
+/** How long a reply waits for the call's `tool.invoked`, which follows its last report but which pi may not send. */
+const LAST_REPORT_MS = 1000;
+
+/** Sends a call, and hands over its reports until it settles. A stream that fails costs the reports, not the call. */
+export function withProgress<Progress, Result>(
+  events: SharedStream<EventLog>,
+  {
+    invokeId,
+    onProgress,
+    signal,
+  }: { invokeId: string; onProgress: (progress: Progress) => void; signal?: AbortSignal },
+  send: () => Promise<Result>,
+): Promise<Result> {
+  return inScope(undefined, async (following) => {
+    const [tried, ended] = [new AbortController(), new AbortController()];
+    let isSent = false;
+    let failure: { error: unknown } | undefined;
+    signal?.addEventListener("abort", () => tried.abort(), { signal: following });
+    followFrames(events, { signal: following, onStatus: () => tried.abort() }, (frames) => {
+      for (const event of isSent ? frames.map(toEvent) : []) {
+        if (isEvent(event, "tool.progress") && event.data.invokeId === invokeId)
+          onProgress(event.data.partial as Progress);
+        if (isEvent(event, "tool.invoked") && event.data.invokeId === invokeId) ended.abort();
+      }
+    }).catch((error: unknown) => {
+      if (!(error instanceof UclError)) failure = { error };
+      tried.abort();
+      ended.abort();
+    });
+    await pause(OPENING_MS, tried.signal);
+    // The replay passes first, since it may hold an earlier call with the same id.
+    await pause(0);
+    isSent = true;
+    const result = await send().catch(async (error: unknown) => {
+      if (error instanceof UclError && error.code === "tool_error") await pause(LAST_REPORT_MS, ended.signal);
+      throw error;
+    });
+    await pause(LAST_REPORT_MS, ended.signal);
+    if (failure) throw failure.error;
+    return result;
+  });
+}
