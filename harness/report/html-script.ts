@@ -7,7 +7,8 @@ function filter() {
   const words = form.words.value.toLowerCase().split(/\\s+/);
   const outcome = new FormData(form).get("outcome");
   for (const [check, text] of checks) {
-    check.hidden = Boolean(outcome && check.dataset.outcome !== outcome) || !words.every((word) => text.includes(word));
+    const isChosen = !outcome || check.dataset.filters.split(" ").includes(outcome);
+    check.hidden = !isChosen || !words.every((word) => text.includes(word));
   }
   document.getElementById("nothing").hidden = checks.some(([check]) => !check.hidden);
 }
@@ -27,8 +28,12 @@ document.addEventListener("click", async ({ target }) => {
   if (!target.matches(".copy")) return;
   const command = target.previousElementSibling;
   getSelection().selectAllChildren(command);
-  await navigator.clipboard.writeText(command.textContent);
-  target.textContent = "Copied";
+  try {
+    await navigator.clipboard.writeText(command.textContent);
+    target.textContent = "Copied";
+  } catch {
+    target.textContent = "Selected: copy it with the keyboard";
+  }
 });
 reveal(location.hash);
 `;

@@ -31,6 +31,7 @@ header, .coverage li, section { background: var(--card); border: 1px solid var(-
 header { padding: 1.25rem 1.5rem; border-top: 4px solid var(--tone) }
 header p, small, .kind, dt, #nothing { color: var(--soft) }
 h1 { color: var(--tone); font-size: 2.4rem; line-height: 1.35; letter-spacing: -.02em; text-transform: capitalize }
+header .notes { white-space: pre-wrap }
 header .tally { color: var(--text); font-size: 1.1rem }
 
 .coverage { display: grid; grid-template-columns: repeat(auto-fit, minmax(14rem, 1fr)); gap: .75rem; margin-top: .75rem; list-style: none }
@@ -67,7 +68,9 @@ summary::before { content: "›"; color: var(--soft); text-align: center }
 .kind, dt { font-size: .8rem }
 dl { display: grid; grid-template-columns: 5.75rem minmax(0, 1fr); gap: .45rem .75rem; align-items: baseline; padding: .25rem 1rem 1rem }
 dt { text-align: right }
-dd:has(.copy) { display: flex; gap: .4rem; align-items: baseline }
+dd:has(.copy) { display: flex; flex-wrap: wrap; gap: .2rem .4rem; align-items: baseline }
+dd > small { width: 100% }
+dd > img { max-width: 100%; border: 1px solid var(--line); border-radius: 4px; vertical-align: top }
 pre { flex: 1; max-height: 26rem; overflow: auto; padding: .4rem .7rem; border-radius: 4px; background: var(--well); white-space: pre-wrap }
 pre.expected { box-shadow: inset 3px 0 var(--green) }
 pre.actual { box-shadow: inset 3px 0 var(--tone) }

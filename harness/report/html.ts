@@ -1,15 +1,17 @@
 import { createHash } from "node:crypto";
-import type { CheckResult, Report } from "../../specs/report.ts";
+import type { CheckResult, Report, Subject } from "../../specs/report.ts";
 import { baselineNote, type Detail, evidenceOf, repeatOf } from "./details.ts";
 import { SCRIPT } from "./html-script.ts";
 import { STYLE } from "./html-style.ts";
 import { Markup, markup } from "./markup.ts";
-import { headline, LABELS, OUTCOMES, outcomeOf, problemsOf, withOutcome } from "./outcome.ts";
+import { headline, LABELS, OUTCOMES, type Outcome, outcomeOf, problemsOf, withOutcome } from "./outcome.ts";
 import { type Coverage, countsOf, coverageOf, runFacts, tally, verdictNotes } from "./summary.ts";
+import { failsRun } from "./verdict.ts";
 
 const POLICY = [
   "default-src 'none'",
   "style-src 'unsafe-inline'",
+  "img-src data:",
   `script-src 'sha256-${createHash("sha256").update(SCRIPT).digest("base64")}'`,
 ].join("; ");
 
@@ -23,8 +25,33 @@ function row(label: string, content: Markup | string | undefined): Markup | unde
 }
 
 function detailRow({ label, lines }: Detail): Markup | undefined {
-  const copy = label === "repeat" && markup`<button type="button" class="copy">Copy</button>`;
-  return row(label, markup`<pre class="${label}">${lines.join("\n")}</pre>${copy}`);
+  return row(label, markup`<pre class="${label}">${lines.join("\n")}</pre>`);
+}
+
+/** No report holds the token. A command can do without one only if it finds it in a discovery file. */
+function needsToken(command: string, subject: Subject | undefined): boolean {
+  const namesUrl = subject?.kind === "sidecar" && /^https?:/.test(subject.name) && command.includes(subject.name);
+  return namesUrl || command.includes("UCL_TOKEN");
+}
+
+function repeatRow({ label, lines }: Detail, subject: Subject | undefined): Markup | undefined {
+  if (label !== "repeat") return detailRow({ label, lines });
+  const command = lines.join("\n");
+  const note =
+    needsToken(command, subject) && markup`<small>Set <code>UCL_TOKEN</code> to the sidecar's token first.</small>`;
+  return row(label, markup`<pre>${command}</pre><button type="button" class="copy">Copy</button>${note}`);
+}
+
+/** A report can come from a file, so nothing but base64 gets into the address. */
+function picture(png: string | undefined): Markup | undefined {
+  if (!png || /[^A-Za-z0-9+/=]/.test(png)) return undefined;
+  return markup`<img alt="The page when the check failed" src="data:image/png;base64,${png}">`;
+}
+
+/** The choices of the filter that show a check. A warning that fails the run is among the failures too. */
+function filtersOf(check: CheckResult, strict: boolean | undefined): Outcome[] {
+  const outcome = outcomeOf(check);
+  return outcome === "warn" && failsRun(check, strict) ? ["fail", outcome] : [outcome];
 }
 
 function links(ids: readonly string[]): Markup | undefined {
@@ -38,7 +65,7 @@ function gist(check: CheckResult, showsCause: boolean): Markup | string {
 }
 
 /** `alsoBroke` is given for a check that shows a cause, which starts open. */
-function checkElement(check: CheckResult, alsoBroke?: string[]): Markup {
+function checkElement(check: CheckResult, { strict, subject }: Report, alsoBroke?: string[]): Markup {
   const outcome = outcomeOf(check);
   const sameCause = alsoBroke ?? (check.sameCauseAs ? [check.sameCauseAs] : []);
   const rows = [
@@ -46,10 +73,11 @@ function checkElement(check: CheckResult, alsoBroke?: string[]): Markup {
     row("requirement", check.requirement && withCode(check.requirement)),
     row("baseline", baselineNote(check)),
     evidenceOf(check).map(detailRow),
+    row("screenshot", picture(check.screenshot)),
     row("same cause", links(sameCause)),
-    repeatOf(check).map(detailRow),
+    repeatOf(check).map((detail) => repeatRow(detail, subject)),
   ];
-  return markup`<details class="check ${outcome}" id="${check.id}" data-outcome="${outcome}"${alsoBroke && markup` open`}>
+  return markup`<details class="check ${outcome}" id="${check.id}" data-filters="${filtersOf(check, strict).join(" ")}"${alsoBroke && markup` open`}>
 <summary><span class="label">${LABELS[outcome]}</span><span class="id">${check.id}</span>
 <span class="message">${gist(check, Boolean(alsoBroke))}</span><span class="kind">${check.level.toUpperCase()} · ${check.profile}</span></summary>
 <dl>${rows}</dl></details>\n`;
@@ -62,22 +90,38 @@ function coverageCard({ profile, checks, ran }: Coverage): Markup {
 <p>${counts.map(({ outcome, phrase }) => markup`<span class="${outcome}">${phrase}</span> `)}</p></li>\n`;
 }
 
-function filterBar(checks: readonly CheckResult[]): Markup {
-  const choice = (value: string, text: string) =>
+function filterBar({ checks, strict }: Report): Markup {
+  const phrases = new Map(countsOf(checks).map(({ outcome, phrase }) => [outcome, phrase]));
+  const failing = checks.filter((check) => filtersOf(check, strict).includes("fail"));
+  if (failing.some(({ status }) => status === "warn")) phrases.set("fail", `${failing.length} failed under --strict`);
+  const choice = (value: string, text: string | undefined) =>
+    text &&
     markup`<label class="${value}"><input type="radio" name="outcome" value="${value}"${!value && markup` checked`}>${text}</label>`;
   return markup`<form role="search" autocomplete="off">
 <input type="search" name="words" placeholder="Filter by id, profile or text" aria-label="Filter the checks">
-<div role="radiogroup" aria-label="Result">${choice("", `All ${checks.length}`)}${countsOf(checks).map(({ outcome, phrase }) => choice(outcome, phrase))}</div>
+<div role="radiogroup" aria-label="Result">${choice("", `All ${checks.length}`)}${OUTCOMES.map((outcome) => choice(outcome, phrases.get(outcome)))}</div>
 </form>`;
+}
+
+function results(report: Report): Markup {
+  const { checks } = report;
+  const causes = new Map(problemsOf(checks).map(({ check, alsoBroke }) => [check, alsoBroke]));
+  const ordered = OUTCOMES.flatMap((outcome) =>
+    withOutcome(checks, outcome).sort((a, b) => Number(causes.has(b)) - Number(causes.has(a))),
+  );
+  return markup`<main>
+<ul class="coverage" aria-label="Coverage by profile">${coverageOf(report).map(coverageCard)}</ul>
+${filterBar(report)}
+<section aria-label="Checks">
+${ordered.map((check) => checkElement(check, report, causes.get(check)))}<p id="nothing" role="status" hidden>No check matches.</p>
+</section>
+</main>
+<script>${new Markup(SCRIPT)}</script>`;
 }
 
 /** One page that needs nothing else, and may load nothing else. */
 export function toHtml(report: Report): string {
   const { checks, verdict, subject } = report;
-  const causes = new Map(problemsOf(checks).map(({ check, alsoBroke }) => [check, alsoBroke]));
-  const ordered = OUTCOMES.flatMap((outcome) =>
-    withOutcome(checks, outcome).sort((a, b) => Number(causes.has(b)) - Number(causes.has(a))),
-  );
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -92,16 +136,9 @@ export function toHtml(report: Report): string {
 <p class="about">UCL conformance${subject && markup` of <code>${subject.name}</code>`} · ${runFacts(report)}</p>
 <h1>${verdict}</h1>
 <p class="tally">${tally(report)}</p>
-<p>${verdictNotes(report).join(" ")}</p>
+<p class="notes">${verdictNotes(report).join(" ")}</p>
 </header>
-<main>
-<ul class="coverage" aria-label="Coverage by profile">${coverageOf(report).map(coverageCard)}</ul>
-${filterBar(checks)}
-<section aria-label="Checks">
-${ordered.map((check) => checkElement(check, causes.get(check)))}<p id="nothing" role="status" hidden>No check matches.</p>
-</section>
-</main>
-<script>${new Markup(SCRIPT)}</script>
+${checks.length > 0 && results(report)}
 </body>
 </html>\n`.text;
 }

@@ -1,7 +1,11 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { toHtml } from "../../harness/report/index.ts";
 import { launchBrowser, noBrowser } from "../support/browser.ts";
-import { FAILURE, HOSTILE, MIXED, reportFullOf } from "./samples.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { check, FAILURE, HOSTILE, MIXED, report, reportFullOf } from "./samples.ts";
 
 describe.skipIf(noBrowser)("the HTML report", () => {
   let browser;
@@ -10,9 +14,12 @@ describe.skipIf(noBrowser)("the HTML report", () => {
   });
   afterAll(() => browser?.close());
 
-  async function open(report, options) {
+  /** From a file, as a person opens it. */
+  async function open(report, { hash = "", ...options } = {}) {
+    const file = join(scratchFolder(), "my report.html");
+    writeFileSync(file, toHtml(report));
     const page = await browser.newPage(options);
-    await page.setContent(toHtml(report));
+    await page.goto(pathToFileURL(file) + hash);
     return page;
   }
   const shownIds = (page) => page.locator(".id:visible").allTextContents();
@@ -34,6 +41,38 @@ describe.skipIf(noBrowser)("the HTML report", () => {
     expect(await shownIds(page)).toEqual(["auth.bearer"]);
     await page.getByRole("searchbox").fill("lifecycle");
     expect(await page.getByText("No check matches.").isVisible()).toBe(true);
+  });
+
+  test("counts the warnings that fail a strict run among the failures", async () => {
+    const warnings = [check("a.warns", "warn"), check("a.known", "warn", { baseline: { state: "known" } })];
+    for (const failures of [[], [FAILURE]]) {
+      const page = await open(report([...failures, ...warnings], { strict: true }));
+      await page.getByText(`${failures.length + 1} failed under --strict`).click();
+      expect(await shownIds(page)).toEqual([...failures.map(({ id }) => id), "a.warns"]);
+    }
+  });
+
+  test("copies the repeat command, and says when it needs UCL_TOKEN", async () => {
+    const repeats = ["ucl-conformance /app/.workflow/gui.json", 'ucl-conformance --start "serve $UCL_TOKEN"'];
+    const page = await open(report([FAILURE, ...repeats.map((repeat, n) => check(`a.${n}`, "fail", { repeat }))]));
+    const noted = page.locator(".check", { hasText: "Set UCL_TOKEN" }).locator(".id");
+    expect(await noted.allTextContents()).toEqual([FAILURE.id, "a.1"]);
+    await page.getByRole("button", { name: "Copy" }).first().click();
+    await page.getByRole("button", { name: "Copied" }).waitFor();
+    await page.getByRole("searchbox").press("ControlOrMeta+V");
+    expect(await page.getByRole("searchbox").inputValue()).toBe(FAILURE.repeat);
+  });
+
+  test("shows a screenshot, and nothing that only claims to be one", async () => {
+    const small = await open(MIXED, { viewport: { width: 40, height: 30 } });
+    const screenshots = [(await small.screenshot()).toString("base64"), HOSTILE];
+    const page = await open(report(screenshots.map((screenshot, n) => check(`a.${n}`, "fail", { screenshot }))));
+    expect(await page.locator("img").evaluateAll((all) => all.map((image) => image.naturalWidth))).toEqual([40]);
+  });
+
+  test("opens the check that its address names", async () => {
+    const page = await open(MIXED, { hash: "#a.known" });
+    expect(await page.getByText("after the rewrite").isVisible()).toBe(true);
   });
 
   test("follows a link to a check that the filter hides", async () => {
