@@ -24,11 +24,13 @@ export interface SelectionFlags {
   only?: string[];
   skip?: string[];
   strict?: boolean;
+  repeat?: number;
 }
 
 export function addSelectionFlags(command: Command): Command {
   return command
     .option("--only <ids>", "run only these checks: ids, globs or profiles, with commas between", list)
     .option("--skip <ids>", "leave these checks out", list)
-    .option("--strict", "fail on warnings too");
+    .option("--strict", "fail on warnings too")
+    .option("--repeat <n>", "run the checks n times; one failure fails", integer(1, 10_000));
 }

@@ -1,10 +1,9 @@
-import type { CheckResult, Progress, Report } from "../../specs/report.ts";
+import type { Report } from "../../specs/report.ts";
 import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
-import { withVerdict } from "../report/verdict.ts";
-import { type Filter, randomSeed, select } from "../runner/selection.ts";
-import { stopwatch } from "../runner/waiting.ts";
-import { DEFAULT_COMMAND, shellCommand } from "../text/words.ts";
-import { lawRunner } from "./run-laws.ts";
+import { pathArgument } from "../runner/repeat.ts";
+import { runSuite } from "../runner/run.ts";
+import type { Plan, Round, RunOptions } from "../runner/suite.ts";
+import { lawTasks } from "./run-laws.ts";
 import { Samples } from "./samples.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
 import { moduleSubject } from "./subjects/module.ts";
@@ -15,58 +14,32 @@ import { lawWithId } from "./topics/index.ts";
 /** The path of a module, a command for the shell, or a module that is already imported. */
 export type ReducerSubject = string | { exec: string } | object;
 
-export interface ReducerOptions extends Filter {
-  /** Whether warnings fail the run. */
-  strict?: boolean;
-  seed?: number;
+export interface ReducerOptions extends RunOptions {
   /** How many random logs a typical law tries: 100 unless given. */
   runs?: number;
   /** How long one log may take: 5,000 unless given. An imported module cannot be interrupted. */
   timeoutMs?: number;
-  onProgress?: (progress: Progress) => void;
-  signal?: AbortSignal;
-  /** The words that run the CLI, for the commands that repeat a failure. */
-  command?: readonly string[];
 }
 
 /** Runs the laws on a reducer. It rejects with a `UserError` when it cannot test. */
 export async function checkReducer(reducer: ReducerSubject, options: ReducerOptions = {}): Promise<Report> {
-  const elapsed = stopwatch();
-  const { seed = randomSeed(), runs = 100, timeoutMs = 5000, strict, signal, onProgress } = options;
+  const { runs = 100, timeoutMs = 5000, strict, signal } = options;
   if (!(runs >= 1)) throw new RangeError("runs must be 1 or more");
-  const requirements = select(REDUCER_REQUIREMENTS, options);
   const { name, args, open } = targetOf(reducer);
-  const about = { kind: "reducer", name } as const;
 
-  const subject = await open(timeoutMs, signal);
-  const checks: CheckResult[] = [];
-  try {
-    onProgress?.({ type: "run-started", subject: about, seed, ids: requirements.map(({ id }) => id) });
-    const laws = requirements.map(({ id }) => lawWithId(id));
-    const runLaw = lawRunner({ subject, seed, samples: new Samples(laws, seed, runs), timeoutMs, signal });
-    for (const requirement of requirements) {
-      const { id, level, profile, text } = requirement;
-      const lawElapsed = stopwatch();
-      onProgress?.({ type: "check-started", id });
-      const outcome = await runLaw(requirement);
-      const result: CheckResult = {
-        id,
-        level,
-        profile,
-        requirement: text,
-        ...outcome,
-        durationMs: Math.round(lawElapsed()),
-      };
-      if (args && (result.status === "fail" || result.status === "warn"))
-        result.repeat = repeat(args, id, { ...options, seed });
-      checks.push(result);
-      onProgress?.({ type: "check-ended", result });
-    }
-  } finally {
-    await subject.close();
+  async function plan({ selected, seed, afterwards }: Round): Promise<Plan> {
+    const subject = await open(timeoutMs, signal);
+    afterwards(() => subject.close());
+    const laws = selected.map(({ id }) => lawWithId(id));
+    const samples = new Samples(laws, seed, runs);
+    const flags = { seed, runs: options.runs, timeout: options.timeoutMs, strict };
+    return {
+      subject: { kind: "reducer", name },
+      stages: [{ tasks: lawTasks(selected, { subject, seed, samples, timeoutMs, signal }) }],
+      commandLine: (only) => args && { words: ["reducer", ...args], flags: { only, ...flags } },
+    };
   }
-  const filteredOut = REDUCER_REQUIREMENTS.length - checks.length;
-  return withVerdict({ seed, durationMs: Math.round(elapsed()), subject: about, strict, filteredOut, checks });
+  return runSuite({ requirements: REDUCER_REQUIREMENTS, plan }, options);
 }
 
 interface Target {
@@ -78,19 +51,11 @@ interface Target {
 
 function targetOf(reducer: ReducerSubject): Target {
   if (typeof reducer === "string") {
-    return { name: reducer, args: [reducer], open: (...limits) => hostedSubject(reducer, ...limits) };
+    return { name: reducer, args: [pathArgument(reducer)], open: (...limits) => hostedSubject(reducer, ...limits) };
   }
   if ("exec" in reducer && typeof reducer.exec === "string") {
     const command = reducer.exec;
     return { name: command, args: ["--exec", command], open: (...limits) => programSubject(command, ...limits) };
   }
   return { name: "an imported module", open: () => moduleSubject(reducer, "The module") };
-}
-
-function repeat(args: string[], only: string, options: ReducerOptions): string {
-  const { seed, runs, timeoutMs, strict, command = DEFAULT_COMMAND } = options;
-  const flags = Object.entries({ only, seed, runs, timeout: timeoutMs }).flatMap(([flag, value]) =>
-    value === undefined ? [] : [`--${flag}`, String(value)],
-  );
-  return shellCommand([...command, "reducer", ...args, ...flags, ...(strict ? ["--strict"] : [])]);
 }

@@ -1,33 +1,29 @@
-import type { CheckResult } from "../../specs/report.ts";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
+import { NotRun, Violation } from "../runner/outcomes.ts";
+import type { Task } from "../runner/suite.ts";
 import { type Search, search } from "./search.ts";
 import { lawWithId } from "./topics/index.ts";
 import type { Evidence } from "./violation.ts";
 
-type Outcome = Omit<CheckResult, "id" | "level" | "profile">;
-
-/** Gives a function that runs one law after another on a subject, and shows each cause of failure once. */
-export function lawRunner(options: Omit<Search, "skipsShrinking">): (requirement: Requirement) => Promise<Outcome> {
-  const firstWithCause = new Map<string, string>();
-  const skipsShrinking = (evidence: Evidence) => firstWithCause.has(causeOf(evidence));
+/** The laws as tasks that run one after another on a subject. Each cause of failure is shrunk once. */
+export function lawTasks(selected: readonly Requirement[], options: Omit<Search, "skipsShrinking">): Task[] {
+  const causes = new Set<string>();
+  const skipsShrinking = (evidence: Evidence) => causes.has(causeOf(evidence));
   let hungIn: string | undefined;
 
-  return async ({ id, level }) => {
+  async function run({ id, level }: Requirement): Promise<string | undefined> {
     const law = lawWithId(id);
     const obstacle = hungIn ? `The reducer hung in ${hungIn}. Mend that first.` : await options.subject.obstacle(law);
-    if (obstacle) return { status: "not-run", message: obstacle };
+    if (obstacle) throw new NotRun(obstacle);
 
     const { evidence, note } = await search(law, { ...options, skipsShrinking });
-    if (!evidence) return { status: "pass", message: note };
-
-    const { breakdown, ...shown } = evidence;
+    if (!evidence) return note;
     // Only a MUST that has failed makes it safe to leave the other laws out.
-    if (breakdown === "hang" && level === "must") hungIn = id;
-    const sameCauseAs = firstWithCause.get(causeOf(evidence));
-    if (level === "should") return { status: "warn", ...shown, sameCauseAs };
-    if (!sameCauseAs) firstWithCause.set(causeOf(evidence), id);
-    return { status: "fail", ...shown, sameCauseAs };
-  };
+    if (evidence.breakdown === "hang" && level === "must") hungIn = id;
+    if (level === "must") causes.add(causeOf(evidence));
+    throw new Violation(evidence.message, { ...evidence, cause: causeOf(evidence) });
+  }
+  return selected.map((requirement) => ({ id: requirement.id, run: () => run(requirement) }));
 }
 
 function causeOf({ breakdown, message, counterexample, actual }: Evidence): string {

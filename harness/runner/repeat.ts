@@ -1,38 +1,28 @@
-import { resolve } from "node:path";
-import type { SidecarOptions } from "../sidecar/run/options.ts";
-import type { Target } from "../sidecar/target.ts";
-import { DEFAULT_COMMAND, shellCommand } from "../text/words.ts";
+import { shellCommand } from "../text/words.ts";
 
-/** The start command with no token in it. The shell that runs it puts the token back. */
-function startWithoutToken(start: string, { token }: Target): string {
-  return token && token.length >= 4 ? start.replaceAll(token, `$\{UCL_TOKEN}`) : start;
+/** A value that must not be written down. The shell that runs the command takes it from this variable. */
+export interface FromEnvironment {
+  variable: string;
 }
 
-/** The command that runs some checks again as this run did. The token is left to `UCL_TOKEN` or the discovery file. */
-export function repeatCommand(
-  options: SidecarOptions & { seed: number },
-  target: Target,
-  ids: string[],
-  strict: boolean,
-): string {
-  const { command = DEFAULT_COMMAND, start, probe } = options;
-  const subject = start
-    ? ["--start", startWithoutToken(start, target), "--cwd", resolve(options.cwd ?? ".")]
-    : [target.discovery?.path ?? target.origin];
-  const flags = {
-    "--start-timeout": options.startTimeoutMs,
-    "--only": ids.join(","),
-    "--seed": options.seed,
-    "--probe": probe && `${probe.tool}=${JSON.stringify(probe.args)}`,
-    "--heartbeat": options.heartbeatMs,
-    "--timeout": options.timeoutMs,
-    "--slow": options.slow,
-    "--strict": strict,
-    "--allow-remote": options.allowRemote,
-  };
-  const words = Object.entries(flags).flatMap(([flag, value]) => {
+export interface CommandLine {
+  /** The subcommand and its arguments. */
+  words: readonly string[];
+  /** By name. One that is `true` stands alone, and one that is `false` or `undefined` is left out. */
+  flags: Record<string, string | number | boolean | FromEnvironment | undefined>;
+}
+
+/** The shell command that runs some checks again. */
+export function repeatCommand(program: readonly string[], { words, flags }: CommandLine): string {
+  const spelled = Object.entries(flags).flatMap(([name, value]) => {
     if (value === undefined || value === false) return [];
-    return value === true ? [flag] : [flag, String(value)];
+    if (value === true) return `--${name}`;
+    return `--${name} ${typeof value === "object" ? `"$\{${value.variable}:?}"` : shellCommand([String(value)])}`;
   });
-  return shellCommand([...command, ...(options.builtIn ? [] : subject), ...words]);
+  return [shellCommand([...program, ...words]), ...spelled].join(" ");
+}
+
+/** A path that the command line cannot take for a flag. */
+export function pathArgument(path: string): string {
+  return /^-./.test(path) ? `./${path}` : path;
 }

@@ -1,65 +1,80 @@
-import type { CheckResult, Profile } from "../../specs/report.ts";
+import type { Breach, CheckResult } from "../../specs/report.ts";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
-import type { Outcome } from "../sidecar/run/execution.ts";
-import { NotRun } from "./outcomes.ts";
+import { violationIn } from "./blame.ts";
+import { NotRun, type Outcome, type Violation } from "./outcomes.ts";
 import type { Secrets } from "./secrets.ts";
 
-/** Turns outcomes into the report's entries, with every token hidden. */
-export class Results {
-  /** The profiles of which some check lacked what the profile needs. */
-  readonly lacking = new Set<Profile>();
-  private readonly entries = new Map<string, { result: CheckResult; cause: string | undefined }>();
+/** Gives the command that shows a violation again. */
+export type Repeater = (violation: Violation, result: CheckResult) => string | undefined;
 
-  constructor(
-    private readonly secrets: Secrets,
-    private readonly repeat: (ids: string[], strict: boolean) => string,
-  ) {}
+/** The report's entry for an outcome, with every secret hidden. */
+export function resultOf(requirement: Requirement, outcome: Outcome, secrets: Secrets, repeat: Repeater): CheckResult {
+  const { id, level, profile, text } = requirement;
+  const { problem, note, visited, durationMs } = outcome;
+  const hide = (foreign: string | undefined) => foreign && secrets.hide(foreign);
+  const message = hide(problem?.message ?? note);
+  const passed: CheckResult = { id, level, profile, status: "pass", requirement: text, message, visited, durationMs };
+  if (!problem) return defined(passed);
+  if (problem instanceof NotRun) return defined({ ...passed, status: "not-run" });
 
-  /** `seenDuring` is the check that has to run too for the problem to show again. */
-  add({ id, level, profile, text }: Requirement, { problem, durationMs }: Outcome, seenDuring = id): CheckResult {
-    const hide = (foreign: string) => this.secrets.hide(foreign);
-    const result: CheckResult = {
-      id,
-      level,
-      profile,
-      status: "pass",
-      requirement: text,
-      ...(durationMs !== undefined && { durationMs }),
-    };
-    if (problem) result.message = hide(problem.message);
-    if (problem instanceof NotRun) {
-      result.status = "not-run";
-      if (problem.lacking) this.lacking.add(profile);
-    } else if (problem) {
-      result.status = level === "must" ? "fail" : "warn";
-      for (const field of ["counterexample", "expected", "actual"] as const) {
-        const value = problem.evidence[field];
-        if (value !== undefined) result[field] = hide(value);
-      }
-      const exchanges = (problem.evidence.shown ?? []).map((traced) => traced.exchange());
-      result.exchanges = exchanges.map(({ request, response }) => ({
-        request: hide(request),
-        response: hide(response),
-      }));
-      result.repeat = this.repeat([...new Set([id, seenDuring])], level === "should");
-    }
-    this.entries.set(id, { result, cause: problem instanceof NotRun ? undefined : problem?.evidence.cause });
-    return result;
-  }
+  const exchangesOf = ({ evidence }: Violation) =>
+    evidence.shown
+      ?.map((traced) => traced.exchange())
+      .map(({ request, response }) => ({ request: secrets.hide(request), response: secrets.hide(response) }));
+  const { counterexample, expected, actual, findings, breaches } = problem.evidence;
+  const result: CheckResult = {
+    ...passed,
+    status: level === "must" ? "fail" : "warn",
+    counterexample: hide(counterexample),
+    expected: hide(expected),
+    actual: hide(actual),
+    exchanges: exchangesOf(problem),
+    findings,
+  };
+  const breachOf = (violation: Violation): Breach => ({
+    scope: secrets.hide(violation.evidence.scope ?? ""),
+    message: secrets.hide(violation.message),
+    ...(violation !== problem && defined({ exchanges: exchangesOf(violation), repeat: repeat(violation, result) })),
+  });
+  return defined({
+    ...result,
+    breaches: breaches ?? inEachScope(problem)?.map(breachOf),
+    repeat: repeat(problem, result),
+  });
+}
 
-  /** In the order of the requirements. Of the checks with one cause, all but one point to that one. */
-  finish(order: readonly Requirement[]): CheckResult[] {
-    const entries = order.flatMap(({ id }) => this.entries.get(id) ?? []);
-    // The rule that names the cause, else the first failure, else the first warning.
-    const rank = ({ result, cause }: (typeof entries)[number]) =>
-      result.id === cause ? 0 : result.status === "fail" ? 1 : 2;
-    const leaders = new Map<string, string>();
-    for (const { result, cause } of entries.toSorted((a, b) => rank(a) - rank(b))) {
-      if (cause === undefined) continue;
-      const leader = leaders.get(cause);
-      if (leader) result.sameCauseAs = leader;
-      else leaders.set(cause, result.id);
-    }
-    return entries.map(({ result }) => result);
-  }
+/** One violation for each scope. If any has no scope, the check can only be known to fail as a whole. */
+function inEachScope(first: Violation): Violation[] | undefined {
+  const all = withOthers(first);
+  if (!all.every(({ evidence }) => evidence.scope)) return;
+  return all.filter((one) => one === all.find(({ evidence }) => evidence.scope === one.evidence.scope));
+}
+
+function withOthers(violation: Violation): Violation[] {
+  return [violation, ...(violation.evidence.others ?? []).flatMap(withOthers)];
+}
+
+/** The result of a check that ran several times: its first failure, else its first pass. */
+export function combined(results: readonly CheckResult[]): CheckResult | undefined {
+  const ran = results.filter(({ status }) => status !== "not-run");
+  const failures = ran.filter(({ status }) => status !== "pass");
+  const shown = failures[0] ?? ran[0];
+  if (!shown) return results[0];
+  const everyBreach = failures.flatMap(({ breaches = [] }) => breaches);
+  const breaches = everyBreach.filter((one) => one === everyBreach.find(({ scope }) => scope === one.scope));
+  return defined({
+    ...shown,
+    breaches: failures.length > 0 && failures.every((failure) => failure.breaches) ? breaches : undefined,
+    visited: shown.visited && [...new Set(ran.flatMap(({ visited = [] }) => visited))],
+    durationMs: ran.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0),
+    repeats: { runs: ran.length, failures: failures.length },
+  });
+}
+
+export function causeOf(outcome: Outcome | undefined): string | undefined {
+  return violationIn(outcome)?.evidence.cause;
+}
+
+function defined<T extends object>(fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 }

@@ -1,6 +1,5 @@
 import { messageOf, UserError } from "../../../specs/user-error.ts";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
-import { overlap } from "../../runner/schedule.ts";
 import { stopwatch, within } from "../../runner/waiting.ts";
 import type { Check } from "../checks/check.ts";
 import { STAYS_UP } from "../checks/survival.ts";
@@ -11,6 +10,7 @@ import { type RunContext, Sidecar } from "../steps/sidecar.ts";
 import type { WireOptions } from "../wire/wire.ts";
 import { Audit } from "./audit.ts";
 import { refuseRealCalls } from "./safety.ts";
+import { overlap } from "./schedule.ts";
 
 /** How a check ended. Without a problem, it passed. */
 export interface Outcome {

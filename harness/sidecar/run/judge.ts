@@ -3,8 +3,6 @@ import type { Report, Subject } from "../../../specs/report.ts";
 import { SIDECAR_REQUIREMENTS } from "../../../specs/requirements/index.ts";
 import type { Requirement } from "../../../specs/requirements/requirement.ts";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
-import { repeatCommand } from "../../runner/repeat.ts";
-import { Results } from "../../runner/results.ts";
 import type { Secrets } from "../../runner/secrets.ts";
 import { select } from "../../runner/selection.ts";
 import type { Check } from "../checks/check.ts";
@@ -16,6 +14,8 @@ import { Wire } from "../wire/wire.ts";
 import { Execution, type Listener, type Outcome } from "./execution.ts";
 import { type Offer, unmet } from "./needs.ts";
 import { DEFAULT_TIMEOUT_MS, type SidecarOptions } from "./options.ts";
+import { repeatCommand } from "./repeat.ts";
+import { Results } from "./results.ts";
 import { survey, tryProbe } from "./survey.ts";
 
 export interface Trial {

@@ -1,0 +1,130 @@
+import type { CheckResult, Profile, Report, Subject } from "../../specs/report.ts";
+import { UserError } from "../../specs/user-error.ts";
+import { withVerdict } from "../report/verdict.ts";
+import { DEFAULT_COMMAND } from "../text/words.ts";
+import { awaitsBlame, groupByCause, passBlameOn } from "./blame.ts";
+import { NotRun, type Outcome } from "./outcomes.ts";
+import { repeatCommand } from "./repeat.ts";
+import { causeOf, combined, type Repeater, resultOf } from "./results.ts";
+import { Secrets } from "./secrets.ts";
+import { randomSeed, select } from "./selection.ts";
+import { runStage } from "./stage.ts";
+import type { Plan, RunOptions, Suite } from "./suite.ts";
+import { stopwatch } from "./waiting.ts";
+
+/** Enough to show again, in 19 runs of 20, what shows in one run of six. */
+const REPEATS_FOR_A_RACE = 20;
+
+/** Runs a suite's selected checks and gives the report. It prints nothing. */
+export async function runSuite(suite: Suite, options: RunOptions): Promise<Report> {
+  const run = new Run(suite, options);
+  try {
+    return await run.report();
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    const hide = (text: string) => run.secrets.hide(text);
+    if (error instanceof UserError) throw new UserError(hide(error.message), error.hint);
+    if (error instanceof Error) Object.assign(error, { message: hide(error.message), stack: hide(error.stack ?? "") });
+    throw error;
+  }
+}
+
+class Run {
+  readonly secrets = new Secrets();
+  private readonly selected;
+  private readonly seed: number;
+  private readonly rounds: number;
+  /** For each check, its result in every round so far. */
+  private readonly history = new Map<string, CheckResult[]>();
+  private readonly results = new Map<string, CheckResult>();
+  private readonly causes = new Map<string, string | undefined>();
+  private readonly lacking = new Set<Profile>();
+
+  constructor(
+    private readonly suite: Suite,
+    private readonly options: RunOptions,
+  ) {
+    this.selected = select(suite.requirements, options);
+    this.seed = options.seed ?? randomSeed();
+    this.rounds = options.repeat ?? 1;
+    if (!(Number.isInteger(this.rounds) && this.rounds >= 1)) throw new RangeError("repeat must be 1 or more");
+  }
+
+  async report(): Promise<Report> {
+    const elapsed = stopwatch();
+    const { requirements, required } = this.suite;
+    const subject = await this.round(0);
+    for (let index = 1; index < this.rounds; index++) await this.round(index);
+    const checks = requirements.flatMap(({ id }) => this.results.get(id) ?? []);
+    groupByCause(checks, (id) => this.causes.get(id));
+    const lacks = (profile: Profile) =>
+      this.lacking.has(profile) || !checks.some((check) => check.profile === profile && check.status !== "not-run");
+    return withVerdict({
+      seed: this.seed,
+      durationMs: Math.round(elapsed()),
+      strict: this.options.strict ?? false,
+      subject,
+      checks,
+      ...(required && { lacking: required.filter(lacks) }),
+      filteredOut: requirements.length - checks.length,
+    });
+  }
+
+  private async round(index: number): Promise<Subject> {
+    const { selected, secrets, options } = this;
+    const cleanUps: (() => unknown)[] = [];
+    options.signal?.throwIfAborted();
+    try {
+      const afterwards = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp);
+      const outcomes = new Map<string, Outcome>();
+      const plan = await this.suite.plan({ selected, outcomes, secrets, afterwards, seed: this.seed + index });
+      const subject = { ...plan.subject, name: secrets.hide(plan.subject.name) };
+      const ids = selected.map(({ id }) => id);
+      if (index === 0) options.onProgress?.({ type: "run-started", subject, seed: this.seed, ids });
+      await this.carryOut(plan, outcomes, index);
+      return subject;
+    } finally {
+      for (const cleanUp of cleanUps) await cleanUp();
+    }
+  }
+
+  private async carryOut(plan: Plan, outcomes: Map<string, Outcome>, index: number): Promise<void> {
+    const { onProgress, signal } = this.options;
+    const recorded = new Set<string>();
+    const record = (id: string, outcome: Outcome) => {
+      recorded.add(id);
+      const result = this.record(id, outcome, plan);
+      if (result && index === this.rounds - 1) onProgress?.({ type: "check-ended", result });
+    };
+    const listener = {
+      started: (id: string) => onProgress?.({ type: "check-started", id }),
+      ended(id: string, outcome: Outcome) {
+        outcomes.set(id, outcome);
+        if (!plan.judgedLast?.has(id) && !awaitsBlame(outcome)) record(id, outcome);
+      },
+    };
+    for (const stage of plan.stages) await runStage(stage, listener, signal);
+    plan.conclude?.(outcomes);
+    const musts = this.suite.requirements.flatMap(({ id, level }) => (level === "must" ? id : []));
+    passBlameOn(outcomes, musts);
+    for (const [id, outcome] of outcomes) if (!recorded.has(id)) record(id, outcome);
+  }
+
+  private record(id: string, outcome: Outcome, plan: Plan): CheckResult | undefined {
+    const requirement = this.suite.requirements.find((known) => known.id === id);
+    if (!requirement) throw new Error(`the check ${id} has no requirement`);
+    if (outcome.problem instanceof NotRun && outcome.problem.lacking) this.lacking.add(requirement.profile);
+    const repeat: Repeater = ({ evidence: { seenDuring = id, intermittent } }, result) => {
+      const line = plan.commandLine([...new Set([id, seenDuring])].join(), result);
+      const times = Math.max(this.rounds, intermittent ? REPEATS_FOR_A_RACE : 1);
+      const flags = { ...line?.flags, repeat: times > 1 && times };
+      return line && repeatCommand(this.options.command ?? DEFAULT_COMMAND, { ...line, flags });
+    };
+    const all = [...(this.history.get(id) ?? []), resultOf(requirement, outcome, this.secrets, repeat)];
+    const result = this.rounds > 1 ? combined(all) : all[0];
+    this.history.set(id, all);
+    this.causes.set(id, this.causes.get(id) ?? causeOf(outcome));
+    if (result) this.results.set(id, result);
+    return result;
+  }
+}
