@@ -1,14 +1,14 @@
 // The entry `ucl-conformance/mock`.
-import { manualClock, systemClock } from "./clock.ts";
+import { newToken } from "./control/ids.ts";
 import type { Controls } from "./control/interface.ts";
-import { startControl } from "./control/server.ts";
-import { createControls } from "./controls.ts";
-import { createDirector } from "./director.ts";
-import { idSource, newToken } from "./ids.ts";
-import { checkOptions, type MockOptions } from "./options.ts";
-import { loadScenario } from "./scenario/load.ts";
-import { watchFile } from "./scenario/watch.ts";
-import { createWorld } from "./world.ts";
+import { createLifecycle } from "./control/lifecycle.ts";
+import { createControls, withAddress } from "./control/methods.ts";
+import { checkOptions, type MockOptions } from "./control/options.ts";
+import { addressOf } from "./core/exchange.ts";
+import { nodeAdapter } from "./node/adapter.ts";
+import { createControlServer } from "./node/control-server.ts";
+import { discoveryPathIn } from "./node/discovery.ts";
+import { watchFile } from "./node/watch.ts";
 
 export type * from "../specs/control.ts";
 export type * from "../specs/scenario.ts";
@@ -31,53 +31,25 @@ export interface Mock extends Controls {
 }
 
 export async function startMock(options: MockOptions = {}): Promise<Mock> {
-  const { port, cwd, heartbeatMs, like, corsOrigins, token = newToken() } = options;
   checkOptions(options);
-  const scenario = await loadScenario(options.scenario ?? "default");
-  const world = createWorld({
-    clock: options.clock === "manual" ? manualClock() : systemClock,
-    newId: idSource(options.seed),
-    warn: options.onWarning ?? ((message) => process.emitWarning(message)),
-  });
-  world.signals.on("reloaded", () => options.onReload?.()).on("restarted", () => options.onRestart?.());
-  const director = createDirector(world, scenario, { port, token, cwd, heartbeatMs, like, corsOrigins });
-  const controls = createControls(director, world);
-  // The discovery file comes last: whoever sees it finds everything running.
-  const control = await startControl(controls, world, { port: options.controlPort, token });
+  const { token = newToken(), onWarning = (message) => process.emitWarning(message) } = options;
+  const mock = await createLifecycle({ ...options, onWarning }, nodeAdapter(options));
+  const controls = createControls(mock);
+  const server = createControlServer(mock, controls, token);
+  const control = addressOf(await server.listen(options.controlPort), token);
   let unwatch: (() => Promise<void>) | undefined;
   async function close(): Promise<void> {
     await unwatch?.();
-    await director.close();
-    await control.close();
+    await mock.close();
+    await server.close();
   }
   try {
-    if (options.watch && scenario.file) unwatch = await watchFile(scenario.file, director.reload, world.warn);
-    await director.start();
+    if (options.watch && mock.file) unwatch = await watchFile(mock.file, mock.reload, onWarning);
+    // The discovery file comes last: whoever sees it finds everything running.
+    await mock.start(token);
   } catch (error) {
     await close();
     throw error;
   }
-
-  const sidecar = () => director.session().sidecar;
-  return {
-    ...controls,
-    get url() {
-      return sidecar().url;
-    },
-    get origin() {
-      return sidecar().origin;
-    },
-    get port() {
-      return sidecar().port;
-    },
-    get token() {
-      return sidecar().token;
-    },
-    get sessionId() {
-      return sidecar().sessionId;
-    },
-    discoveryPath: sidecar().discoveryPath,
-    control: { url: control.url, origin: control.origin, port: control.port, token },
-    close,
-  };
+  return withAddress({ ...controls, discoveryPath: discoveryPathIn(options.cwd), control, close }, mock);
 }

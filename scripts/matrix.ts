@@ -1,17 +1,17 @@
 // Runs the whole suite on every faulty sidecar, or on those whose check begins with an argument. The tests run one check
-// on each; this shows what else a fault trips, and under how many causes the report puts it.
+// on each; this shows what else a defect trips, and under how many causes the report puts it.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { checkSidecar } from "../harness/sidecar/index.ts";
 import { shellCommand } from "../harness/text/words.ts";
 import { SIDECAR_REQUIREMENTS } from "../specs/requirements/index.ts";
-import { FAULTS } from "../tests/subjects/faulty-sidecars/index.ts";
-import { HEARTBEAT_MS } from "../tests/subjects/faulty-sidecars/start.ts";
+import { DEFECTS } from "../tests/subjects/faulty-sidecars/index.ts";
+import { HEARTBEAT_MS } from "../tests/subjects/variant/start.ts";
 
 const AT_ONCE = 3;
 const prefixes = process.argv.slice(2);
-const waiting = [...FAULTS.entries()].filter(
+const waiting = [...DEFECTS.entries()].filter(
   ([, { breaks }]) => !prefixes[0] || prefixes.some((prefix) => breaks.startsWith(prefix)),
 );
 const total = waiting.length;
@@ -37,7 +37,7 @@ async function work(): Promise<void> {
     };
     const { checks, durationMs } = await checkSidecar(options).finally(() => rmSync(cwd, { recursive: true }));
     const found = checks.filter(({ status }) => status === "fail" || status === "warn");
-    // A fault may bring the sidecar down, or spoil a check's set-up, before its own check has had its turn.
+    // A defect may bring the sidecar down, or spoil a check's set-up, before its own check has had its turn.
     const ownStatus = checks.find(({ id }) => id === breaks)?.status;
     const caught = ownStatus !== "pass" && found.length > 0;
     const others = found.filter(({ id, sameCauseAs }) => id !== breaks && !sameCauseAs).map(({ id }) => id);
@@ -50,5 +50,5 @@ async function work(): Promise<void> {
 }
 
 await Promise.all(Array.from({ length: AT_ONCE }, work));
-console.log(`${total - missed} of ${total} faults caught`);
+console.log(`${total - missed} of ${total} defects caught`);
 process.exitCode = missed === 0 ? 0 : 1;

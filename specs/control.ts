@@ -102,6 +102,8 @@ export interface PendingQuestion {
 export interface RestartOptions {
   /** Comes back on the same port with the same token. The session and the event ids are new all the same. */
   keepAddress?: boolean;
+  /** Comes back on the same port with a new token, as pi does for a new session. */
+  keepPort?: boolean;
 }
 
 export type JournalEntry = ExchangeEntry | EventEntry;

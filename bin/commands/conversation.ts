@@ -30,7 +30,7 @@ async function runValidate(files: string[], flags: SelectionFlags & ReportFlags)
   const { runAndReport } = await import("../output/reporting.ts");
   const { ownCommand } = await import("../run/own-command.ts");
   const { validateFiles } = await import("../../harness/files/index.ts");
-  const checker = () => import("../../mock-server/scenario/check.ts");
+  const checker = () => import("../../mock-server/node/scenario-file.ts");
   const scenarios = {
     checkScenarioFile: async (path: string) => (await checker()).checkScenarioFile(path),
     checkScenarioText: async (text: string, file: string) => (await checker()).checkScenarioText(text, file),

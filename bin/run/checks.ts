@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
 import type { SidecarOptions } from "../../harness/sidecar/run/options.ts";
 import { shellCommand } from "../../harness/text/words.ts";
-import { packageFile } from "../../mock-server/package-file.ts";
+import { packageFile } from "../../mock-server/node/package-file.ts";
 import type { CheckFlags, RunFlags } from "../commands/check.ts";
 import { runAndReport } from "../output/reporting.ts";
 import { ownCommand } from "./own-command.ts";

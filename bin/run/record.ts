@@ -3,8 +3,8 @@ import { findingLine } from "../../harness/report/details.ts";
 import { logLine } from "../../harness/report/log-text.ts";
 import { resolveTarget, type TargetOptions } from "../../harness/sidecar/target.ts";
 import { plural, shellCommand } from "../../harness/text/words.ts";
+import { checkScenarioFile } from "../../mock-server/node/scenario-file.ts";
 import { startRecording } from "../../mock-server/record/index.ts";
-import { checkScenarioFile } from "../../mock-server/scenario/check.ts";
 import { GUI_DISCOVERY_FILENAME } from "../../specs/protocol/contract.ts";
 import { UserError } from "../../specs/user-error.ts";
 

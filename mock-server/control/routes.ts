@@ -1,9 +1,10 @@
 // Each route of the control API is one method of `Controls`, which checks what it is given.
 import { type ControlRoutes, DISRUPTIONS, FAULT_KINDS } from "../../specs/control.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { isObject } from "../json.ts";
-import { queryOf } from "../parts/access.ts";
-import type { Handler } from "../parts/routes.ts";
+import { queryOf } from "../core/exchange.ts";
+import { isObject } from "../core/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Route, Routes } from "../core/router.ts";
 import type { Controls } from "./interface.ts";
 
 type BodyOf<Route extends keyof ControlRoutes> = ControlRoutes[Route] extends { body: infer Body } ? Body : unknown;
@@ -40,14 +41,19 @@ function actions(controls: Controls): Actions {
   };
 }
 
-export function controlRoutes(controls: Controls): Record<string, Handler> {
-  const handlerFor =
-    (action: (body: never, id: string) => unknown): Handler =>
-    async ({ req, body }) => {
-      const { token: _token, session: _session, ...fields } = req.method === "GET" ? fieldsOf(queryOf(req)) : body;
-      return (await action(fields as never, String(req.params.id))) ?? controls.status();
+export function controlRoutes(controls: Controls): Routes {
+  const routeFor =
+    (action: (body: never, id: string) => unknown): Route =>
+    async (body, request) => {
+      const given = request.method === "GET" ? fieldsOf(queryOf(request)) : body;
+      const { token: _token, session: _session, ...fields } = given;
+      try {
+        return (await action(fields as never, `${request.param}`)) ?? controls.status();
+      } catch (error) {
+        throw error instanceof UserError ? new Refusal("bad_request", error.message) : error;
+      }
     };
-  return Object.fromEntries(Object.entries(actions(controls)).map(([route, action]) => [route, handlerFor(action)]));
+  return Object.fromEntries(Object.entries(actions(controls)).map(([route, action]) => [route, routeFor(action)]));
 }
 
 function fieldsOf(query: URLSearchParams): Record<string, unknown> {

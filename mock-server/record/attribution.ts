@@ -1,5 +1,5 @@
 // Decides which call, if any, caused each thing on the tape.
-import { isObject } from "../json.ts";
+import { isObject } from "../core/json.ts";
 import type { CallEvent, Effect, Tape, TapedCall } from "./tape.ts";
 
 /** How long after a call's end an effect still counts as its own. pi holds events back for 40 ms. */

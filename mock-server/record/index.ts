@@ -1,9 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, UclError } from "../../client/index.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
-import { type PartOverrides, type Sidecar, startSidecar } from "../sidecar.ts";
+import { systemClock } from "../core/clock.ts";
+import { createCore } from "../core/index.ts";
+import { createSidecar } from "../node/sidecar.ts";
 import { autosave } from "./autosave.ts";
-import { forward } from "./proxy.ts";
+import { relay } from "./proxy.ts";
 import { Recorder } from "./recorder.ts";
 import { scenarioWriter } from "./scenario-file.ts";
 import type { Tape } from "./tape.ts";
@@ -20,7 +23,10 @@ export interface RecordOptions {
   onWarning(message: string): void;
 }
 
-export interface Recording extends Pick<Sidecar, "url" | "origin" | "discoveryPath"> {
+export interface Recording {
+  url: string;
+  origin: string;
+  discoveryPath: string | undefined;
   /** Resolves, with the cause, when the sidecar is gone. */
   lost: Promise<string>;
   /** Saves for the last time, and closes the proxy. */
@@ -56,9 +62,13 @@ export async function startRecording({ origin, token, out, port, cwd, onWarning 
     await recorder.begin();
 
     // The proxy is our sidecar with its routes cut off: it listens, guards its Host and publishes itself as that does.
-    const front: PartOverrides["front"] = (_original, context) => (req, res, next) =>
-      context.hostAllowed(req.headers.host) ? forward(origin, recorder, req, res) : next();
-    const proxy = await startSidecar({ port, cwd, token, sessionId, parts: { front } });
+    const core = createCore({ token, sessionId, clock: systemClock, newId: randomUUID });
+    const proxy = createSidecar(core, { cwd });
+    proxy.server.app.use((req, res) => {
+      core.access.checkHost(req);
+      return relay(origin, recorder, req, res);
+    });
+    const address = await proxy.start(port);
     const saver = autosave(
       () => write(toScenario(recorder.tape, recorder.now())),
       (error) => onWarning(messageOf(error)),
@@ -76,7 +86,7 @@ export async function startRecording({ origin, token, out, port, cwd, onWarning 
       }
       return recorder.tape;
     }
-    return { url: proxy.url, origin: proxy.origin, discoveryPath: proxy.discoveryPath, lost, stop };
+    return { url: address.url, origin: address.origin, discoveryPath: proxy.discovery.path, lost, stop };
   } catch (error) {
     following.abort();
     throw cannotRecord(origin, error);

@@ -1,20 +1,13 @@
 // Hands every request to the sidecar and its reply back, byte for byte, and shows the calls to the recorder.
-import { type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decodePath } from "node:querystring";
 import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
 import { MAX_BODY_BYTES } from "../../specs/protocol/constants.ts";
 import type { Envelope } from "../../specs/protocol/wire.ts";
-import { isObject, type JsonObject } from "../json.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
+import { forward } from "../node/proxy.ts";
 import type { Recorder } from "./recorder.ts";
 import { type Answer, pruned } from "./tape.ts";
-
-/** These describe one connection, not the message. Without `accept-encoding`, replies come readable. */
-const NOT_FORWARDED = ["connection", "keep-alive", "upgrade", "te", "expect", "host", "accept-encoding"];
-
-function without(headers: IncomingHttpHeaders, names: string[]): IncomingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name)));
-}
 
 function objectIn(bytes: Buffer): JsonObject | undefined {
   try {
@@ -39,27 +32,17 @@ function onBody(req: IncomingMessage, use: (body: JsonObject) => void): void {
   });
 }
 
-function send(origin: string, req: IncomingMessage, res: ServerResponse): Promise<IncomingMessage> {
-  return new Promise((resolve, reject) => {
-    const options = { method: req.method, path: req.url, headers: without(req.headers, NOT_FORWARDED), agent: false };
-    const upstream = request(origin, options, resolve).on("error", reject);
-    res.on("close", () => upstream.destroy());
-    req.pipe(upstream);
-  });
-}
-
 function answerOf(status: number, bytes: Buffer): Answer | undefined {
   const envelope = objectIn(bytes);
   return envelope?.ok === status < 300 ? { status, envelope: envelope as Envelope } : undefined;
 }
 
 function badGateway(res: ServerResponse): void {
-  if (res.headersSent) return void res.destroy();
   res.writeHead(502, { "content-type": "application/json", "cache-control": "no-store" });
   res.end(JSON.stringify({ ok: false, error: "The sidecar behind the recorder did not answer", code: "internal" }));
 }
 
-export async function forward(
+export async function relay(
   origin: string,
   recorder: Recorder,
   req: IncomingMessage,
@@ -71,18 +54,15 @@ export async function forward(
   if (tool) onBody(req, (body) => (ended = recorder.onCall(decodePath(tool), body)));
 
   try {
-    const reply = await send(origin, req, res);
-    const status = reply.statusCode ?? 502;
-    const headers = without(reply.headers, [...NOT_FORWARDED, "transfer-encoding"]);
-    if (tool) {
-      const bytes = await buffer(reply);
-      await ended?.(answerOf(status, bytes));
-      return void res.writeHead(status, headers).end(bytes);
-    }
-    if (status === 200 && path === "/tools") void recorder.readTools().catch(() => {});
-    if (status === 200 && path.startsWith("/state")) void recorder.readState();
-    res.writeHead(status, headers).flushHeaders();
-    await pipeline(reply, res);
+    await forward(req, res, { origin }, async (reply) => {
+      if (tool) {
+        const bytes = await buffer(reply);
+        await ended?.(answerOf(reply.statusCode ?? 502, bytes));
+        return bytes;
+      }
+      if (reply.statusCode === 200 && path === "/tools") void recorder.readTools().catch(() => {});
+      if (reply.statusCode === 200 && path.startsWith("/state")) void recorder.readState();
+    });
   } catch {
     void ended?.();
     badGateway(res);

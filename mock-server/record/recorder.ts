@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { SidecarEvent, StreamStatus, UclClient } from "../../client/index.ts";
 import type { StatePatch } from "../../specs/scenario.ts";
 import { messageOf } from "../../specs/user-error.ts";
-import { isObject, type JsonObject } from "../json.ts";
-import { STATE_KEYS } from "../parts/state.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
+import { STATE_KEYS } from "../core/state.ts";
 import { errorCodeOf, mayBelongTo } from "./attribution.ts";
 import { type Answer, pruned, type Tape, type TapedCall } from "./tape.ts";
 

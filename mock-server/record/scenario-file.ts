@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { Document, visit } from "yaml";
 import type { Scenario } from "../../specs/scenario.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
-import { isObject } from "../json.ts";
+import { isObject } from "../core/json.ts";
 
 const HIDDEN = "[token]";
 /** A token shorter than this may well be part of an ordinary word. */

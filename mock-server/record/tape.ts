@@ -1,7 +1,7 @@
 // What the recorder saw, before any of it is made sense of. Times are in milliseconds from the start.
 import type { Envelope, ToolView } from "../../specs/protocol/wire.ts";
 import type { ScenarioEvent, StatePatch } from "../../specs/scenario.ts";
-import { isObject, type JsonObject } from "../json.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
 
 export interface Answer {
   status: number;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolView } from "../../specs/protocol/wire.ts";
 import type { Effects, Scenario, ScenarioTool, TimelineStep, ToolCase, ToolOutcome } from "../../specs/scenario.ts";
-import { argsCheck } from "../args-schema.ts";
-import { isObject, type JsonObject } from "../json.ts";
-import { coerce } from "../like-pi/coerce.ts";
+import { coerce } from "../behaviour/pi/coerce.ts";
+import { argsCheck } from "../core/args-schema.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
 import { literal } from "../scenario/template.ts";
 import { attribute, errorCodeOf, type Story, wasCutShort } from "./attribution.ts";
 import type { Effect, Tape } from "./tape.ts";

@@ -20,6 +20,10 @@ export interface Project {
   state(): GuiStateSnapshot;
   /** Sets the keys that are given, and sends their events. */
   setState(patch: StatePatch): void;
+  /** One part of the state itself, which saves copying a large one. Never edit it. */
+  peek(key: keyof StatePatch): unknown;
+  /** `setState` without its copy. Give it JSON, and never edit that afterwards. */
+  put(patch: StatePatch): void;
   pushEvent(name: string, payload?: unknown): void;
   /** Aborts when the work should stop. `sleep` and `ask` then reject. */
   signal: AbortSignal;

@@ -1,19 +1,38 @@
-import { setMaxListeners } from "node:events";
-import type { Decision } from "../../specs/control.ts";
-import type { Effects, StatePatch } from "../../specs/scenario.ts";
+import type { Answer, Approval, Decision, PendingQuestion } from "../../specs/control.ts";
+import type { AdapterEmit } from "../../specs/conversation/contract.ts";
+import type { Disruption, Effects, Faults, StatePatch } from "../../specs/scenario.ts";
 import { messageOf } from "../../specs/user-error.ts";
-import { sleep } from "../clock.ts";
-import { isObject, jsonCopy } from "../json.ts";
-import { STATE_KEYS, type StateKey } from "../parts/state.ts";
-import type { Context } from "../sidecar.ts";
-import type { World } from "../world.ts";
+import { sleep } from "../core/clock.ts";
+import type { Core } from "../core/index.ts";
+import { isObject, jsonCopy } from "../core/json.ts";
+import { STATE_KEYS, type StateKey } from "../core/state.ts";
 import type { Project } from "./define.ts";
+import type { Prompts } from "./prompts.ts";
 import { asText } from "./template.ts";
 
+/** How a scenario reaches the person or test that runs the mock. */
+export interface Operator {
+  approvals: Prompts<Approval, Decision>;
+  questions: Prompts<PendingQuestion, Answer[]>;
+  setFaults(faults: Faults): void;
+  disrupt(disruption: Disruption): void;
+  /** Reports a failure that no reply can carry. */
+  warn(message: string): void;
+}
+
+/** All that a scenario tells clients passes through here on its way to the core. */
+export interface Output {
+  /** Whether setting this value deserves an event. */
+  isNews(key: StateKey, value: unknown): boolean;
+  pushEvent(name: string, payload: unknown): void;
+  emit(emit: AdapterEmit): void;
+  clearConversation(): void;
+}
+
 /** A `Project`, with what only the mock's own players need. */
-export interface Backstage extends Project {
+export interface PlayedProject extends Project {
   /** The same project, for work that another signal stops. */
-  until(signal: AbortSignal): Backstage;
+  until(signal: AbortSignal): PlayedProject;
   apply(effects: Effects): void;
   /** Sends `permission.request`, and waits for the control API. */
   approval(tool: string, args: unknown): Promise<Decision>;
@@ -30,67 +49,70 @@ const CHANGE_NAMES: Record<StateKey, string> = {
   swarm: "swarm.updated",
 };
 
+/** `scenario` aborts when the scenario stops. */
 export function createProject(
-  context: Context,
-  world: World,
+  { state, settings: { clock, newId } }: Core,
+  output: Output,
+  operator: Operator,
   scenario: AbortSignal,
   nextRevision: () => number,
-): Backstage {
+): PlayedProject {
   const memory = {};
-  setMaxListeners(0, scenario);
 
   /** Returns the keys to announce. */
   function write(patch: StatePatch): StateKey[] {
     const unknown = Object.keys(patch).find((key) => !STATE_KEYS.includes(key as StateKey));
     if (unknown) throw new Error(`the state has no key ${unknown}, only ${STATE_KEYS.join(", ")}`);
     const keys = STATE_KEYS.filter((key) => patch[key] !== undefined);
-    const news = keys.filter((key) => context.state.isNews(key, patch[key]));
-    for (const key of keys) context.state.set(key, patch[key]);
+    const news = keys.filter((key) => output.isNews(key, patch[key]));
+    for (const key of keys) state.set(key, patch[key]);
     return news;
   }
 
-  function setState(patch: StatePatch): void {
+  function put(patch: StatePatch): void {
     const subsystems = [...new Set(write(patch).map((key) => CHANGE_NAMES[key]))];
     if (subsystems.length === 0) return;
-    const payloads = changePayloads(context);
-    for (const name of subsystems) if (name in payloads) context.pushEvent(name, payloads[name]);
+    const payloads = changePayloads(state);
+    for (const name of subsystems) if (name in payloads) output.pushEvent(name, payloads[name]);
     const subsystem = subsystems.length === 1 ? subsystems[0] : undefined;
-    context.pushEvent("state.changed", { revision: nextRevision(), subsystem, subsystems });
+    output.pushEvent("state.changed", { revision: nextRevision(), subsystem, subsystems });
   }
 
-  const until = (signal: AbortSignal): Backstage => ({
+  const until = (signal: AbortSignal): PlayedProject => ({
     until,
     signal,
     memory,
-    setState,
-    state: () => jsonCopy(context.state.snapshot()),
-    pushEvent: (name, payload) => context.pushEvent(name, payload),
-    sleep: async (ms) => (ms > 0 ? sleep(world.clock, ms, signal) : signal.throwIfAborted()),
-    now: world.clock.now,
-    newId: world.newId,
-    ask: async (questions) => world.questions.open({ questions: jsonCopy(questions) }, signal).reply,
+    peek: (key) => state.get(key),
+    put,
+    setState: (patch) => put(jsonCopy(patch)),
+    state: () => jsonCopy(state.snapshot()),
+    pushEvent: (name, payload) => output.pushEvent(name, payload),
+    sleep: async (ms) => (ms > 0 ? sleep(clock, ms, signal) : signal.throwIfAborted()),
+    now: clock.now,
+    newId,
+    ask: async (questions) => operator.questions.open({ questions: jsonCopy(questions) }, signal).reply,
     async approval(tool, args) {
-      const { prompt, reply } = world.approvals.open({ tool, args: jsonCopy(args) }, signal);
-      context.pushEvent("permission.request", prompt);
+      const { prompt, reply } = operator.approvals.open({ tool, args: jsonCopy(args) }, signal);
+      output.pushEvent("permission.request", prompt);
       return reply;
     },
-    apply({ state = {}, events = [] }) {
-      if (events.some(({ name }) => name === "state.changed")) write(state);
-      else setState(state);
-      for (const { name, payload } of events) context.pushEvent(asText(name), payload);
+    apply({ state: patch = {}, events = [] }) {
+      if (events.some(({ name }) => name === "state.changed")) write(patch);
+      else put(patch);
+      for (const { name, payload } of events) output.pushEvent(asText(name), payload);
     },
     async background(work) {
       try {
         await work(until(scenario));
       } catch (error) {
-        if (!scenario.aborted) world.warn(`background work of the scenario failed: ${messageOf(error)}`);
+        if (!scenario.aborted) operator.warn(`background work of the scenario failed: ${messageOf(error)}`);
       }
     },
   });
   return until(scenario);
 }
 
-function changePayloads({ state }: Context): Record<string, unknown> {
+function changePayloads(state: Core["state"]): Record<string, unknown> {
   const [tasks, plan] = [state.get("todos"), state.get("plan")];
   const isPlanMode = isObject(plan) && plan.isPlanMode === true;
   return {

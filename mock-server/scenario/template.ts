@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../json.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
 
 /** Captures the `!`s that make it plain text, and its path. */
 const PLACEHOLDER = /\{\{(!*) *((?:args|count|text)(?:\.[\w.-]*)?) *\}\}/g;

@@ -1,10 +1,14 @@
 import type { TimelineStep } from "../../specs/scenario.ts";
-import type { Chat } from "../conversation/chat.ts";
-import type { World } from "../world.ts";
-import type { Backstage } from "./project.ts";
+import type { Chat } from "./conversation/chat.ts";
+import type { Operator, PlayedProject } from "./project.ts";
 import { fill } from "./template.ts";
 
-export function playTimeline(steps: readonly TimelineStep[], project: Backstage, chat: Chat, world: World): void {
+export function playTimeline(
+  steps: readonly TimelineStep[],
+  project: PlayedProject,
+  chat: Chat,
+  operator: Operator,
+): void {
   for (const {
     everyMs,
     atMs = everyMs ?? 0,
@@ -18,8 +22,8 @@ export function playTimeline(steps: readonly TimelineStep[], project: Backstage,
       for (let count = 1; count <= times; count++) {
         await project.sleep(count === 1 ? atMs : (everyMs ?? 0));
         project.apply(fill(effects, { count }));
-        if (faults) world.setFaults(faults);
-        if (disrupt) world.signals.emit("disrupt", disrupt);
+        if (faults) operator.setFaults(faults);
+        if (disrupt) operator.disrupt(disrupt);
         // Waiting keeps a step that repeats faster than it speaks from piling up.
         if (say) await chat.say(fill(say, { count }));
       }

@@ -1,11 +1,10 @@
 // Turns a scenario's tools into ones that the sidecar can run.
-import { isDeepStrictEqual } from "node:util";
 import type { ToolDefinition, ToolResult } from "../../fixtures/tools/index.ts";
 import type { ScenarioError, ToolBehaviour, ToolOutcome } from "../../specs/scenario.ts";
-import { holds } from "../match.ts";
-import { Refusal } from "../refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import type { ScriptedTool, ToolContext } from "./define.ts";
-import type { Backstage } from "./project.ts";
+import { equals, holds } from "./match.ts";
+import type { PlayedProject } from "./project.ts";
 import { asText, fill } from "./template.ts";
 
 export function say(text: string, details: unknown = {}): ToolResult {
@@ -16,7 +15,7 @@ function fail({ code = "tool_error", message = "The tool failed", status }: Scen
   throw new Refusal(code, asText(message), status);
 }
 
-export function scenarioTool(name: string, tool: ScriptedTool, project: Backstage): ToolDefinition {
+export function scenarioTool(name: string, tool: ScriptedTool, project: PlayedProject): ToolDefinition {
   const { description = "", guiCallable = true, mutating = true, owner = "scenario", sourceInfo } = tool;
   const { parameters = { type: "object", properties: {} }, delayMs, progressIntervalMs } = tool;
   const callCounts = new Map<ToolBehaviour, number>();
@@ -39,7 +38,7 @@ export function scenarioTool(name: string, tool: ScriptedTool, project: Backstag
     async execute(toolCallId, args, signal = project.signal, progress = () => {}) {
       const context = { ...project.until(signal), toolCallId, progress, fail };
       const chosen = tool.cases?.find(
-        (option) => holds(args, option.when ?? {}) && (!option.args || isDeepStrictEqual(args, option.args)),
+        (option) => holds(args, option.when ?? {}) && (!option.args || equals(args, option.args)),
       );
       const { progress: reports, state, events, result, text, error, ...timing } = nextOutcome(chosen ?? tool);
       const outcome = fill({ progress: reports, state, events, result, text, error }, { args });
@@ -55,7 +54,7 @@ function resultOf(handled: ToolResult | string): ToolResult {
   throw new Error("a handler must return a string, or a result with a list as its content");
 }
 
-async function play(outcome: ToolOutcome, context: Backstage & ToolContext): Promise<ToolResult> {
+async function play(outcome: ToolOutcome, context: PlayedProject & ToolContext): Promise<ToolResult> {
   for (const partial of outcome.progress ?? []) {
     context.progress(partial);
     await context.sleep(outcome.progressIntervalMs ?? 0);

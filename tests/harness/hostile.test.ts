@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { intercept } from "../subjects/faulty-sidecars/fault.ts";
 import { HOSTILE } from "../subjects/hostile-sidecars/index.ts";
+import { intercept } from "../subjects/variant/changes.ts";
 import { cli } from "../support/cli.ts";
 import { variant } from "../support/sidecars.ts";
 

@@ -2,12 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { checkSidecar } from "../../harness/index.ts";
+import { Refusal } from "../../mock-server/core/refusal.ts";
 import { startMock } from "../../mock-server/index.ts";
-import { Refusal } from "../../mock-server/sidecar.ts";
 import reportSchema from "../../specs/schemas/report.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
-import { answerInstead, changeReply, crash, intercept } from "../subjects/faulty-sidecars/fault.ts";
-import { changeReplay } from "../subjects/faulty-sidecars/replay.ts";
+import { answerInstead, changeReplay, changeReply, crash, intercept } from "../subjects/variant/changes.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { paste } from "../support/paste.ts";
 import { checkVariant, findings, idsWith, variant } from "../support/sidecars.ts";
@@ -51,7 +50,7 @@ test("the mock as the real server behaves gets warnings and no failure", { timeo
 
 describe("the exit code", () => {
   test("is 0 for a warning, and 1 under --strict, where the repeat command fails again", async () => {
-    const { origin, token } = await variant({ parts: { hostAllowed: () => () => true } });
+    const { origin, token } = await variant({ parts: { "access.checkHost": () => () => {} } });
     const json = join(scratchFolder(), "report.json");
     const env = { UCL_TOKEN: token };
     expect((await cli([origin, "--only", "auth.*", "--json", json], { env })).exitCode).toBe(0);
@@ -122,7 +121,7 @@ test("a sidecar with no session is not blamed for it", async () => {
     throw new Refusal("no_context", "No session");
   };
   const parts = {
-    invoke: () => noSession,
+    "invocation.invoke": () => noSession,
     state: (state) => ({ ...state, snapshot: noSession, subsystem: noSession }),
   };
   const report = await checkVariant({ parts }, { require: ["invoke"] });

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { checkSidecar } from "../../harness/index.ts";
 import { nearMisses, Secrets } from "../../harness/runner/secrets.ts";
 import { refuseRealCalls } from "../../harness/sidecar/run/safety.ts";
-import { changeReply, intercept } from "../subjects/faulty-sidecars/fault.ts";
+import { changeReply, intercept } from "../subjects/variant/changes.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { findings, idsWith, variant } from "../support/sidecars.ts";
 
@@ -18,7 +18,7 @@ const realTool = (name, guiCallable = true) => ({
   execute: async () => ({ content: [] }),
 });
 const REAL_TOOLS = [realTool("todo"), realTool("bash", false), realTool("constructor")];
-const openToAll = { authenticate: () => () => true };
+const openToAll = { "access.authenticate": () => () => true };
 
 /** A sidecar with real tools, and every request that named one of them or posted a message. */
 async function watchedSidecar(options, parts = {}) {
@@ -31,13 +31,13 @@ async function watchedSidecar(options, parts = {}) {
       ({ method, path }) => void (method !== "GET" && (isReal(path) || path.endsWith("/messages")) && named.push(path)),
     ),
     {
-      invoke: (invoke) => (name, body, res) => {
+      "invocation.invoke": (invoke) => (name, body, req) => {
         if (name === "todo") calls.push(JSON.stringify(body.args));
-        return invoke(name, body, res);
+        return invoke(name, body, req);
       },
     },
   ];
-  return { named, calls, ...(await variant({ tools: REAL_TOOLS, ...options, parts: [parts, ...watching] })) };
+  return { ...(await variant({ tools: REAL_TOOLS, ...options, parts: [parts, ...watching] })), named, calls };
 }
 
 describe("a default run names no real tool", () => {
@@ -87,7 +87,7 @@ describe("--probe", () => {
   });
 
   test("catches a faulty replay", async () => {
-    const { url } = await watchedSidecar({ fixtures: false }, { cursor: () => () => undefined });
+    const { url } = await watchedSidecar({ fixtures: false }, { "events.cursor": () => () => undefined });
     expect(idsWith("fail", await checkSidecar({ target: url, probe, only: ["replay.*"] }))).toEqual([
       "replay.after-cursor",
     ]);

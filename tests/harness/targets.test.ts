@@ -73,7 +73,7 @@ describe("exit 2, with the cause and the next step", () => {
   });
 
   test("when the token is refused by a sidecar that leaves /health open", async () => {
-    const parts = { authenticate: (authenticate) => (req, body) => req.path === "/health" || authenticate(req, body) };
+    const parts = { "access.authenticate": (authenticate) => (req) => req.path === "/health" || authenticate(req) };
     await expectCannotTest(
       [(await variant({ parts })).origin, "--token", "not-the-token"],
       /refused the token/,

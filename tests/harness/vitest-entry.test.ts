@@ -19,7 +19,7 @@ async function runVitest(source, files = {}) {
 
 const testing = (options) =>
   `import { testSidecar } from "ucl-conformance/vitest"; testSidecar(${JSON.stringify(options)});`;
-const openHealth = { authenticate: (authenticate) => (req, body) => req.path === "/health" || authenticate(req, body) };
+const openHealth = { "access.authenticate": (authenticate) => (req) => req.path === "/health" || authenticate(req) };
 
 test("the example in the docs has one test for each check and law", async () => {
   const { exitCode, statuses } = await runVitest(codeBlocks("docs/library.md", "ts")[0]);

@@ -1,7 +1,7 @@
 // The converse of the matrix: nothing that the protocol allows is reported.
 import { expect, test } from "vitest";
-import { mergeLiveEvents } from "../subjects/faulty-sidecars/events.ts";
 import { PERMITTED } from "../subjects/permitted-sidecars/index.ts";
+import { mergeLiveEvents } from "../subjects/variant/changes.ts";
 import { checkVariant, findings, idsWith } from "../support/sidecars.ts";
 
 const skip = ["lifecycle", ...(process.platform === "linux" ? [] : ["auth.loopback-only"])];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { JOURNAL_LENGTH } from "../../mock-server/control/journal.ts";
+import { JOURNAL_LENGTH } from "../../mock-server/behaviour/journal/journal.ts";
 import { call, eventually, listen, mockFor, send, sendRaw } from "./support.ts";
 
 test("it pushes events, sets state and adds to the conversation", async () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { matchesGlob } from "../../mock-server/match.ts";
+import { matchesGlob } from "../../mock-server/scenario/match.ts";
 import envelopeSchema from "../../specs/schemas/envelope.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
 import { call, mockFor, send, sendRaw, textOf } from "./support.ts";

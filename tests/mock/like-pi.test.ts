@@ -118,6 +118,17 @@ test("a new description, a new draft and an approval send no event", async () =>
   ]);
 });
 
+test("a scenario's timeline ends when the mock closes", async () => {
+  const ticks = async (mock) => {
+    await mock.advance(20);
+    await mock.close();
+    await mock.advance(1000);
+    return mock.journal({ name: "tick" }).length;
+  };
+  const scenario = { timeline: [{ everyMs: 10, events: [{ name: "tick" }] }] };
+  expect(await compare(ticks, { scenario, clock: "manual" })).toEqual([2, 2]);
+});
+
 test("at a stop, streams end before calls do", async () => {
   const last = async (mock) => {
     const stream = await listen(mock);

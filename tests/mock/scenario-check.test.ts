@@ -1,9 +1,10 @@
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import huge from "../../fixtures/scenarios/huge.ts";
-import { defaultProject } from "../../mock-server/default-project/index.ts";
-import { checkScenarioFile, checkScenarioText } from "../../mock-server/scenario/check.ts";
-import { scenarioProblems } from "../../mock-server/scenario/problems.ts";
+import { checkScenarioFile, checkScenarioText } from "../../mock-server/node/scenario-file.ts";
+import { scenarioProblems } from "../../mock-server/scenario/check/problems.ts";
+import { defaultProject } from "../../mock-server/scenario/default-project/index.ts";
+import { noSavedStreams } from "../../mock-server/scenario/load.ts";
 import { mockFor, saved } from "./support.ts";
 
 const show = (findings) => findings.map(({ line, path, message }) => [line, path, message].filter(Boolean).join(" "));
@@ -157,6 +158,6 @@ describe("modules", () => {
   });
 
   test("the built-in ones, which load unchecked, are good", () => {
-    expect([defaultProject, huge].flatMap((scenario) => scenarioProblems(scenario, "."))).toEqual([]);
+    expect([defaultProject, huge].flatMap((scenario) => scenarioProblems(scenario, noSavedStreams))).toEqual([]);
   });
 });

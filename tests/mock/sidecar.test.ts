@@ -3,21 +3,21 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createFixtures } from "../../fixtures/tools/index.ts";
-import { startSidecar } from "../../mock-server/sidecar.ts";
+import { startVariant } from "../subjects/variant/start.ts";
 import { call, eventually, listen, mockFor, send, sendRaw } from "./support.ts";
 
 const MIB = 1024 * 1024;
 
-describe("parts", () => {
+describe("a variant", () => {
   test("a replacement takes effect in the parts that use it, and later layers wrap earlier ones", async () => {
-    const suffix = (text) => ({ ids: (ids) => ({ ...ids, toolCallId: () => ids.toolCallId() + text }) });
-    const sidecar = await startSidecar({ parts: [suffix("-a"), suffix("-b")] });
+    const suffix = (text) => ({ "calls.toolCallId": (usual) => () => usual() + text });
+    const sidecar = await startVariant({ parts: [suffix("-a"), suffix("-b")] });
     onTestFinished(() => sidecar.close());
     expect((await call(sidecar, "conformance-echo", { text: "" })).result.toolCallId).toMatch(/-a-b$/);
   });
 
   test("a name that is no part is refused", async () => {
-    await expect(startSidecar({ parts: { helth: (health) => health } })).rejects.toThrow("no part named helth");
+    await expect(startVariant({ parts: { helth: (health) => health } })).rejects.toThrow("no part named helth");
   });
 });
 

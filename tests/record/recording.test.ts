@@ -3,16 +3,15 @@ import { get } from "node:http";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { checkScenarioText, readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { startRecording } from "../../mock-server/record/index.ts";
 import { scenarioWriter } from "../../mock-server/record/scenario-file.ts";
-import { checkScenarioText } from "../../mock-server/scenario/check.ts";
-import { readScenarioText } from "../../mock-server/scenario/read.ts";
-import { startSidecar } from "../../mock-server/sidecar.ts";
+import { startVariant } from "../subjects/variant/start.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { eventually, send } from "./helpers.ts";
 
 async function record(options = {}, prepare = (_sidecar) => {}) {
-  const sidecar = await startSidecar(options);
+  const sidecar = await startVariant({ heartbeatMs: 15_000, ...options });
   onTestFinished(() => sidecar.close());
   prepare(sidecar);
   const out = join(scratchFolder(), "new folder/out.json");
@@ -28,7 +27,7 @@ async function record(options = {}, prepare = (_sidecar) => {}) {
 
 test("a stream passes byte for byte, with its replay and heartbeats", async () => {
   const { sidecar, proxy } = await record({ heartbeatMs: 20 });
-  for (const text of ["old", "🌍"]) sidecar.pushEvent("note", text);
+  for (const text of ["old", "🌍"]) sidecar.events.push("note", text);
   const read = async ({ origin, token }) => {
     const response = await fetch(`${origin}/events?session=${token}`, { headers: { "last-event-id": "1" } });
     let text = "";
@@ -41,17 +40,17 @@ test("a stream passes byte for byte, with its replay and heartbeats", async () =
   const passed = await read(proxy);
   expect(passed).toBe(await read(sidecar));
   expect(passed).not.toContain("old");
-  await eventually(() => expect(sidecar.context.subscribers.size).toBe(1));
+  await eventually(() => expect(sidecar.events.subscribers.size).toBe(1));
 });
 
 test("a caller that leaves aborts its call at the sidecar", async () => {
   const { sidecar, call } = await record();
   const leaving = new AbortController();
   const waiting = call("wait", { ms: 60_000 }, { signal: leaving.signal });
-  await eventually(() => expect(sidecar.context.calls.inFlight()).toHaveLength(1));
+  await eventually(() => expect(sidecar.calls.inFlight()).toHaveLength(1));
   leaving.abort();
   await expect(waiting).rejects.toThrow();
-  await eventually(() => expect(sidecar.context.calls.inFlight()).toHaveLength(0));
+  await eventually(() => expect(sidecar.calls.inFlight()).toHaveLength(0));
 });
 
 test("the proxy lends nobody the token, and refuses a foreign Host", async () => {
@@ -77,9 +76,9 @@ test("no token is saved, wherever the sidecar echoes it", async () => {
 });
 
 test("what no call caused goes on the timeline, and what came before the start does not", async () => {
-  const { sidecar, finish } = await record({}, (early) => early.pushEvent("history", 1));
+  const { sidecar, finish } = await record({}, (early) => early.events.push("history", 1));
   sidecar.state.set("goal", { text: "Ship" });
-  sidecar.pushEvent("state.changed", { subsystem: "goal" });
+  sidecar.events.push("state.changed", { subsystem: "goal" });
   const events = [{ name: "state.changed", payload: { subsystem: "goal" } }];
   expect((await finish()).timeline).toEqual([{ atMs: expect.any(Number), state: { goal: { text: "Ship" } }, events }]);
 });
@@ -87,7 +86,7 @@ test("what no call caused goes on the timeline, and what came before the start d
 test("calls that overlap keep their own progress and effects", async () => {
   const { sidecar, call, finish } = await record();
   const slow = [2, 3].map((steps) => call("progress", { steps, intervalMs: 200 }));
-  await eventually(() => expect(sidecar.context.calls.inFlight().length).toBeGreaterThan(0));
+  await eventually(() => expect(sidecar.calls.inFlight().length).toBeGreaterThan(0));
   await call("emit", { events: [{ name: "mine", payload: 1 }] });
   await Promise.all(slow);
   const { tools } = await finish();

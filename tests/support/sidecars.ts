@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
 import { shellCommand } from "../../harness/text/words.ts";
-import { HEARTBEAT_MS, startVariant } from "../subjects/faulty-sidecars/start.ts";
+import { HEARTBEAT_MS, startVariant } from "../subjects/variant/start.ts";
 import { ROOT, scratchFolder } from "./cli.ts";
 
-/** The command that runs the mock's base as a process, with the fault of that index if one is given. */
+/** The command that runs the mock's base as a process, with the defect of that index if one is given. */
 export function serveCommand(...index) {
   return shellCommand([
     process.execPath,

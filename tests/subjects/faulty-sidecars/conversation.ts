@@ -1,11 +1,13 @@
-import type { Context, PartOverrides, SseEvent } from "../../../mock-server/sidecar.ts";
+import type { SseEvent } from "../../../mock-server/core/streams.ts";
 import type { StreamEvent } from "../../../specs/conversation/contract.ts";
-import { changeFrame, fault } from "./fault.ts";
+import { changeFrame } from "../variant/changes.ts";
+import type { Changes, Parts } from "../variant/start.ts";
+import { defect } from "./defect.ts";
 
-type Conversation = Context["conversation"];
+type Conversation = Parts["conversation"];
 
-const change = (methods: (usual: Conversation) => Partial<Conversation>): PartOverrides => ({
-  conversation: (usual) => ({ ...usual, ...methods(usual) }),
+const change = (methods: (usual: Conversation) => Partial<Conversation>): Changes => ({
+  conversation: (usual) => methods(usual),
 });
 
 const keepPreviews = (use: (previews: SseEvent[], usual: Conversation) => Partial<Conversation>) =>
@@ -18,11 +20,11 @@ const keepPreviews = (use: (previews: SseEvent[], usual: Conversation) => Partia
     return { broadcast, ...use(previews, usual) };
   });
 
-export const CONVERSATION_FAULTS = [
-  fault("conversation.auth", "leaves the conversation's stream open", {
-    authenticate: (authenticate) => (req, body) => req.path === "/conversation/events" || authenticate(req, body),
+export default [
+  defect("conversation.auth", "leaves the conversation's stream open", {
+    "access.authenticate": (authenticate) => (req) => req.path === "/conversation/events" || authenticate(req),
   }),
-  fault(
+  defect(
     "conversation.history",
     "writes an absent seq as null",
     change(({ history }) => ({
@@ -32,36 +34,36 @@ export const CONVERSATION_FAULTS = [
         ),
     })),
   ),
-  fault(
+  defect(
     "conversation.no-stored-preview",
     "stores previews",
     keepPreviews((previews, { history }) => ({
       history: () => [...history(), ...previews.map(({ data }) => JSON.parse(data))],
     })),
   ),
-  fault(
+  defect(
     "conversation.frames",
     "names every event message",
     changeFrame((frame) => frame.replace("event: turn", "event: message")),
   ),
-  fault(
+  defect(
     "conversation.frames",
     "sends only the inside of a preview",
     changeFrame((frame, { name, data }) =>
       name === "preview" ? frame.replace(data, JSON.stringify(JSON.parse(data).preview)) : frame,
     ),
   ),
-  fault(
+  defect(
     "conversation.event-ids",
     "gives a result no id",
     changeFrame((frame, { name }) => (name === "result" ? frame.replace(/^id: .*\n/, "") : frame)),
   ),
-  fault(
+  defect(
     "conversation.preview-no-id",
     "gives previews an id",
     changeFrame((frame, { name }) => (name === "preview" ? `id: 1\n${frame}` : frame)),
   ),
-  fault(
+  defect(
     "conversation.replay-equals-live",
     "replays only the last event of each kind",
     change(({ after }) => ({
@@ -69,17 +71,17 @@ export const CONVERSATION_FAULTS = [
         after(cursor).filter((event, _, all) => event === all.findLast(({ name }) => name === event.name)),
     })),
   ),
-  fault(
+  defect(
     "conversation.history-equals-stream",
     "leaves the newest event out of its history",
     change(({ history }) => ({ history: () => history().slice(0, -1) })),
   ),
-  fault(
+  defect(
     "conversation.resume",
     "replays the cursor's own event",
     change(({ after }) => ({ after: (cursor) => after(cursor && cursor - 1) })),
   ),
-  fault(
+  defect(
     "conversation.preview-not-replayed",
     "replays the last preview",
     keepPreviews((previews, { after }) => ({ after: (cursor) => [...after(cursor), ...previews.slice(-1)] })),

@@ -1,19 +1,31 @@
 import { createGzip } from "node:zlib";
-import type { PartOverrides, SseEvent } from "../../../mock-server/sidecar.ts";
-import { changeEvent, changeFrame, fault, intercept, lostItsClient, never, pause } from "./fault.ts";
+import type { Response } from "express";
+import type { SseEvent } from "../../../mock-server/core/streams.ts";
+import {
+  changeEvent,
+  changeFrame,
+  changeResult,
+  changeStream,
+  changeWire,
+  intercept,
+  lostItsClient,
+  mergeLiveEvents,
+  never,
+  pause,
+  resumed,
+} from "../variant/changes.ts";
+import type { Changes } from "../variant/start.ts";
+import { defect } from "./defect.ts";
 
-const announceAlso = (when: (ending: string, started: boolean) => boolean): PartOverrides => ({
-  announce: (announce) => ({
-    ...announce,
-    invoked(call, ending) {
-      announce.invoked(call, ending);
-      if (when(ending, call.started)) announce.invoked({ ...call, started: true }, ending);
-    },
-  }),
+const announceAlso = (when: (ending: string, started: boolean) => boolean): Changes => ({
+  "invocation.announceEnd": (announce) => (call) => {
+    announce(call);
+    if (when(String(call.ending), call.started)) announce({ ...call, started: true });
+  },
 });
 
-const dropLive = (drop: (event: SseEvent, before: SseEvent | undefined) => boolean): PartOverrides => ({
-  broadcast(broadcast) {
+const dropLive = (drop: (event: SseEvent, before: SseEvent | undefined) => boolean): Changes => ({
+  "events.broadcast"(broadcast) {
     const lastOfName = new Map<string, SseEvent>();
     return (event) => {
       if (!drop(event, lastOfName.get(event.name))) broadcast(event);
@@ -22,84 +34,79 @@ const dropLive = (drop: (event: SseEvent, before: SseEvent | undefined) => boole
   },
 });
 
-const heartbeats = (schedule: (ms: number) => number[]): PartOverrides => ({
-  heartbeat:
+const heartbeats = (schedule: (ms: number) => number[]): Changes => ({
+  "streams.heartbeat":
     (_, { settings }) =>
     (stream) => {
-      const timers = schedule(settings.heartbeatMs).map((ms) =>
+      const timers = schedule(Number(settings.heartbeatMs)).map((ms) =>
         setTimeout(() => stream.write(": ping\n\n"), ms).unref(),
       );
       return () => timers.forEach(clearTimeout);
     },
 });
 
-/** Merges live events by name, as the protocol allows, which loses some `tool.invoked`. */
-export const mergeLiveEvents: PartOverrides = {
-  openStream: (open) => (res) => {
-    const stream = open(res);
-    const waiting = new Map<string, string>();
-    let live = false;
-    queueMicrotask(() => {
-      live = true;
-    });
-    const flush = () => {
-      stream.write([...waiting.values()].join(""));
-      waiting.clear();
-    };
-    const write = (frame: string) => {
-      const name = /^event: (.*)$/m.exec(frame)?.[1];
-      if (!live || name === undefined) return stream.write(frame);
-      if (waiting.size === 0) setTimeout(flush, 40).unref();
-      waiting.delete(name);
-      waiting.set(name, frame);
-    };
-    return { ...stream, write };
-  },
-};
-
-export const EVENT_FAULTS = [
-  fault("events.opens", "sends the stream as text/plain", { streamHeaders: () => ({ "content-type": "text/plain" }) }),
-  fault("events.headers-at-once", "sends the headers with the first event", {
-    transmit: (transmit) => (res, text) => (text.includes("data:") ? transmit(res, text) : undefined),
+export default [
+  defect("events.opens", "sends the stream as text/plain", {
+    "streams.headers": () => ({ "content-type": "text/plain" }),
   }),
-  fault("events.headers-at-once", "sends the headers late", {
-    subscribe: (subscribe) => (req, res) => void setTimeout(subscribe, 1200, req, res).unref(),
+  defect(
+    "events.headers-at-once",
+    "sends the headers with the first event",
+    changeWire((wire) => {
+      let sendHeaders: (() => void) | undefined;
+      return {
+        open(status, headers) {
+          sendHeaders = () => wire.open(status, headers);
+        },
+        write(text) {
+          if (!String(text).includes("data:")) return;
+          sendHeaders?.();
+          sendHeaders = undefined;
+          return wire.write(text);
+        },
+      };
+    }),
+  ),
+  defect(
+    "events.headers-at-once",
+    "sends the headers late",
+    changeResult("GET /events", (subscribe) => pause(1200).then(() => subscribe)),
+  ),
+  defect("events.stays-open", "ends the stream after its replay", {
+    "streams.heartbeat": () => (stream) => stream.end() ?? (() => {}),
   }),
-  fault("events.stays-open", "ends the stream after its replay", {
-    heartbeat: () => (stream) => stream.end() ?? (() => {}),
+  defect("events.stays-open", "never ends its last event", {
+    "streams.greeting": () => "id: 0\nevent: hello\ndata: {}\n",
+    "streams.heartbeat": () => () => () => {},
   }),
-  fault("events.stays-open", "never ends its last event", {
-    greeting: () => "id: 0\nevent: hello\ndata: {}\n",
-    heartbeat: () => () => () => {},
-  }),
-  fault(
+  defect(
     "events.heartbeat",
     "sends no heartbeat",
     heartbeats(() => []),
   ),
-  fault(
+  defect(
     "events.heartbeat",
     "stops after two beats",
     heartbeats((ms) => [ms, 2 * ms]),
   ),
-  fault(
+  defect(
     "events.heartbeat",
     "beats at a third of the rate",
     heartbeats((ms) => [3, 6, 9, 12, 15].map((beats) => beats * ms)),
   ),
-  fault("events.heartbeat", "closes an idle stream", {
-    heartbeat:
+  defect("events.heartbeat", "closes an idle stream", {
+    "streams.heartbeat":
       (_, { settings }) =>
       (stream) => {
         const timer = setTimeout(stream.end, settings.heartbeatMs);
         return () => clearTimeout(timer);
       },
   }),
-  fault("events.heartbeat", "sends none to a client that resumed", {
-    heartbeat: (start) => (stream) => (stream.res.req.headers["last-event-id"] ? () => {} : start(stream)),
+  defect("events.heartbeat", "sends none to a client that resumed", {
+    "streams.heartbeat": (start) => (stream) => (resumed(stream) ? () => {} : start(stream)),
   }),
-  fault("events.heartbeat-after-event", "stops its timer at an event and never starts it again", {
-    heartbeat: (start) => (stream) => {
+  defect("events.heartbeat-after-event", "stops its timer at an event and never starts it again", {
+    "streams.heartbeat": (start) => (stream) => {
       const [stop, { write }] = [start(stream), stream];
       stream.write = (text) => {
         if (text.includes("data:")) stop();
@@ -108,40 +115,40 @@ export const EVENT_FAULTS = [
       return stop;
     },
   }),
-  fault(
+  defect(
     "events.format",
     "gives tool.invoked no id",
     changeFrame((frame, { name }) => (name === "tool.invoked" ? frame.replace(/^id: .*\n/, "") : frame)),
   ),
-  fault(
+  defect(
     "events.format",
     "has ids that are not integers",
     changeFrame((frame) => frame.replace("id: ", "id: e")),
   ),
-  fault(
+  defect(
     "events.format",
     "gives tool.invoked no name",
     changeFrame((frame) => frame.replace("event: tool.invoked\n", "")),
   ),
-  fault(
+  defect(
     "events.format",
     "sends data that is not JSON",
     changeFrame((frame) => frame.replace('"ok":true', '"ok":True')),
   ),
-  fault("events.ids-rise", "gives two events one id", { nextEventId: (next) => () => Math.ceil(next() / 2) }),
-  fault("events.prompt", "holds each event until the next", {
-    broadcast(broadcast) {
-      let held: Required<SseEvent> | undefined;
+  defect("events.ids-rise", "gives two events one id", { "events.nextId": (next) => () => Math.ceil(next() / 2) }),
+  defect("events.prompt", "holds each event until the next", {
+    "events.broadcast"(broadcast) {
+      let held: SseEvent | undefined;
       return (event) => {
         if (held) broadcast(held);
         held = event;
       };
     },
   }),
-  fault("events.prompt", "delivers two seconds late", {
-    broadcast: (broadcast) => (event) => void setTimeout(broadcast, 2000, event).unref(),
+  defect("events.prompt", "delivers two seconds late", {
+    "events.broadcast": (broadcast) => (event) => void setTimeout(broadcast, 2000, event).unref(),
   }),
-  fault(
+  defect(
     "events.gzip",
     "compresses without flushing",
     intercept((req, res) => {
@@ -151,139 +158,132 @@ export const EVENT_FAULTS = [
       Object.assign(res.setHeader("content-encoding", "gzip"), { write: (text: string) => gzip.write(text) });
     }),
   ),
-  fault("events.every-client", "serves ten clients at most", {
-    subscribe:
-      (subscribe, { subscribers, openStream }) =>
-      (req, res) =>
-        subscribers.size < 10 ? subscribe(req, res) : void openStream(res),
+  defect("events.every-client", "serves ten clients at most", {
+    "events.subscribe":
+      (subscribe, { events }) =>
+      (stream) =>
+        events.subscribers.size < 10 ? subscribe(stream) : undefined,
   }),
-  fault(
+  defect(
     "events.every-client",
     "forgets all clients when one leaves",
     intercept(
-      (req, res, { subscribers }) => void (req.path === "/events" && res.on("close", () => subscribers.clear())),
+      (req, res, { events }) => void (req.path === "/events" && res.on("close", () => events.subscribers.clear())),
     ),
   ),
-  fault("events.same-ids", "numbers events for each client", {
-    openStream: (open) => (res) => {
-      const stream = open(res);
+  defect(
+    "events.same-ids",
+    "numbers events for each client",
+    changeStream(({ send }) => {
       let count = 0;
-      return { ...stream, write: (frame) => stream.write(frame.replace(/^id: \d+/, () => `id: ${++count}`)) };
-    },
-  }),
-  fault(
+      return { send: (event) => send({ ...event, id: ++count }) };
+    }),
+  ),
+  defect(
     "events.payload-intact",
     "fills its frames in with String.replace",
     changeFrame((_, { id, name, data }) => `id: ${id}\nevent: ${name}\ndata: @\n\n`.replace("@", data)),
   ),
-  fault(
+  defect(
     "events.payload-intact",
     "strips every field named token",
     changeFrame((frame) => frame.replace(/"token":"[^"]*",/, "")),
   ),
-  fault("events.payload-intact", "sends {} for a payload that is falsy", {
-    pushEvent: (push) => (name, payload) => push(name, payload || {}),
+  defect("events.payload-intact", "sends {} for a payload that is falsy", {
+    "events.push": (push) => (name, payload) => push(name, payload || {}),
   }),
-  fault(
+  defect(
     "events.payload-intact",
     "drops large events",
     dropLive(({ data }) => data.length > 65_536),
   ),
-  fault(
+  defect(
     "events.last-of-name",
     "keeps the first of a burst",
     dropLive((_, before) => before !== undefined && before.name !== "tool.invoked"),
   ),
-  fault(
+  defect(
     "events.last-of-name",
     "drops an event that repeats the last",
     dropLive(({ data }, before) => data === before?.data),
   ),
-  fault(
+  defect(
     "events.invoked-on-result",
     "announces another toolCallId",
     changeEvent("tool.invoked", (event) => ({ ...event, toolCallId: "other" })),
   ),
-  fault(
+  defect(
     "events.invoked-on-result",
     "leaves out cancelled when it is false",
     changeEvent("tool.invoked", (event) => ({ ...event, cancelled: event.cancelled || undefined })),
   ),
-  fault(
+  defect(
     "events.invoked-on-result",
     "announces a result twice",
     announceAlso((ending) => ending === "result"),
   ),
-  fault(
+  defect(
     "events.invoked-on-error",
     "does not announce an error",
     changeEvent("tool.invoked", (event) => (event.ok ? event : undefined)),
   ),
-  fault(
+  defect(
     "events.invoked-on-error",
     "announces an error as ok",
     changeEvent("tool.invoked", (event) => ({ ...event, ok: true })),
   ),
-  fault("events.invoked-on-cancel", "announces a time-out as an error", {
-    announce: (announce) => ({
-      ...announce,
-      invoked: (call, ending) => announce.invoked(call, ending === "timeout" ? "error" : ending),
-    }),
+  defect("events.invoked-on-cancel", "announces a time-out as an error", {
+    "invocation.announceEnd": (announce) => (call) =>
+      announce(call.ending === "timeout" ? { ...call, ending: "error" } : call),
   }),
-  fault("events.invoked-on-cancel", "announces again when a stubborn tool ends", {
-    runTool: (run, context) => (call) =>
+  defect("events.invoked-on-cancel", "announces again when a stubborn tool ends", {
+    "invocation.runTool": (run, parts) => (call) =>
       run(call).then((result) => {
-        if (call.signal.aborted) context.announce.invoked(call, "result");
+        if (call.signal.aborted) parts.invocation.announceEnd({ ...call, ending: "result" });
         return result;
       }),
   }),
-  fault("events.invoked-on-disconnect", "announces nothing when the client has gone", {
-    announce: (announce) => ({
-      ...announce,
-      invoked: (call, ending) => (lostItsClient(call) ? undefined : announce.invoked(call, ending)),
-    }),
+  defect("events.invoked-on-disconnect", "announces nothing when the client has gone", {
+    "invocation.announceEnd": (announce) => (call) => (lostItsClient(call) ? undefined : announce(call)),
   }),
-  fault(
+  defect(
     "events.invoked-only-if-run",
     "announces a denial",
     announceAlso((ending) => ending === "denial"),
   ),
-  fault(
+  defect(
     "events.invoked-only-if-run",
     "announces a cancel during authorization",
     announceAlso((ending, started) => ending === "cancel" && !started),
   ),
-  fault(
+  defect(
     "events.progress",
     "drops the second update",
     changeEvent("tool.progress", (event) => (JSON.stringify(event.partial).includes('"step":2') ? undefined : event)),
   ),
-  fault(
+  defect(
     "events.progress",
     "leaves out the toolCallId",
     changeEvent("tool.progress", (event) => ({ ...event, toolCallId: undefined })),
   ),
-  fault("events.progress", "reports progress after the end", {
-    announce: (announce) => ({
-      ...announce,
-      progress: (call, partial) => void pause(60).then(() => announce.progress(call, partial)),
-    }),
+  defect("events.progress", "reports progress after the end", {
+    "invocation.announceProgress": (announce) => (call, partial) => void pause(60).then(() => announce(call, partial)),
   }),
-  fault("events.progress-live", "holds progress until the call ends", {
-    announce: (announce) => ({
-      ...announce,
-      progress: (call, partial) => call.signal.addEventListener("abort", () => announce.progress(call, partial)),
-    }),
+  defect("events.progress-live", "holds progress until the call ends", {
+    "invocation.announceProgress": (announce) => (call, partial) =>
+      call.signal.addEventListener("abort", () => announce(call, partial)),
   }),
-  fault("events.invoked-live", "merges live events by name", mergeLiveEvents),
-  fault("events.stalled-reader", "waits for its slowest client", {
-    isStalled: () => () => false,
-    perform:
-      (perform, { subscribers }) =>
-      async (call) => {
+  defect("events.invoked-live", "merges live events by name", mergeLiveEvents),
+  defect("events.stalled-reader", "waits for its slowest client", {
+    "streams.isStalled": () => () => false,
+    prepare({ server, invocation }) {
+      const [replies, { perform }] = [new Set<Response>(), invocation];
+      server.http.on("request", (req, res) => req.url?.startsWith("/events") && replies.add(res as Response));
+      invocation.perform = async (call) => {
         await pause(5);
-        return [...subscribers].some(({ res }) => res.writableNeedDrain) ? never() : perform(call);
-      },
+        return [...replies].some((res) => res.writableNeedDrain) ? never() : perform(call);
+      };
+    },
   }),
-  fault("events.drops-stalled-reader", "buffers without end", { isStalled: () => () => false }),
+  defect("events.drops-stalled-reader", "buffers without end", { "streams.isStalled": () => () => false }),
 ];

@@ -1,12 +1,12 @@
 // Sidecars that try the harness itself. Each must end in a finding, in time and in little memory.
 import type { Response } from "express";
-import type { PartOverrides } from "../../../mock-server/sidecar.ts";
-import { intercept } from "../faulty-sidecars/fault.ts";
-import { alsoList } from "../faulty-sidecars/reading.ts";
+import { requestOf } from "../../../mock-server/node/exchange.ts";
+import { alsoList, intercept } from "../variant/changes.ts";
+import type { Changes } from "../variant/start.ts";
 
 export interface Hostile {
   does: string;
-  parts: PartOverrides;
+  parts: Changes;
   /** The check that reports it, and what that says. */
   finding: [id: string, message: RegExp];
 }
@@ -16,8 +16,8 @@ const STREAM_HEAD = { "content-type": "text/event-stream" };
 
 /** Takes over one path for requests that have the token. */
 const on = (path: string, answer: (res: Response) => unknown) =>
-  intercept((req, res, context) => {
-    if (req.method !== "GET" || req.path !== path || !context.authenticate(req)) return false;
+  intercept((req, res, parts) => {
+    if (req.method !== "GET" || req.path !== path || !parts.access.authenticate(requestOf(req, res))) return false;
     answer(res);
     return true;
   });
@@ -78,7 +78,7 @@ export const HOSTILE: Hostile[] = [
   },
   {
     does: "nests an event 10,000 deep",
-    parts: { greeting: () => `id: 0\nevent: deep\ndata: ${nested}\n\n` },
+    parts: { "streams.greeting": () => `id: 0\nevent: deep\ndata: ${nested}\n\n` },
     finding: ["events.format", /nested more than 500 levels/],
   },
   {

@@ -1,26 +1,34 @@
 // Correct sidecars that use the freedom that the protocol gives. The suite must report nothing about any of them.
 import { constants, createGzip } from "node:zlib";
-import { queryOf, unauthorized } from "../../../mock-server/parts/access.ts";
-import { type PartOverrides, Refusal, type SidecarOptions } from "../../../mock-server/sidecar.ts";
-import { changeFrame, changeResult, intercept, pause } from "../faulty-sidecars/fault.ts";
-import { alsoList } from "../faulty-sidecars/reading.ts";
-import { changeReplay, isEvicted } from "../faulty-sidecars/replay.ts";
+import { unauthorized } from "../../../mock-server/core/access.ts";
+import { queryOf } from "../../../mock-server/core/exchange.ts";
+import { Refusal } from "../../../mock-server/core/refusal.ts";
+import {
+  alsoList,
+  changeFrame,
+  changeReplay,
+  changeResult,
+  changeWire,
+  intercept,
+  isEvicted,
+  pause,
+} from "../variant/changes.ts";
+import type { Changes, VariantOptions } from "../variant/start.ts";
 
-const lineEnds = (end: string): PartOverrides => ({
-  transmit: (transmit) => (res, text) => transmit(res, text.replaceAll("\n", end)),
-});
+const lineEnds = (end: string) =>
+  changeWire(({ write }) => ({ write: (text) => write(String(text).replaceAll("\n", end)) }));
 
-const splitAnywhere: PartOverrides = {
-  transmit: () => async (res, text) => {
-    const bytes = Buffer.from(text);
+const splitAnywhere = changeWire(({ write }) => ({
+  async write(text) {
+    const bytes = Buffer.from(String(text));
     // Byte by byte where that is affordable.
     const size = bytes.length < 300 ? 1 : Math.ceil(bytes.length / 7) | 1;
     for (let at = 0; at < bytes.length; at += size) {
-      res.write(bytes.subarray(at, at + size));
+      await write(bytes.subarray(at, at + size));
       if (at % 16 === 0) await new Promise(setImmediate);
     }
   },
-};
+}));
 
 const http10 = intercept((_, res) => {
   // With no length and no chunks, a body ends when the connection does.
@@ -37,26 +45,31 @@ const gzipped = intercept((req, res) => {
   Object.assign(res.setHeader("content-encoding", "gzip"), { write: (text: string) => gzip.write(text) });
 });
 
-const unrelatedEvents: PartOverrides = {
-  prepare: (_, context) => () => {
+const unrelatedEvents: Changes = {
+  prepare(parts) {
     let ticks = 0;
     const timer = setInterval(() => {
-      context.state.set("approvalMode", `mode ${++ticks}`);
-      context.pushEvent("state.changed", { revision: ticks, subsystems: ["plan.mode"] });
+      parts.state.set("approvalMode", `mode ${++ticks}`);
+      parts.events.push("state.changed", { revision: ticks, subsystems: ["plan.mode"] });
       const other = { toolCallId: `other-${ticks}`, invokeId: `other-${ticks}`, name: "todo" };
-      context.pushEvent("tool.invoked", { ...other, ok: true, cancelled: false });
+      parts.events.push("tool.invoked", { ...other, ok: true, cancelled: false });
     }, 60).unref();
-    context.server.on("close", () => clearInterval(timer));
+    parts.server.http.on("close", () => clearInterval(timer));
   },
 };
 
-const extraFields: PartOverrides[] = [
-  { envelope: (envelope) => (outcome, req) => ({ requestId: 1, ...Object(envelope(outcome, req)) }) },
+const extraFields: Changes[] = [
+  {
+    "replies.to": (reply) => (outcome, req) => {
+      const usual = reply(outcome, req);
+      return { ...usual, body: String(usual.body).replace("{", '{"requestId":1,') };
+    },
+  },
   ...["GET /health", "GET /state", "GET /state/:sub", "POST /cancel", "POST /tools/:name"].map((route) =>
     changeResult(route, (result) => ({ ...result, extra: [1] })),
   ),
   {
-    pushEvent: (push) => (name, payload) =>
+    "events.push": (push) => (name, payload) =>
       push(name, /^(tool|server)/.test(name) ? { ...Object(payload), at: 1 } : payload),
   },
   alsoList({ sourceInfo: null, tags: [] }),
@@ -78,8 +91,8 @@ const schemasOfEveryDraft = [
   { type: "object", "x-hint": 1, default: { $ref: "elsewhere", pattern: "(" } },
 ].map((parameters, index) => alsoList({ name: `draft-${index}`, parameters }));
 
-const countsItsOwnLog: PartOverrides = {
-  runTool(run) {
+const countsItsOwnLog: Changes = {
+  "invocation.runTool"(run) {
     const reads = new Map<unknown, number>();
     return async (call) => {
       const result = await run(call);
@@ -101,13 +114,13 @@ const countsItsOwnLog: PartOverrides = {
 };
 
 /** By what each does. */
-export const PERMITTED: Record<string, SidecarOptions> = {
+export const PERMITTED: Record<string, VariantOptions> = {
   "ends lines with CRLF": { parts: lineEnds("\r\n") },
   "ends lines with CR": { parts: lineEnds("\r") },
-  "begins the stream with a BOM and a retry": { parts: { greeting: () => "\uFEFFretry: 1000\n\n" } },
+  "begins the stream with a BOM and a retry": { parts: { "streams.greeting": () => "\uFEFFretry: 1000\n\n" } },
   "puts no space after the colon, the id last, and comments inside events": {
     parts: {
-      encode:
+      "streams.encode":
         () =>
         ({ id, name, data }) =>
           `event:${name}\n:inside\ndata:${data}\nother: field\n${id === undefined ? "" : `id:${id}\n`}\n`,
@@ -128,50 +141,58 @@ export const PERMITTED: Record<string, SidecarOptions> = {
     parts: [
       intercept((req, res) => req.method === "OPTIONS" && !!res.writeHead(204).end()),
       {
-        notFound: (notFound) => async (req) =>
+        "router.notFound": (notFound) => (req) =>
           /^\/(health|tools|state|events|cancel)$/.test(req.path)
-            ? new Refusal("method_not_allowed", "No", 405)
+            ? Promise.reject(new Refusal("method_not_allowed", "No", 405))
             : notFound(req),
       },
     ],
   },
   "allows 4 calls at once": { maxConcurrent: 4 },
   "allows 64 calls at once": { maxConcurrent: 64 },
-  "answers after 60 ms": { parts: { front: () => (_req, _res, next) => void setTimeout(next, 60) } },
+  "answers after 60 ms": {
+    parts: { prepare: ({ server }) => server.app.use((_req, _res, next) => void setTimeout(next, 60)) },
+  },
   "adds fields everywhere": { parts: extraFields },
   "sends unrelated events": { parts: unrelatedEvents },
-  "starts its ids high and steps by 7": { parts: { nextEventId: (next) => () => 1_700_000_000_000 + 7 * next() } },
-  "starts its ids below zero": { parts: { nextEventId: (next) => () => next() - 40 } },
-  "retains far more than 256 events": { parts: { retention: () => ({ events: 3000, bytes: 4 * 1024 * 1024 }) } },
+  "starts its ids high and steps by 7": { parts: { "events.nextId": (next) => () => 1_700_000_000_000 + 7 * next() } },
+  "starts its ids below zero": { parts: { "events.nextId": (next) => () => next() - 40 } },
+  "retains far more than 256 events": {
+    parts: { "events.retention": () => ({ events: 3000, bytes: 4 * 1024 * 1024 }) },
+  },
   "replays nothing after an evicted id": {
     parts: changeReplay((replay, cursor, all) => (isEvicted(cursor, all) && all.length > 255 ? [] : replay)),
   },
   "prefers the query's token to the header's": {
-    parts: { credential: (usual) => (req, body) => queryOf(req).get("session") ?? usual(req, body) },
+    parts: { "access.credential": (usual) => (req) => queryOf(req).get("session") ?? usual(req) },
   },
   "answers 404 and 400 before 403": {
     parts: {
-      notFound: () => async () => new Refusal("not_found", "No such route"),
-      accept: (_, context) => async (req) => {
-        if (req.params.name && !context.catalogue.find(String(req.params.name)))
+      "router.notFound": () => () => Promise.reject(new Refusal("not_found", "No such route")),
+      "access.accept": (_, parts) => async (req) => {
+        if (req.path.startsWith("/tools/") && !parts.tools.find(String(req.param)))
           throw new Refusal("not_invocable", "No such tool");
-        const body = req.method === "POST" ? await context.body(req) : {};
-        if (!context.authenticate(req, body)) throw unauthorized();
-        return body;
+        if (req.method === "POST") req.body = await parts.bodies.read(req);
+        if (!parts.access.authenticate(req)) throw unauthorized();
       },
     },
   },
   "repeats a wrong token in its refusal": {
     parts: {
-      failure: (failure, context) => (error, req) =>
-        String(error).includes("token is")
-          ? new Refusal("unauthorized", `Not ${context.credential(req)}`)
-          : failure(error, req),
+      "replies.to":
+        (reply, { access }) =>
+        (outcome, req) =>
+          reply(
+            outcome instanceof Refusal && outcome.message.includes("token is")
+              ? new Refusal("unauthorized", `Not ${access.credential(req)}`)
+              : outcome,
+            req,
+          ),
     },
   },
   "coerces scalars": {
     parts: {
-      validateArgs: (validate) => (tool, args) =>
+      "tools.validateArgs": (validate) => (tool, args) =>
         validate(
           tool,
           typeof Object(args).text === "number" ? { ...Object(args), text: String(Object(args).text) } : args,
@@ -183,7 +204,6 @@ export const PERMITTED: Record<string, SidecarOptions> = {
       changeResult("GET /state", (state) => ({ ...state, sessionId: null })),
       {
         state: (state) => ({
-          ...state,
           get: (key) =>
             key === "teammates" && Array.isArray(state.get(key)) && String(state.get(key)) === ""
               ? [{ idleMs: performance.now() }]
@@ -194,16 +214,16 @@ export const PERMITTED: Record<string, SidecarOptions> = {
   },
   "frees a slot and announces a call just after answering it": {
     parts: {
-      calls: (calls) => ({ ...calls, release: (call, ending) => void setImmediate(calls.release, call, ending) }),
-      announce: (announce) => ({
-        ...announce,
-        invoked: (call, ending) => void pause(3).then(() => announce.invoked(call, ending)),
-      }),
+      "calls.release": (release) => (call) => void setImmediate(release, call),
+      "invocation.announceEnd": (announce) => (call) => void pause(3).then(() => announce(call)),
     },
   },
   "names localhost in its eventsUrl": {
     parts: {
-      discoveryFile: (usual) => () => ({ ...usual(), eventsUrl: usual().eventsUrl.replace("127.0.0.1", "localhost") }),
+      "discovery.describe": (usual) => (port) => ({
+        ...usual(port),
+        eventsUrl: usual(port).eventsUrl.replace("127.0.0.1", "localhost"),
+      }),
     },
   },
   "lists schemas of every draft": { parts: schemasOfEveryDraft },

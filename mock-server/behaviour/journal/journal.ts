@@ -1,0 +1,85 @@
+// The newest exchanges and events. Writing is on the path of every request, so all that can wait is done on reading.
+import type { JournalEntry, JournalFilter } from "../../../specs/control.ts";
+import { emitter } from "../../core/async.ts";
+import type { Clock } from "../../core/clock.ts";
+import { matchesGlob } from "../../scenario/match.ts";
+import { type JournalRecord, present } from "./records.ts";
+
+/** Of each kind, so that a flood of one does not push out the other. */
+export const JOURNAL_LENGTH = 1000;
+
+export type Journal = ReturnType<typeof createJournal>;
+
+export function createJournal(clock: Clock) {
+  const rings = { exchange: ring(), event: ring() };
+  const noted = emitter<JournalRecord>();
+  let lastId = 0;
+  let revision = 0;
+  let clearedAt = 0;
+  const records = () => [...rings.exchange.items, ...rings.event.items];
+  return {
+    stamp: () => ({ id: ++lastId, at: clock.now() }),
+    /** Adds a record, or tells that it has changed. */
+    note(record: JournalRecord): void {
+      if (record.id <= clearedAt) return;
+      if (record.revision === 0) rings[record.kind].add(record);
+      record.revision = ++revision;
+      noted.emit(record);
+    },
+    watch: noted.on,
+    /** A revision from the future, as from an earlier process, counts as none. */
+    changedAfter: (seen = 0): JournalRecord[] =>
+      records()
+        .filter((record) => record.revision > seen || seen > revision)
+        .sort((a, b) => a.revision - b.revision),
+    read: (filter: JournalFilter = {}): JournalEntry[] =>
+      records()
+        .filter((record) => matches(record, filter))
+        .sort((a, b) => a.id - b.id)
+        .map(present),
+    clearedAt: () => clearedAt,
+    clear(): void {
+      clearedAt = lastId;
+      Object.assign(rings, { exchange: ring(), event: ring() });
+    },
+  };
+}
+
+function matches(
+  record: JournalRecord,
+  { kind, after = 0, name, method, path, state, status }: JournalFilter,
+): boolean {
+  const fits = <T>(wanted: T | undefined, actual: T | undefined) => wanted === undefined || wanted === actual;
+  if (record.id <= after || !fits(kind, record.kind)) return false;
+  if (record.kind === "event") {
+    return (method ?? path ?? state ?? status) === undefined && matchesGlob(name ?? "*", record.name);
+  }
+  return (
+    name === undefined &&
+    fits(method?.toUpperCase(), record.method) &&
+    fits(state, record.state) &&
+    fits(status, record.status) &&
+    matchesGlob(path ?? "*", record.url.split("?", 1).join())
+  );
+}
+
+/** Watches for the first entry that matches, in the manner of `waitFor`. */
+export function firstMatch(journal: Journal, filter: JournalFilter) {
+  return (found: (entry: JournalEntry) => void): (() => void) => {
+    const [past] = journal.read(filter);
+    if (past) found(past);
+    return journal.watch((record) => matches(record, filter) && found(present(record)));
+  };
+}
+
+function ring() {
+  const items: JournalRecord[] = [];
+  let next = 0;
+  return {
+    items,
+    add(record: JournalRecord): void {
+      items[next] = record;
+      next = (next + 1) % JOURNAL_LENGTH;
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { textOf } from "../../core/bodies.ts";
+import type { Request, Wire } from "../../core/exchange.ts";
+import type { Core } from "../../core/index.ts";
+import type { Behaviour } from "../behaviour.ts";
+import type { Journal } from "./journal.ts";
+import { bounded, type ExchangeRecord } from "./records.ts";
+
+/** Writes a sidecar's traffic into the journal. */
+export function journalled(journal: Journal, { events, conversation, settings: { token, clock } }: Core): Behaviour {
+  for (const [stream, log] of [["events", events] as const, ["conversation", conversation] as const]) {
+    log.published.on(({ id: eventId, name, data }) => {
+      const { id, at } = journal.stamp();
+      journal.note({ kind: "event", id, at, revision: 0, token, stream, name, eventId, data: bounded(data, token) });
+    });
+  }
+
+  function watch(wire: Wire, request: Request): Wire {
+    const { method, url, headers: requestHeaders, read, onClose } = request;
+    const { id, at } = journal.stamp();
+    const record: ExchangeRecord = {
+      kind: "exchange",
+      id,
+      at,
+      revision: 0,
+      token,
+      method,
+      url,
+      requestHeaders,
+      state: "pending",
+    };
+
+    function end(state: "done" | "dropped"): void {
+      if (record.durationMs !== undefined) return;
+      record.state = state;
+      record.durationMs = clock.now() - at;
+      journal.note(record);
+    }
+
+    // Most requests have been answered by then, and are noted only once.
+    Promise.resolve().then(() => {
+      if (record.state === "done") return;
+      if (record.revision === 0) journal.note(record);
+      onClose(() => end(record.state === "streaming" ? "done" : "dropped"));
+    });
+    request.read = async (limit) => {
+      const chunks = await read(limit);
+      record.requestBody = bounded(textOf(chunks, { ignoreBOM: true }), token);
+      journal.note(record);
+      return chunks;
+    };
+    return {
+      ...wire,
+      send(reply) {
+        if (record.state === "pending") {
+          record.status = reply.status;
+          record.responseHeaders = reply.headers;
+          record.responseBody = bounded(`${reply.body}`, token);
+          end("done");
+        }
+        wire.send(reply);
+      },
+      open(status, responseHeaders) {
+        if (record.state === "pending") {
+          journal.note(Object.assign(record, { state: "streaming", status, responseHeaders }));
+        }
+        wire.open(status, responseHeaders);
+      },
+    };
+  }
+  return { wire: watch };
+}

@@ -1,0 +1,61 @@
+// `--like pi`: the real server's measured quirks.
+import { systemClock } from "../../core/clock.ts";
+import type { Core } from "../../core/index.ts";
+import type { StateKey } from "../../core/state.ts";
+import type { SseEvent, Stream } from "../../core/streams.ts";
+import type { Behaviour } from "../behaviour.ts";
+import { readAsPi } from "./requests.ts";
+
+const MERGE_WINDOW_MS = 40;
+
+export function likePi(core: Core): Behaviour {
+  // Streams end before the calls do, so those get no `tool.invoked`.
+  core.shutdown.begun.on(() => core.shutdown.endStreams("session-shutdown"));
+  return {
+    before: (request) => readAsPi(request, core),
+    wire: (wire, request) => ({
+      ...wire,
+      send: (reply) => (reply.status === 413 && !request.body ? wire.end("reset") : wire.send(reply)),
+      open: (status, headers) => wire.open(status, { ...headers, "cache-control": "no-cache, no-transform" }),
+    }),
+    stream: (stream) => (stream.request.path === "/events" ? merging(stream) : stream),
+    output: (output) => ({
+      ...output,
+      isNews: (key, value) => outline(key, value) !== outline(key, core.state.get(key)),
+      pushEvent(name, payload) {
+        // Approvals travel over another channel there.
+        if (name !== "permission.request") output.pushEvent(name, payload);
+      },
+    }),
+  };
+}
+
+/** All that pi looks at to tell whether a value has changed. */
+function outline(key: StateKey, value: unknown): string {
+  const fields = { todos: ["id", "subject", "status"], plan: ["mode", "isPlanMode"] }[String(key)];
+  return JSON.stringify(value, fields);
+}
+
+/** Of the live events in each window, only the last of each name is sent. */
+function merging(stream: Stream): Stream {
+  const newest = new Map<string, SseEvent>();
+  let replaying = true;
+  queueMicrotask(() => {
+    replaying = false;
+  });
+  function flush(): void {
+    for (const event of newest.values()) stream.send(event);
+    newest.clear();
+  }
+  return {
+    ...stream,
+    send(event) {
+      if (replaying) return stream.send(event);
+      if (newest.size === 0) systemClock.after(MERGE_WINDOW_MS, flush);
+      // Deleted first, so that the map stays in the order of the ids.
+      newest.delete(event.name);
+      newest.set(event.name, event);
+      if (event.name === "server-close") flush();
+    },
+  };
+}

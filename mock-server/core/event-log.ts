@@ -1,0 +1,60 @@
+// Numbered events, their replay and their live broadcast.
+import { emitter } from "./async.ts";
+import type { Request } from "./exchange.ts";
+import type { SseEvent, Stream } from "./streams.ts";
+
+export type LoggedEvent = Required<SseEvent>;
+export type EventLog = ReturnType<typeof createEventLog>;
+
+/** A request's `Last-Event-ID`, if it has a readable one. */
+export function cursorOf({ headers }: Request): number | undefined {
+  const text = String(headers["last-event-id"]);
+  return /^-?\d+$/.test(text) ? Number(text) : undefined;
+}
+
+/** `retention` is how many of the newest events it keeps, and how much data at most. */
+export function createEventLog(retention = { events: Infinity, bytes: Infinity }) {
+  let lastId = 0;
+  let retained: LoggedEvent[] = [];
+  let bytes = 0;
+  const log = {
+    retention,
+    subscribers: new Set<Stream>(),
+    published: emitter<LoggedEvent>(),
+    nextId: () => ++lastId,
+    cursor: cursorOf,
+    append(name: string, data: string): LoggedEvent {
+      const event = { id: log.nextId(), name, data };
+      retained.push(event);
+      bytes += data.length;
+      while (retained.length > log.retention.events || bytes > log.retention.bytes) {
+        bytes -= retained.shift()?.data.length ?? bytes;
+      }
+      return event;
+    },
+    /** The retained events after a cursor, or all of them. */
+    after: (cursor?: number): SseEvent[] => retained.filter(({ id }) => cursor === undefined || id > cursor),
+    /** Forgets every event. Ids go on rising. */
+    clear(): void {
+      [retained, bytes] = [[], 0];
+    },
+    /** Replays and subscribes in one step, so that nothing falls between. */
+    subscribe(stream: Stream): void {
+      for (const event of log.after(log.cursor(stream.request))) stream.send(event);
+      log.subscribers.add(stream);
+      stream.request.onClose(() => log.subscribers.delete(stream));
+    },
+    broadcast(event: SseEvent): void {
+      for (const stream of log.subscribers) stream.send(event);
+    },
+    publish(name: string, data: string): void {
+      const event = log.append(name, data);
+      log.published.emit(event);
+      log.broadcast(event);
+    },
+    endStreams(how?: "abruptly"): void {
+      for (const stream of log.subscribers) stream.end(how);
+    },
+  };
+  return log;
+}

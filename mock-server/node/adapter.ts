@@ -1,0 +1,32 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
+import { UserError } from "../../specs/user-error.ts";
+import type { MockOptions } from "../control/options.ts";
+import type { Adapter } from "../control/session.ts";
+import type { ScenarioDefinition } from "../scenario/define.ts";
+import { packageFile } from "./package-file.ts";
+import { isLoopbackOrigin } from "./server.ts";
+import { createSidecar } from "./sidecar.ts";
+
+// The parsers take long to load, and the default project needs none of them.
+const accept = async (given: string | ScenarioDefinition) => (await import("./scenario-file.ts")).acceptScenario(given);
+
+export function nodeAdapter({ cwd, like, corsOrigins = [] }: MockOptions): Adapter {
+  const originAllowed = (origin: string) => like !== "pi" && (isLoopbackOrigin(origin) || corsOrigins.includes(origin));
+  return {
+    sha256: (text) => createHash("sha256").update(text).digest("hex"),
+    readBuiltIn: async (name) => (await accept(packageFile(`fixtures/scenarios/${name}.yaml`))).definition,
+    async read(source) {
+      if (typeof source !== "string") return { name: "inline", ...(await accept(source)) };
+      if (existsSync(source)) return { name: basename(source), file: resolve(source), ...(await accept(source)) };
+      throw new UserError(`${source}: no such file`, `The built-in scenarios are ${BUILT_IN_SCENARIOS.join(", ")}.`);
+    },
+    async serve(core, wrappers, { port, faults }) {
+      const isStale = () => faults.now.staleDiscovery === true;
+      const { start, publish, close } = createSidecar(core, { cwd, wrappers, originAllowed, isStale });
+      return { port: (await start(port)).port, applyFaults: publish, close };
+    },
+  };
+}

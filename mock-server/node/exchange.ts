@@ -1,0 +1,51 @@
+// Node's request and response, as the core takes them.
+import type { ServerResponse } from "node:http";
+import { finished } from "node:stream";
+import type { Request as ExpressRequest } from "express";
+import type { Request, Wire } from "../core/exchange.ts";
+
+export function requestOf(req: ExpressRequest, res: ServerResponse): Request {
+  const { method, url, path, headers } = req;
+  return {
+    method,
+    url,
+    path,
+    headers,
+    preflight: method === "OPTIONS" && res.hasHeader("access-control-allow-methods"),
+    onClose: (listener) => (res.closed ? listener() : res.on("close", listener)),
+    read: (limit) =>
+      new Promise((resolve, reject) => {
+        const chunks: Buffer[] = [];
+        let size = 0;
+        req.on("data", (chunk: Buffer) => {
+          if (size <= limit) chunks.push(chunk);
+          size += chunk.length;
+          if (size > limit) resolve(chunks);
+        });
+        finished(req, (error) => (error ? reject(error) : resolve(chunks)));
+      }),
+  };
+}
+
+export function wireOf(res: ServerResponse): Wire {
+  return {
+    send({ status, headers, body }) {
+      if (res.headersSent) return void res.destroy();
+      res.writeHead(status, { "content-length": Buffer.byteLength(body), ...headers });
+      if (res.req.complete || res.req.method === "GET") return void res.end(body);
+      // Closing a socket with bytes unread resets it, and the client loses the reply. So the reply ends with the upload.
+      res.write(body);
+      finished(res.req.resume(), () => res.end());
+    },
+    open: (status, headers) => res.writeHead(status, headers).flushHeaders(),
+    write(piece) {
+      res.write(piece);
+      return res.writableNeedDrain ? new Promise((resolve) => res.once("drain", resolve)) : undefined;
+    },
+    end(how) {
+      if (how === "reset") res.socket?.resetAndDestroy();
+      else if (how === "abruptly") res.socket?.destroySoon();
+      else res.end();
+    },
+  };
+}

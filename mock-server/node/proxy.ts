@@ -1,0 +1,42 @@
+import { type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from "node:http";
+import { pipeline } from "node:stream";
+
+export interface ProxyTarget {
+  origin: string;
+  /** With the query. By default the request's own. */
+  path?: string;
+  /** Sent in place of the request's own `Authorization`. */
+  token?: string;
+}
+
+/** These describe one connection, not the message. Without `accept-encoding`, replies come readable. */
+const NOT_FORWARDED = ["connection", "keep-alive", "upgrade", "te", "expect", "host", "accept-encoding"];
+
+function without(headers: IncomingHttpHeaders, names: string[]): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name)));
+}
+
+/**
+ * Hands a request to a sidecar and its reply back, byte for byte: a connection that drops on one side drops on the
+ * other. `inspect` sees the reply first and, if it reads the body, returns it. If no reply comes, this rejects and
+ * leaves `res` to the caller.
+ */
+export async function forward(
+  req: IncomingMessage,
+  res: ServerResponse,
+  { origin, path = req.url, token }: ProxyTarget,
+  inspect?: (reply: IncomingMessage) => Promise<Buffer | undefined>,
+): Promise<void> {
+  const reply = await new Promise<IncomingMessage>((resolve, reject) => {
+    const headers = { ...without(req.headers, NOT_FORWARDED), ...(token && { authorization: `Bearer ${token}` }) };
+    const upstream = request(origin, { method: req.method, path, headers, agent: false }, resolve).on("error", reject);
+    if (res.closed) upstream.destroy();
+    res.on("close", () => upstream.destroy());
+    req.pipe(upstream);
+  });
+  const body = await inspect?.(reply);
+  res.writeHead(reply.statusCode ?? 502, without(reply.headers, [...NOT_FORWARDED, "transfer-encoding"]));
+  if (body) return void res.end(body);
+  res.flushHeaders();
+  pipeline(reply, res, () => {});
+}

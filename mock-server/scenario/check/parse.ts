@@ -1,0 +1,62 @@
+// YAML, and JSON as a part of it, with the line of every value.
+import { Composer, type Document, isCollection, isMap, isNode, isScalar, Lexer, LineCounter, Parser } from "yaml";
+import { messageOf } from "../../../specs/user-error.ts";
+import { MAX_DEPTH, type Segments } from "../../core/json.ts";
+import { syntaxError } from "./syntax.ts";
+import { type Pitfall, pitfalls } from "./yaml-pitfalls.ts";
+
+type Parsed = { value: unknown; lineOf(segments: Segments): number } | { errors: { line: number; message: string }[] };
+
+export function parseScenario(text: string, json: boolean): Parsed {
+  const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const lines = new LineCounter();
+  const lineAt = (offset: number) => lines.linePos(offset).line;
+  const refuse = (faults: Pitfall[]) => ({
+    errors: faults.map(({ offset, message }) => ({ line: lineAt(offset), message })),
+  });
+  lines.addNewLine(0);
+  const parser = new Parser(lines.addNewLine);
+  try {
+    // JSON has tabs only between its tokens, where YAML may take one for indentation.
+    const yaml = json ? source.replaceAll("\t", " ") : source;
+    const composer = new Composer({ schema: json ? "json" : "core", merge: true, logLevel: "error" });
+    const [document, second] = composer.compose(tokens(parser, yaml), true, source.length);
+    const syntax = syntaxError(document, source, json);
+    if (syntax) return refuse([syntax]);
+    if (second) return refuse([{ offset: second.range[0], message: "has a second document, and a scenario is one" }]);
+    if (!document?.contents) return refuse([{ offset: 0, message: "is empty" }]);
+    const found = pitfalls(document.contents, source);
+    if (found.length > 0) return refuse(found);
+    // `pitfalls` has weighed the aliases. The library's own limit misses merges, and refuses harmless files.
+    const value: unknown = document.toJS({ maxAliasCount: -1 });
+    return { value, lineOf: (segments) => lineAt(offsetOf(document, segments)) };
+  } catch (error) {
+    return refuse([{ offset: parser.offset, message: messageOf(error) }]);
+  }
+}
+
+/** Stops at deep nesting, on which the composer would overflow the stack and could take the process with it. */
+function* tokens(parser: Parser, source: string) {
+  for (const lexeme of new Lexer().lex(source)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) throw new Error(`is nested over ${MAX_DEPTH} deep`);
+  }
+  yield* parser.end();
+}
+
+/** Where a value's key stands or, for a value that is missing, the nearest thing that holds it. */
+function offsetOf(document: Document, segments: Segments): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const segment of segments) {
+    if (!isCollection(node)) break;
+    const pair = isMap(node)
+      ? node.items.find(({ key }) => isScalar(key) && `${key.value}` === `${segment}`)
+      : undefined;
+    const next: unknown = isMap(node) ? pair?.value : node.items[Number(segment)];
+    const mark = pair?.key ?? next;
+    if (isNode(mark)) offset = mark.range?.[0] ?? offset;
+    node = next;
+  }
+  return offset;
+}

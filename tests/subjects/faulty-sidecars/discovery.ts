@@ -1,0 +1,68 @@
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { Refusal } from "../../../mock-server/core/refusal.ts";
+import type { GuiDiscoveryFile } from "../../../specs/protocol/contract.ts";
+import { pause, publishWith, writesInPlace } from "../variant/changes.ts";
+import type { Changes } from "../variant/start.ts";
+import { defect } from "./defect.ts";
+
+const changeFile = (change: (file: GuiDiscoveryFile) => object): Changes => ({
+  "discovery.describe": (usual) => (port) => ({ ...usual(port), ...change(usual(port)) }),
+});
+
+export default [
+  defect(
+    "discovery.shape",
+    "leaves out startedAt",
+    changeFile(() => ({ startedAt: undefined })),
+  ),
+  defect(
+    "discovery.shape",
+    "writes the port as a string",
+    changeFile(({ port }) => ({ port: String(port) })),
+  ),
+  defect(
+    "discovery.urls",
+    "has no token in eventsUrl",
+    changeFile(({ eventsUrl }) => ({ eventsUrl: eventsUrl.split("?")[0] })),
+  ),
+  defect(
+    "discovery.urls",
+    "has port 0 in its url",
+    changeFile(({ url, port }) => ({ url: url.replace(`:${port}`, ":0") })),
+  ),
+  defect(
+    "discovery.mode",
+    "lets its group read the file",
+    publishWith((path, text) => {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+      chmodSync(path, 0o640);
+    }),
+  ),
+  defect(
+    "discovery.pid",
+    "names a pid that no process has",
+    changeFile(() => ({ pid: 2 ** 30 })),
+  ),
+  defect(
+    "discovery.session-id",
+    "names another session",
+    changeFile(() => ({ sessionId: "another" })),
+  ),
+  defect("discovery.ready", "publishes before its routes are there", {
+    "access.accept"(accept, { server }) {
+      let ready = false;
+      server.http.on("listening", async () => {
+        await pause(900);
+        ready = true;
+      });
+      return (req) => {
+        if (!ready && req.path === "/tools") throw new Refusal("not_found", "No such route");
+        return accept(req);
+      };
+    },
+  }),
+  defect("discovery.atomic", "writes the file in place", writesInPlace),
+  defect("discovery.symlink", "writes the file in place", writesInPlace),
+];

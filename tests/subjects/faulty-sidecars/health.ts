@@ -1,0 +1,24 @@
+import { changeResult } from "../variant/changes.ts";
+import { defect } from "./defect.ts";
+
+export default [
+  defect(
+    "health.shape",
+    "says healthy as a string",
+    changeResult("GET /health", (health) => ({ ...health, healthy: "true" })),
+  ),
+  defect(
+    "health.session-id",
+    "has another sessionId in its state",
+    changeResult("GET /state", (state) => ({ ...state, sessionId: "another" })),
+  ),
+  defect("health.after-use", "is unhealthy once a tool has thrown", {
+    "invocation.runTool":
+      (run, { router, settings }) =>
+      (call) =>
+        run(call).catch((error) => {
+          router.routes["GET /health"] = () => ({ healthy: false, sessionId: settings.sessionId });
+          throw error;
+        }),
+  }),
+];

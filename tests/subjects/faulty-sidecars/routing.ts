@@ -1,0 +1,38 @@
+import { Refusal } from "../../../mock-server/core/refusal.ts";
+import { answerInstead, intercept } from "../variant/changes.ts";
+import { defect } from "./defect.ts";
+
+export default [
+  defect(
+    "routing.unknown-route",
+    "matches routes by their beginning",
+    intercept((req) => {
+      if (req.url.startsWith("/health")) req.url = "/health";
+    }),
+  ),
+  defect("routing.unknown-route", "gives an unknown POST route another code", {
+    "router.notFound": (notFound) => (req) =>
+      req.method === "POST" ? Promise.reject(new Refusal("not_invocable", "No")) : notFound(req),
+  }),
+  defect("routing.wrong-method", "reads a subsystem on POST", {
+    "router.routes": (routes, { state }) => ({
+      ...routes,
+      "POST /state/:sub": (_, { param }) => state.subsystem(String(param)),
+    }),
+  }),
+  defect(
+    "routing.wrong-method",
+    "answers DELETE /health",
+    intercept((req) => {
+      if (req.method === "DELETE") req.method = "GET";
+    }),
+  ),
+  defect(
+    "routing.only-post-calls",
+    "calls a tool on PUT",
+    intercept((req) => {
+      if (req.method === "PUT") req.method = "POST";
+    }),
+  ),
+  defect("routing.malformed-path", "answers a malformed path with 500", answerInstead("bad_request", "internal")),
+];

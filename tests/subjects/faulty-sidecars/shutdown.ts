@@ -1,0 +1,49 @@
+import { rmSync } from "node:fs";
+import { changeEvent, never, resumed } from "../variant/changes.ts";
+import type { Changes } from "../variant/start.ts";
+import { defect } from "./defect.ts";
+
+/** Stays alive after SIGTERM, having done only part of a graceful stop. */
+const stopsOnly = (...steps: ("endCalls" | "endStreams")[]): Changes => ({
+  "shutdown.run":
+    (_, { shutdown }) =>
+    async (reason) => {
+      for (const step of steps) await shutdown[step](reason);
+      await never();
+    },
+});
+
+export default [
+  defect(
+    "shutdown.server-close",
+    "ends streams without a word",
+    changeEvent("server-close", () => undefined),
+  ),
+  defect(
+    "shutdown.server-close",
+    "gives no reason",
+    changeEvent("server-close", () => ({})),
+  ),
+  defect("shutdown.ends-streams", "leaves streams open", stopsOnly("endCalls")),
+  defect("shutdown.ends-calls", "leaves calls running", stopsOnly("endStreams")),
+  defect("shutdown.exits", "stays alive", stopsOnly("endCalls", "endStreams")),
+  defect("shutdown.removes-file", "leaves its file", {
+    discovery: (_discovery) => ({ async remove() {} }),
+  }),
+  defect("shutdown.removes-file", "removes it only when a client is there", {
+    discovery: (discovery, { events }) => ({
+      remove: async () => (events.subscribers.size > 0 ? discovery.remove() : undefined),
+    }),
+  }),
+  defect("shutdown.server-close", "tells no client that resumed", {
+    "shutdown.endStreams":
+      (endStreams, { events }) =>
+      (reason) => {
+        for (const stream of events.subscribers) if (resumed(stream)) stream.end();
+        endStreams(reason);
+      },
+  }),
+  defect("shutdown.keeps-foreign-file", "removes any file", {
+    discovery: (discovery) => ({ remove: async () => rmSync(String(discovery.path), { force: true }) }),
+  }),
+];

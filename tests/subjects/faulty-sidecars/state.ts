@@ -1,0 +1,65 @@
+import { answerInstead, changeEvent, changeResult } from "../variant/changes.ts";
+import { defect } from "./defect.ts";
+
+export default [
+  defect(
+    "state.shape",
+    "leaves out what is null",
+    changeResult("GET /state", (state) => ({ ...state, swarm: undefined })),
+  ),
+  defect(
+    "state.subsystem-wrapped",
+    "gives one subsystem bare",
+    changeResult("GET /state/:sub", (wrapped) => wrapped.plan ?? wrapped),
+  ),
+  defect(
+    "state.subsystem-agrees",
+    "gives null for an empty list",
+    changeResult("GET /state/:sub", (wrapped) => ("teammates" in wrapped ? { teammates: null } : wrapped)),
+  ),
+  defect(
+    "state.unknown-subsystem",
+    "answers for approvalMode",
+    answerInstead("unknown_subsystem", { result: { approvalMode: "default" } }, ({ path }) => path.endsWith("Mode")),
+  ),
+  defect(
+    "state.unknown-subsystem",
+    "finds what objects inherit",
+    answerInstead("unknown_subsystem", { result: {} }, ({ path }) => path.slice("/state/".length) in {}),
+  ),
+  defect("state.unknown-subsystem", "answers not_found", answerInstead("unknown_subsystem", "not_found")),
+  defect("state.change-readable", "applies a change after announcing it", {
+    state: (state) => ({ set: (key, value) => void setTimeout(state.set, 400, key, value).unref() }),
+  }),
+  defect("state.change-readable", "caches one subsystem's route", {
+    state(state) {
+      let cached: Record<string, unknown> | undefined;
+      const subsystem = (name: string) => {
+        if (name !== "goal") return state.subsystem(name);
+        cached ??= state.subsystem(name);
+        return cached;
+      };
+      return { subsystem };
+    },
+  }),
+  defect(
+    "state.change-readable",
+    "never announces a change",
+    changeEvent("state.changed", () => undefined),
+  ),
+  defect("state.values-intact", "merges a new value into the old", {
+    state: (state) => ({
+      set: (key, value) => state.set(key, key === "plan" ? { ...Object(state.get(key)), ...Object(value) } : value),
+    }),
+  }),
+  defect(
+    "state.values-intact",
+    "gives the first 100 todos on their own route",
+    changeResult("GET /state/:sub", (wrapped) =>
+      Array.isArray(wrapped.todos) ? { todos: wrapped.todos.slice(0, 100) } : wrapped,
+    ),
+  ),
+  defect("state.empty-values", "turns false into null", {
+    state: (state) => ({ get: (key) => state.get(key) || null }),
+  }),
+];

@@ -1,0 +1,67 @@
+import { Refusal } from "../../../mock-server/core/refusal.ts";
+import {
+  answersWhateverTheToolDoes,
+  runsOnceAllowed,
+  toolNeverSeesAbort,
+  waitsForGateway,
+} from "../variant/changes.ts";
+import type { Changes } from "../variant/start.ts";
+import { defect } from "./defect.ts";
+
+const changeTimeout = (change: (ms: number) => number): Changes => ({
+  "calls.armTimeout": (arm) => (call, ms) => arm(call, typeof ms === "number" ? change(ms) : ms),
+});
+
+export default [
+  defect(
+    "timeout.executing",
+    "rounds up to whole seconds",
+    changeTimeout((ms) => Math.ceil(ms / 1000) * 1000),
+  ),
+  defect(
+    "timeout.executing",
+    "reads timeoutMs as seconds",
+    changeTimeout((ms) => ms * 1000),
+  ),
+  defect(
+    "timeout.executing",
+    "times out at once",
+    changeTimeout(() => 1),
+  ),
+  defect("timeout.executing", "answers 499 and lets the tool run on", toolNeverSeesAbort),
+  defect("timeout.executing", "answers 504", {
+    "replies.to": (reply) => (outcome, req) =>
+      reply(
+        outcome instanceof Refusal && outcome.message.includes("took over")
+          ? new Refusal("timeout", "Too slow", 504)
+          : outcome,
+        req,
+      ),
+  }),
+  defect("timeout.authorizing", "waits for the gateway", waitsForGateway),
+  defect("timeout.authorizing", "answers 499 and runs the tool once it is allowed", runsOnceAllowed),
+  defect("timeout.never-200", "answers 200 when the tool finishes", answersWhateverTheToolDoes),
+  defect("timeout.only-its-call", "leaves its timer running for the id", {
+    "calls.armTimeout":
+      (_, { calls }) =>
+      (call, ms) => {
+        if (typeof ms === "number") setTimeout(calls.cancel, ms, call.invokeId).unref();
+        return () => {};
+      },
+  }),
+  defect(
+    "timeout.only-its-call",
+    "allows half the time",
+    changeTimeout((ms) => ms / 2),
+  ),
+  defect(
+    "timeout.zero",
+    "times out at once on 0",
+    changeTimeout((ms) => ms || 1),
+  ),
+  defect(
+    "timeout.huge",
+    "overflows its timer",
+    changeTimeout((ms) => (ms >= 2 ** 31 ? 1 : ms)),
+  ),
+];
