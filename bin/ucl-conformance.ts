@@ -1,34 +1,31 @@
 #!/usr/bin/env node
 // Command modules only declare their flags, and import their work when run, so that --help starts fast.
 import { Command, CommanderError } from "commander";
-import { logLine } from "../harness/report/log-text.ts";
 import manifest from "../package.json" with { type: "json" };
-import { messageOf, UserError } from "../specs/user-error.ts";
 import { addCheckCommands } from "./commands/check.ts";
 import { addConversationCommands } from "./commands/conversation.ts";
 import { addMockCommand } from "./commands/mock.ts";
 import { addRecordCommand } from "./commands/record.ts";
 import { addRequirementCommands } from "./commands/requirements.ts";
 
-const COULD_NOT_TEST = 2;
+let exiting: Promise<never> | undefined;
 
-function exitWith(error: unknown): never {
-  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : COULD_NOT_TEST);
-  const lines =
-    error instanceof UserError
-      ? [...error.message.split("\n"), ...(error.hint?.split("\n") ?? [])]
-      : [`a fault in ucl-conformance itself: ${messageOf(error)}`, "Set UCL_DEBUG=1 to see where."];
-  if (process.env.UCL_DEBUG && error instanceof Error) lines.push(...(error.stack?.split("\n") ?? []));
-  console.error(`error: ${lines.map(logLine).join("\n  ")}`);
-  process.exit(COULD_NOT_TEST);
+function exitWith(error: unknown): Promise<never> {
+  if (error instanceof CommanderError && error.exitCode === 0) process.exit(0);
+  exiting ??= import("./output/could-not-test.ts").then(({ couldNotTest }) => couldNotTest(error, program));
+  return exiting;
 }
 
 // Node's own exit code for a crash is 1, which would read as a verdict.
 process.on("uncaughtException", exitWith);
 // A reader such as `head` may leave early. The run goes on, for its reports and its exit code.
 process.stdout.on("error", () => {});
+// Past a limit on file size, a write should fail with its cause. The signal would end the process without a word.
+process.on("SIGXFSZ", () => {});
 
 const program = new Command("ucl-conformance").version(manifest.version).enablePositionalOptions().exitOverride();
+// The parser's messages quote what was typed, which may hold a token. `exitWith` prints them without it.
+program.configureOutput({ outputError: () => {} });
 addCheckCommands(program);
 addRequirementCommands(program);
 addConversationCommands(program);

@@ -17,6 +17,16 @@ export function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...values];
 }
 
+/** Whether this is no flag or URL, which a flag whose file name was forgotten would swallow. */
+export function isPath(text: string): boolean {
+  return text !== "" && !/^(-.|https?:\/\/)|[?&](session|token)=/i.test(text);
+}
+
+export function path(text: string): string {
+  if (isPath(text)) return text;
+  throw new InvalidArgumentError("It must be a path.");
+}
+
 export const milliseconds = integer(1, 3_600_000);
 export const seed = integer(-(2 ** 31), 2 ** 32 - 1);
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
-import { integer, list, milliseconds, seed } from "./flags.ts";
+import { integer, list, milliseconds, path, seed } from "./flags.ts";
 
 const port = integer(0, 65_535);
 
@@ -22,7 +22,7 @@ export function addMockCommand(program: Command): void {
     .option("--port <port>", "the sidecar's port (default: a free one)", port)
     .option("--control-port <port>", "the port of the control API and the inspector (default: a free one)", port)
     .option("--token <token>", "the token (default: a new one on every start)")
-    .option("--cwd <dir>", "the project folder, which gets .workflow/gui.json", ".")
+    .option("--cwd <dir>", "the project folder, which gets .workflow/gui.json", path, ".")
     .option("--heartbeat <ms>", "the time between heartbeats on a stream (default: 15000)", milliseconds)
     .addOption(new Option("--like <server>", "take on the quirks of a real server").choices(["pi"]))
     .addOption(new Option("--cors <origin>", "grant CORS to this origin too").argParser(origins).conflicts("like"))

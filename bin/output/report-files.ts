@@ -1,12 +1,15 @@
-import { existsSync, lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { fstatSync, type Stats, statSync } from "node:fs";
+import { appendFile } from "node:fs/promises";
+import { errorReport } from "../../harness/report/verdict.ts";
+import { destinationOf, prepareToWrite, replaceFile } from "../../io/write-file.ts";
 import type { Report } from "../../specs/report.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
-import type { ReportFlags } from "../commands/report-flags.ts";
+import { REPORT_FORMATS, type ReportFlags, type ReportFormat } from "../commands/report-flags.ts";
+import { contentOf } from "./earlier-report.ts";
 
 export const STANDARD_OUTPUT = "-";
 
-const FORMATS = {
+const RENDERERS: Record<ReportFormat, () => Promise<(report: Report) => string>> = {
   json: async () => (await import("../../harness/report/json.ts")).toJson,
   junit: async () => (await import("../../harness/report/junit.ts")).toJUnit,
   html: async () => (await import("../../harness/report/html.ts")).toHtml,
@@ -14,64 +17,92 @@ const FORMATS = {
   badge: async () => (await import("../../harness/report/badge.ts")).toBadge,
 };
 
-/** Names that no report would have, and that `--json` swallows when it is taken for a switch. */
-const INPUT_NAME = /(\.(jsonl|ndjson|ya?ml|[cm]?[jt]s)|(^|[\\/])gui\.json)$/;
+const UNFINISHED = errorReport({ message: "The run was stopped before it had a verdict." });
 
 export interface ReportFile {
-  format: keyof typeof FORMATS;
+  format: ReportFormat;
   path: string;
 }
 
 export function reportFilesOf(flags: ReportFlags): ReportFile[] {
-  return (Object.keys(FORMATS) as ReportFile["format"][]).flatMap((format) => {
+  return REPORT_FORMATS.flatMap((format) => {
     const path = flags[format];
     return path === undefined ? [] : [{ format, path }];
   });
 }
 
-/** Does something to the file that a flag names, in a folder made if need be, and explains a failure. */
-export function writing(flag: string, path: string, write: () => void): void {
+/** Does something to the file that a flag names, and explains a failure. */
+export async function writing<T>(flag: string, path: string, write: () => Promise<T>): Promise<T> {
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    write();
+    return await write();
   } catch (error) {
+    if (error instanceof UserError) throw error;
     throw new UserError(
       `--${flag} ${path} cannot be written: ${messageOf(error)}`,
-      "Name a file in a writable folder.",
+      "Name a file in a writable folder, on a disk that has room.",
     );
   }
 }
 
-function refuseToOverwrite({ format, path }: ReportFile): void {
-  const words = process.argv.slice(2).map((word) => word.replace(/^--[\w-]+=/, ""));
-  const namedTwice = words.filter((word) => resolve(word) === resolve(path)).length > 1;
-  if (!namedTwice && !(INPUT_NAME.test(path) && existsSync(path))) return;
-  throw new UserError(
-    `--${format} ${path} would overwrite ${namedTwice ? "another file of this command" : "what looks like an input"}.`,
-    `Give --${format} a file of its own.`,
-  );
-}
-
-/** Proves that each report can be written, and removes an earlier run's, which would pass for this one's if it dies. */
-export function clearReports(files: ReportFile[]): void {
-  const onDisk = files.filter(({ path }) => path !== STANDARD_OUTPUT);
-  if (files.length - onDisk.length > 1) throw new UserError("Only one report can go to standard output.");
-  onDisk.forEach(refuseToOverwrite);
-  for (const { format, path } of onDisk) {
-    writing(format, path, () => {
-      // Opening a pipe or a device to try it would disturb its reader.
-      const target = statSync(path, { throwIfNoEntry: false });
-      if (target && !target.isFile() && !target.isDirectory()) return;
-      writeFileSync(path, "");
-      if (lstatSync(path).isFile()) rmSync(path);
-    });
+function isFileOf(path: string, stat: () => Stats): boolean {
+  try {
+    const [a, b] = [statSync(path), stat()];
+    return a.ino !== 0 && a.ino === b.ino && a.dev === b.dev;
+  } catch {
+    return false;
   }
 }
 
-export async function writeReports(files: ReportFile[], report: Report): Promise<void> {
-  for (const { format, path } of files) {
-    const text = (await FORMATS[format]())(report);
-    if (path === STANDARD_OUTPUT) process.stdout.write(text);
-    else writing(format, path, () => writeFileSync(path, text));
+export function isStepSummary(path: string): boolean {
+  const summary = process.env.GITHUB_STEP_SUMMARY ?? "";
+  return path === summary || isFileOf(path, () => statSync(summary));
+}
+
+/** How to add to a target that holds other output too, which replacing it would lose. */
+function appenderFor(path: string): ((text: string) => unknown) | undefined {
+  if (path === STANDARD_OUTPUT) return (text) => process.stdout.write(text);
+  const stream = [process.stdout, process.stderr].find(({ fd }) => isFileOf(path, () => fstatSync(fd)));
+  if (stream) return (text) => stream.write(text);
+  return isStepSummary(path) ? (text) => appendFile(path, text) : undefined;
+}
+
+async function isNamedTwice(path: string): Promise<boolean> {
+  const [command, ...rest] = process.argv.slice(2);
+  // A first word such as `demo` is the command, and no file.
+  const words = /^[a-z]+$/.test(command ?? "") ? rest : [command ?? "", ...rest];
+  const paths = words.map((word) => destinationOf(word.replace(/^--[\w-]+=/, "")).catch(() => undefined));
+  const own = await destinationOf(path);
+  return (await Promise.all(paths)).filter((other) => other === own).length > 1;
+}
+
+/** Proves that a report can be written and would cost nothing, and tells whether an earlier one is in its place. */
+export function checkTarget({ format, path }: ReportFile): Promise<boolean> {
+  const refuse = (what: string) =>
+    new UserError(`--${format} ${path} would overwrite ${what}.`, `--${format} takes the name of the report to write.`);
+  return writing(format, path, async () => {
+    if (appenderFor(path)) return false;
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory() || /[\\/]$/.test(path)) throw new Error("it is a folder");
+    // Reading a pipe or a device to judge it would disturb it.
+    if (stats && !stats.isFile()) return false;
+    if (await isNamedTwice(path)) throw refuse("another file of this command");
+    const content = stats && contentOf(path);
+    if (content === "something else") throw refuse("a file that is not a report of ours");
+    await prepareToWrite(path);
+    return content === "a report";
+  });
+}
+
+/** Checks each target. An earlier run's report would pass for this one's if it died, so it is made to say that. */
+export async function claimReports(files: ReportFile[]): Promise<void> {
+  if (files.filter(({ path }) => path === STANDARD_OUTPUT).length > 1) {
+    throw new UserError("Only one report can go to standard output.");
   }
+  for (const file of files) if (await checkTarget(file)) await writeReport(file, UNFINISHED);
+}
+
+export async function writeReport({ format, path }: ReportFile, report: Report): Promise<void> {
+  const text = (await RENDERERS[format]())(report);
+  const append = appenderFor(path);
+  await writing(format, path, async () => (append ? append(text) : replaceFile(path, text)));
 }

@@ -1,31 +1,19 @@
-import { appendFile } from "node:fs/promises";
-import { logLine } from "../../harness/report/log-text.ts";
-import { type Screen, showProgress, styleOf } from "../../harness/report/progress.ts";
+import { showProgress, styleOf } from "../../harness/report/progress.ts";
 import { toText } from "../../harness/report/terminal.ts";
 import type { Progress, Report, Verdict } from "../../specs/report.ts";
-import { messageOf, UserError } from "../../specs/user-error.ts";
+import { UserError } from "../../specs/user-error.ts";
 import type { ReportFlags } from "../commands/report-flags.ts";
 import type { BaselineFile } from "./baseline-file.ts";
-import { clearReports, reportFilesOf, STANDARD_OUTPUT, writeReports } from "./report-files.ts";
+import { tellGitHub } from "./github.ts";
+import { claimReports, reportFilesOf, STANDARD_OUTPUT, writeReport } from "./report-files.ts";
+import { hiddenIn, tokenHider } from "./tokens.ts";
 
 const EXIT_CODES: Record<Verdict, number> = { conforms: 0, fails: 1, incomplete: 3 };
 
 async function baselineOf({ baseline, updateBaseline = false }: ReportFlags): Promise<BaselineFile> {
   if (baseline) return (await import("./baseline-file.ts")).openBaseline(baseline, updateBaseline);
   if (updateBaseline) throw new UserError("--update-baseline needs a file to update.", "Add --baseline FILE.");
-  return { mark: (result) => result, settle: (report) => ({ report }) };
-}
-
-async function tellGitHub(report: Report, screen: Screen): Promise<void> {
-  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env;
-  if (GITHUB_ACTIONS === "true")
-    screen.write((await import("../../harness/report/annotations.ts")).toAnnotations(report));
-  if (!GITHUB_STEP_SUMMARY) return;
-  const { toMarkdown } = await import("../../harness/report/markdown.ts");
-  // Nobody asked for the summary, and a container may not reach it, so its loss does not cost the verdict.
-  await appendFile(GITHUB_STEP_SUMMARY, `${toMarkdown(report)}\n`).catch((error) =>
-    console.error(logLine(`The step summary was not written: ${messageOf(error)}`)),
-  );
+  return { mark: (result) => result, settle: async (report) => ({ report }) };
 }
 
 /**
@@ -37,19 +25,23 @@ export async function runAndReport(
   run: (onProgress: (progress: Progress) => void) => Promise<Report>,
 ): Promise<void> {
   const files = reportFilesOf(flags);
-  clearReports(files);
+  await claimReports(files);
   const baseline = await baselineOf(flags);
   const screen = files.some(({ path }) => path === STANDARD_OUTPUT) ? process.stderr : process.stdout;
+  const hide = tokenHider();
 
-  const progress = showProgress(screen, process.env);
-  const results = await run((event) =>
-    progress.on(event.type === "check-ended" ? { ...event, result: baseline.mark(event.result) } : event),
-  ).finally(progress.end);
+  const progress = showProgress(screen, process.env, flags.verbose);
+  const results = await run((step) => {
+    const event = hiddenIn(step, hide);
+    progress.on(event.type === "check-ended" ? { ...event, result: baseline.mark(event.result) } : event);
+  }).finally(progress.end);
 
-  const { report, note } = baseline.settle(results);
-  await tellGitHub(report, screen);
+  const { report, note } = await baseline.settle(hiddenIn(results, hide));
+  await tellGitHub(report, screen, files);
   if (note) screen.write(`\n${note}\n`);
   screen.write(`\n${toText(report, styleOf(screen, process.env))}`);
-  await writeReports(files, report);
+  // Standard output comes last: if a file cannot be written, it gets the report of that error instead.
+  const filesFirst = files.toSorted((a, b) => Number(a.path === STANDARD_OUTPUT) - Number(b.path === STANDARD_OUTPUT));
+  for (const file of filesFirst) await writeReport(file, report);
   process.exitCode = EXIT_CODES[report.verdict];
 }

@@ -1,15 +1,18 @@
 import type { ToolCall } from "../../specs/conversation/index.ts";
 import { type Fields, quoted } from "./fields.ts";
 import { type Findings, lineAt, type Place, within } from "./findings.ts";
-import type { TurnAt } from "./turn-walk.ts";
+import type { CallAt, TurnAt } from "./turn-walk.ts";
 
 const ACTIVE: unknown[] = ["pending", "running"] satisfies ToolCall["state"][];
 const FINISHED: unknown[] = ["success", "error", "approval-denied"] satisfies ToolCall["state"][];
 const PROVIDERS: unknown[] = ["claude-code", "openclaw", "codex", "hermes"] satisfies ToolCall["provider"][];
 
+const about = (id: string) => `call ${quoted(id)}`;
+
 /** A call as the last version of a turn shows it. */
 interface Card {
   id: string;
+  key: string;
   state: unknown;
   place: Place;
   activeSinceRun?: number;
@@ -37,7 +40,7 @@ export class Calls {
   upsert(turnId: string, turns: TurnAt[], run: number): void {
     const cards = turns
       .filter(({ calls }) => calls.length > 0)
-      .map(({ calls }) => calls.map(({ id, call, place }) => this.#follow(id, call, place, run)));
+      .map(({ calls }) => calls.map((call) => this.#follow(call, run)));
     if (cards.length > 0) this.#cards.set(turnId, cards);
     else this.#cards.delete(turnId);
   }
@@ -45,34 +48,34 @@ export class Calls {
   end(runsEnded: number): void {
     const firstCards = new Map<string, Card>();
     for (const cards of [...this.#cards.values()].flat()) {
-      for (const { id, state, place, activeSinceRun = Infinity } of cards) {
-        const first = firstCards.get(id);
+      for (const { id, key, state, place, activeSinceRun = Infinity } of cards) {
+        const first = firstCards.get(key);
         if (first) {
           const message = `${quoted(id)} also stands in another turn, at line ${lineAt(first.place)}`;
-          this.findings.addAt("stream.duplicate-call", within(place, "toolCallId"), message);
+          this.findings.addAt("stream.duplicate-call", within(place, "toolCallId"), message, about(id));
         }
         if (activeSinceRun < runsEnded) {
           const message = `call ${quoted(id)} is still ${state}, though its run has ended`;
-          this.findings.addAt("stream.unfinished-call", within(place, "state"), message);
+          this.findings.addAt("stream.unfinished-call", within(place, "state"), message, about(id));
         }
       }
-      for (const card of cards) if (!firstCards.has(card.id)) firstCards.set(card.id, card);
+      for (const card of cards) if (!firstCards.has(card.key)) firstCards.set(card.key, card);
     }
   }
 
-  #follow(id: string, call: Fields, place: Place, run: number): Card {
+  #follow({ id, key, call, place }: CallAt, run: number): Card {
     const { state } = call;
-    const history = this.#history.get(id) ?? {};
-    this.#history.set(id, history);
+    const history = this.#history.get(key) ?? {};
+    this.#history.set(key, history);
     this.#checkFields(id, call, place, history);
     history.activeSinceRun = ACTIVE.includes(state) ? (history.activeSinceRun ?? run) : undefined;
     if (FINISHED.includes(state)) history.finishedAt ??= place;
     else if (history.finishedAt && ACTIVE.includes(state)) {
       const message = `call ${quoted(id)} is ${state} again, after it finished at line ${lineAt(history.finishedAt)}`;
-      this.findings.addAt("stream.restarted-call", within(place, "state"), message);
+      this.findings.addAt("stream.restarted-call", within(place, "state"), message, about(id));
       history.finishedAt = undefined;
     }
-    return { id, state, place, activeSinceRun: history.activeSinceRun };
+    return { id, key, state, place, activeSinceRun: history.activeSinceRun };
   }
 
   #checkFields(id: string, { input, provider }: Fields, place: Place, history: History): void {
@@ -86,6 +89,7 @@ export class Calls {
         "stream.known-provider",
         within(place, "provider"),
         `${quoted(provider)} is not in the contract`,
+        `provider ${quoted(provider)}`,
       );
     }
   }

@@ -56,8 +56,10 @@ export class Conversation {
     const known = this.#turnIds.has(id);
     this.#turnIds.add(id);
     if (role === "user" && !known) this.#betweenRuns = false;
-    if (this.#betweenRuns)
-      this.findings.addAt("stream.turn-after-end", place, `${quoted(id)} arrives after the end of its run`);
+    if (this.#betweenRuns) {
+      const message = `${quoted(id)} arrives after the end of its run`;
+      this.findings.addAt("stream.turn-after-end", place, message, `turn ${quoted(id)}`);
+    }
 
     const turns = turnsWithin(turn, place);
     for (const inner of turns) this.#previews.turn(inner);

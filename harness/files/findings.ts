@@ -1,8 +1,9 @@
-import type { CheckResult, Finding } from "../../specs/report.ts";
+import type { Breach, CheckResult, Finding } from "../../specs/report.ts";
 import type { FileRuleId } from "../../specs/requirements/validate.ts";
 import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { jsonPath } from "../../specs/validator.ts";
 import { plural } from "../text/words.ts";
+import { portablePath } from "./names.ts";
 
 export type Segments = (string | number)[];
 
@@ -25,36 +26,71 @@ export function lineAt({ lineOf, path }: Place): number {
 /** How many findings a rule lists. Further ones are counted, so that memory does not follow the size of a file. */
 const MAX_LISTED = { must: 10_000, should: 100 };
 
+/** Past so many places, a rule fails as a whole. */
+const MAX_SCOPES = 1000;
+
 /** What each rule has found, over all files. */
 export class Findings {
   readonly #rules = new Map(
-    VALIDATE_REQUIREMENTS.map(({ id, level }) => [id, { level, applied: false, count: 0, listed: [] as Finding[] }]),
+    VALIDATE_REQUIREMENTS.map(({ id, level }) => [
+      id,
+      { level, applied: false, count: 0, listed: [] as Finding[], breaches: new Map<string, Breach>() },
+    ]),
   );
+  readonly #portablePaths = new Map<string, string>();
 
   /** Notes that these rules had something to judge. */
   apply(...ids: FileRuleId[]): void {
     for (const id of ids) this.#rule(id).applied = true;
   }
 
-  add(id: FileRuleId, finding: Finding | (() => Finding)): void {
+  add(id: FileRuleId, finding: Finding): void {
+    const { file, line, path } = finding;
+    this.addLazily(id, file, path ?? (line === undefined ? undefined : `line ${line}`), () => finding);
+  }
+
+  /** `about` names the thing at fault, such as a call. Without it, that is the field, in whichever frame. */
+  addAt(id: FileRuleId, place: Place, message: string, about = jsonPath(place.path).replace(/\[\d+\]/g, "[]")): void {
+    const { file, path } = place;
+    this.addLazily(id, file, about, () => ({ file, line: lineAt(place), path: jsonPath(path), message }));
+  }
+
+  /** Makes the finding only if it will be shown. The file and `about` are its scope in a baseline. */
+  addLazily(id: FileRuleId, file: string, about: string | undefined, make: () => Finding): void {
     const rule = this.#rule(id);
     rule.applied = true;
-    if (++rule.count <= MAX_LISTED[rule.level]) rule.listed.push(typeof finding === "function" ? finding() : finding);
+    if (++rule.count <= MAX_LISTED[rule.level]) rule.listed.push(make());
+    const scope = [this.#portable(file), ...(about ? [about] : [])].join(": ");
+    if (rule.breaches.size > MAX_SCOPES || rule.breaches.has(scope)) return;
+    const finding = make();
+    rule.breaches.set(scope, { scope, message: finding.message, finding });
   }
 
-  addAt(id: FileRuleId, place: Place, message: string): void {
-    this.add(id, () => ({ file: place.file, line: lineAt(place), path: jsonPath(place.path), message }));
-  }
-
-  outcome(id: FileRuleId, files: readonly string[]): Pick<CheckResult, "status" | "message" | "findings"> {
-    const { level, applied, count, listed } = this.#rule(id);
+  outcome(
+    id: FileRuleId,
+    files: readonly string[],
+  ): Pick<CheckResult, "status" | "message" | "findings" | "breaches" | "visited"> {
+    const { level, applied, count, listed, breaches } = this.#rule(id);
     if (!applied) return { status: "not-run", message: "No file was of the kind that this judges." };
-    if (count === 0) return { status: "pass" };
+    const visited = files.map((file) => this.#portable(file));
+    if (count === 0) return { status: "pass", visited };
     const findings = listed.toSorted(
       (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0),
     );
     const unlisted = count > listed.length ? `, of which ${listed.length} are listed` : "";
-    return { status: level === "must" ? "fail" : "warn", message: `${plural(count, "finding")}${unlisted}.`, findings };
+    return {
+      status: level === "must" ? "fail" : "warn",
+      message: `${plural(count, "finding")}${unlisted}.`,
+      findings,
+      ...(breaches.size <= MAX_SCOPES && { breaches: [...breaches.values()] }),
+      visited,
+    };
+  }
+
+  #portable(file: string): string {
+    const path = this.#portablePaths.get(file) ?? portablePath(file);
+    this.#portablePaths.set(file, path);
+    return path;
   }
 
   #rule(id: FileRuleId) {

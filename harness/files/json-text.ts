@@ -22,7 +22,7 @@ export function parseJson(
     const lineOf = text.includes("\n") ? lineFinder(text, line) : constantly(line);
     return { value: JSON.parse(text), place: { file, lineOf, path: [] } };
   } catch {
-    findings.add("file.json", () => syntaxFinding(text, file, line));
+    findings.addLazily("file.json", file, `line ${line}`, () => syntaxFinding(text, file, line));
     return undefined;
   }
 }

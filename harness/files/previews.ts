@@ -2,6 +2,8 @@ import { type Fields, fieldsOf, itemsOf, quoted } from "./fields.ts";
 import { type Findings, type Place, within } from "./findings.ts";
 import type { TurnAt } from "./turn-walk.ts";
 
+const about = (messageId: string) => `message ${quoted(messageId)}`;
+
 /** The rules on the previews of one conversation, and on the turns that take their place. */
 export class Previews {
   readonly #open = new Map<string, { blocks: Fields[]; place: Place }>();
@@ -19,14 +21,19 @@ export class Previews {
 
     if (!last && blocks.length > 0 && this.#namedBy.has(messageId)) {
       const message = `${quoted(messageId)} is previewed after its turn`;
-      this.findings.addAt("stream.preview-after-turn", within(place, "messageId"), message);
+      this.findings.addAt("stream.preview-after-turn", within(place, "messageId"), message, about(messageId));
     }
     const earlierTexts = new Map(last?.blocks.map(({ index, text }) => [index, text]));
     for (const [position, { index, text }] of blocks.entries()) {
       const earlier = earlierTexts.get(index);
       if (typeof text !== "string" || typeof earlier !== "string" || text.startsWith(earlier)) continue;
       const message = `does not continue the text that ${quoted(messageId)} had`;
-      this.findings.addAt("stream.preview-restarts", within(place, "blocks", position, "text"), message);
+      this.findings.addAt(
+        "stream.preview-restarts",
+        within(place, "blocks", position, "text"),
+        message,
+        about(messageId),
+      );
     }
   }
 
@@ -37,7 +44,12 @@ export class Previews {
     const turnIds = this.#namedBy.get(apiMessageId) ?? new Set();
     if (turnIds.size > 0 && !turnIds.has(turn.id)) {
       const message = `${quoted(apiMessageId)} is named by an earlier turn too`;
-      this.findings.addAt("stream.shared-message-id", within(place, "meta", "apiMessageId"), message);
+      this.findings.addAt(
+        "stream.shared-message-id",
+        within(place, "meta", "apiMessageId"),
+        message,
+        about(apiMessageId),
+      );
     }
     this.#namedBy.set(apiMessageId, turnIds.add(turn.id));
   }
@@ -52,6 +64,7 @@ export class Previews {
         "stream.preview-left-open",
         within(place, "messageId"),
         `${quoted(messageId)} is never removed`,
+        about(messageId),
       );
     }
   }

@@ -1,11 +1,11 @@
 import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { UserError } from "../../specs/user-error.ts";
-import { LineTooLong, lineBatches } from "../text/lines.ts";
+import { LineTooLong, lineBatches, NotUtf8 } from "../text/lines.ts";
 import type { Form } from "./forms.ts";
 import { MAX_TEXT_LENGTH, tooLong } from "./limits.ts";
+import { STANDARD_INPUT, STANDARD_INPUT_NAME } from "./names.ts";
 
-export const STANDARD_INPUT = "-";
 const HEAD_LINES = 4;
 
 const CAUSES: Record<string, string> = {
@@ -15,12 +15,19 @@ const CAUSES: Record<string, string> = {
 };
 
 export function nameOf(path: string): string {
-  return path === STANDARD_INPUT ? "(standard input)" : path;
+  return path === STANDARD_INPUT ? STANDARD_INPUT_NAME : path;
 }
 
 function explained(error: unknown, file: string): unknown {
   const { syscall, code = "", message } = error as NodeJS.ErrnoException;
   return syscall ? new UserError(`Cannot read ${file}: ${CAUSES[code] ?? message}.`) : error;
+}
+
+function notUtf8(place: string): UserError {
+  return new UserError(
+    `${place} is not UTF-8 text.`,
+    "If it is in another encoding, such as windows-1252 or UTF-16, save it as UTF-8. If it is compressed, unpack it.",
+  );
 }
 
 export async function readText(path: string): Promise<string> {
@@ -36,12 +43,7 @@ export async function readLines(path: string, choose: (head: string[]) => Form, 
 
   function begin(): Form {
     const texts = [...head.values()];
-    if (texts.some((text) => text.includes("\0"))) {
-      throw new UserError(
-        `${file} is not UTF-8 text.`,
-        "If it is UTF-16, save it as UTF-8. If it is compressed, unpack it.",
-      );
-    }
+    if (texts.some((text) => text.includes("\0"))) throw notUtf8(file);
     const chosen = choose(texts);
     for (let earlier = 1; earlier <= line; earlier++) chosen.take(head.get(earlier) ?? "", earlier);
     return chosen;
@@ -49,7 +51,7 @@ export async function readLines(path: string, choose: (head: string[]) => Form, 
 
   try {
     const bytes = path === STANDARD_INPUT ? process.stdin : createReadStream(path);
-    for await (const batch of lineBatches(bytes, MAX_TEXT_LENGTH)) {
+    for await (const batch of lineBatches(bytes, MAX_TEXT_LENGTH, { fatal: true })) {
       signal?.throwIfAborted();
       for (const text of batch) {
         line++;
@@ -59,6 +61,7 @@ export async function readLines(path: string, choose: (head: string[]) => Form, 
     }
   } catch (error) {
     if (error instanceof LineTooLong) throw tooLong(file, line + 1);
+    if (error instanceof NotUtf8) throw notUtf8(`${file}:${line + 1}: this line`);
     throw explained(error, file);
   }
   (form ?? begin()).end();

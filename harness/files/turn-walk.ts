@@ -5,19 +5,28 @@ import { type Place, within } from "./findings.ts";
 export interface TurnAt {
   turn: Fields;
   place: Place;
-  calls: { id: string; call: Fields; place: Place }[];
+  calls: CallAt[];
 }
 
-/** A turn and, after it, all the turns nested in it. */
-export function turnsWithin(turn: Fields, place: Place): TurnAt[] {
+export interface CallAt {
+  id: string;
+  /** Tells the call from all others of the conversation. Its id does not, as each subagent has ids of its own. */
+  key: string;
+  call: Fields;
+  place: Place;
+}
+
+/** A turn and, after it, all the turns nested in it. `owner` is the key of the call whose subagent took the turn. */
+export function turnsWithin(turn: Fields, place: Place, owner = ""): TurnAt[] {
   const own: TurnAt = { turn, place, calls: [] };
   const nested = itemsOf(turn.parts).flatMap((part, index) => {
     if (part.type !== "tool-call") return [];
     const call = fieldsOf(part.call);
     const at = within(place, "parts", index, "call");
-    if (typeof call.toolCallId === "string") own.calls.push({ id: call.toolCallId, call, place: at });
+    const key = owner + JSON.stringify(call.toolCallId);
+    if (typeof call.toolCallId === "string") own.calls.push({ id: call.toolCallId, key, call, place: at });
     const transcript = itemsOf(fieldsOf(call.subagent).transcript);
-    return transcript.flatMap((inner, index) => turnsWithin(inner, within(at, "subagent", "transcript", index)));
+    return transcript.flatMap((inner, index) => turnsWithin(inner, within(at, "subagent", "transcript", index), key));
   });
   return [own, ...nested];
 }

@@ -1,7 +1,7 @@
 import type { Report } from "../../specs/report.ts";
 import { markup } from "./markup.ts";
 import { withOutcome } from "./outcome.ts";
-import { coverageOf } from "./summary.ts";
+import { coverageOf, verdictName } from "./summary.ts";
 
 const COLORS = { conforms: "#1a7f37", fails: "#cf222e", incomplete: "#9a6700" };
 // `textLength` fits the text to this estimate, whichever font the reader has.
@@ -10,7 +10,7 @@ const PADDING = 7;
 
 /** A badge claims no more than the run showed: it names the profiles, and owns up to what was excused or left out. */
 function claimOf(report: Report): { text: string; color: string } {
-  if (report.verdict !== "conforms") return { text: report.verdict, color: COLORS[report.verdict] };
+  if (report.verdict !== "conforms") return { text: verdictName(report), color: COLORS[report.verdict] };
   const profiles = coverageOf(report).filter(({ ran }) => ran > 0);
   const ran = profiles.reduce((sum, profile) => sum + profile.ran, 0);
   const all = report.checks.length + (report.filteredOut ?? 0);

@@ -1,13 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { closest } from "fastest-levenshtein";
-import { type Document, isCollection, isNode, isPair, LineCounter, parseDocument } from "yaml";
+import { type Document, isCollection, isMap, isNode, isPair, isScalar, LineCounter, parseDocument } from "yaml";
 import { REQUIREMENTS } from "../../specs/requirements/index.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import type { Baseline, BaselineEntry } from "./baseline.ts";
 
-const FORMS = 'Each line is "ID: reason" or "ID: {reason: ..., flaky: true}". A list of ids will do as well.';
-const SYNTAX = "Quote a reason that holds a colon. Use plain spaces, not tabs or no-break spaces.";
+const FORMS =
+  'Each entry is "ID: reason" or "ID: {reason: ..., flaky: true, scopes: [...]}". A list of ids will do as well.';
+const SYNTAX = "Quote a reason that holds a colon or a #. Use plain spaces, not tabs or no-break spaces.";
 
 /** A baseline with the YAML that it came from. Its entries are in the order of the document's items. */
 export interface BaselineSource {
@@ -36,15 +37,41 @@ function checkId(id: string): void {
   throw new UserError(`no check has the id ${id}. Did you mean ${closest(id, ids)}?`, FORMS);
 }
 
-function entryOf(value: unknown): BaselineEntry {
-  if (value === "flaky") return { flaky: true };
-  const { reason = null, flaky = false, ...rest } = isRecord(value) ? value : { reason: value };
+function scopesIn(value: unknown): string[] {
+  const scopes = [value].flat();
+  if (scopes.length === 0 || value === null) {
+    throw new UserError("scopes is empty.", "Remove the entry, or remove scopes to excuse the whole check.");
+  }
+  if (scopes.every((scope) => typeof scope === "string")) return scopes;
+  throw new UserError("a scope must be text.", "Quote a scope that holds a colon.");
+}
+
+/** `cutOff` is the end of the reason, which YAML took for a comment. */
+function entryOf(value: unknown, cutOff: string): BaselineEntry {
+  const fields = isRecord(value) ? value : value === "flaky" ? { flaky: true } : { reason: value };
+  const { reason = null, flaky = false, scopes, ...rest } = fields;
   const [unknownField] = Object.keys(rest);
   if (unknownField !== undefined) throw new UserError(`an entry has no field ${unknownField}.`, FORMS);
   if (typeof flaky !== "boolean") throw new UserError("flaky must be true or false.", FORMS);
-  if (reason === null) return { flaky };
-  if (typeof reason !== "string" && typeof reason !== "number") throw new UserError("a reason must be text.", FORMS);
-  return { reason: String(reason).trim(), flaky };
+  if (reason !== null && typeof reason !== "string" && typeof reason !== "number") {
+    throw new UserError("a reason must be text.", FORMS);
+  }
+  const text = `${reason ?? ""}${cutOff}`.trim();
+  return { ...(text && { reason: text }), flaky, ...(scopes !== undefined && { scopes: scopesIn(scopes) }) };
+}
+
+/** The node that holds the reason, in any form of an entry. */
+function reasonNode(item: unknown): unknown {
+  if (isPair(item)) return isMap(item.value) ? item.value.get("reason", true) : item.value;
+  if (!isMap(item)) return undefined;
+  return item.has("id") ? item.get("reason", true) : reasonNode(item.items[0]);
+}
+
+/** In "see ticket #12" the # is a part of the reason. Only with a space after it does a # start a comment. */
+function cutOffReason(item: unknown, text: string): string {
+  const node = reasonNode(item);
+  if (!isScalar(node) || node.type !== "PLAIN" || !node.range) return "";
+  return /^[ \t]*#[^\s#].*?(?=[ \t]#\s|$)/m.exec(text.slice(node.range[1]).split("\n", 1)[0] ?? "")?.[0] ?? "";
 }
 
 export function parseBaselineSource(text: string, file: string): BaselineSource {
@@ -67,7 +94,7 @@ export function parseBaselineSource(text: string, file: string): BaselineSource 
       const [id, value] = isPair(item) ? [String(plain(item.key)), plain(item.value)] : idAndValue(plain(item));
       checkId(id);
       if (baseline.has(id)) throw new UserError(`${id} is listed twice.`, "Keep one of the two.");
-      baseline.set(id, entryOf(value));
+      baseline.set(id, entryOf(value, cutOffReason(item, text)));
     } catch (error) {
       const hint = error instanceof UserError ? error.hint : undefined;
       throw refuse(isNode(start) ? start.range?.[0] : 0, messageOf(error), hint);

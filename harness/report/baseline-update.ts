@@ -1,72 +1,57 @@
-import { type Document, isCollection, isSeq, parseDocument, visit } from "yaml";
-import type { Report } from "../../specs/report.ts";
-import { applyBaseline } from "./baseline.ts";
+import type { CheckResult, Report } from "../../specs/report.ts";
+import { type BaselineEntry, fixedScopes, markResult, scopesOf } from "./baseline.ts";
+import { editBaseline } from "./baseline-edit.ts";
 import { parseBaselineSource } from "./baseline-parse.ts";
 import { failsRun } from "./verdict.ts";
 
 /** What a baseline starts as. */
-export const EMPTY_BASELINE = `# Checks that are known to fail, as "ID: reason" or "ID: {reason: ..., flaky: true}".\n`;
+export const EMPTY_BASELINE = `# Checks that are known to fail, as "ID: reason" or "ID: {reason: ..., flaky: true, scopes: [...]}".
+# An entry with scopes excuses its check in those places only.
+`;
 
 export interface BaselineUpdate {
   text: string;
+  /** The ids of the entries that are new. */
   added: string[];
   removed: string[];
+  /** The ids of the entries that stay, with other scopes. Left out if there are none. */
+  changed?: string[];
 }
 
-/** The same baseline with each entry on lines of its own, and leaning on no other's anchor. Most are so already. */
-function inBlockStyle(text: string, document: Document): string {
-  const { contents } = document;
-  if (!isCollection(contents) || contents.items.length === 0) {
-    const [start, end] = contents?.range ?? [0, 0];
-    return (text.slice(0, start) + text.slice(end)).trimEnd();
-  }
-  let changed = contents.flow;
-  contents.flow = false;
-  visit(document, {
-    Alias(_key, alias) {
-      changed = true;
-      return document.createNode(alias.toJS(document));
-    },
-  });
-  return changed ? document.toString({ lineWidth: 0, nullStr: "" }) : text;
-}
+/** The entry that a check should have after this result. It is the very same object if nothing changes. */
+function entryAfter(check: CheckResult, entry: BaselineEntry | undefined, strict?: boolean): BaselineEntry | undefined {
+  const marked = markResult(check, new Map(entry && [[check.id, entry]]));
+  if (marked.baseline?.state === "stale") return undefined;
+  const isNew = failsRun(marked, strict);
+  const found = isNew ? scopesOf(check) : [];
+  if (!entry) return isNew ? { scopes: found } : undefined;
+  if (!entry.scopes || check.status === "not-run") return entry;
+  if (!found) return { ...entry, scopes: undefined };
 
-/** Edits by the line, because printing a parsed document anew moves some comments and drops others. */
-function editEntries(text: string, keep: boolean[], added: string[]): string[] {
-  const { contents } = parseDocument(text);
-  const lines = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
-  if (!isCollection(contents)) return [...lines, ...added.map((id) => `${id}:`)];
-
-  const before = text.slice(0, contents.range[0]).split("\n");
-  const indent = before.at(-1) ?? "";
-  const documentEnd = lines.findIndex((line) => /^\.\.\.(\s|$)/.test(line));
-  const tail = documentEnd < 0 ? [] : lines.splice(documentEnd);
-  let entry = -1;
-  const kept = lines.filter((line, index) => {
-    const depth = line.search(/\S/);
-    // A comment between entries stays, as it may head a whole section.
-    if (index < before.length - 1 || depth < 0 || (line[depth] === "#" && depth <= indent.length)) return true;
-    if (depth === indent.length && !/^\s*[}\]]/.test(line)) entry += 1;
-    return keep[entry];
-  });
-  return [...kept, ...added.map((id) => indent + (isSeq(contents) ? `- ${id}` : `${id}:`)), ...tail];
+  const fixed = entry.flaky ? [] : fixedScopes(check, entry.scopes);
+  if (!isNew && fixed.length === 0) return entry;
+  const scopes = [...new Set([...entry.scopes.filter((scope) => !fixed.includes(scope)), ...found])];
+  return scopes.length > 0 ? { ...entry, scopes } : undefined;
 }
 
 /**
- * Adds to a baseline's text the checks that fail the run, and removes those that now pass. Reasons, comments, flaky
- * entries and the entries of checks that did not run all stay.
+ * Adds to a baseline's text what fails the run, each check with the places where it failed, and removes what is now in
+ * order. Reasons, comments, flaky entries and whatever the run did not reach all stay.
  */
 export function updateBaseline(text: string, report: Report, file = "baseline"): BaselineUpdate {
-  const { document, baseline } = parseBaselineSource(text, file);
-  const failing = applyBaseline(report, baseline)
-    .checks.filter((check) => failsRun(check, report.strict))
-    .map(({ id }) => id);
-  const added = failing.filter((id) => !baseline.has(id));
-  const removed = failing.filter((id) => baseline.has(id));
-  if (failing.length === 0) return { text, added, removed };
-
-  const keep = [...baseline.keys()].map((id) => !removed.includes(id));
-  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
-  const lines = editEntries(inBlockStyle(text, document), keep, added);
-  return { text: lines.map((line) => line + lineEnd).join(""), added, removed };
+  const source = parseBaselineSource(text, file);
+  const { baseline } = source;
+  const edits = new Map(
+    report.checks
+      .map((check) => [check.id, entryAfter(check, baseline.get(check.id), report.strict)] as const)
+      .filter(([id, entry]) => entry !== baseline.get(id)),
+  );
+  const ids = [...edits.keys()];
+  const changed = ids.filter((id) => baseline.has(id) && edits.get(id));
+  return {
+    text: edits.size > 0 ? editBaseline(text, source, edits) : text,
+    added: ids.filter((id) => !baseline.has(id)),
+    removed: ids.filter((id) => !edits.get(id)),
+    ...(changed.length > 0 && { changed }),
+  };
 }

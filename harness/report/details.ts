@@ -1,6 +1,9 @@
 import type { CheckResult, Exchange, Finding } from "../../specs/report.ts";
-import { printable } from "../text/words.ts";
+import { plural, printable } from "../text/words.ts";
 import { linesOf, logLine, pasteable } from "./log-text.ts";
+import { newPartOf } from "./outcome.ts";
+
+const MOST_PLACES = 20;
 
 /** One labelled part of what a check found, in printable lines. */
 export interface Detail {
@@ -16,15 +19,47 @@ function exchangeLines({ request, response }: Exchange): string[] {
   return [...linesOf(request).map((line) => `> ${line}`), ...linesOf(response).map((line) => `< ${line}`)];
 }
 
+/** How often a check failed under `--repeat`. */
+export function runsOf({ repeats }: CheckResult): string | undefined {
+  if (!repeats || repeats.runs < 2) return undefined;
+  const { runs, failures } = repeats;
+  return failures > 0 ? `failed ${failures} of ${runs} runs` : `passed ${runs} of ${runs} runs`;
+}
+
+function places(label: string, all: string[]): Detail[] {
+  const more = all.length > MOST_PLACES ? [`and ${plural(all.length - MOST_PLACES, "other place")}`] : [];
+  return all.length > 0 ? [{ label, lines: [...all.slice(0, MOST_PLACES).map(printable), ...more] }] : [];
+}
+
+/** Where a check failed, with the places that the baseline names apart. Findings say their own places. */
+function placesOf(check: CheckResult): Detail[] {
+  const { breaches = [], findings, message: said } = newPartOf(check);
+  const fresh = findings?.length ? [] : breaches.filter(({ known }) => !known);
+  return [
+    ...places(
+      "where",
+      fresh.map(({ scope, message }) => (message === said ? scope : `${scope}: ${message}`)),
+    ),
+    ...places(
+      "known",
+      breaches.flatMap(({ scope, known }) => (known ? [scope] : [])),
+    ),
+  ];
+}
+
 /** What a check saw, in the order that every format shows it. */
-export function evidenceOf(check: CheckResult): Detail[] {
+export function evidenceOf(whole: CheckResult): Detail[] {
+  const check = newPartOf(whole);
   const text = (label: string, value?: string) => (value === undefined ? [] : [{ label, lines: linesOf(value) }]);
   return [
+    ...text("runs", runsOf(check)),
     ...text("input", check.counterexample),
     ...text("expected", check.expected),
     ...text("actual", check.actual),
+    ...text("timeline", check.timeline),
     ...(check.exchanges ?? []).map((exchange) => ({ label: "exchange", lines: exchangeLines(exchange) })),
     ...(check.findings?.length ? [{ label: "findings", lines: check.findings.map(findingLine) }] : []),
+    ...placesOf(whole),
   ];
 }
 
@@ -32,7 +67,8 @@ export function requirementOf({ requirement }: CheckResult): Detail[] {
   return requirement ? [{ label: "requirement", lines: linesOf(requirement) }] : [];
 }
 
-export function repeatOf({ repeat }: CheckResult): Detail[] {
+export function repeatOf(check: CheckResult): Detail[] {
+  const { repeat } = newPartOf(check);
   return repeat ? [{ label: "repeat", lines: [pasteable(repeat)] }] : [];
 }
 
@@ -41,6 +77,12 @@ export function baselineNote({ baseline }: CheckResult): string | undefined {
   if (!baseline) return undefined;
   const listed = baseline.state === "flaky" ? "Listed in the baseline as flaky" : "Listed in the baseline";
   return baseline.reason ? `${listed}: ${baseline.reason}` : `${listed}.`;
+}
+
+/** In one line, where and how often a known failure showed. It is foreign text. */
+export function extentOf(check: CheckResult): string {
+  const scopes = places("", check.breaches?.map(({ scope }) => scope) ?? []).map(({ lines }) => lines.join(", "));
+  return [...scopes.map((list) => `at ${list}`), runsOf(check)].filter(Boolean).join("; ");
 }
 
 export const LABEL_WIDTH = "requirement  ".length;

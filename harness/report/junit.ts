@@ -3,7 +3,7 @@ import { baselineNote, explanation } from "./details.ts";
 import { logLine } from "./log-text.ts";
 import { type Markup, markup } from "./markup.ts";
 import { headline, outcomeOf } from "./outcome.ts";
-import { coverageOf, shortfall } from "./summary.ts";
+import { coverageOf, shortfall, verdictName } from "./summary.ts";
 import { failsRun } from "./verdict.ts";
 
 interface TestCase {
@@ -52,7 +52,7 @@ export function toJUnit(report: Report): string {
     checks.map((check) => caseOf(check, report.strict)),
   ]);
   if (report.verdict === "incomplete") {
-    suites.push(["run", [{ name: "incomplete", ms: 0, ending: "error", message: shortfall(report) }]]);
+    suites.push(["run", [{ name: verdictName(report), ms: 0, ending: "error", message: shortfall(report) }]]);
   }
   const elements = suites.map(([name, cases]) => {
     const time = seconds(cases.reduce((sum, { ms }) => sum + ms, 0));

@@ -1,8 +1,8 @@
-import type { Report } from "../../specs/report.ts";
-import { baselineNote, evidenceOf, inColumns, requirementOf } from "./details.ts";
-import { linesOf, logLine, pasteable } from "./log-text.ts";
+import type { CheckResult, Report } from "../../specs/report.ts";
+import { baselineNote, evidenceOf, extentOf, inColumns, repeatOf, requirementOf } from "./details.ts";
+import { linesOf, logLine } from "./log-text.ts";
 import { headline, LABELS, notRunGroups, outcomeOf, type Problem, problemsOf, withOutcome } from "./outcome.ts";
-import { countsOf, coverageOf, runFacts, tally, verdictNotes } from "./summary.ts";
+import { countsOf, coverageOf, errorLines, runFacts, tally, verdictName, verdictNotes } from "./summary.ts";
 
 const VERDICT_MARKS = { conforms: "✅", fails: "❌", incomplete: "⚠️" };
 // GitHub drops a step summary of over 1 MiB.
@@ -40,8 +40,12 @@ function problemSection({ check, alsoBroke }: Problem, bytes: number): string[] 
     `### ${LABELS[outcomeOf(check)]} ${code(check.id)} (${check.level.toUpperCase()}, ${check.profile})`,
     codeBlock("text", cut(inColumns(details).join("\n"), bytes)),
     ...(alsoBroke.length > 0 ? [`The same cause broke ${alsoBroke.map(code).join(", ")}.`] : []),
-    ...(check.repeat ? [codeBlock("sh", pasteable(check.repeat))] : []),
+    ...repeatOf(check).map(({ lines }) => codeBlock("sh", lines.join("\n"))),
   ];
+}
+
+function knownItem(check: CheckResult): string {
+  return `- ${code(check.id)}: ${[baselineNote(check) ?? "", extentOf(check)].filter(Boolean).map(code).join(" ")}`;
 }
 
 function coverageTable(report: Report): string {
@@ -58,9 +62,11 @@ function folded(summary: string, items: string[]): string[] {
 
 /** GitHub-flavoured Markdown, for a step summary or a comment on a pull request. */
 export function toMarkdown(report: Report): string {
-  const { checks, subject, verdict } = report;
+  const { checks, subject, verdict, error } = report;
+  if (error)
+    return `## ❌ UCL conformance: ${verdictName(report)}\n\n${codeBlock("text", errorLines(error).join("\n"))}\n`;
   const problems = problemsOf(checks);
-  const known = withOutcome(checks, "known").map((check) => `- ${code(check.id)}: ${code(baselineNote(check) ?? "")}`);
+  const known = withOutcome(checks, "known").map(knownItem);
   const notRun = [...notRunGroups(checks)].map(([reason, ids]) => `- ${code(reason)}\n  - ${ids.map(code).join(", ")}`);
   const passed = withOutcome(checks, "pass").map(({ id }) => `- ${code(id)}`);
   const blocks = [

@@ -1,4 +1,5 @@
 import type { CheckResult } from "../../specs/report.ts";
+import { plural } from "../text/words.ts";
 
 /** What a result means once the baseline is applied, from the most urgent to the least. */
 export const OUTCOMES = ["fail", "stale", "warn", "known", "pass", "not-run"] as const;
@@ -25,7 +26,22 @@ export function withOutcome(checks: readonly CheckResult[], outcome: Outcome): C
 /** The one thing to say about a result. It is foreign text. */
 export function headline(check: CheckResult): string {
   if (outcomeOf(check) === "stale") return "This check now passes: remove it from the baseline.";
-  return check.message ?? "";
+  return newPartOf(check).message ?? "";
+}
+
+/** Of a failure that the baseline knows in part, the evidence for the rest. Any other result is as it was. */
+export function newPartOf(check: CheckResult): CheckResult {
+  const { breaches = [] } = check;
+  const fresh = breaches.filter(({ known }) => !known);
+  const [first] = fresh;
+  if (!first || fresh.length === breaches.length) return check;
+  if (check.findings) {
+    const message = `${plural(fresh.length, "finding")} that the baseline does not name.`;
+    return { ...check, message, findings: fresh.flatMap(({ finding }) => finding ?? []) };
+  }
+  if (first === breaches[0]) return check;
+  const { message, exchanges, repeat = check.repeat } = first;
+  return { ...check, message, exchanges, repeat, counterexample: undefined, expected: undefined, actual: undefined };
 }
 
 /** One cause: the check that shows it in full, and the ids of the others that it broke. */

@@ -1,6 +1,6 @@
-import type { Progress } from "../../specs/report.ts";
+import type { CheckResult, Progress } from "../../specs/report.ts";
 import { logLine } from "./log-text.ts";
-import { resultLine, startLine, type TerminalStyle } from "./terminal.ts";
+import { resultLine, startLine, type TerminalStyle, topicLine } from "./terminal.ts";
 
 /** What progress needs of `process.stdout`. */
 export interface Screen {
@@ -24,13 +24,36 @@ export function styleOf(screen: Screen, env: NodeJS.ProcessEnv): TerminalStyle {
   return { color: wanted && !env.NO_COLOR, columns: interactive ? Math.min(screen.columns || 80, WIDEST) : undefined };
 }
 
-/** Prints a line for each check that ran and, on a terminal, keeps a line below them that tells what is running. */
-export function showProgress(screen: Screen, env: NodeJS.ProcessEnv): { on(progress: Progress): void; end(): void } {
+const topicOf = (id: string) => id.split(".", 1)[0] ?? id;
+
+/** Takes each result of a run with these ids, and gives the line of its topic once that has ended. */
+function byTopic(ids: string[], style: TerminalStyle): (result: CheckResult) => string | undefined {
+  const width = Math.max(0, ...ids.map((id) => topicOf(id).length));
+  const ended = new Map<string, CheckResult>();
+  return (result) => {
+    ended.set(result.id, result);
+    const topic = topicOf(result.id);
+    if (ids.some((id) => topicOf(id) === topic && !ended.has(id))) return undefined;
+    const checks = [...ended.values()].filter(({ id }) => topicOf(id) === topic);
+    return topicLine(topic, checks, width, style);
+  };
+}
+
+/**
+ * Prints a line for each topic, or with `verbose` for each check that ran. On a terminal it keeps a line below them
+ * that tells what is running.
+ */
+export function showProgress(
+  screen: Screen,
+  env: NodeJS.ProcessEnv,
+  verbose = false,
+): { on(progress: Progress): void; end(): void } {
   const style = styleOf(screen, env);
   const live = isInteractive(screen, env);
   const running = new Set<string>();
   let total = 0;
   let ended = 0;
+  let lineFor = (result: CheckResult) => (result.status === "not-run" ? undefined : resultLine(result, style));
 
   function print(lines: string): void {
     if (!live) return void screen.write(lines);
@@ -45,6 +68,7 @@ export function showProgress(screen: Screen, env: NodeJS.ProcessEnv): { on(progr
     on(progress) {
       if (progress.type === "run-started") {
         total = progress.ids.length;
+        if (!verbose) lineFor = byTopic(progress.ids, style);
         print(`${startLine(progress.subject, progress.seed, total, style)}\n\n`);
       } else if (progress.type === "check-started") {
         running.add(progress.id);
@@ -52,7 +76,8 @@ export function showProgress(screen: Screen, env: NodeJS.ProcessEnv): { on(progr
       } else {
         running.delete(progress.result.id);
         ended += 1;
-        if (progress.result.status !== "not-run") print(`${resultLine(progress.result, style)}\n`);
+        const line = lineFor(progress.result);
+        if (line) print(`${line}\n`);
       }
     },
     end() {

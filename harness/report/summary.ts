@@ -1,5 +1,6 @@
 import type { CheckResult, Profile, Report } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
+import { linesOf, logLine } from "./log-text.ts";
 import { OUTCOMES, type Outcome, withOutcome } from "./outcome.ts";
 
 export interface Coverage {
@@ -39,8 +40,19 @@ export function tally({ checks, filteredOut }: Report): string {
   return phrases.join(", ") || "no checks";
 }
 
-/** Why the run shows less than it was asked to, if it does. */
-export function shortfall({ lacking, checks }: Report): string | undefined {
+/** The verdict as a heading says it. */
+export function verdictName({ verdict, error }: Report): string {
+  return error ? "could not test" : verdict;
+}
+
+/** The cause and the next step, as lines that are safe in a log. */
+export function errorLines({ message, hint }: NonNullable<Report["error"]>): string[] {
+  return [message, ...(hint ? [hint] : [])].flatMap(linesOf).map(logLine);
+}
+
+/** Why the run shows less than it was asked to, if it does. With an error, it is foreign text. */
+export function shortfall({ lacking, checks, error }: Report): string | undefined {
+  if (error) return `Could not test: ${errorLines(error).join(" ")}`;
   if (lacking?.length) return `Not every check could run in ${lacking.join(", ")}, which --require names.`;
   return checks.every(({ status }) => status === "not-run") ? "No check ran, so nothing was shown." : undefined;
 }
@@ -52,9 +64,11 @@ export function verdictNotes(report: Report): string[] {
     .filter(({ ran }) => ran > 0)
     .map(({ profile, ran, checks }) => (ran < checks.length ? `${profile} (${ran} of ${checks.length})` : profile));
   const untouched = coverage.filter(({ ran }) => ran === 0).map(({ profile }) => profile);
+  const runs = Math.max(1, ...report.checks.map(({ repeats }) => repeats?.runs ?? 1));
   return [
     covered.length > 0 && `Covered${report.filteredOut ? ", as far as selected" : ""}: ${covered.join(", ")}.`,
     untouched.length > 0 && `Not covered: ${untouched.join(", ")}.`,
+    runs > 1 && `The checks ran ${runs} times.`,
     report.strict && withOutcome(report.checks, "warn").length > 0 && "Warnings fail the run under --strict.",
     shortfall(report),
   ].filter((note) => typeof note === "string");
@@ -65,6 +79,6 @@ function duration(ms: number): string {
 }
 
 /** How long the run took and, where chance has a part in it, its seed. */
-export function runFacts({ subject, seed, durationMs }: Report): string {
-  return subject?.kind === "files" ? duration(durationMs) : `${duration(durationMs)}, seed ${seed}`;
+export function runFacts({ subject, seed, durationMs, error }: Report): string {
+  return subject?.kind === "files" || error ? duration(durationMs) : `${duration(durationMs)}, seed ${seed}`;
 }

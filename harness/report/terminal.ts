@@ -1,10 +1,10 @@
 import picocolors from "picocolors";
 import type { CheckResult, Report, Subject } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
-import { baselineNote, evidenceOf, inColumns, LABEL_WIDTH, repeatOf, requirementOf } from "./details.ts";
+import { baselineNote, evidenceOf, extentOf, inColumns, LABEL_WIDTH, repeatOf, requirementOf } from "./details.ts";
 import { linesOf, logLine } from "./log-text.ts";
 import { headline, LABELS, notRunGroups, outcomeOf, type Problem, problemsOf, withOutcome } from "./outcome.ts";
-import { runFacts, tally, verdictNotes } from "./summary.ts";
+import { countsOf, runFacts, tally, verdictNotes } from "./summary.ts";
 
 export interface TerminalStyle {
   color?: boolean;
@@ -52,6 +52,14 @@ export function resultLine(check: CheckResult, style: TerminalStyle): string {
   return `${paints(style)[OUTCOME_COLORS[outcome]](LABELS[outcome].padEnd(5))} ${logLine(check.id)}`;
 }
 
+/** One line for the checks of a topic, under the most urgent of their outcomes. `width` is that of the longest topic. */
+export function topicLine(topic: string, checks: CheckResult[], width: number, style: TerminalStyle): string {
+  const counts = countsOf(checks);
+  const outcome = counts[0]?.outcome ?? "not-run";
+  const label = paints(style)[OUTCOME_COLORS[outcome]](LABELS[outcome].padEnd(LABELS["not-run"].length));
+  return `${label} ${logLine(topic).padEnd(width)}  ${counts.map(({ phrase }) => phrase).join(", ")}`;
+}
+
 function problemBlock({ check, alsoBroke }: Problem, style: TerminalStyle): string[] {
   const { bold, dim } = paints(style);
   const title = `${bold(resultLine(check, style))} ${dim(`(${check.level.toUpperCase()}, ${check.profile})`)}`;
@@ -70,7 +78,9 @@ function problemBlock({ check, alsoBroke }: Problem, style: TerminalStyle): stri
 }
 
 function knownBlock(check: CheckResult, style: TerminalStyle): string[] {
-  const note = prose(baselineNote(check) ?? "", 2, style).map(paints(style).dim);
+  const note = [extentOf(check), baselineNote(check) ?? ""]
+    .flatMap((text) => prose(text, 2, style))
+    .map(paints(style).dim);
   return [resultLine(check, style), ...prose(check.sameCauseAs ? "" : headline(check), 2, style), ...note];
 }
 

@@ -40,8 +40,9 @@ const RULES = [
     id: "stream.duplicate-call",
     level: "must",
     sources: ["U"],
-    text: "A `toolCallId` stands in only one turn of the folded state. A second turn draws a second card.",
-    method: "Looks at the last version of every turn, in each transcript of each conversation.",
+    text: "A `toolCallId` stands in only one turn of the folded state, or of one subagent's transcript. A second turn draws a second card.",
+    method:
+      "Looks at the last version of every turn, in each transcript of each conversation. Each transcript has ids of its own.",
   },
   {
     id: "stream.unfinished-call",

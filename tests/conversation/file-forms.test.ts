@@ -57,6 +57,11 @@ test.each([
   expect(await placesOf(`${first}\n${jsonLines(FRAMES)}`)).toEqual(["file.json:1", "stream.schema:3 $.turn.seq"]);
 });
 
+test("a capture that is cut off inside a character is cut off, and not in another encoding", async () => {
+  const bytes = Buffer.from(`${jsonLines([RESULT])}{"text":"é`);
+  expect(await placesOf(bytes.subarray(0, -1))).toEqual(["file.json:2"]);
+});
+
 test("a syntax error in a document is placed", async () => {
   expect(await placesOf('[\n  {\n    "kind": "turn"\n    "turn": {}\n  }\n]')).toContain("file.json:4");
 });
@@ -73,6 +78,11 @@ test.each([
   ["nests too deeply", () => `${jsonLines([RESULT])}${"[".repeat(10_000)}${"]".repeat(10_000)}`, /:2: .* 256 levels/],
   ["has too long a line", () => `${jsonLines([RESULT])}"${"x".repeat(2 ** 26)}"`, /:2: .* 64 MiB/],
   ["is UTF-16", () => Buffer.from(`\ufeff${jsonLines(FRAMES)}`, "utf16le"), /is not UTF-8/],
+  [
+    "is windows-1252",
+    () => Buffer.from(jsonLines([...Array(3000).fill(RESULT), turn("café"), RESULT]), "latin1"),
+    /:3001: this line is not UTF-8/,
+  ],
 ])("a file that %s is refused", async (_, content, message) => {
   await expect(placesOf(content())).rejects.toMatchObject({
     name: "UserError",
@@ -107,7 +117,7 @@ describe("the command", () => {
     ["a scenario in YAML", "# mine\nstate:\n  todos: []\n", 0, "pass  file.scenario"],
     ["a faulty scenario", "\nstate: {}\ntoolz: {}\n", 1, "(standard input):3:"],
   ])("judges %s on standard input", async (_, input, exitCode, text) => {
-    const run = await cli(["validate", "-"], { input });
+    const run = await cli(["validate", "-", "--verbose"], { input });
     expect(run).toMatchObject({ exitCode, all: expect.stringContaining(text) });
     expect(run.all).not.toContain(token);
   });

@@ -15,6 +15,7 @@ const FINDINGS = {
   "good-replay.json": [],
   "good-stops-mid-run.jsonl": [],
   "good-subagent.jsonl": [],
+  "good-subagent-own-ids.jsonl": [],
   "good-with-warnings.jsonl": [
     "stream.call-input:2 $.turn.parts[0].call.input",
     "stream.known-provider:2 $.turn.parts[0].call.provider",
@@ -68,10 +69,21 @@ test.each([
     ["unfinished-call:1"],
   ],
   ["a card may move to another turn", [at("running"), at("running", "b"), turn("a")], []],
+  ["a subagent has ids of its own", [at("success"), turn("b", [subagent("s", "running", at("running"))])], []],
   [
-    "a subagent's card is a card",
-    [at("success"), turn("b", [subagent("s", "success", at("success"))])],
-    ["duplicate-call:2"],
+    "so has each of two subagents",
+    [turn("a", [subagent("s", "success", at("success")), subagent("t", "running", at("running"))])],
+    [],
+  ],
+  [
+    "a card stands twice in one subagent's transcript",
+    [turn("b", [subagent("s", "success", at("success", "x"), at("success", "y"))])],
+    ["duplicate-call:1"],
+  ],
+  [
+    "a subagent's call restarts",
+    ["success", "running"].map((state) => turn("b", [subagent("s", "running", at(state))])),
+    ["restarted-call:2"],
   ],
   ["a failed call restarts", [at("error"), at("pending")], ["restarted-call:2"]],
   [

@@ -17,6 +17,13 @@ describe("reading", () => {
     ["a list", "- auth.bearer\n", {}],
     ["a map with no reason", "auth.bearer:\n", {}],
     ["a map", "auth.bearer: soon # really\n", { reason: "soon" }],
+    ["a # in a reason", "auth.bearer: see ticket #12 and #13 # really\r\n", { reason: "see ticket #12 and #13" }],
+    ["a reason that starts with #", "auth.bearer: #12\n", { reason: "#12" }],
+    ["a # in a record", "- id: auth.bearer\n  reason: see #12\n", { reason: "see #12" }],
+    ["a # in a list of maps", "- auth.bearer: see #12\n", { reason: "see #12" }],
+    ["a # after flaky", "auth.bearer: flaky #12\n", { reason: "#12", flaky: true }],
+    ["a comment on the next line", "auth.bearer:\n#auth.query:\n", {}],
+    ["one scope", "auth.bearer: {scopes: GET /a}\n", { scopes: ["GET /a"] }],
     ["a list of maps", "- auth.bearer: soon\n", { reason: "soon" }],
     ["a list of records", "- id: auth.bearer\n  reason: soon\n  flaky: true\n", { reason: "soon", flaky: true }],
     ["a map of records", "auth.bearer: {reason: 1234}\n", { reason: "1234" }],
@@ -51,6 +58,9 @@ describe("reading", () => {
     ["auth.query:\n\nauth.query: again\n", "known.yml:3: auth.query is listed twice"],
     ["auth.query: {flakey: true}\n", "known.yml:1: an entry has no field flakey"],
     ["auth.query: {flaky: yes}\n", "known.yml:1: flaky must be true or false"],
+    ["auth.query: {scopes: []}\n", "known.yml:1: scopes is empty"],
+    ["auth.query:\n  scopes:\n", "known.yml:1: scopes is empty"],
+    ["auth.query:\n  scopes:\n    - a.jsonl: line 1\n", "known.yml:1: a scope must be text"],
     ["auth.query: [a]\n", "known.yml:1: a reason must be text"],
     ["- auth.query\n- reason: why\n  flaky: true\n", "known.yml:2: this entry does not name one check"],
     ["auth.query\nauth.bearer\n", "known.yml:1: a baseline is a map or a list"],
@@ -62,7 +72,7 @@ describe("reading", () => {
 
   test("takes the example in the guide", () => {
     const example = codeBlocks("docs/ci.md", "yaml").find((block) => block.includes("flaky"));
-    expect([...parseBaseline(example).values()].map(({ flaky }) => flaky)).toEqual([false, false, true]);
+    expect([...parseBaseline(example).values()].map(({ flaky }) => flaky)).toEqual([false, false, true, false]);
   });
 });
 

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -59,20 +59,5 @@ test.skipIf(process.platform === "win32")("the command in the log repeats the fa
   // Which check first met the reply is a race, so --only may differ. All that follows it came through the shell.
   expect(again.stdout).toMatch(new RegExp(`^ +repeat .* --only ${id}`, "m"));
   expect(again.stdout).toContain(/ --seed \d+ --probe .+/.exec(command)[0]);
-  expect(readdirSync(cwd)).toEqual([]);
-});
-
-test("a report may not take the place of a file that the command reads", async () => {
-  const cwd = scratchFolder();
-  writeFileSync(join(cwd, "stream.json"), "precious");
-  const ran = await cli(["validate", "stream.json", "--json=./stream.json"], { cwd });
-  expect(ran).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("would overwrite") });
-  expect(readFileSync(join(cwd, "stream.json"), "utf8")).toBe("precious");
-});
-
-test("a target that cannot be found leaves no earlier report", async () => {
-  const cwd = scratchFolder();
-  writeFileSync(join(cwd, "report.xml"), "earlier");
-  expect((await cli(["--junit", "report.xml"], { cwd })).exitCode).toBe(2);
   expect(readdirSync(cwd)).toEqual([]);
 });

@@ -1,5 +1,6 @@
+import { basename, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import { toAnnotations, toBadge, toJUnit, toMarkdown } from "../../harness/report/index.ts";
+import { toAnnotations, toBadge, toJUnit, toMarkdown, toText } from "../../harness/report/index.ts";
 import { renderMarkdown, xmlElements } from "./readers.ts";
 import { check, FAILURE, MIXED, report } from "./samples.ts";
 
@@ -69,9 +70,39 @@ describe("annotations", () => {
 
   test("point at the file and line of a finding", () => {
     const findings = [{ file: "a,b:c.jsonl", line: 3, path: "$.id", message: "is 100% wrong" }];
-    expect(toAnnotations(report([check("a", "warn", { findings })], { strict: true }))).toBe(
+    expect(toAnnotations(report([check("a", "warn", { findings })], { strict: true }), ".")).toBe(
       "::error title=a,file=a%2Cb%3Ac.jsonl,line=3::$.id is 100%25 wrong\n",
     );
+  });
+
+  test.each([
+    ["./a.jsonl", ".", "file=a.jsonl,line=3::is wrong"],
+    [resolve("logs/a.jsonl"), ".", "file=logs/a.jsonl,line=3::is wrong"],
+    ["../tests/x/../a.jsonl", "..", "file=tests/a.jsonl,line=3::is wrong"],
+    ["a.jsonl", "..", `file=${basename(process.cwd())}/a.jsonl,line=3::is wrong`],
+    ["../a.jsonl", ".", "title=a::../a.jsonl:3: is wrong"],
+    ["(standard input)", ".", "title=a::(standard input):3: is wrong"],
+  ])("name %s from the workspace %s", (file, workspace, text) => {
+    const findings = [{ file, line: 3, message: "is wrong" }];
+    expect(toAnnotations(report([check("a", "fail", { findings })]), resolve(workspace))).toContain(text);
+  });
+});
+
+describe.each([toText, toMarkdown, toJUnit, toAnnotations])("%o", (format) => {
+  const breach = (scope, more) => ({ scope, message: `${scope} is wrong`, ...more });
+
+  test("says how often and where a check failed", () => {
+    const breaches = [breach("GET /a"), breach("GET /b")];
+    const text = format(report([{ ...FAILURE, breaches, repeats: { runs: 20, failures: 3 } }]));
+    for (const part of ["failed 3 of 20 runs", "GET /a is wrong", "GET /b is wrong"]) expect(text).toContain(part);
+  });
+
+  test("shows the evidence of the breach that is new, and not of the one that is known", () => {
+    const exchanges = [{ request: "GET /b", response: "500" }];
+    const breaches = [breach("GET /a", { known: true }), breach("GET /b", { exchanges, repeat: "again" })];
+    const text = format(report([{ ...FAILURE, breaches }]));
+    for (const part of [/GET \/b is wrong/, / 500/, /known +GET \/a/, /again/]) expect(text).toMatch(part);
+    for (const part of [FAILURE.message, FAILURE.actual, FAILURE.repeat]) expect(text).not.toContain(part);
   });
 });
 

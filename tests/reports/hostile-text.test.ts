@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toAnnotations, toJson, toJUnit, toMarkdown, toText } from "../../harness/report/index.ts";
 import { pasteable } from "../../harness/report/log-text.ts";
+import { errorReport } from "../../harness/report/verdict.ts";
 import { shellCommand } from "../../harness/text/words.ts";
 import { activeLines, renderMarkdown, tagsIn, xmlElements } from "./readers.ts";
 import { HOSTILE, reportFullOf } from "./samples.ts";
@@ -38,6 +39,13 @@ test("JUnit stays well formed, with the same elements", () => {
 test("Markdown renders to the same elements", () => {
   const tags = (report) => tagsIn(renderMarkdown(toMarkdown(report)));
   forHostileReports((report) => expect(tags(report)).toEqual(tags(TAME)));
+});
+
+test("the cause of an exit 2 stays text too", () => {
+  const [hostile, tame] = [HOSTILE, "tame"].map((text) => errorReport({ message: text, hint: text }));
+  expect(tagsIn(renderMarkdown(toMarkdown(hostile)))).toEqual(tagsIn(renderMarkdown(toMarkdown(tame))));
+  expect(xmlElements(toJUnit(hostile))).toHaveLength(xmlElements(toJUnit(tame)).length);
+  expect(activeLines(toAnnotations(hostile).replace(/^::error title=/, ""))).toEqual([]);
 });
 
 test("JSON keeps every character", () => {

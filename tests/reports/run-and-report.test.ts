@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { REPORT_FORMATS } from "../../bin/commands/report-flags.ts";
 import { runAndReport } from "../../bin/output/reporting.ts";
+import { readBaseline } from "../../harness/report/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { check, FAILURE, report } from "./samples.ts";
 
@@ -47,7 +50,7 @@ test("a baseline is created, excuses its failure, goes stale and is emptied", as
   expect(output.stdout).toContain("1 added, 0 removed\n  + auth.bearer");
 
   output.stdout = "";
-  expect(await exitCodeOf({ baseline }, [FAILURE])).toBe(0);
+  expect(await exitCodeOf({ baseline, verbose: true }, [FAILURE])).toBe(0);
   expect(output.stdout).toMatch(/^known auth.bearer\n.*1 known failure/s);
   expect(await exitCodeOf({ baseline }, fixed)).toBe(1);
   expect(output.stdout).toContain("remove it from the baseline");
@@ -72,12 +75,51 @@ test.each([
   expect(readFileSync(file("input.jsonl"), "utf8")).toBe("precious");
 });
 
-test("a run that dies leaves no earlier report", async () => {
-  const flags = { json: file("a/b/report.json"), badge: file("c/badge.svg") };
+test("a run that dies leaves no earlier report to be taken for its own", async () => {
+  const flags = Object.fromEntries(REPORT_FORMATS.map((format) => [format, file(`new/${format}`)]));
+  const texts = () => Object.values(flags).map((path) => readFileSync(path, "utf8"));
   await exitCodeOf(flags, [check("a", "pass")]);
-  expect(Object.values(flags).map(existsSync)).toEqual([true, true]);
+  const earlier = texts();
   await expect(runAndReport(flags, () => Promise.reject(new Error("died")))).rejects.toThrow("died");
-  expect(Object.values(flags).map(existsSync)).toEqual([false, false]);
+  for (const text of texts()) expect(text).toMatch(/could not test|stopped before it had a verdict/i);
+
+  await exitCodeOf(flags, [check("a", "pass")]);
+  expect(texts()).toEqual(earlier);
+});
+
+test.each([
+  ["capture.sse", "data: {}\n\n"],
+  ["reducer.py", "import sys\n"],
+  ["report.json", '{"version": 1, "name": "mine"}'],
+  ["junit.xml", '<?xml version="1.0"?>\n<testsuites name="pytest"/>'],
+  ["notes", "Mine\n\n## ✅ UCL conformance: conforms\n"],
+])("%s is no report, whatever its name, and stays as it is", async (name, text) => {
+  writeFileSync(file(name), text);
+  await expect(exitCodeOf({ json: file(name) }, [FAILURE])).rejects.toThrow("would overwrite");
+  expect(readFileSync(file(name), "utf8")).toBe(text);
+});
+
+test("an empty file and a device take a report, whatever their names", async () => {
+  writeFileSync(file("empty.jsonl"), "\n");
+  expect(await exitCodeOf({ json: file("empty.jsonl"), junit: devNull, html: devNull }, [FAILURE])).toBe(1);
+  expect(JSON.parse(readFileSync(file("empty.jsonl"), "utf8")).verdict).toBe("fails");
+});
+
+test.skipIf(process.platform === "win32")("links and modes are kept, and nothing else is left", async () => {
+  writeFileSync(file("private.yml"), "", { mode: 0o600 });
+  symlinkSync("private.yml", file("known.yml"));
+  symlinkSync("to-be-made.json", file("report.json"));
+  await exitCodeOf({ baseline: file("known.yml"), updateBaseline: true, json: file("report.json") }, [FAILURE]);
+  expect(readFileSync(file("private.yml"), "utf8")).toBe("auth.bearer:\n");
+  expect(statSync(file("private.yml")).mode & 0o777).toBe(0o600);
+  expect(readdirSync(file("")).sort()).toEqual(["known.yml", "private.yml", "report.json", "to-be-made.json"]);
+});
+
+test("shards that update one baseline at once all keep their entries", async () => {
+  const flags = { baseline: file("known.yml"), updateBaseline: true };
+  const ids = ["auth.bearer", "auth.body", "auth.query", "auth.missing-token"];
+  await Promise.all(ids.map((id) => exitCodeOf(flags, [check(id, "fail")])));
+  expect([...(await readBaseline(flags.baseline)).keys()].sort()).toEqual(ids.sort());
 });
 
 test("a report on standard output is alone there", async () => {
@@ -93,4 +135,11 @@ test("on GitHub Actions a run is annotated and adds to the step summary", async 
   await exitCodeOf({}, [FAILURE]);
   expect(output.stdout).toMatch(/^::error title=auth.bearer::GET/m);
   expect(readFileSync(file("summary.md"), "utf8")).toMatch(/^Earlier\n## .*fails/);
+});
+
+test("the step summary as a target keeps what it held, and gets the report once", async () => {
+  vi.stubEnv("GITHUB_STEP_SUMMARY", file("summary.md"));
+  writeFileSync(file("summary.md"), "Earlier\n");
+  await exitCodeOf({ markdown: file("summary.md") }, [FAILURE]);
+  expect(readFileSync(file("summary.md"), "utf8").match(/^Earlier|^## /gm)).toEqual(["Earlier", "## "]);
 });

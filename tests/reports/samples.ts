@@ -52,6 +52,11 @@ export function reportFullOf(text) {
     expected: text,
     actual: text,
     exchanges: [{ request: text, response: text }],
+    breaches: [
+      { scope: text, message: text, known: true },
+      { scope: text, message: text, exchanges: [{ request: text, response: text }] },
+      { scope: text, message: `${text}.` },
+    ],
     repeat: `ucl-conformance '${text.replaceAll("'", "")}'`,
   };
   return report(

@@ -75,9 +75,9 @@ test("a narrow terminal wraps prose but never the command", () => {
   expect(lines.filter((line) => line.length > 40)).toEqual([expect.stringContaining(FAILURE.repeat)]);
 });
 
-function progressOn(screen, env) {
+function progressOn(screen, env, verbose = true) {
   let output = "";
-  const progress = showProgress({ ...screen, write: (text) => (output += text) }, env);
+  const progress = showProgress({ ...screen, write: (text) => (output += text) }, env, verbose);
   progress.on({ type: "run-started", subject: MIXED.subject, seed: 7, ids: ["a", "b"] });
   progress.on({ type: "check-started", id: "a" });
   progress.on({ type: "check-ended", result: check("a", "pass") });
@@ -91,6 +91,25 @@ test.each([
   ["a dumb terminal", { isTTY: true }, { TERM: "dumb" }],
 ])("%s gets plain lines, the seed first", (_name, screen, env) => {
   expect(progressOn(screen, env)).toBe("seed 7: 2 checks on http://127.0.0.1:4100\n\npass  a\n");
+});
+
+test("without --verbose, each topic gets one line when its last check has ended", () => {
+  const results = [
+    check("auth.a", "pass"),
+    check("events.a", "not-run"),
+    check("auth.b", "fail"),
+    check("x.a", "pass"),
+  ];
+  let output = "";
+  const progress = showProgress({ write: (text) => (output += text) }, {});
+  progress.on({ type: "run-started", subject: MIXED.subject, seed: 7, ids: results.map(({ id }) => id) });
+  for (const result of results) progress.on({ type: "check-ended", result });
+  expect(output.split("\n").slice(2)).toEqual([
+    "not run events  1 not run",
+    "FAIL    auth    1 failed, 1 passed",
+    "pass    x       1 passed",
+    "",
+  ]);
 });
 
 test("a terminal sees what is running, and the status line is erased at the end", () => {

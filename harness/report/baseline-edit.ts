@@ -1,0 +1,92 @@
+// Edits a baseline's text by the line, because printing a parsed document anew moves some comments and drops others.
+import { type Document, isCollection, isScalar, isSeq, parseDocument, stringify, visit } from "yaml";
+import type { BaselineEntry } from "./baseline.ts";
+import type { BaselineSource } from "./baseline-parse.ts";
+
+const PRINTING = { lineWidth: 0, nullStr: "", blockQuote: false };
+
+/** The same baseline with each entry on lines of its own, and leaning on no other's anchor. Most are so already. */
+function inBlockStyle(text: string, document: Document): string {
+  const { contents } = document;
+  if (!isCollection(contents) || contents.items.length === 0) {
+    const [start, end] = contents?.range ?? [0, 0];
+    return (text.slice(0, start) + text.slice(end)).trimEnd();
+  }
+  let changed = contents.flow;
+  contents.flow = false;
+  visit(document, {
+    Alias(_key, alias) {
+      changed = true;
+      return document.createNode(alias.toJS(document));
+    },
+  });
+  return changed ? document.toString(PRINTING) : text;
+}
+
+/** One entry that has scopes, with these in their place. Those that stay keep their comments. */
+function withScopes(entry: string, scopes: readonly string[] | undefined): string {
+  const document: Document = parseDocument(entry);
+  visit(document, {
+    Map(_key, fields) {
+      const before = fields.get("scopes", true);
+      if (!before) return;
+      const nodes = new Map((isSeq(before) ? before.items : []).filter(isScalar).map((node) => [node.value, node]));
+      const items = scopes?.map((scope) => nodes.get(scope) ?? scope);
+      if (!items) fields.delete("scopes");
+      else if (isSeq(before)) before.items = items;
+      else fields.set("scopes", document.createNode(items));
+      return visit.BREAK;
+    },
+  });
+  return document.toString(PRINTING);
+}
+
+function newEntry(id: string, { scopes }: BaselineEntry, inList: boolean): string {
+  if (inList) return stringify([scopes ? { id, scopes } : id], PRINTING);
+  return stringify({ [id]: scopes ? { scopes } : null }, PRINTING);
+}
+
+/** The number of the line on which each entry starts, counted from 0. */
+function startsOf(lines: string[], first: number, indent: string, inList: boolean): number[] {
+  // In a map, a list or a closing bracket may stand as far left as the key that it belongs to.
+  const start = new RegExp(`^${indent}${inList ? "-(\\s|$)" : "[^\\s#\\]}-]"}`);
+  return [...lines.keys()].filter((index) => index >= first && start.test(lines[index] ?? ""));
+}
+
+/** Gives each of these ids its entry's scopes, or removes it if it has no entry. */
+export function editBaseline(
+  original: string,
+  { document, baseline }: BaselineSource,
+  edits: ReadonlyMap<string, BaselineEntry | undefined>,
+): string {
+  const text = inBlockStyle(original, document);
+  const { contents } = parseDocument(text);
+  const lines = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+  const documentEnd = lines.findIndex((line) => /^\.\.\.(\s|$)/.test(line));
+  const tail = documentEnd < 0 ? [] : lines.splice(documentEnd);
+
+  const before = isCollection(contents) ? text.slice(0, contents.range[0]).split("\n") : [...lines, ""];
+  const indent = /^ */.exec(before.at(-1) ?? "")?.[0] ?? "";
+  const indented = (entry: string) =>
+    entry
+      .trimEnd()
+      .replace(/^(?=.)/gm, indent)
+      .split("\n");
+  const starts = startsOf(lines, before.length - 1, indent, isSeq(contents));
+  // A comment between entries belongs to neither, as it may head a whole section.
+  const isBetween = (line: string) => line.search(/\S/) <= indent.length && /^\s*(#|$)/.test(line);
+
+  const existing = [...baseline.keys()].flatMap((id, index) => {
+    const own = lines.slice(starts[index], starts[index + 1]);
+    if (!edits.has(id)) return own;
+    const entry = edits.get(id);
+    if (!entry) return own.filter(isBetween);
+    const after = own.splice(own.findLastIndex((line) => !isBetween(line)) + 1);
+    return [...indented(withScopes(own.join("\n"), entry.scopes)), ...after];
+  });
+  const added = [...edits].flatMap(([id, entry]) =>
+    entry && !baseline.has(id) ? indented(newEntry(id, entry, isSeq(contents))) : [],
+  );
+  const lineEnd = original.includes("\r\n") ? "\r\n" : "\n";
+  return [...lines.slice(0, starts[0]), ...existing, ...added, ...tail].map((line) => line + lineEnd).join("");
+}
