@@ -1,9 +1,14 @@
 // Edits a baseline's text by the line, because printing a parsed document anew moves some comments and drops others.
-import { type Document, isCollection, isScalar, isSeq, parseDocument, stringify, visit } from "yaml";
+import { type Document, isCollection, isScalar, isSeq, parseDocument, Scalar, stringify, visit } from "yaml";
 import type { BaselineEntry } from "./baseline.ts";
 import type { BaselineSource } from "./baseline-parse.ts";
 
-const PRINTING = { lineWidth: 0, nullStr: "", blockQuote: false };
+const PRINTING = { lineWidth: 0, nullStr: "", doubleQuotedAsJSON: true };
+
+/** A scope on one line, quoted unless it is plainly words. */
+function scopeNode(scope: string): Scalar {
+  return Object.assign(new Scalar(scope), /^\w[\w /.-]*$/.test(scope) ? {} : { type: Scalar.QUOTE_DOUBLE });
+}
 
 /** The same baseline with each entry on lines of its own, and leaning on no other's anchor. Most are so already. */
 function inBlockStyle(text: string, document: Document): string {
@@ -31,7 +36,7 @@ function withScopes(entry: string, scopes: readonly string[] | undefined): strin
       const before = fields.get("scopes", true);
       if (!before) return;
       const nodes = new Map((isSeq(before) ? before.items : []).filter(isScalar).map((node) => [node.value, node]));
-      const items = scopes?.map((scope) => nodes.get(scope) ?? scope);
+      const items = scopes?.map((scope) => nodes.get(scope) ?? scopeNode(scope));
       if (!items) fields.delete("scopes");
       else if (isSeq(before)) before.items = items;
       else fields.set("scopes", document.createNode(items));
@@ -41,7 +46,8 @@ function withScopes(entry: string, scopes: readonly string[] | undefined): strin
   return document.toString(PRINTING);
 }
 
-function newEntry(id: string, { scopes }: BaselineEntry, inList: boolean): string {
+function newEntry(id: string, entry: BaselineEntry, inList: boolean): string {
+  const scopes = entry.scopes?.map(scopeNode);
   if (inList) return stringify([scopes ? { id, scopes } : id], PRINTING);
   return stringify({ [id]: scopes ? { scopes } : null }, PRINTING);
 }
@@ -69,9 +75,9 @@ export function editBaseline(
   const indent = /^ */.exec(before.at(-1) ?? "")?.[0] ?? "";
   const indented = (entry: string) =>
     entry
-      .trimEnd()
-      .replace(/^(?=.)/gm, indent)
-      .split("\n");
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => line && indent + line);
   const starts = startsOf(lines, before.length - 1, indent, isSeq(contents));
   // A comment between entries belongs to neither, as it may head a whole section.
   const isBetween = (line: string) => line.search(/\S/) <= indent.length && /^\s*(#|$)/.test(line);

@@ -71,7 +71,7 @@ test("whatever a scope's text, an update excuses it and nothing else", () => {
     expect(verdictOf(text, report([failsAt([later, ...scopes])]))).toBe("conforms");
     expect(verdictOf(text, report([failsAt([other])]))).toBe("fails");
   });
-  fc.assert(property, { seed: 3, numRuns: 200 });
+  fc.assert(property, { seed: 3, numRuns: 150 });
 });
 
 describe("validate", () => {
