@@ -2,9 +2,12 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
-const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
-const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+export function onPath(...names: string[]): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find((path) => existsSync(path));
+}
+
+const executablePath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
 
 /** Browser tests are skipped on a machine with no Chromium, except in our CI, where they then fail. */
 export const noBrowser = !executablePath && !process.env.UCL_REQUIRE_BROWSER;
