@@ -1,6 +1,7 @@
 import { Ajv, type AnySchema, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { withBranchesChosen } from "../../specs/schema-unions.ts";
 import { isObject } from "./json.ts";
 
 const OPTIONS: Options = { strict: false, validateFormats: false, meta: false, validateSchema: false, logger: false };
@@ -22,7 +23,7 @@ function compile(schema: Record<string, unknown>): ValidateFunction {
   const draft = String(schema.$schema);
   const Dialect = draft.includes("2020") ? Ajv2020 : draft.includes("2019") ? Ajv2019 : Ajv;
   // An instance for each schema, since two tools may use the same `$id`.
-  return new Dialect(OPTIONS).compile({ ...schema, $async: false } as AnySchema);
+  return new Dialect(OPTIONS).compile({ ...withBranchesChosen(schema), $async: false } as AnySchema);
 }
 
 function describing(validate: ValidateFunction): ArgsCheck {

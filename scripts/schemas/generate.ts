@@ -1,47 +1,105 @@
 import { buildGenerator, getProgramFromFiles } from "typescript-json-schema";
-import { eachNode, type SchemaNode } from "./schema-node.ts";
-import { branchOnTags } from "./tagged-unions.ts";
-import { CLOSED_SCHEMAS, SCHEMA_TARGETS } from "./targets.ts";
+import { eachNode, resolved, type SchemaNode } from "../../specs/schema-node.ts";
+import { chooseAmong } from "../../specs/schema-unions.ts";
+import { CONVERSATION_SHAPES, nameShapes } from "./named-shapes.ts";
+import { SCHEMA_SETTINGS, SCHEMA_TARGETS } from "./targets.ts";
 import { modelTheWire } from "./wire-differences.ts";
 
-/** The text of every schema, by its path. */
-export function schemaFiles(): Map<string, string> {
-  const modules = Object.keys(SCHEMA_TARGETS);
-  const program = getProgramFromFiles(modules, {
-    strict: true,
-    target: "es2023",
-    module: "esnext",
-    // Any other resolution puts file paths into the names of definitions.
-    moduleResolution: "bundler",
-    allowImportingTsExtensions: true,
-    noEmit: true,
-    skipLibCheck: true,
-    types: ["node"],
-  });
-  const files = new Map<string, string>();
-  for (const [module, targets] of Object.entries(SCHEMA_TARGETS)) {
-    for (const [type, name] of Object.entries(targets)) {
-      const settings = { required: true, constAsEnum: false, noExtraProps: CLOSED_SCHEMAS.has(name) };
-      const generator = buildGenerator(program, settings, [module]);
-      if (!generator) throw new Error(`${module} does not compile`);
-      const { $schema, ...body } = generator.getSchemaForSymbol(type) as SchemaNode;
-      const schema: SchemaNode = { $schema, title: type, ...body };
-      inlineRecords(schema);
-      modelTheWire(schema);
-      branchOnTags(schema);
-      files.set(`specs/schemas/${name}.json`, `${JSON.stringify(schema, null, 2)}\n`);
-    }
-  }
-  return files;
+const program = getProgramFromFiles(Object.keys(SCHEMA_TARGETS), {
+  strict: true,
+  target: "es2023",
+  module: "esnext",
+  // Any other resolution puts file paths into the names of definitions.
+  moduleResolution: "bundler",
+  allowImportingTsExtensions: true,
+  noEmit: true,
+  skipLibCheck: true,
+  types: ["node"],
+});
+
+const SETTINGS = {
+  required: true,
+  constAsEnum: false,
+  // `npm run typecheck` does that, once.
+  ignoreErrors: true,
+  validationKeywords: ["if", "then", "allOf", "dependencies"],
+};
+
+function rawSchemaOf(module: string, type: string, settings: object = {}): SchemaNode {
+  const generator = buildGenerator(program, { ...SETTINGS, ...settings }, [module]);
+  if (!generator) throw new Error(`${module} does not compile`);
+  return generator.getSchemaForSymbol(type) as SchemaNode;
 }
 
-/** The generator gives `Record<string, unknown>` a definition whose name many validators cannot resolve. */
-function inlineRecords(schema: SchemaNode): void {
-  const name = "Record<string,unknown>";
-  delete schema.definitions?.[name];
+const shapes = new Map(CONVERSATION_SHAPES.map((name) => [name, rawSchemaOf("specs/conversation/contract.ts", name)]));
+
+/** The draft-07 schema of a type that one of the modules of `SCHEMA_TARGETS` exports. */
+export function schemaOf(module: string, type: string): SchemaNode {
+  const { byName, forForms, ...settings } = SCHEMA_SETTINGS[type] ?? {};
+  const { $schema, ...body } = rawSchemaOf(module, type, { ...settings, ref: !forForms });
+  const schema: SchemaNode = { $schema, title: type, ...body };
+  if (byName) delete schema.required;
+  if (forForms) keepEnumOrder(schema);
+  inlineGenerics(schema);
+  mergeIntersections(schema);
+  modelTheWire(schema);
+  nameShapes(schema, shapes);
+  markExclusiveUnions(schema);
+  return schema;
+}
+
+/** The text of every schema, by its path. */
+export function schemaFiles(): [path: string, text: string][] {
+  return Object.entries(SCHEMA_TARGETS).flatMap(([module, targets]) =>
+    Object.entries(targets).map(([type, name]): [string, string] => [
+      `specs/schemas/${name}.json`,
+      `${JSON.stringify(schemaOf(module, type), null, 2)}\n`,
+    ]),
+  );
+}
+
+/** The generator gives a type such as `Record<string, unknown>` a definition whose name many validators cannot resolve. */
+function inlineGenerics(schema: SchemaNode): void {
+  const generics = Object.entries(schema.definitions ?? {}).filter(([name]) => /\W/.test(name));
+  for (const [name, definition] of generics) {
+    eachNode(schema, (node) => {
+      if (node.$ref !== `#/definitions/${encodeURIComponent(name)}`) return;
+      delete node.$ref;
+      // `noExtraProps` closes a record too, which would leave it no field at all.
+      Object.assign(node, definition.properties ? structuredClone(definition) : { type: "object" });
+    });
+    delete schema.definitions?.[name];
+  }
+}
+
+/** `A & B` becomes one object, which every code generator can read. */
+function mergeIntersections(schema: SchemaNode): void {
   eachNode(schema, (node) => {
-    if (node.$ref !== `#/definitions/${encodeURIComponent(name)}`) return;
-    delete node.$ref;
+    const parts = node.allOf?.map((part) => resolved(part, schema));
+    if (!parts?.every(({ properties }) => properties)) return;
+    delete node.allOf;
     node.type = "object";
+    node.properties = Object.assign({}, ...parts.map(({ properties }) => structuredClone(properties)));
+    node.required = parts.flatMap(({ required = [] }) => required);
+  });
+}
+
+/** Where no value fits two branches, `oneOf` means the same as `anyOf`, and code generators make better types of it. */
+function markExclusiveUnions(schema: SchemaNode): void {
+  eachNode(schema, (node) => {
+    if (!node.anyOf || !chooseAmong(node.anyOf, schema)) return;
+    node.oneOf = node.anyOf;
+    delete node.anyOf;
+  });
+}
+
+/** The generator sorts an enum's values, which would make `clear` the first action that a form offers. */
+function keepEnumOrder(schema: SchemaNode): void {
+  const sources = program.getRootFileNames().map((name) => program.getSourceFile(name)?.text ?? "");
+  const unions = (sources.join("").match(/"[\w-]+"(\s*\|\s*"[\w-]+")+/g) ?? []).map(
+    (union) => union.match(/[\w-]+/g) ?? [],
+  );
+  eachNode(schema, (node) => {
+    node.enum &&= unions.find((values) => String(values.toSorted()) === String(node.enum)) ?? node.enum;
   });
 }

@@ -10,6 +10,9 @@ export const SCHEMA_TARGETS: Record<string, Record<string, string>> = {
     InvokeResult: "invoke-result",
     CancelRequest: "cancel-request",
     CancelResult: "cancel-result",
+    SubsystemResult: "subsystem-result",
+    MessageRequest: "message-request",
+    MessageResult: "message-result",
     ToolInvokedEvent: "tool-invoked",
     ToolProgressEvent: "tool-progress",
     StateChangedEvent: "state-changed",
@@ -21,9 +24,26 @@ export const SCHEMA_TARGETS: Record<string, Record<string, string>> = {
     StreamPreview: "stream-preview",
     ViewState: "view-state",
   },
+  "specs/pi/state.ts": { PiState: "pi-state" },
+  "specs/pi/events.ts": { PiEvents: "pi-events" },
+  "specs/pi/tool-args.ts": { PiToolArgs: "pi-tool-args" },
+  // Its types go into the OpenAPI files.
+  "specs/routes.ts": {},
   "specs/report.ts": { Report: "report" },
   "specs/scenario.ts": { Scenario: "scenario" },
 };
 
-/** Schemas of files that people write, in which an unknown field is a typo. All others let extra fields pass. */
-export const CLOSED_SCHEMAS: ReadonlySet<string> = new Set(["scenario"]);
+interface SchemaSettings {
+  /** Refuses unknown fields. Only for files that people write, where one is a typo. */
+  noExtraProps?: true;
+  /** Each property is a whole schema that a GUI can draw: it has no `$ref`, and its enums keep their order. */
+  forForms?: true;
+  /** The type is a table, and a value holds any of its entries, as in `{"plan.mode": DATA}`. */
+  byName?: true;
+}
+
+export const SCHEMA_SETTINGS: Record<string, SchemaSettings> = {
+  Scenario: { noExtraProps: true },
+  PiEvents: { byName: true },
+  PiToolArgs: { byName: true, forForms: true },
+};

@@ -1,4 +1,4 @@
-import { eachNode, type SchemaNode } from "./schema-node.ts";
+import { eachNode, type SchemaNode } from "../../specs/schema-node.ts";
 
 /** Makes the conversation schemas accept what real producers send and the contract's types do not. */
 export function modelTheWire(schema: SchemaNode): void {

@@ -63,6 +63,29 @@ export interface CancelResult {
   invokeId: string;
 }
 
+/** The result of `GET /state/:sub`, which has only the key that was asked for. */
+export interface SubsystemResult {
+  workflow?: unknown;
+  todos?: unknown;
+  goal?: unknown;
+  plan?: unknown;
+  teammates?: unknown;
+  swarm?: unknown;
+}
+
+/** The body of `POST /conversation/messages`. */
+export interface MessageRequest {
+  /** @pattern \S */
+  text: string;
+  token?: string;
+}
+
+/** The result of `POST /conversation/messages`. */
+export interface MessageResult {
+  /** The `id` of the user's turn. */
+  turnId: string;
+}
+
 /** The data of `tool.invoked`, which ends every call that began executing. */
 export interface ToolInvokedEvent {
   toolCallId: string;

@@ -47,7 +47,9 @@ test("every field and every constant of the contract is generated", () => {
   const declared = [];
   eachEntry(schema, (key, properties) => {
     if (key !== "properties") return;
-    for (const [field, { enum: values = [], examples = [] }] of Object.entries(properties)) {
+    for (const [field, { const: only, enum: values = only ? [only] : [], examples = [] }] of Object.entries(
+      properties,
+    )) {
       declared.push(field, ...[...values, ...examples].map((value) => `${field}=${value}`));
     }
   });

@@ -13,7 +13,7 @@ interface Schema {
   items?: Schema;
   properties?: Record<string, Schema | undefined>;
   required?: string[];
-  allOf?: { then: Schema }[];
+  oneOf?: Schema[];
   definitions?: Record<string, Schema>;
 }
 
@@ -64,11 +64,11 @@ const ANY: Place = {
 const NESTED_TURN = oneOf(["x", "xy"].map((text) => ({ ...plainTurn("b"), parts: [{ type: "text", text }] })));
 
 function placeOf(schema: Schema, field = ""): Place {
-  const { $ref, type, allOf, properties, items } = schema;
+  const { $ref, type, oneOf: branches, properties, items } = schema;
   if (field === "id") return oneOf(["a"]);
   if (items) return listOf(field === "transcript" ? NESTED_TURN : placeOf(items));
   if ($ref) return placeOf(ROOT.definitions?.[$ref.replace("#/definitions/", "")] ?? {});
-  if (allOf) return unionOf(allOf.map(({ then }) => placeOf(then)));
+  if (branches) return unionOf(branches.map((branch) => placeOf(branch)));
   if (properties) return recordOf(schema);
   if ("const" in schema) return oneOf([schema.const]);
   const values = schema.enum ?? schema.examples;
@@ -107,6 +107,6 @@ function recordOf({ properties = {}, required: onTheWire = [] }: Schema): Place 
 
 /** Logs of two versions of one turn, notice, snapshot or result, which differ in one place. */
 export function fieldChanges(kind: StreamEvent["kind"]): StreamEvent[][] {
-  const event = ROOT.allOf?.find(({ then }) => then.properties?.kind?.const === kind)?.then ?? {};
+  const event = ROOT.oneOf?.find(({ properties }) => properties?.kind?.const === kind) ?? {};
   return placeOf(event).changes as StreamEvent[][];
 }
