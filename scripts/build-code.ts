@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { execa } from "execa";
 import { build } from "vite";
 import manifest from "../package.json" with { type: "json" };
+import { precompiledValidators } from "./build-validators.ts";
 
 const run = execa({ preferLocal: true, stderr: "inherit" });
 const moduleOf = (built: string) => built.replace(/^(\.\/)?dist\/|\.js$/g, "");
@@ -20,6 +21,7 @@ export async function buildCode(): Promise<void> {
   await build({
     configFile: false,
     logLevel: "warn",
+    plugins: [precompiledValidators],
     ssr: { external: true },
     build: {
       ssr: true,
