@@ -4,6 +4,7 @@ import { SIDECAR_SECTIONS } from "../specs/requirements/index.ts";
 import { REDUCER_REQUIREMENTS } from "../specs/requirements/reducer.ts";
 import { type Requirement, SOURCES } from "../specs/requirements/requirement.ts";
 import { VALIDATE_REQUIREMENTS } from "../specs/requirements/validate.ts";
+import { ERROR_ROWS, ROUTE_HEAD, routeRows } from "./route-tables.ts";
 
 const PATH = "docs/spec.md";
 
@@ -27,9 +28,15 @@ export function specPage(): [path: string, text: string] {
     reducer: REDUCER_REQUIREMENTS,
     validate: VALIDATE_REQUIREMENTS,
   };
-  const tables = Object.entries(sections).map(([name, requirements]) => [name, requirementTable(requirements)]);
+  const tables = {
+    sources: table(["Source", "Meaning"], Object.entries(SOURCES)),
+    routes: table(ROUTE_HEAD, routeRows("protocol")),
+    "conversation-routes": table(ROUTE_HEAD, routeRows("conversation")),
+    errors: table(["Status", "Code", "When"], ERROR_ROWS),
+    ...Object.fromEntries(Object.entries(sections).map(([name, list]) => [name, requirementTable(list)])),
+  };
   let text = readFileSync(PATH, "utf8");
-  for (const [name, content] of [["sources", table(["Source", "Meaning"], Object.entries(SOURCES))], ...tables]) {
+  for (const [name, content] of Object.entries(tables)) {
     const place = new RegExp(`(?<=<!-- table ${name} -->\n).*?(?=<!-- end -->)`, "s");
     if (!place.test(text)) throw new Error(`${PATH} has no place for the table ${name}`);
     text = text.replace(place, () => `${content}\n`);
