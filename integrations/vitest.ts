@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, test } from "vitest";
 import { checkReducer, type ReducerOptions, type ReducerSubject } from "../harness/reducer/index.ts";
 import { applyBaseline } from "../harness/report/baseline.ts";
-import { readBaseline } from "../harness/report/baseline-parse.ts";
+import { readBaseline } from "../harness/report/baseline-read.ts";
 import { explanation } from "../harness/report/details.ts";
 import { logLine } from "../harness/report/log-text.ts";
 import { toText } from "../harness/report/terminal.ts";

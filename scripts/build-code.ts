@@ -1,4 +1,5 @@
-// The code is bundled because Node starts sooner on a few modules than on hundreds. Dependencies stay outside.
+// The code is bundled because Node starts sooner on a few modules than on hundreds. The libraries in `devDependencies`
+// go into the bundle, where they take a fraction of their installed size. Those in `dependencies` stay outside.
 import { readdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { execa } from "execa";
@@ -17,20 +18,37 @@ const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests
 /** What the command line imports before it knows its command. As one chunk, these cost one read. */
 const BASE = /(harness[\\/](text[\\/]words|report[\\/]log-text)|specs[\\/](user-error|scenario))\.ts$/;
 
+/** These builds of the libraries need nothing of Node, so a browser can load them, and their unused parts drop out. */
+const ES_MODULES = {
+  yaml: resolve("node_modules/yaml/browser/index.js"),
+  "jsonc-parser": resolve("node_modules/jsonc-parser/lib/esm/main.js"),
+};
+
+/** For the CommonJS libraries. The bundler's own would import `node:module` into a chunk that a browser loads too. */
+const REQUIRE =
+  'const require = /* @__PURE__ */ globalThis.process?.getBuiltinModule?.("node:module").createRequire(import.meta.url);';
+
 export async function buildCode(): Promise<void> {
   await build({
     configFile: false,
     logLevel: "warn",
     plugins: [precompiledValidators],
-    ssr: { external: true },
+    ssr: { noExternal: true, external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }) },
+    resolve: { alias: ES_MODULES },
     build: {
       ssr: true,
       target: "node20",
       emptyOutDir: false,
+      license: { fileName: "THIRD-PARTY-LICENSES.md" },
       reportCompressedSize: false,
       rolldownOptions: {
         input: Object.fromEntries([...EXPORTED, ...PROGRAMS].map((name) => [name, `${name}.ts`])),
-        output: { chunkFileNames: "chunks/[name].js", codeSplitting: { groups: [{ name: "base", test: BASE }] } },
+        output: {
+          chunkFileNames: "chunks/[name].js",
+          codeSplitting: { groups: [{ name: "base", test: BASE }] },
+          polyfillRequire: false,
+          intro: ({ moduleIds }) => (moduleIds.some((id) => id.includes("node_modules")) ? REQUIRE : ""),
+        },
       },
     },
   });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { applyBaseline, type Baseline, markResult } from "../../harness/report/baseline.ts";
-import { parseBaseline, readBaseline, readBaselineText } from "../../harness/report/baseline-parse.ts";
+import { parseBaseline, readBaseline, readBaselineText } from "../../harness/report/baseline-read.ts";
 import { EMPTY_BASELINE, updateBaseline } from "../../harness/report/baseline-update.ts";
 import { logLine } from "../../harness/report/log-text.ts";
 import { prepareToWrite, replaceFile } from "../../io/write-file.ts";

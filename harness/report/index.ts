@@ -1,7 +1,7 @@
 export { toAnnotations } from "./annotations.ts";
 export { toBadge } from "./badge.ts";
 export { applyBaseline, type Baseline, type BaselineEntry } from "./baseline.ts";
-export { parseBaseline, readBaseline } from "./baseline-parse.ts";
+export { parseBaseline, readBaseline } from "./baseline-read.ts";
 export { type BaselineUpdate, updateBaseline } from "./baseline-update.ts";
 export { toHtml } from "./html.ts";
 export { toJson } from "./json.ts";
