@@ -8,7 +8,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { inEmptyProject, type Project, packTarball } from "./install.ts";
 import { importsOf, SAMPLES } from "./samples.ts";
 
-const USERS_TOOLS = (["vitest", "typescript", "@types/node"] as const).map(
+const USERS_TOOLS = (["vitest", "vite", "@playwright/test", "typescript", "@types/node"] as const).map(
   (name) => `${name}@${manifest.devDependencies[name]}`,
 );
 

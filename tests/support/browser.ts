@@ -7,7 +7,7 @@ export function onPath(...names: string[]): string | undefined {
   return folders.flatMap((folder) => names.map((name) => join(folder, name))).find((path) => existsSync(path));
 }
 
-const executablePath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
+export const executablePath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
 
 /** Browser tests are skipped on a machine with no Chromium, except in our CI, where they then fail. */
 export const noBrowser = !executablePath && !process.env.UCL_REQUIRE_BROWSER;

@@ -1,0 +1,108 @@
+// The entry `ucl-conformance/vite`: serves the mock, or a real agent, on the page's own origin.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { basename, resolve } from "node:path";
+import { type Plugin, type PreviewServer, type ResolvedConfig, resolveConfig, type ViteDevServer } from "vite";
+import { discoverer } from "../client/discovery.ts";
+import { printable } from "../harness/text/words.ts";
+import type { Mock, MockOptions } from "../mock-server/index.ts";
+import { DISCOVERY_FOLDER } from "../specs/protocol/constants.ts";
+import { GUI_DISCOVERY_FILENAME } from "../specs/protocol/contract.ts";
+import { UserError } from "../specs/user-error.ts";
+import { objectionTo } from "./relay/guard.ts";
+import { DEFAULT_PATH, mountPath, scenarioIn } from "./relay/paths.ts";
+import { type Locate, refuse, relay } from "./relay/relay.ts";
+
+export interface UclOptions extends Pick<MockOptions, "scenario" | "like" | "seed" | "clock" | "heartbeatMs"> {
+  /** A real agent in place of the mock: its project folder, or its `gui.json`. */
+  discovery?: string;
+  /** Where the page finds the sidecar. By default `/ucl`. */
+  path?: string;
+}
+
+const INSPECTOR = "/inspector";
+
+/** The paths of `scenario` and `discovery` are relative to Vite's root. */
+export function ucl({ path = DEFAULT_PATH, discovery, ...mockOptions }: UclOptions = {}): Plugin {
+  const mount = mountPath(path);
+  const forMock = Object.entries(mockOptions).find(([, value]) => value !== undefined)?.[0];
+  if (discovery !== undefined && forMock) {
+    throw new TypeError(`ucl() got both discovery, which serves a real agent, and ${forMock}, which is for the mock`);
+  }
+
+  async function serve(server: ViteDevServer | PreviewServer): Promise<void> {
+    const { root, logger } = server.config;
+    const { locate, mock } =
+      discovery === undefined ? await runMock(server.config, mockOptions) : findAgent(root, discovery);
+
+    server.middlewares.use((req, res, next) => {
+      if (!req.url?.startsWith(`${mount}/`)) return next();
+      const rest = req.url.slice(mount.length);
+      const objection = objectionTo(req);
+      if (objection) return refuse(res, 403, "unauthorized", objection);
+      if (mock && rest === INSPECTOR && isNavigation(req)) return redirect(res, mock.control.url);
+      relay(req, res, rest, locate).catch(next);
+    });
+
+    const { printUrls, close } = server;
+    server.printUrls = () => {
+      printUrls.call(server);
+      const link = new URL(mount + (mock ? INSPECTOR : ""), server.resolvedUrls?.local[0] ?? "http://localhost");
+      logger.info(mock ? `  ➜  Inspector: ${link}` : `  ➜  Agent:   ${link}, for ${resolve(root, discovery ?? "")}`);
+    };
+    server.close = async () => {
+      await Promise.all([close.call(server), mock?.close()]);
+    };
+  }
+
+  return {
+    name: "ucl-conformance",
+    /** The dev server would hand any page the discovery file, and with it the token. */
+    async config({ server }, { command }) {
+      if (command !== "serve") return;
+      // A list of ours would replace Vite's own, but is added to a user's.
+      const defaults = server?.fs?.deny ? [] : await deniedByDefault();
+      const named = discovery?.endsWith(".json") ? [basename(discovery)] : [];
+      return { server: { fs: { deny: [...defaults, `**/${DISCOVERY_FOLDER}/${GUI_DISCOVERY_FILENAME}`, ...named] } } };
+    },
+    configureServer: serve,
+    configurePreviewServer: serve,
+  };
+}
+
+async function deniedByDefault(): Promise<string[]> {
+  return (await resolveConfig({ configFile: false, envDir: false, logLevel: "silent" }, "serve")).server.fs.deny;
+}
+
+interface Backend {
+  locate: Locate;
+  mock?: Mock;
+}
+
+function findAgent(root: string, discovery: string): Backend {
+  const discover = discoverer(resolve(root, discovery));
+  return { locate: () => discover().then(({ base, token }) => ({ origin: base, token })) };
+}
+
+async function runMock({ root, logger }: ResolvedConfig, options: MockOptions): Promise<Backend> {
+  // `vite build` needs none of it.
+  const { startMock } = await import("../mock-server/index.ts");
+  const mock = await startMock({
+    watch: true,
+    onReload: () => logger.info("ucl: reloaded the scenario", { timestamp: true }),
+    onWarning: (message) => logger.warn(`ucl: ${message.split("\n").map(printable).join("\n  ")}`, { timestamp: true }),
+    ...options,
+    scenario: scenarioIn(root, options.scenario),
+  }).catch((error: unknown) => {
+    // Vite prints the stack, which says nothing about a mistake in a scenario.
+    if (error instanceof UserError) error.stack = [`ucl: ${error.message}`, error.hint ?? []].flat().join("\n");
+    throw error;
+  });
+  return { mock, locate: () => ({ origin: mock.origin, token: mock.token }) };
+}
+
+/** The inspector's own address holds the token, so neither a log nor a page's `fetch` gets to see it. */
+const isNavigation = ({ headers }: IncomingMessage) => (headers["sec-fetch-dest"] ?? "document") === "document";
+
+function redirect(res: ServerResponse, location: string): void {
+  res.writeHead(302, { location, "cache-control": "no-store" }).end();
+}

@@ -1,0 +1,70 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, it } from "vitest";
+import { ucl } from "../../integrations/vite.ts";
+import { executablePath, noBrowser } from "../support/browser.ts";
+import { ROOT } from "../support/cli.ts";
+import { consumerProject } from "../support/docs.ts";
+import { startVite } from "./support.ts";
+
+const PAGE = `<body><script type="module">
+  import { createClient } from "ucl-conformance/client";
+  const url = new URLSearchParams(location.search).get("sidecar") ?? "/ucl";
+  const onState = ({ todos }) => (document.body.textContent = todos.map(({ subject }) => subject).join());
+  createClient({ url }).followState({ onState });
+</script>`;
+
+const SPEC = `
+import { expect, test } from "ucl-conformance/playwright";
+
+test.use({ scenario: "own.yaml", like: "pi" });
+
+for (const way of ["plugin", "url"]) {
+  test(way, async ({ page, mock }) => {
+    await page.goto(way === "url" ? "/?sidecar=" + encodeURIComponent(mock.url) : "/");
+    await expect(page.locator("body")).toHaveText("From the file");
+    const { port } = mock;
+    await mock.restart();
+    mock.setState({ todos: [{ subject: way }] });
+    await expect(page.locator("body")).toHaveText(way);
+    expect([mock.port === port, mock.status().like]).toEqual([false, "pi"]);
+  });
+}
+
+test("fails", async ({ mock }) => {
+  expect((await fetch(new URL("/state?session=wrong", mock.url))).ok).toBe(true);
+});`;
+
+it.skipIf(noBrowser)(
+  "gives each test a mock that its page reaches, and attaches the journal to a failure",
+  async () => {
+    const root = consumerProject();
+    mkdirSync(join(root, "node_modules/@playwright"));
+    symlinkSync(join(ROOT, "node_modules/@playwright/test"), join(root, "node_modules/@playwright/test"), "junction");
+    const files = {
+      "index.html": PAGE,
+      "gui.spec.js": SPEC,
+      "own.yaml": "state: { todos: [{ subject: From the file }] }",
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
+    const { origin } = await startVite("dev", { root, plugins: [ucl()] });
+
+    const use = { baseURL: origin, launchOptions: { executablePath } };
+    const config = { use, workers: 2, fullyParallel: true, timeout: 0, expect: { timeout: 60_000 }, reporter: "json" };
+    writeFileSync(join(root, "playwright.config.js"), `export default ${JSON.stringify(config)};`);
+    const cli = join(ROOT, "node_modules/@playwright/test/cli.js");
+    const { stdout } = await execa(process.execPath, [cli, "test", "-c", ".."], {
+      cwd: join(root, "node_modules"),
+      reject: false,
+    });
+
+    const specs = JSON.parse(stdout).suites.flatMap((suite) => suite.specs);
+    const results = Object.fromEntries(specs.map(({ title, tests }) => [title, tests[0].results[0]]));
+    const passed = { status: "passed", errors: [], attachments: [] };
+    expect(results).toMatchObject({ plugin: passed, url: passed, fails: { status: "failed" } });
+    const { body } = results.fails.attachments.find(({ name }) => name === "ucl-journal.json");
+    expect(JSON.parse(Buffer.from(body, "base64"))).toMatchObject([{ path: "/state", response: { status: 403 } }]);
+  },
+  180_000,
+);
