@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { execa } from "execa";
 import { build } from "vite";
 import manifest from "../package.json" with { type: "json" };
+import { BROWSER_MOCK } from "./build-browser-mock.ts";
 import { precompiledValidators } from "./build-validators.ts";
 
 const run = execa({ preferLocal: true, stderr: "inherit" });
@@ -42,7 +43,9 @@ export async function buildCode(): Promise<void> {
       license: { fileName: "THIRD-PARTY-LICENSES.md" },
       reportCompressedSize: false,
       rolldownOptions: {
-        input: Object.fromEntries([...EXPORTED, ...PROGRAMS].map((name) => [name, `${name}.ts`])),
+        input: Object.fromEntries(
+          [...EXPORTED, ...PROGRAMS].filter((name) => name !== BROWSER_MOCK).map((name) => [name, `${name}.ts`]),
+        ),
         output: {
           chunkFileNames: "chunks/[name].js",
           codeSplitting: { groups: [{ name: "base", test: BASE }] },
