@@ -17,13 +17,18 @@ const HOLDS_BY_NAME = /^(properties|patternProperties|definitions|\$defs|depende
 const HOLDS =
   /^((all|any|one)Of|not|if|then|else|contains|propertyNames|(prefix|additional|unevaluated)?[iI]tems|(additional|unevaluated)Properties)$/;
 
-/** Visits a schema and every schema in it, innermost first. Data, such as that of a `const`, is left out. */
+/** What stands directly inside a schema where a schema is expected. Data, such as that of a `const`, is left out. */
+export function childrenOf(node: object): unknown[] {
+  return Object.entries(node).flatMap(([keyword, value]) => {
+    if (HOLDS_BY_NAME.test(keyword)) return Object.values(Object(value));
+    return HOLDS.test(keyword) ? value : [];
+  });
+}
+
+/** Visits a schema and every schema in it, innermost first. */
 export function eachNode(node: unknown, visit: (node: SchemaNode) => void): void {
   if (typeof node !== "object" || node === null || Array.isArray(node)) return;
-  for (const [keyword, value] of Object.entries(node)) {
-    if (HOLDS_BY_NAME.test(keyword)) for (const child of Object.values(Object(value))) eachNode(child, visit);
-    if (HOLDS.test(keyword)) for (const child of [value].flat()) eachNode(child, visit);
-  }
+  for (const child of childrenOf(node)) eachNode(child, visit);
   visit(node as SchemaNode);
 }
 

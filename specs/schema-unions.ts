@@ -4,7 +4,10 @@ import { eachNode, resolved, type SchemaNode } from "./schema-node.ts";
 
 /** A copy that accepts the same values, in which each union that can do so picks its branch with if/then. */
 export function withBranchesChosen(schema: object): SchemaNode {
-  const root: SchemaNode = structuredClone(schema as SchemaNode);
+  const text = JSON.stringify(schema);
+  const root: SchemaNode = JSON.parse(text);
+  // A reference into a union needs its branches to stay where they are.
+  if (/"\$ref":"[^"]*\/(one|any)Of\//.test(text)) return root;
   eachNode(root, (node) => {
     for (const keyword of ["oneOf", "anyOf"] as const) {
       const choice = node[keyword] && chooseAmong(node[keyword], root);

@@ -1,37 +1,56 @@
-import { Ajv, type AnySchema, type Options, type ValidateFunction } from "ajv";
-import { Ajv2019 } from "ajv/dist/2019.js";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import { Ajv2020, type Options, str, type ValidateFunction } from "ajv/dist/2020.js";
 import { withBranchesChosen } from "../../specs/schema-unions.ts";
-import { isObject } from "./json.ts";
+import { isObject, type JsonObject } from "./json.ts";
+import { isMultipleOf } from "./json-schema/decimals.ts";
+import { asDraft2020 } from "./json-schema/dialects.ts";
+import { patternOf } from "./json-schema/patterns.ts";
 
-const OPTIONS: Options = { strict: false, validateFormats: false, meta: false, validateSchema: false, logger: false };
+const OPTIONS: Options = {
+  strict: false,
+  meta: false,
+  validateSchema: false,
+  logger: false,
+  // Or every object would seem to have a field named `constructor`.
+  ownProperties: true,
+  code: { optimize: false, regExp: Object.assign((source: string) => patternOf(source), { code: "patternOf" }) },
+};
 
 /** Says what is wrong with a value, if anything, and calls it `label`. */
 export type ArgsCheck = (value: unknown, label?: string) => string | undefined;
 
 const checks = new WeakMap<object, ArgsCheck>();
 
-/** Compiles a tool's `parameters`, once. It throws if they are no usable schema. */
+/** The check of a tool's `parameters`. It throws if they are no usable schema, and compiles them only on first use. */
 export function argsCheck(schema: unknown): ArgsCheck {
   if (!isObject(schema)) return () => (schema === false ? "the tool accepts no arguments at all" : undefined);
-  const check = checks.get(schema) ?? describing(compile(schema));
+  const check = checks.get(schema) ?? checkOf(asDraft2020(schema));
   checks.set(schema, check);
   return check;
 }
 
-function compile(schema: Record<string, unknown>): ValidateFunction {
-  const draft = String(schema.$schema);
-  const Dialect = draft.includes("2020") ? Ajv2020 : draft.includes("2019") ? Ajv2019 : Ajv;
-  // An instance for each schema, since two tools may use the same `$id`.
-  return new Dialect(OPTIONS).compile({ ...withBranchesChosen(schema), $async: false } as AnySchema);
-}
-
-function describing(validate: ValidateFunction): ArgsCheck {
+function checkOf(schema: JsonObject): ArgsCheck {
+  let validate: ValidateFunction | undefined;
   return (value, label = "args") => {
+    validate ??= compile(schema);
     // The last error sums up a union, but that of an `if` says only that something further in was wrong.
     const error = validate(value) ? undefined : validate.errors?.findLast(({ keyword }) => keyword !== "if");
     if (!error) return undefined;
-    const detail = error.params.additionalProperty ?? error.params.allowedValues?.join(", ");
+    const { additionalProperty, unevaluatedProperty, allowedValues } = error.params;
+    const detail = additionalProperty ?? unevaluatedProperty ?? allowedValues?.join(", ");
     return `${label}${error.instancePath.replaceAll("/", ".")} ${error.message}${detail ? `: ${detail}` : ""}`;
   };
+}
+
+/** An Ajv keeps all that it has compiled, so each schema gets one of its own, which goes when the schema does. */
+function compile(schema: JsonObject): ValidateFunction {
+  return new Ajv2020(OPTIONS)
+    .removeKeyword("multipleOf")
+    .addKeyword({
+      keyword: "multipleOf",
+      type: "number",
+      validate: isMultipleOf,
+      errors: false,
+      error: { message: ({ schemaCode }) => str`must be a multiple of ${schemaCode}` },
+    })
+    .compile(withBranchesChosen(schema));
 }
