@@ -26,10 +26,10 @@ export async function prepareToWrite(path: string): Promise<string> {
 }
 
 /** Gives a file all of the new content or leaves it as it was. It keeps links and modes, and leaves no draft behind. */
-export async function replaceFile(path: string, content: Content): Promise<void> {
+export async function replaceFile(path: string, content: Content, mode?: number): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
   // A device or a pipe can only be written to.
   if (existing && !existing.isFile()) return writeFile(path, content);
   // The library's own write takes a part for the whole when the disk fills up, so Node fills the draft.
-  await writeFileAtomic(await prepareToWrite(path), "", { tmpfileCreated: (draft) => writeFile(draft, content) });
+  await writeFileAtomic(await prepareToWrite(path), "", { mode, tmpfileCreated: (draft) => writeFile(draft, content) });
 }

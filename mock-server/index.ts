@@ -6,6 +6,7 @@ import { createControls, withAddress } from "./control/methods.ts";
 import { checkOptions, type MockOptions } from "./control/options.ts";
 import { addressOf } from "./core/exchange.ts";
 import { nodeAdapter } from "./node/adapter.ts";
+import { warnIfBlocked } from "./node/blocked-ports.ts";
 import { createControlServer } from "./node/control-server.ts";
 import { discoveryPathIn } from "./node/discovery.ts";
 import { watchFile } from "./node/watch.ts";
@@ -51,5 +52,6 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
     await close();
     throw error;
   }
+  for (const { port } of [mock.sidecar(), control]) warnIfBlocked(port, onWarning);
   return withAddress({ ...controls, discoveryPath: discoveryPathIn(options.cwd), control, close }, mock);
 }

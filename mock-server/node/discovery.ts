@@ -1,9 +1,10 @@
 // `.workflow/gui.json`, through which a GUI finds the sidecar.
 import { randomUUID } from "node:crypto";
-import { lstat, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readFile, rm } from "node:fs/promises";
 import { get } from "node:http";
 import { dirname, resolve } from "node:path";
 import { json } from "node:stream/consumers";
+import { replaceFile } from "../../io/write-file.ts";
 import { DISCOVERY_FOLDER } from "../../specs/protocol/constants.ts";
 import { GUI_DISCOVERY_FILENAME, type GuiDiscoveryFile } from "../../specs/protocol/contract.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
@@ -47,7 +48,7 @@ export function createDiscovery(cwd: string | undefined, { token, sessionId, clo
     },
     async publish(file: GuiDiscoveryFile): Promise<void> {
       if (!path) return;
-      await replaceFile(path, `${JSON.stringify(file, null, 2)}\n`).catch((error: unknown) => {
+      await writePrivately(path, `${JSON.stringify(file, null, 2)}\n`).catch((error: unknown) => {
         throw new UserError(
           `cannot write ${path}: ${messageOf(error)}`,
           "Choose a folder that exists and can be written, with --cwd.",
@@ -62,20 +63,14 @@ export function createDiscovery(cwd: string | undefined, { token, sessionId, clo
   return discovery;
 }
 
-/** A rename never shows half a file, and replaces a symlink rather than following it. */
-async function replaceFile(path: string, text: string): Promise<void> {
+async function writePrivately(path: string, text: string): Promise<void> {
   // Not recursive: a project folder that does not exist is a mistake to report.
   await mkdir(dirname(path), { mode: 0o700 }).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EEXIST") throw error;
   });
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    await writeFile(draft, text, { mode: 0o600, flag: "wx" });
-    await rename(draft, path);
-  } catch (error) {
-    await rm(draft).catch(() => {});
-    throw error;
-  }
+  // The token must not follow a link, or go to the owner of a stale file.
+  await rm(path, { force: true });
+  await replaceFile(path, text, 0o600);
 }
 
 async function readDiscovery(path: string): Promise<Partial<GuiDiscoveryFile> | undefined> {

@@ -58,7 +58,10 @@ async function runModule(source: string, filename: string): Promise<unknown> {
   });
   // Transpiled even where Node could run it, since Node never forgets a module and an edit would not show.
   const exports = await jiti.evalModule(source, { filename, async: true, forceTranspile: true });
-  const { __esModule: isEsm, default: scenario = isEsm ? undefined : exports } = Object(exports);
+  // A file that exports nothing gives `{}`, just as `module.exports = {}` does.
+  const isCommonJs =
+    /\bexports\b/.test(source.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "")) || Object.keys(Object(exports)).length > 0;
+  const { __esModule: isEsm, default: scenario = isCommonJs && !isEsm ? exports : undefined } = Object(exports);
   if (scenario === undefined)
     throw new UserError("has no default export: write `export default defineScenario({...})`");
   return scenario;

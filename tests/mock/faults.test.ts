@@ -33,6 +33,12 @@ test("a route fails for its next requests only, and its tool does not run", asyn
   expect(mock.status().faults.errors).toEqual([{ route: "/state/*", status: 502 }]);
 });
 
+test("a request for an unknown route is a 404, and leaves a fault on every route unused", async () => {
+  const mock = await faulty({ errors: [{ route: "*", times: 1 }] });
+  const status = async (path) => (await send(mock, path)).status;
+  expect([await status("/favicon.ico"), await status("/health"), await status("/health")]).toEqual([404, 500, 200]);
+});
+
 test("with no session, calls and state are 503 and health is not", async () => {
   const mock = await faulty({ noSession: true });
   const replies = [
@@ -119,6 +125,14 @@ test("a restart brings a new port, token, session and ids, unless it keeps the a
 
   await mock.restart({ keepAddress: true });
   expect([mock.url, mock.sessionId === after.sessionId, mock.status().restarts]).toEqual([after.url, false, 2]);
+});
+
+test("a restart can keep the port and change the token, as pi does for a new session", async () => {
+  const mock = await mockFor({ cwd: scratchFolder(), like: "pi" });
+  const { origin, port, token } = mock;
+  await send(mock.control, "/api/restart", { keepPort: true });
+  expect(discoveryOf(mock)).toMatchObject({ port, token: mock.token });
+  expect([(await send({ origin, token }, "/health")).status, (await send(mock, "/health")).status]).toEqual([403, 200]);
 });
 
 test("a stale discovery file leads nowhere, outlasts a restart, and is put right", async () => {

@@ -140,6 +140,8 @@ describe("modules", () => {
   test.each([
     ["a syntax error", "export default {\n  state: {,\n};", /^2 .*Unexpected token/],
     ["a throw", "const a = 1;\nthrow new Error('no luck');", /^2 no luck$/],
+    ["no export at all", "const scenario = { state: {} };", /^has no default export/],
+    ["an export that is commented out", "/*\nmodule.exports = {};\n*/", /^has no default export/],
     ["no default export", "export const scenario = {};", /^has no default export/],
     [
       "a wrong field",
@@ -149,6 +151,10 @@ describe("modules", () => {
     ["a function out of place", "export default { state: { goal() {} } };", /^\$.state.goal is a function/],
   ])("%s is named", async (_, source, finding) => {
     expect(show(await checkScenarioFile(saved("s.ts", source)))).toEqual([expect.stringMatching(finding)]);
+  });
+
+  test("an empty scenario may be exported as CommonJS", async () => {
+    expect(await checkScenarioFile(saved("s.cjs", "module.exports = {};"))).toEqual([]);
   });
 
   test("a module may import its neighbour", async () => {

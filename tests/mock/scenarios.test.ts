@@ -161,6 +161,14 @@ export default defineScenario({ tools: { tool: { handler: () => text } } });`,
     expect(textOf(await call(mock, "tool"))).toBe("newer");
   });
 
+  test("keeps the last good scenario when its module is emptied", async () => {
+    const file = saved("s.mjs", 'export default { tools: { tool: { text: "old" } } };');
+    const mock = await mockFor({ scenario: file, watch: true });
+    writeFileSync(file, "");
+    await eventually(() => expect(mock.warnings.join()).toContain("has no default export"));
+    expect(textOf(await call(mock, "tool"))).toBe("old");
+  });
+
   test("keeps the last good scenario through a broken edit and a removal, and recovers", async () => {
     const file = saved("s.yaml", forms.yaml("old"));
     const mock = await mockFor({ scenario: file, watch: true });

@@ -1,10 +1,13 @@
 // The conformance suite judges the protocol. These are the promises that the mock makes beyond it.
 import { once } from "node:events";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createFixtures } from "../../fixtures/tools/index.ts";
 import { startVariant } from "../subjects/variant/start.ts";
-import { call, eventually, listen, mockFor, send, sendRaw } from "./support.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { call, eventually, listen, mockFor, saved, send, sendRaw } from "./support.ts";
 
 const MIB = 1024 * 1024;
 
@@ -101,6 +104,32 @@ test("a stop ends a stubborn call, its stream and a half-sent request", async ()
   expect((await running).status).toBe(499);
   expect(await stream.ended).toBe("cleanly");
   expect(stream.names().slice(-2)).toEqual(["tool.invoked", "server-close"]);
+});
+
+test("whatever waits on the mock is told when it closes, and so is a later wait", async () => {
+  const mock = await mockFor();
+  const waits = () => [mock.nextApproval(600_000), mock.nextQuestion(600_000), mock.waitFor({ path: "/x" }, 600_000)];
+  const early = Promise.allSettled(waits());
+  await mock.close();
+  const outcomes = [...(await early), ...(await Promise.allSettled(waits()))];
+  expect(outcomes.map(({ reason }) => reason.message)).toEqual(Array(6).fill("The mock has been closed"));
+});
+
+test.for(["port", "controlPort"])("a %s that browsers block gets a warning", async (option) => {
+  // Another program may have some of them.
+  const start = ([port, ...others]) =>
+    mockFor({ [option]: port }).catch((error) => (others.length > 0 ? start(others) : Promise.reject(error)));
+  const { warnings } = await start([10080, 6566, 6679, 4045]);
+  expect(warnings).toEqual([expect.stringMatching(/refuse to connect to port \d+/)]);
+});
+
+test("the discovery file takes the place of a link, is private, and leaves no draft", async () => {
+  const [cwd, other] = [scratchFolder(), saved("other.json", "mine")];
+  mkdirSync(join(cwd, ".workflow"));
+  symlinkSync(other, join(cwd, ".workflow/gui.json"));
+  const { discoveryPath } = await mockFor({ cwd });
+  expect([readFileSync(other, "utf8"), readdirSync(join(cwd, ".workflow"))]).toEqual(["mine", ["gui.json"]]);
+  expect(lstatSync(discoveryPath).mode & 0o777).toBe(0o600);
 });
 
 describe("the fixture tools, with no server", () => {
