@@ -34,7 +34,8 @@ export interface Mock extends Controls {
 export async function startMock(options: MockOptions = {}): Promise<Mock> {
   checkOptions(options);
   const { token = newToken(), onWarning = (message) => process.emitWarning(message) } = options;
-  const mock = await createLifecycle({ ...options, onWarning }, nodeAdapter(options));
+  const adapter = nodeAdapter(options, (): string => control.origin);
+  const mock = await createLifecycle({ ...options, onWarning }, adapter);
   const controls = createControls(mock);
   const server = createControlServer(mock, controls, token);
   const control = addressOf(await server.listen(options.controlPort), token);

@@ -1,7 +1,8 @@
 // The mock's control API. It listens on a port of its own, takes the token in the same three ways as a sidecar, and
 // answers in the same envelopes. Its port and token outlive a restart of the sidecar.
 import type { AdapterEmit } from "./conversation/contract.ts";
-import type { Disruption, Faults, Scenario, StatePatch } from "./scenario.ts";
+import type { GuiStateSnapshot } from "./protocol/contract.ts";
+import type { Disruption, Faults, RouteFault, Scenario, StatePatch } from "./scenario.ts";
 
 export type { Disruption, Faults, RouteFault, StatePatch } from "./scenario.ts";
 
@@ -12,10 +13,13 @@ export interface ControlRoutes {
   "GET /api/journal": { result: JournalEntry[] };
   /** The first match, past or future. None in time is 408 `timeout`. */
   "POST /api/journal/wait": { body: JournalFilter & { timeoutMs?: number }; result: JournalEntry };
+  /** Streams and requests that are still running stay. */
   "POST /api/journal/clear": { result: MockStatus };
   "POST /api/events": { body: { name: string; payload?: unknown }; result: MockStatus };
   /** Sets the keys that are given, and sends their events. */
   "POST /api/state": { body: StatePatch; result: MockStatus };
+  /** Sets `next` only if each key of `expected` still has that value. It answers with the state as it is afterwards. */
+  "POST /api/state/swap": { body: StateSwap; result: { swapped: boolean; state: GuiStateSnapshot } };
   /** Adds one event or preview to the conversation. */
   "POST /api/conversation": { body: AdapterEmit; result: MockStatus };
   "POST /api/approvals/:id": { body: Decision; result: MockStatus };
@@ -23,12 +27,14 @@ export interface ControlRoutes {
   "POST /api/questions/:id": { body: { answers: Answer[] }; result: MockStatus };
   /** A name from `MockStatus.scenarios`, or a whole scenario. */
   "POST /api/scenario": { body: { name: string } | { scenario: Scenario }; result: MockStatus };
-  /** Starts the scenario afresh, with an empty journal. Of the streams, only the conversation's end. */
+  /** Starts the scenario afresh, and clears the journal. Of the streams, only the conversation's end. */
   "POST /api/reset": { result: MockStatus };
   "POST /api/restart": { body: RestartOptions; result: MockStatus };
   "GET /api/faults": { result: { faults: Faults; kinds: typeof FAULT_KINDS; disruptions: typeof DISRUPTIONS } };
   /** Replaces all faults: `{}` turns them off. */
   "POST /api/faults": { body: Faults; result: MockStatus };
+  /** Changes some faults, and leaves the others as they are. */
+  "POST /api/faults/change": { body: FaultChange; result: MockStatus };
   "POST /api/disrupt": { body: { disruption: Disruption }; result: MockStatus };
   /** Moves a manual clock on. */
   "POST /api/clock": { body: { advanceMs: number }; result: MockStatus };
@@ -52,6 +58,8 @@ export interface FeedEvents {
 export interface MockStatus {
   /** As it is now. `url` carries the token. */
   sidecar: { url: string; origin: string; port: number; token: string; sessionId: string };
+  /** Why no sidecar is running, after a restart that failed. */
+  down?: string;
   /** Rises with each reset, switch of scenario and restart: the state and the conversation have then begun anew. */
   epoch: number;
   restarts: number;
@@ -66,6 +74,21 @@ export interface MockStatus {
   clock: { manual: boolean; now: number };
   /** Journal entries with an id up to this one have been cleared. */
   journalClearedAt: number;
+  /** The ids among those that were spared, because they were still running. */
+  journalKept: number[];
+}
+
+export interface StateSwap {
+  expected: StatePatch;
+  next: StatePatch;
+}
+
+export interface FaultChange {
+  /** `false`, `0` or `[]` turns a fault off. */
+  set?: Faults;
+  addError?: RouteFault;
+  /** Removes the first route error that is the same, whatever its `times`. */
+  removeError?: RouteFault;
 }
 
 /** A call that waits to be allowed or denied. It is also the data of `permission.request`. */
@@ -126,7 +149,7 @@ export interface ExchangeEntry {
   path: string;
   /** With the query. */
   url: string;
-  /** `streaming` is an open SSE stream. `dropped` is a connection that ended with no reply. */
+  /** `streaming` is an open SSE stream. `dropped` is a connection that ended with no reply, or a stream that was cut. */
   state: "pending" | "streaming" | "done" | "dropped";
   request: { headers: Record<string, string> } & JournalBody;
   response?: { status: number; headers: Record<string, string> } & JournalBody;

@@ -1,8 +1,9 @@
 // Checks what the control API is given, over HTTP or in the process.
-import { DISRUPTIONS } from "../../specs/control.ts";
+import { DISRUPTIONS, type FaultChange, type Faults, type RouteFault } from "../../specs/control.ts";
 import emitSchema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
 import scenarioSchema from "../../specs/schemas/scenario.json" with { type: "json" };
 import { UserError } from "../../specs/user-error.ts";
+import { routeProblem, tidyRoute } from "../behaviour/faults/route.ts";
 import { argsCheck } from "../core/args-schema.ts";
 import { jsonProblem } from "../core/json.ts";
 
@@ -15,12 +16,19 @@ const closed = (properties: object, required: string[] = []) => ({
   required,
   additionalProperties: false,
 });
-const fromScenario = (name: string) => ({ definitions: scenarioSchema.definitions, $ref: `#/definitions/${name}` });
+const { definitions } = scenarioSchema;
+const ref = (name: string) => ({ $ref: `#/definitions/${name}` });
+const fromScenario = (name: string) => ({ definitions, ...ref(name) });
 
 const SCHEMAS = {
   event: fromScenario("ScenarioEvent"),
   state: fromScenario("StatePatch"),
+  swap: { definitions, ...closed({ expected: ref("StatePatch"), next: ref("StatePatch") }, ["expected", "next"]) },
   faults: fromScenario("Faults"),
+  change: {
+    definitions,
+    ...closed({ set: ref("Faults"), addError: ref("RouteFault"), removeError: ref("RouteFault") }),
+  },
   emit: emitSchema,
   decision: closed({ allow: flag, reason: text }, ["allow"]),
   answers: { type: "array", items: { type: ["string", "array"], items: text } },
@@ -47,3 +55,23 @@ export function checked<T>(kind: keyof typeof SCHEMAS, value: T): T {
   if (problem) throw new UserError(problem);
   return value;
 }
+
+/** Runs before the schema, which would answer a bad route with its pattern. What has no route is left to it. */
+function withTidyRoute(error: RouteFault, served?: string[]): RouteFault {
+  if (typeof error?.route !== "string") return error;
+  const problem = routeProblem(error.route, served);
+  if (problem) throw new UserError(problem);
+  return { ...error, route: tidyRoute(error.route) };
+}
+
+const withTidyRoutes = (faults: Faults): Faults =>
+  Array.isArray(faults?.errors) ? { ...faults, errors: faults.errors.map((error) => withTidyRoute(error)) } : faults;
+
+export const checkedFaults = (faults: Faults) => checked("faults", withTidyRoutes(faults));
+
+export const checkedChange = ({ set, addError, ...rest }: FaultChange, served: string[]): FaultChange =>
+  checked("change", {
+    ...rest,
+    set: set && withTidyRoutes(set),
+    addError: addError && withTidyRoute(addError, served),
+  });

@@ -5,11 +5,13 @@ import type {
   Decision,
   EventEntry,
   ExchangeEntry,
+  FaultChange,
   JournalEntry,
   JournalFilter,
   MockStatus,
   PendingQuestion,
   RestartOptions,
+  StateSwap,
 } from "../../specs/control.ts";
 import type { AdapterEmit } from "../../specs/conversation/contract.ts";
 import type { GuiStateSnapshot } from "../../specs/protocol/contract.ts";
@@ -30,6 +32,8 @@ export interface Controls {
   state(): GuiStateSnapshot;
   /** Sets the keys that are given, and sends their events. */
   setState(patch: StatePatch): void;
+  /** Sets `next` only if each key of `expected` still has that value, and tells whether it did. */
+  swapState(swap: StateSwap): boolean;
   pushEvent(name: string, payload?: unknown): void;
   /** Adds one event or preview to the conversation. */
   emit(emit: AdapterEmit): void;
@@ -42,16 +46,19 @@ export interface Controls {
   answer(questionId: string, answers: Answer[]): void;
   /** Switches to a built-in scenario, a file or a definition. Of the streams, only the conversation's end. */
   useScenario(scenario: ScenarioSource): Promise<void>;
-  /** The same for the current scenario, and empties the journal. */
+  /** The same for the current scenario, and clears the journal. */
   reset(): Promise<void>;
   /** Stops the sidecar gracefully, and starts another. The faults stay in force. */
   restart(options?: RestartOptions): Promise<void>;
   /** Replaces all faults: `{}` turns them off. */
   setFaults(faults: Faults): Promise<void>;
+  /** Changes some faults, and leaves the others as they are. */
+  changeFaults(change: FaultChange): Promise<void>;
   disrupt(disruption: Disruption): Promise<void>;
   journal<const Filter extends JournalFilter>(filter?: Filter): EntryFor<Filter>[];
   /** The first entry that matches, past or future. It rejects after `timeoutMs`, 5,000 by default. */
   waitFor<const Filter extends JournalFilter>(filter: Filter, timeoutMs?: number): Promise<EntryFor<Filter>>;
+  /** Streams and requests that are still running stay. */
   clearJournal(): void;
   /** Moves a manual clock on, and resolves when all that fell due has happened. */
   advance(ms: number): Promise<void>;

@@ -23,18 +23,19 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   const first = await loadScenario(firstSource, adapter);
   const clock = options.clock === "manual" ? manualClock() : systemClock;
   const newId = idSource(adapter.sha256, options.seed);
-  const [journal, faults, statusChanged] = [createJournal(clock), faultsInForce(), emitter()];
+  const [journal, faults, statusChanged] = [createJournal(clock), faultsInForce(warn), emitter()];
   const closing = new AbortController();
   const stamp = () => ({ id: newId(), at: clock.now() });
   const operator: Operator = {
     approvals: createPrompts<Approval, Decision>("approval", stamp, statusChanged.emit),
     questions: createPrompts<PendingQuestion, Answer[]>("question", stamp, statusChanged.emit),
-    setFaults: faults.set,
+    setFaults: faults.script,
     disrupt: (disruption) => inBackground(disrupt(disruption)),
     warn,
   };
   let scenario = first;
   let error: string | undefined;
+  let down: string | undefined;
   let current: Session | undefined;
   let epoch = 0;
   let restarts = 0;
@@ -48,7 +49,8 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     queue = done.catch(() => {});
     return done;
   }
-  const changing = (change: () => void | Promise<void>) => inTurn(change).then(statusChanged.emit);
+  const changing = (change: () => void | Promise<void>) =>
+    inTurn(change).finally(() => current && statusChanged.emit());
   const inBackground = (work: Promise<unknown>) =>
     work.catch((failure) => closing.signal.aborted || warn(messageOf(failure)));
 
@@ -70,7 +72,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   function play(next: LoadedScenario, how: "begin" | "update"): void {
     [scenario, error] = [next, undefined];
     if (how === "begin") epoch += 1;
-    faults.set(next.definition.faults);
+    faults.begin(next.definition.faults);
     session().player[how](next);
   }
 
@@ -78,7 +80,13 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     changing(async () => {
       const { port, token } = sidecar();
       await session().transport.close("restart");
-      await open(keepPort ? port : undefined, keepAddress ? token : undefined);
+      try {
+        await open(keepPort ? port : undefined, keepAddress ? token : undefined);
+        down = undefined;
+      } catch (failure) {
+        down = messageOf(failure);
+        throw failure;
+      }
       epoch += 1;
       restarts += 1;
       options.onRestart?.();
@@ -87,7 +95,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   const disrupt = async (disruption: Disruption) =>
     disruption === "restart" ? restart({}) : disruptStreams(session().core, disruption);
 
-  faults.set(first.definition.faults);
+  faults.begin(first.definition.faults);
   faults.changed.on(() => {
     statusChanged.emit();
     inBackground(inTurn(() => session().transport.applyFaults?.()));
@@ -135,6 +143,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     },
     status: (): MockStatus => ({
       sidecar: sidecar(),
+      down,
       epoch,
       restarts,
       like: like ?? null,
@@ -144,7 +153,8 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
       approvals: operator.approvals.pending(),
       questions: operator.questions.pending(),
       clock: { manual: "advance" in clock, now: clock.now() },
-      journalClearedAt: journal.clearedAt(),
+      journalClearedAt: journal.cleared().at,
+      journalKept: journal.cleared().kept,
     }),
   };
 }

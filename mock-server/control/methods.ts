@@ -1,10 +1,11 @@
+import type { StatePatch } from "../../specs/control.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { firstMatch } from "../behaviour/journal/journal.ts";
 import { type Watch, waitFor } from "../core/async.ts";
 import { type ManualClock, systemClock } from "../core/clock.ts";
 import { jsonCopy } from "../core/json.ts";
 import { Refusal } from "../core/refusal.ts";
-import { checked } from "./inputs.ts";
+import { equals } from "../scenario/match.ts";
+import { checked, checkedChange, checkedFaults } from "./inputs.ts";
 import type { Controls } from "./interface.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 
@@ -31,15 +32,21 @@ export function createControls(mock: Lifecycle): Controls {
       return statusChanged.on(look);
     };
 
-  function clearJournal(): void {
-    journal.clear();
-    statusChanged.emit();
-  }
+  const setState = (patch: StatePatch) => session().player.project().setState(checked("state", patch));
 
   return {
     status: mock.status,
     state: () => jsonCopy(session().core.state.snapshot()),
-    setState: (patch) => session().player.project().setState(checked("state", patch)),
+    setState,
+    swapState(swap) {
+      const { expected, next } = checked("swap", swap);
+      const state: StatePatch = session().core.state.snapshot();
+      const isAsExpected = Object.entries(expected).every(([key, value]) =>
+        equals(jsonCopy(state[key as keyof StatePatch]), value),
+      );
+      if (isAsExpected) setState(next);
+      return isAsExpected;
+    },
     pushEvent: (name, payload) => session().player.project().pushEvent(checked("event", { name }).name, payload),
     emit: (emit) => session().player.chat().emit(checked("emit", emit)),
     nextApproval: (timeoutMs) => within("approval", oldest(approvals.pending), timeoutMs),
@@ -52,19 +59,30 @@ export function createControls(mock: Lifecycle): Controls {
       questions.settle(id, answers);
     },
     useScenario: mock.useScenario,
-    reset: () => mock.reset().then(clearJournal),
+    reset: () =>
+      mock
+        .reset()
+        .then(journal.reset)
+        .then(() => statusChanged.emit()),
     restart: async (options = {}) => mock.restart(checked("restart", options)),
     async setFaults(faults) {
-      mock.faults.set(checked("faults", faults));
+      mock.faults.replace(checkedFaults(faults));
+      await mock.settled();
+    },
+    async changeFaults(change) {
+      mock.faults.change(checkedChange(change, Object.keys(session().core.router.routes)));
       await mock.settled();
     },
     disrupt: async (disruption) => mock.disrupt(checked("disruption", disruption)),
     journal: (filter) => journal.read(checked("filter", filter ?? {})) as never,
     async waitFor(filter, timeoutMs) {
       const what = `journal entry that matches ${JSON.stringify(checked("filter", filter))}`;
-      return within(what, firstMatch(journal, filter), timeoutMs && checked("duration", timeoutMs)) as never;
+      return within(what, journal.firstMatch(filter), timeoutMs && checked("duration", timeoutMs)) as never;
     },
-    clearJournal,
+    clearJournal() {
+      journal.clear();
+      statusChanged.emit();
+    },
     async advance(ms) {
       if (!("advance" in clock)) throw new UserError("The clock is not manual: start the mock with a manual clock");
       await (clock as ManualClock).advance(checked("duration", ms));

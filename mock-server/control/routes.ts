@@ -22,6 +22,7 @@ function actions(controls: Controls): Actions {
     "POST /api/journal/clear": () => controls.clearJournal(),
     "POST /api/events": ({ name, payload }) => controls.pushEvent(name, payload),
     "POST /api/state": (patch) => controls.setState(patch),
+    "POST /api/state/swap": (swap) => ({ swapped: controls.swapState(swap), state: controls.state() }),
     "POST /api/conversation": (emit) => controls.emit(emit),
     "POST /api/approvals/:id": (decision, id) => controls.decide(id, decision),
     "POST /api/questions/:id": ({ answers }, id) => controls.answer(id, answers),
@@ -36,6 +37,7 @@ function actions(controls: Controls): Actions {
     "POST /api/restart": (options) => controls.restart(options),
     "GET /api/faults": () => ({ faults: controls.status().faults, kinds: FAULT_KINDS, disruptions: DISRUPTIONS }),
     "POST /api/faults": (faults) => controls.setFaults(faults),
+    "POST /api/faults/change": (change) => controls.changeFaults(change),
     "POST /api/disrupt": ({ disruption }) => controls.disrupt(disruption),
     "POST /api/clock": ({ advanceMs }) => controls.advance(advanceMs),
   };

@@ -9,11 +9,12 @@ import type { ScenarioDefinition } from "../scenario/define.ts";
 import { packageFile } from "./package-file.ts";
 import { isLoopbackOrigin } from "./server.ts";
 import { createSidecar } from "./sidecar.ts";
+import { signpost } from "./signpost.ts";
 
 // The parsers take long to load, and the default project needs none of them.
 const accept = async (given: string | ScenarioDefinition) => (await import("./scenario-file.ts")).acceptScenario(given);
 
-export function nodeAdapter({ cwd, like, corsOrigins = [] }: MockOptions): Adapter {
+export function nodeAdapter({ cwd, like, corsOrigins = [] }: MockOptions, controlOrigin: () => string): Adapter {
   const originAllowed = (origin: string) => like !== "pi" && (isLoopbackOrigin(origin) || corsOrigins.includes(origin));
   return {
     sha256: (text) => createHash("sha256").update(text).digest("hex"),
@@ -23,7 +24,8 @@ export function nodeAdapter({ cwd, like, corsOrigins = [] }: MockOptions): Adapt
       if (existsSync(source)) return { name: basename(source), file: resolve(source), ...(await accept(source)) };
       throw new UserError(`${source}: no such file`, `The built-in scenarios are ${BUILT_IN_SCENARIOS.join(", ")}.`);
     },
-    async serve(core, wrappers, { port, faults }) {
+    async serve(core, behaviours, { port, faults }) {
+      const wrappers = [...behaviours, signpost(controlOrigin)];
       const isStale = () => faults.now.staleDiscovery === true;
       const { start, publish, close } = createSidecar(core, { cwd, wrappers, originAllowed, isStale });
       return { port: (await start(port)).port, applyFaults: publish, close };

@@ -93,6 +93,44 @@ describe("the journal", () => {
     expect(JSON.stringify(mock.journal())).not.toContain(token.slice(0, 8));
   });
 
+  test.each(["dev", "a+b"])("hides the short token %s, also after a restart, and spares other words", async (token) => {
+    const mock = await mockFor({ token });
+    await mock.restart();
+    const encoded = encodeURIComponent(token);
+    const headers = { cookie: `sid=${token}; next=%2F%3Fsession%3D${encoded}`, "x-key": token };
+    for (const body of [
+      `key=${encoded}&x=1`,
+      `{token: '${token}'`,
+      `${token} `.repeat(9000),
+      `{"token" : "${token}"}`,
+    ]) {
+      await send(mock, `/cancel?key=${encoded}`, {}, { body, headers });
+    }
+    for (const spelling of [token, encoded]) expect(JSON.stringify(mock.journal())).not.toContain(spelling);
+    await call(mock, "conformance-echo", { text: `${token} server` }, { invokeId: token });
+    await send(mock, "/cancel", {}, { body: `${token}elop` });
+    const [json, text] = mock.journal({ kind: "exchange" }).slice(-2);
+    expect([json.request.body.args.text, text.request.body]).toEqual([`${token} server`, `${token}elop`]);
+  });
+
+  test("is cleared of all but what is still running, and tells a cut stream from a closed one", async () => {
+    const mock = await mockFor({ scenario: {} });
+    await listen(mock);
+    (await listen(mock, "/conversation/events")).response.destroy();
+    await mock.waitFor({ path: "/conversation/events", state: "done" });
+    const running = call(mock, "conformance-wait", { ms: 600_000 }, { invokeId: "slow" });
+    await mock.waitFor({ name: "tool.progress" });
+    mock.clearJournal();
+    expect(mock.journal().map(({ state }) => state)).toEqual(["streaming", "pending"]);
+    await send(mock, "/cancel", { invokeId: "slow" });
+    await running;
+    await mock.disrupt("drop-streams");
+    await mock.waitFor({ path: "/events", state: "dropped" });
+    expect(mock.journal({ status: 499 })).toHaveLength(1);
+    mock.clearJournal();
+    expect(mock.journal()).toEqual([]);
+  });
+
   test("has a feed that replays, goes on live, and resumes", async () => {
     const mock = await mockFor({ scenario: "empty" });
     await send(mock, "/health");
@@ -148,6 +186,19 @@ test("/sidecar follows a restart with the control token, also like pi", async ()
   ).toEqual({ text: "hi" });
 });
 
+test.each([undefined, "pi"])("the sidecar's own address names the inspector, like %s", async (like) => {
+  const mock = await mockFor({ like });
+  for (const [url, status] of [
+    [mock.url, 404],
+    [mock.origin, like ? 404 : 403],
+  ]) {
+    const response = await fetch(url);
+    const { error } = await response.json();
+    expect([response.status, error.split(" ").at(-1)]).toEqual([status, `${mock.control.origin}/`]);
+    expect(error).not.toContain(mock.token);
+  }
+});
+
 test("many mocks run side by side, each with its own state", async () => {
   const mocks = await Promise.all(Array.from({ length: 20 }, () => mockFor({ scenario: "empty" })));
   await Promise.all(mocks.map((mock, index) => call(mock, "todo", { action: "create", subject: `${index}` })));
@@ -169,4 +220,58 @@ test("a seed and a manual clock repeat a run exactly", async () => {
   const first = await run(7);
   expect(await run(7)).toBe(first);
   expect(await run(8)).not.toBe(first);
+});
+
+test("a swap sets the state only while it is as expected", async () => {
+  const mock = await mockFor({ scenario: { state: { goal: { a: 1, b: 2 } } } });
+  const swap = async (goal, next) => (await send(mock.control, "/api/state/swap", { expected: { goal }, next })).result;
+  expect(await swap({ a: 1 }, { goal: "lost" })).toMatchObject({ swapped: false, state: { goal: { a: 1, b: 2 } } });
+  expect(await swap({ b: 2, a: 1 }, { goal: "new" })).toMatchObject({ swapped: true, state: { goal: "new" } });
+});
+
+describe("a user's faults", () => {
+  const flaky = () => mockFor({ scenario: "flaky-network", clock: "manual" });
+  const routesOf = (mock) => mock.status().faults.errors?.map(({ route }) => route);
+
+  test("hold against the scenario's timeline, until a reset", async () => {
+    const mock = await flaky();
+    await mock.changeFaults({ set: { latencyMs: 5, crlf: false, noSession: true }, addError: { route: "/tools" } });
+    await mock.advance(14_000);
+    expect(mock.status().faults).toMatchObject({ latencyMs: 5, noSession: true, lateTurns: true });
+    expect([mock.status().faults.crlf, routesOf(mock)]).toEqual([undefined, ["/tools", "GET /state*"]]);
+    await mock.changeFaults({ removeError: mock.status().faults.errors[1] });
+    await mock.advance(7000);
+    expect(routesOf(mock)).toEqual(["/tools"]);
+    await mock.setFaults({ silentStreams: true });
+    await mock.advance(7000);
+    expect(mock.status().faults).toEqual({ silentStreams: true });
+    await mock.reset();
+    await mock.advance(7000);
+    expect([mock.status().faults.latencyMs, routesOf(mock)]).toEqual([300, ["GET /state*"]]);
+  });
+
+  test.each(["GET /state ", " get  /state", "/sta*", "* /state"])("fire on the route %j", async (route) => {
+    const mock = await mockFor();
+    await mock.changeFaults({ addError: { route, times: 1 } });
+    expect([(await send(mock, "/state")).status, (await send(mock, "/state")).status]).toEqual([500, 200]);
+  });
+
+  test.each([
+    ["state", "must be a path, with or without its method"],
+    ["http://127.0.0.1/state", "must be a path"],
+    ["GET /state?x=1", "only the path is compared: write GET /state"],
+    ["POST /state", "fits none of the sidecar's routes"],
+    ["/tools/a/b", "POST /tools/*"],
+  ])("cannot have the route %j, which no request fits", async (route, cause) => {
+    const mock = await mockFor();
+    await expect(mock.changeFaults({ addError: { route } })).rejects.toThrow(cause);
+    expect(mock.status().faults).toEqual({});
+  });
+
+  test("with a query are refused, and a scenario's are warned of", async () => {
+    const faults = { errors: [{ route: "/state?x=1" }] };
+    const mock = await mockFor({ scenario: { faults } });
+    expect(mock.warnings).toEqual([expect.stringContaining("never fires")]);
+    await expect(mock.setFaults(faults)).rejects.toThrow("has a query");
+  });
 });

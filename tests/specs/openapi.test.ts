@@ -125,6 +125,8 @@ test("the mock answers every route of its control API as control-openapi.json sa
   for (const path of ["/api/journal/clear", "/api/reset", "/api/restart"]) await api.send(200, path, {});
 
   await api.send(400, "/api/disrupt", { disruption: "flood" });
+  await api.send(200, "/api/state/swap", { expected: { goal: "another" }, next: { goal: null } });
+  await api.send(200, "/api/faults/change", { set: { crlf: false }, addError: { route: "/health", times: 1 } });
   await api.send(404, "/api/approvals/gone", { allow: true });
   await api.send(408, "/api/journal/wait", { name: "never", timeoutMs: 1 });
   expect(api.untried()).toEqual([]);

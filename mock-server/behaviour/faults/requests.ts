@@ -1,25 +1,23 @@
 // Latency, errors on a route, and a sidecar with no session.
-import type { RouteFault } from "../../../specs/scenario.ts";
 import { sleep, systemClock } from "../../core/clock.ts";
 import type { Request } from "../../core/exchange.ts";
 import type { Core } from "../../core/index.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { matchesGlob } from "../../scenario/match.ts";
 import type { Behaviour } from "../behaviour.ts";
 import type { FaultsInForce } from "./in-force.ts";
+import { routeFits } from "./route.ts";
 
 const NEEDS_SESSION = /^GET \/state(\/|$)|^POST \/(tools|conversation)\//;
 
 export function requestFaults(faults: FaultsInForce, { router }: Core): Behaviour {
   function refuseIfFaulty({ method, path }: Request): void {
-    const { errors = [], noSession } = faults.now;
     const route = `${method} ${path}`;
-    const fault = errors.find((error) => matchesGlob(error.route, /^[A-Z]/.test(error.route) ? route : path));
+    const fault = faults.useError((error) => routeFits(error.route, route));
     if (fault) {
-      if (fault.times !== undefined) faults.set({ ...faults.now, errors: afterOneUse(errors, fault) });
       throw new Refusal(fault.code ?? "internal", fault.message ?? "The mock was told to fail here", fault.status);
     }
-    if (noSession && NEEDS_SESSION.test(route)) throw new Refusal("no_context", "There is no active session");
+    if (faults.now.noSession && NEEDS_SESSION.test(route))
+      throw new Refusal("no_context", "There is no active session");
   }
 
   async function disturb(request: Request, latencyMs?: number): Promise<void> {
@@ -38,11 +36,4 @@ export function requestFaults(faults: FaultsInForce, { router }: Core): Behaviou
       return latencyMs || errors || noSession ? disturb(request, latencyMs) : undefined;
     },
   };
-}
-
-function afterOneUse(errors: RouteFault[], used: RouteFault): RouteFault[] | undefined {
-  const left = errors
-    .map((error) => (error === used ? { ...error, times: (error.times ?? 1) - 1 } : error))
-    .filter(({ times }) => times !== 0);
-  return left.length > 0 ? left : undefined;
 }

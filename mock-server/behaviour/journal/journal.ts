@@ -3,6 +3,7 @@ import type { JournalEntry, JournalFilter } from "../../../specs/control.ts";
 import { emitter } from "../../core/async.ts";
 import type { Clock } from "../../core/clock.ts";
 import { matchesGlob } from "../../scenario/match.ts";
+import { type Mask, maskFor } from "./mask.ts";
 import { type JournalRecord, present } from "./records.ts";
 
 /** Of each kind, so that a flood of one does not push out the other. */
@@ -15,13 +16,37 @@ export function createJournal(clock: Clock) {
   const noted = emitter<JournalRecord>();
   let lastId = 0;
   let revision = 0;
-  let clearedAt = 0;
+  let resetAt = 0;
+  let cleared = { at: 0, kept: [] as number[] };
+  /** They may be older than all that the rings hold. */
+  const running = new Set<JournalRecord>();
+  let firstToken: string | undefined;
   const records = () => [...rings.exchange.items, ...rings.event.items];
+  const isWanted = (record: JournalRecord, filter: JournalFilter) => record.id > resetAt && matches(record, filter);
+  const read = (filter: JournalFilter = {}): JournalEntry[] =>
+    records()
+      .filter((record) => isWanted(record, filter))
+      .sort((a, b) => a.id - b.id)
+      .map(present);
+
+  function clear(): void {
+    cleared = { at: lastId, kept: [...running].map(({ id }) => id) };
+    Object.assign(rings, { exchange: ring(), event: ring() });
+    running.forEach(rings.exchange.add);
+  }
+
   return {
     stamp: () => ({ id: ++lastId, at: clock.now() }),
+    /** The first token goes on opening the control port after a restart, so it stays hidden too. */
+    maskWith(token: string): Mask {
+      firstToken ??= token;
+      return maskFor([token, firstToken]);
+    },
     /** Adds a record, or tells that it has changed. */
     note(record: JournalRecord): void {
-      if (record.id <= clearedAt) return;
+      if (record.id <= cleared.at && !running.has(record)) return;
+      if (record.kind === "exchange" && record.durationMs === undefined) running.add(record);
+      else if (record.revision > 0) running.delete(record);
       if (record.revision === 0) rings[record.kind].add(record);
       record.revision = ++revision;
       noted.emit(record);
@@ -32,15 +57,19 @@ export function createJournal(clock: Clock) {
       records()
         .filter((record) => record.revision > seen || seen > revision)
         .sort((a, b) => a.revision - b.revision),
-    read: (filter: JournalFilter = {}): JournalEntry[] =>
-      records()
-        .filter((record) => matches(record, filter))
-        .sort((a, b) => a.id - b.id)
-        .map(present),
-    clearedAt: () => clearedAt,
-    clear(): void {
-      clearedAt = lastId;
-      Object.assign(rings, { exchange: ring(), event: ring() });
+    read,
+    /** Watches for the first entry that matches, in the manner of `waitFor`. */
+    firstMatch: (filter: JournalFilter) => (found: (entry: JournalEntry) => void) => {
+      const [past] = read(filter);
+      if (past) found(past);
+      return noted.on((record) => isWanted(record, filter) && found(present(record)));
+    },
+    cleared: () => structuredClone(cleared),
+    clear,
+    /** Only the feed goes on showing what is still running, so that one test never reads the traffic of the last. */
+    reset(): void {
+      clear();
+      resetAt = lastId;
     },
   };
 }
@@ -61,15 +90,6 @@ function matches(
     fits(status, record.status) &&
     matchesGlob(path ?? "*", record.url.split("?", 1).join())
   );
-}
-
-/** Watches for the first entry that matches, in the manner of `waitFor`. */
-export function firstMatch(journal: Journal, filter: JournalFilter) {
-  return (found: (entry: JournalEntry) => void): (() => void) => {
-    const [past] = journal.read(filter);
-    if (past) found(past);
-    return journal.watch((record) => matches(record, filter) && found(present(record)));
-  };
 }
 
 function ring() {

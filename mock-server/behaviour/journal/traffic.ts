@@ -7,10 +7,11 @@ import { bounded, type ExchangeRecord } from "./records.ts";
 
 /** Writes a sidecar's traffic into the journal. */
 export function journalled(journal: Journal, { events, conversation, settings: { token, clock } }: Core): Behaviour {
+  const mask = journal.maskWith(token);
   for (const [stream, log] of [["events", events] as const, ["conversation", conversation] as const]) {
     log.published.on(({ id: eventId, name, data }) => {
       const { id, at } = journal.stamp();
-      journal.note({ kind: "event", id, at, revision: 0, token, stream, name, eventId, data: bounded(data, token) });
+      journal.note({ kind: "event", id, at, revision: 0, mask, stream, name, eventId, data: bounded(data, mask) });
     });
   }
 
@@ -22,7 +23,7 @@ export function journalled(journal: Journal, { events, conversation, settings: {
       id,
       at,
       revision: 0,
-      token,
+      mask,
       method,
       url,
       requestHeaders,
@@ -44,7 +45,7 @@ export function journalled(journal: Journal, { events, conversation, settings: {
     });
     request.read = async (limit) => {
       const chunks = await read(limit);
-      record.requestBody = bounded(textOf(chunks, { ignoreBOM: true }), token);
+      record.requestBody = bounded(textOf(chunks, { ignoreBOM: true }), mask);
       journal.note(record);
       return chunks;
     };
@@ -54,7 +55,7 @@ export function journalled(journal: Journal, { events, conversation, settings: {
         if (record.state === "pending") {
           record.status = reply.status;
           record.responseHeaders = reply.headers;
-          record.responseBody = bounded(`${reply.body}`, token);
+          record.responseBody = bounded(`${reply.body}`, mask);
           end("done");
         }
         wire.send(reply);
@@ -64,6 +65,10 @@ export function journalled(journal: Journal, { events, conversation, settings: {
           journal.note(Object.assign(record, { state: "streaming", status, responseHeaders }));
         }
         wire.open(status, responseHeaders);
+      },
+      end(how = "cleanly") {
+        if (how !== "cleanly") end("dropped");
+        wire.end(how);
       },
     };
   }

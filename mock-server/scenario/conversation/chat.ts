@@ -37,6 +37,7 @@ export function createChat({ core, output, warn, scenario, project: currentProje
   const script = () => scenario().definition.conversation ?? {};
   let queue = Promise.resolve();
   let waiting = 0;
+  let received = 0;
   let lastSeq = 0;
   let lastKind: AdapterEmit["kind"] | undefined;
   let snapshot: SessionSnapshot | undefined;
@@ -102,7 +103,8 @@ export function createChat({ core, output, warn, scenario, project: currentProje
       emit({ kind: "turn", turn: { id, role: "user", origin, parts, timestamp: timestamp({ now }), seq } });
       const reply = script().replies?.find(({ when = "" }) => text.toLowerCase().includes(when.toLowerCase()));
       const steps = reply?.steps ?? NO_REPLY;
-      enqueue(() => (typeof steps === "function" ? steps(text, speaker().project) : fill(steps, { text })));
+      const count = ++received;
+      enqueue(() => (typeof steps === "function" ? steps(text, speaker().project) : fill(steps, { text, count })));
       return { turnId: id };
     },
   };
