@@ -40,6 +40,11 @@ export function App() {
               <strong>The mock is not answering.</strong> This page reconnects when it is back on {location.host}.
             </p>
           )}
+          {status.down && !isDown && (
+            <p class="banner bad" role="alert">
+              <strong>The restart failed, and no sidecar is running.</strong> {status.down}
+            </p>
+          )}
           {status.scenario.error && (
             <p class="banner warn" role="alert">
               <strong>The scenario's last edit was not loaded.</strong> {status.scenario.error}
@@ -58,9 +63,10 @@ export function App() {
 }
 
 /** All that makes requests fail for a while. A route error that is counted ends with the failure that it causes. */
-const conditionsOf = ({ sidecar, epoch, faults }: MockStatus, isDown: boolean) =>
+const conditionsOf = ({ sidecar, down, epoch, faults }: MockStatus, isDown: boolean) =>
   JSON.stringify([
     isDown,
+    down,
     sidecar.sessionId,
     epoch,
     faults.noSession,

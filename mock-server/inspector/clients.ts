@@ -16,7 +16,8 @@ type Command = {
   [Route in keyof ControlRoutes]: Route extends `POST ${infer Path}` ? Path : never;
 }[keyof ControlRoutes];
 type BodyOf<Path extends Command> = ControlRoutes[`POST ${Path}`] extends { body: infer Body } ? Body : object;
+type ResultOf<Path extends Command> = ControlRoutes[`POST ${Path}`]["result"];
 
 export function command<Path extends Command>(path: Path, body: BodyOf<Path> & object, id = "") {
-  return control.post(path.replace(":id", encodeURIComponent(id)), body);
+  return control.post<ResultOf<Path>>(path.replace(":id", encodeURIComponent(id)), body);
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { MockStatus } from "../../specs/control.ts";
 import { command } from "./clients.ts";
-import { countFaults } from "./faults/faults-view.tsx";
+import { countFaults } from "./faults/use-faults.ts";
 import { Badge, Problem } from "./ui/feedback.tsx";
 import { Icon } from "./ui/icon.tsx";
 import { useAction } from "./ui/use-action.ts";
@@ -44,7 +44,7 @@ export function Sidebar({ view, status, isDown }: { view: View; status: MockStat
         ))}
       </nav>
       <ScenarioControls status={status} />
-      <Address url={status.sidecar.url} isDown={isDown} />
+      <Address url={status.sidecar.url} isDown={isDown || status.down !== undefined} />
     </aside>
   );
 }

@@ -13,16 +13,21 @@ export function useMock() {
   const [journal, setJournal] = useState<JournalEntry[]>([]);
 
   const connection = useFollow(({ signal, onStatus }) => {
-    const entries = new Map<number, JournalEntry>();
-    let clearedAt = 0;
+    let entries = new Map<number, JournalEntry>();
+    let latest: MockStatus | undefined;
     let redraw: ReturnType<typeof setTimeout> | undefined;
 
     // However fast the entries come, the page draws them a few times a second.
     function publish() {
       redraw = undefined;
       const newestFirst = [...entries.values()].sort((a, b) => b.id - a.id);
-      const kept = newestFirst.filter(({ id }) => id > clearedAt).slice(0, KEPT_ENTRIES);
-      for (const { id } of newestFirst.slice(kept.length)) entries.delete(id);
+      const isCleared = ({ id }: JournalEntry) =>
+        latest && id <= latest.journalClearedAt && !latest.journalKept.includes(id);
+      const isRunning = (entry: JournalEntry) => entry.kind === "exchange" && entry.durationMs === undefined;
+      const kept = newestFirst.filter(
+        (entry, index) => !isCleared(entry) && (index < KEPT_ENTRIES || isRunning(entry)),
+      );
+      entries = new Map(kept.map((entry) => [entry.id, entry]));
       setJournal(kept);
     }
 
@@ -30,13 +35,13 @@ export function useMock() {
       signal,
       onStatus(stream) {
         // The feed replays its journal, which after a new start of the mock is another one.
-        if (stream.state === "open") entries.clear();
+        if (stream.state === "open") [entries, latest] = [new Map(), undefined];
         onStatus(stream);
       },
       onEvent({ name, data }) {
         if (name === "status") {
-          clearedAt = (data as MockStatus).journalClearedAt;
-          setStatus(data as MockStatus);
+          latest = data as MockStatus;
+          setStatus(latest);
         } else {
           entries.set((data as JournalEntry).id, data as JournalEntry);
         }

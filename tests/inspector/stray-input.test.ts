@@ -71,7 +71,6 @@ describe.skipIf(noBrowser)("the inspector acts on what was meant", () => {
       await button(todos, "Edit").click();
       await field(todos, "todos as JSON").fill("[]");
       await client.invoke("todo", { action: "create", subject });
-      await shows(todos.locator("header"), String(mock.state().todos.length));
       await button(todos, "Save").click();
       await shows(todos.getByRole("alert"), "has changed since");
       expect(mock.state().todos.at(-1).subject).toBe(subject);
@@ -80,6 +79,9 @@ describe.skipIf(noBrowser)("the inspector acts on what was meant", () => {
     await button(todos, "Discard my edit and load it").click();
     expect(await field(todos, "todos as JSON").inputValue()).toContain("Newer");
     await button(todos, "Save").click();
+    await button(todos, "Edit").waitFor();
+    // The view does not even hear of this one.
+    await mock.setFaults({ silentStreams: true });
     await editBehind("Newest");
     await button(todos, "Overwrite it").click();
     await expect.poll(() => mock.state().todos, WAIT).toEqual([]);
@@ -120,6 +122,20 @@ describe.skipIf(noBrowser)("the inspector acts on what was meant", () => {
     const topRow = () =>
       page.evaluate(([x, y]) => document.elementFromPoint(x, y).closest("button")?.textContent, [300, 70]);
     await expect.poll(topRow, WAIT).toContain("new.199");
+  });
+
+  it("leaves the user's faults alone under flaky-network", async () => {
+    const { mock, page } = await open({ view: "faults", scenario: "flaky-network", clock: "manual" });
+    await field(page, "No session").check();
+    await field(page, "CRLF").uncheck();
+    await expect.poll(() => mock.status().faults.crlf, WAIT).toBeUndefined();
+    await mock.advance(7000);
+    await button(page, "Remove GET /state*").waitFor();
+    expect([await field(page, "No session").isChecked(), await field(page, "CRLF").isChecked()]).toEqual([true, false]);
+    await button(page, "Turn all off").click();
+    await expect.poll(() => mock.status().faults, WAIT).toEqual({});
+    await mock.advance(7000);
+    expect(mock.status().faults).toEqual({});
   });
 
   it("keeps the open entry when a new start of the mock gives its id to another", async () => {

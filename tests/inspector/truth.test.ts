@@ -1,5 +1,9 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { listen } from "../mock/support.ts";
 import { noBrowser } from "../support/browser.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { button, callTool, field, GUARDED, newestCall, say, shows, startAgain, useInspector, WAIT } from "./support.ts";
 
 describe.skipIf(noBrowser)("the inspector shows what is so", () => {
@@ -56,6 +60,77 @@ describe.skipIf(noBrowser)("the inspector shows what is so", () => {
     await shows(page.getByRole("alert"), "no_context");
     await next.setFaults({});
     await page.getByRole("alert").waitFor({ state: "detached" });
+  });
+
+  it("says that a restart failed, until one succeeds", async () => {
+    const cwd = scratchFolder();
+    const { page } = await open({ cwd });
+    // A file where its folder was keeps the next sidecar from publishing its address.
+    const folder = join(cwd, ".workflow");
+    rmSync(folder, { recursive: true });
+    writeFileSync(folder, "");
+    await button(page, "Restart").click();
+    await shows(page.getByRole("main"), "no sidecar is running");
+    await shows(page.getByRole("complementary"), "Offline");
+    rmSync(folder);
+    await button(page, "Restart").click();
+    await shows(page.getByRole("complementary"), "127.0.0.1");
+    await expect.poll(() => page.getByRole("alert").count(), WAIT).toBe(0);
+  });
+
+  it("lists a route error only until it is used up, and does not arm it again", async () => {
+    const { mock, page, client } = await open({ view: "faults" });
+    const errors = page.getByRole("region", { name: "Route errors" });
+    await field(page, "Route").fill("GET /tools?all");
+    await button(page, "Add").click();
+    await shows(errors.getByRole("alert"), "write GET /tools");
+    await field(page, "Route").fill("GET /tools ");
+    // Used up at once, as by a GUI that polls.
+    await page.route(
+      "**/api/faults/change",
+      async (route) => {
+        const response = await route.fetch();
+        await expect(client.tools()).rejects.toMatchObject({ status: 500 });
+        await route.fulfill({ response });
+      },
+      { times: 1 },
+    );
+    await button(page, "Add").click();
+    await errors.getByRole("alert").waitFor({ state: "detached" });
+    await field(page, "CRLF").check();
+    await expect.poll(() => mock.status().faults, WAIT).toEqual({ crlf: true });
+    await button(page, "Remove GET /tools").waitFor({ state: "detached" });
+  });
+
+  it("puts the number in force back in a box whose text was not taken", async () => {
+    const { page } = await open({ view: "faults", scenario: { faults: { dropStreamsAfter: 7 } } });
+    const box = page.getByRole("spinbutton", { name: "Drop streams" });
+    for (const [text, key] of [
+      ["-1", "Tab"],
+      ["1.5", "Enter"],
+      ["1e", "Tab"],
+    ]) {
+      await box.selectText();
+      await page.keyboard.type(text);
+      await box.press(key);
+      await expect.poll(() => box.inputValue(), WAIT).toBe("7");
+    }
+    await shows(page.getByRole("alert"), "must be integer");
+  });
+
+  it("keeps a running stream through Clear and Reset, and marks it when it is dropped", async () => {
+    const { mock, page } = await open({ scenario: {}, before: (client) => client.health() });
+    await listen(mock);
+    const rows = page.getByRole("listbox").getByRole("option");
+    for (const name of ["Clear", "Reset"]) {
+      mock.pushEvent("old");
+      await rows.filter({ hasText: "old" }).waitFor();
+      await button(page, name).click();
+      await expect.poll(() => rows.filter({ hasText: /old|health/ }).count(), WAIT).toBe(0);
+      await shows(rows.last(), "live");
+    }
+    await mock.disrupt("drop-streams");
+    await shows(rows.last(), "dropped");
   });
 
   it("comes back to life after its stream was answered with 404", async () => {

@@ -1,9 +1,8 @@
 import type { Part } from "../../../specs/conversation/index.ts";
 import { duration, facts } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
-import { ToolCard } from "./tool-card.tsx";
 
-export function PartView({ part }: { part: Part }) {
+export function PartView({ part }: { part: Exclude<Part, { type: "tool-call" }> }) {
   switch (part.type) {
     case "text":
       return (
@@ -22,8 +21,6 @@ export function PartView({ part }: { part: Part }) {
           <p class="prose reasoning">{part.text}</p>
         </details>
       );
-    case "tool-call":
-      return <ToolCard call={part.call} />;
     case "file":
       return <Reference kind="File" title={facts(part.filename, part.mediaType)} url={part.url} />;
     case "source-url":

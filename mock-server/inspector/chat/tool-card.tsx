@@ -1,9 +1,8 @@
+import type { ComponentChildren } from "preact";
 import type { SubagentRecord, SubagentStatus, ToolCall, ToolState } from "../../../specs/conversation/index.ts";
 import { Badge, type Tone } from "../ui/feedback.tsx";
 import { brief, count, duration, facts } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
-import { Previews } from "./previews.tsx";
-import { inOrder, Transcript } from "./transcript.tsx";
 
 const TONES: Record<ToolState | SubagentStatus, Tone> = {
   pending: "neutral",
@@ -17,7 +16,8 @@ const TONES: Record<ToolState | SubagentStatus, Tone> = {
   stopped: "neutral",
 };
 
-export function ToolCard({ call }: { call: ToolCall }) {
+/** Its children are what its subagent has said, if it has one. */
+export function ToolCard({ call, children }: { call: ToolCall; children: ComponentChildren }) {
   const source = call.mcpServer ?? call.skill?.skillName;
   return (
     <section class="card tool-card" aria-label={`Tool ${call.name}`}>
@@ -35,7 +35,7 @@ export function ToolCard({ call }: { call: ToolCall }) {
         </div>
       </details>
       {call.errorText && <p class="prose failure">{call.errorText}</p>}
-      {call.subagent && <Subagent record={call.subagent} toolCallId={call.toolCallId} />}
+      {call.subagent && <Subagent record={call.subagent}>{children}</Subagent>}
     </section>
   );
 }
@@ -50,7 +50,7 @@ function Labelled({ label, value }: { label: string; value: unknown }) {
   );
 }
 
-function Subagent({ record, toolCallId }: { record: SubagentRecord; toolCallId: string }) {
+function Subagent({ record, children }: { record: SubagentRecord; children: ComponentChildren }) {
   const { totalTokens, toolUses, durationMs } = record.usage ?? {};
   const usage = facts(
     totalTokens && count(totalTokens, "token"),
@@ -65,8 +65,7 @@ function Subagent({ record, toolCallId }: { record: SubagentRecord; toolCallId: 
         <span class="hint clipped spacer">{record.status === "running" ? record.progress.at(-1) : usage}</span>
         <Badge tone={TONES[record.status]}>{record.status}</Badge>
       </header>
-      <Transcript items={inOrder(record.transcript)} />
-      <Previews of={toolCallId} />
+      {children}
     </section>
   );
 }

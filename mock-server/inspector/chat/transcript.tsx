@@ -3,6 +3,8 @@ import type { SystemNotice, Turn } from "../../../specs/conversation/index.ts";
 import { OrJson } from "../ui/or-json.tsx";
 import { Notice } from "./notice.tsx";
 import { PartView } from "./part.tsx";
+import { Previews } from "./previews.tsx";
+import { ToolCard } from "./tool-card.tsx";
 
 type Item = Turn | SystemNotice;
 
@@ -47,9 +49,16 @@ function TurnView({ turn: { role, origin, parts } }: { turn: Turn }) {
       {role === "user" && !isUsual && (
         <span class="caption">{origin.kind.replace("subagent-", "").replace("-", " ")}</span>
       )}
-      {parts.map((part) => (
-        <PartView part={part} />
-      ))}
+      {parts.map((part) =>
+        part.type === "tool-call" ? (
+          <ToolCard call={part.call}>
+            <Transcript items={inOrder(part.call.subagent?.transcript ?? [])} />
+            <Previews of={part.call.toolCallId} />
+          </ToolCard>
+        ) : (
+          <PartView part={part} />
+        ),
+      )}
     </article>
   );
 }

@@ -4,32 +4,20 @@ import { DISRUPTIONS, type Disruption, FAULT_KINDS, type Faults } from "../../..
 import { command } from "../clients.ts";
 import { Problem } from "../ui/feedback.tsx";
 import { useAction } from "../ui/use-action.ts";
+import { NumberBox } from "./number-box.tsx";
 import { RouteErrors } from "./route-errors.tsx";
+import { ALL_OFF, useFaults } from "./use-faults.ts";
 
-const isOn = (value: Faults[keyof Faults]) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-
-export const countFaults = (faults: Faults) => Object.values(faults).filter(isOn).length;
+const DONE_SHOWN_MS = 3000;
 
 export function FaultsView({ inForce }: { inForce: Faults }) {
-  // Each request replaces all faults, so a second change must build on the first before the mock has confirmed it.
-  const [faults, setFaults] = useState(inForce);
-  const [happened, setHappened] = useState<string>();
-  useEffect(() => setFaults(inForce), [JSON.stringify(inForce)]);
-  const { run, error } = useAction();
-
-  async function replace(next: Faults) {
-    setFaults(next);
-    if (!(await run(() => command("/api/faults", next)))) setFaults(inForce);
-  }
-  const disrupt = (name: string) =>
-    run(() => command("/api/disrupt", { disruption: name as Disruption }).then(() => setHappened(name)));
-
+  const { faults, set, error } = useFaults(inForce);
   return (
     <>
       <header class="toolbar">
         <h1>Faults</h1>
-        <span class="hint spacer">They hit every client of the sidecar, the other views of this page included.</span>
-        <button type="button" onClick={() => replace({})}>
+        <span class="hint spacer">They hit every client, this page included. Yours overrule the scenario's.</span>
+        <button type="button" onClick={() => set(ALL_OFF)}>
           Turn all off
         </button>
       </header>
@@ -39,19 +27,18 @@ export function FaultsView({ inForce }: { inForce: Faults }) {
           <Group title="Until turned off">
             {Object.entries(FAULT_KINDS).map(([name, { type, ...kind }]) => {
               const value = faults[name as keyof Faults];
-              const set = (value: unknown) => replace({ ...faults, [name]: value || undefined });
               if (type === "routes") return null;
               return (
                 <Setting id={name} {...kind}>
                   {type === "number" ? (
-                    <NumberBox id={name} value={Number(value ?? 0)} onChange={set} />
+                    <NumberBox id={name} value={Number(value ?? 0)} onChange={(number) => set({ [name]: number })} />
                   ) : (
                     <input
                       id={name}
                       type="checkbox"
                       class="switch"
-                      checked={isOn(value)}
-                      onChange={() => set(!value)}
+                      checked={Boolean(value)}
+                      onChange={() => set({ [name]: !value })}
                     />
                   )}
                 </Setting>
@@ -59,22 +46,41 @@ export function FaultsView({ inForce }: { inForce: Faults }) {
             })}
           </Group>
           <Group title={FAULT_KINDS.errors.label}>
-            <RouteErrors errors={faults.errors ?? []} onChange={(errors) => replace({ ...faults, errors })} />
+            <RouteErrors errors={inForce.errors ?? []} />
           </Group>
           <Group title="Once">
-            {Object.entries(DISRUPTIONS).map(([name, kind]) => (
-              <Setting {...kind}>
-                <span class="hint" role="status">
-                  {happened === name && "Done"}
-                </span>
-                <button type="button" aria-label={`Trigger: ${kind.label}`} onClick={() => disrupt(name)}>
-                  Trigger
-                </button>
-              </Setting>
-            ))}
+            <Disruptions />
           </Group>
         </div>
       </div>
+    </>
+  );
+}
+
+function Disruptions() {
+  const [done, setDone] = useState<string>();
+  const { run, error } = useAction();
+  useEffect(() => {
+    const timer = setTimeout(() => setDone(undefined), DONE_SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [done]);
+  async function disrupt(name: string) {
+    setDone(undefined);
+    if (await run(() => command("/api/disrupt", { disruption: name as Disruption }))) setDone(name);
+  }
+  return (
+    <>
+      {Object.entries(DISRUPTIONS).map(([name, kind]) => (
+        <Setting {...kind}>
+          <span class="hint" role="status">
+            {done === name && "Done"}
+          </span>
+          <button type="button" aria-label={`Trigger: ${kind.label}`} onClick={() => disrupt(name)}>
+            Trigger
+          </button>
+        </Setting>
+      ))}
+      <Problem error={error} />
     </>
   );
 }
@@ -99,22 +105,5 @@ function Setting(props: { id?: string; label: string; description: string; child
       </div>
       {props.children}
     </div>
-  );
-}
-
-/** Holds its own text, so that a redraw does not undo what is being typed. */
-function NumberBox({ id, value, onChange }: { id: string; value: number; onChange: (value: number) => void }) {
-  const [text, setText] = useState("");
-  useEffect(() => setText(value ? String(value) : ""), [value]);
-  return (
-    <input
-      id={id}
-      type="number"
-      min={0}
-      placeholder="Off"
-      value={text}
-      onInput={(e) => setText(e.currentTarget.value)}
-      onChange={({ currentTarget: box }) => box.reportValidity() && onChange(Number(box.value))}
-    />
   );
 }

@@ -1,32 +1,30 @@
-import type { RouteFault } from "../../../specs/control.ts";
+import type { FaultChange, RouteFault } from "../../../specs/control.ts";
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
-import { Badge } from "../ui/feedback.tsx";
+import { command } from "../clients.ts";
+import { Badge, Problem } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
 import { count, facts } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
+import { useSettling } from "../ui/stray-clicks.ts";
+import { useAction } from "../ui/use-action.ts";
 import { useKept } from "../ui/use-kept.ts";
 
-export function RouteErrors({ errors, onChange }: { errors: RouteFault[]; onChange: (errors: RouteFault[]) => void }) {
+export function RouteErrors({ errors }: { errors: RouteFault[] }) {
   const [route, setRoute] = useKept("error route", "GET /state");
   const [code, setCode] = useKept("error code", "internal");
   const [times, setTimes] = useKept("error times", "1");
-  const add = () => onChange([...errors, { route, code, times: Number(times) || undefined }]);
+  const { run, error } = useAction();
+  const change = (change: FaultChange) => run(() => command("/api/faults/change", change));
+  const add = () => change({ addError: { route, code, times: Number(times) || undefined } });
   return (
     <>
       {errors.map((fault, index) => (
-        <div class="setting">
-          <span class="mono clipped spacer">{fault.route}</span>
-          <Badge tone="bad">{facts(fault.status, fault.code) || "internal"}</Badge>
-          <span class="hint end">{fault.times ? count(fault.times, "time") : "always"}</span>
-          <button
-            type="button"
-            class="quiet"
-            aria-label={`Remove ${fault.route}`}
-            onClick={() => onChange(errors.toSpliced(index, 1))}
-          >
-            <Icon name="close" />
-          </button>
-        </div>
+        <Listed
+          key={`${index} ${fault.route} ${fault.code}`}
+          fault={fault}
+          position={index}
+          onRemove={() => change({ removeError: fault })}
+        />
       ))}
       <Form key="add" label="Add a route error" class="route-error" onSubmit={add}>
         <label class="field">
@@ -53,7 +51,22 @@ export function RouteErrors({ errors, onChange }: { errors: RouteFault[]; onChan
         </label>
         <button type="submit">Add</button>
         <p class="hint">In a route, * stands for any text.</p>
+        <Problem error={error} />
       </Form>
     </>
+  );
+}
+
+function Listed({ fault, position, onRemove }: { fault: RouteFault; position: number; onRemove: () => void }) {
+  const row = useSettling<HTMLDivElement>(position);
+  return (
+    <div ref={row} class="setting">
+      <span class="mono clipped spacer">{fault.route}</span>
+      <Badge tone="bad">{facts(fault.status, fault.code) || "internal"}</Badge>
+      <span class="hint end">{fault.times ? count(fault.times, "time") : "always"}</span>
+      <button type="button" class="quiet" aria-label={`Remove ${fault.route}`} onClick={onRemove}>
+        <Icon name="close" />
+      </button>
+    </div>
   );
 }

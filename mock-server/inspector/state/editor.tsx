@@ -15,22 +15,29 @@ export interface Edit {
 
 interface Props {
   name: keyof StatePatch;
-  value: unknown;
   edit: Edit;
   takesFocus: boolean;
   onChange: (edit: Edit) => void;
   onSaved: () => void;
 }
 
-export function Editor({ name, value, edit, takesFocus, onChange, onSaved }: Props) {
-  const [isInConflict, setIsInConflict] = useState(false);
+export function Editor({ name, edit, takesFocus, onChange, onSaved }: Props) {
+  /** Set when a save was refused. */
+  const [conflict, setConflict] = useState<{ newer: unknown }>();
   const { run, error } = useAction();
-  const write = () => command("/api/state", { [name]: parseJson(edit.text, "The value") }).then(onSaved);
-  const save = () => run(() => (pretty(value) === pretty(edit.base) ? write() : setIsInConflict(true)));
-  function takeNewer() {
-    onChange({ text: pretty(value), base: value });
-    setIsInConflict(false);
+
+  async function saveIf(expected: StatePatch) {
+    const next = { [name]: parseJson(edit.text, "The value") };
+    const { swapped, state } = await command("/api/state/swap", { expected, next });
+    if (swapped) onSaved();
+    else setConflict({ newer: state[name] });
   }
+  const save = () => run(() => saveIf({ [name]: edit.base }));
+  function takeNewer() {
+    onChange({ text: pretty(conflict?.newer), base: conflict?.newer });
+    setConflict(undefined);
+  }
+
   return (
     <Form label={`Edit ${name}`} class="stack tight" onSubmit={save} takesFocus={takesFocus}>
       <Text code aria-label={`${name} as JSON`} value={edit.text} onChange={(text) => onChange({ ...edit, text })} />
@@ -41,13 +48,13 @@ export function Editor({ name, value, edit, takesFocus, onChange, onSaved }: Pro
         <span class="hint">Ctrl+Enter</span>
       </div>
       <Problem error={error} />
-      {isInConflict && (
+      {conflict && (
         <div ref={reveal} class="conflict warn stack tight">
           <p role="alert">
             <strong>Not saved.</strong> <code>{name}</code> has changed since you began to edit it.
           </p>
           <div class="row wraps">
-            <button type="button" onClick={() => run(write)}>
+            <button type="button" onClick={() => run(() => saveIf({}))}>
               Overwrite it
             </button>
             <button type="button" onClick={takeNewer}>
@@ -56,7 +63,7 @@ export function Editor({ name, value, edit, takesFocus, onChange, onSaved }: Pro
           </div>
           <details>
             <summary>The newer value</summary>
-            <Json value={value} />
+            <Json value={conflict.newer} />
           </details>
         </div>
       )}

@@ -31,7 +31,7 @@ export function StateCard({ name, value }: { name: keyof StatePatch; value: unkn
         </button>
       </header>
       {edit ? (
-        <Editor name={name} value={value} edit={edit} takesFocus={wasOpenedNow} onChange={setEdit} onSaved={close} />
+        <Editor name={name} edit={edit} takesFocus={wasOpenedNow} onChange={setEdit} onSaved={close} />
       ) : name === "todos" && isTodoList(value) ? (
         <TodoList todos={value} />
       ) : (

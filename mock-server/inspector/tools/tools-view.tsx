@@ -1,5 +1,5 @@
 import { useContext, useEffect, useState } from "preact/hooks";
-import { isEvent } from "../../../client/index.ts";
+import type { RunningCall } from "../../../client/index.ts";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
 import { Badge, Empty, Problem, StreamProblem } from "../ui/feedback.tsx";
@@ -14,7 +14,8 @@ import type { Call, Calls } from "./use-calls.ts";
 
 export function ToolsView({ calls }: { calls: Calls }) {
   const { tools, error, load } = useTools();
-  const { progress, connection } = useProgress();
+  const [running, setRunning] = useState<RunningCall[]>([]);
+  const connection = useFollow((options) => sidecar.followCalls({ ...options, onCalls: setRunning }));
   const [search, setSearch] = useKept("tools filter", "");
   const [picked, setPicked] = useKept("tool", "");
   const found = tools.filter(({ name }) => contains(name, search));
@@ -67,7 +68,7 @@ export function ToolsView({ calls }: { calls: Calls }) {
                 <CallCard
                   key={call.invokeId}
                   call={call}
-                  progress={progress.get(call.invokeId)}
+                  progress={running.find(({ invokeId }) => invokeId === call.invokeId)?.progress}
                   onReuse={() => reuse(call)}
                 />
               ))}
@@ -99,22 +100,4 @@ function useTools() {
   const load = () => run(async () => setTools(await sidecar.tools()));
   useEffect(() => void load(), [useContext(Conditions)]);
   return { tools, error, load };
-}
-
-const TRACKED_CALLS = 100;
-
-/** The newest progress report of each recent call, by `invokeId`. */
-function useProgress() {
-  const [progress, setProgress] = useState(new Map<string, unknown>());
-  const connection = useFollow((options) =>
-    sidecar.followEvents({
-      ...options,
-      onEvent(event) {
-        if (!isEvent(event, "tool.progress")) return;
-        const { invokeId, partial } = event.data;
-        setProgress((known) => new Map([...known].slice(-TRACKED_CALLS)).set(invokeId, partial));
-      },
-    }),
-  );
-  return { progress, connection };
 }

@@ -11,7 +11,7 @@ export interface Call {
   ending?: { result?: InvokeResult; error?: Error; durationMs: number };
 }
 
-/** Each call holds one of the browser's six connections, and a cancel or an approval needs a free one. */
+/** A browser sends six calls at once for all its tabs together. One more would look as if it ran, and only be queued. */
 const MAX_RUNNING = 3;
 const KEPT_CALLS = 30;
 
