@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import manifest from "../../package.json" with { type: "json" };
+import { testExample } from "./example.ts";
 import { inEmptyProject, type Project, packTarball } from "./install.ts";
 import { importsOf, SAMPLES } from "./samples.ts";
 
@@ -65,6 +66,7 @@ await inEmptyProject(async (project) => {
   await step("publint", () => run`publint run ${tarball} --strict`);
   await step("are the types wrong", () => run`attw ${tarball} --profile esm-only`);
   await use(tarball, project);
+  await step("the example", () => testExample(tarball));
 });
 await inEmptyProject(async (project) => {
   console.log("The git URL");

@@ -1,0 +1,27 @@
+import type { LiveState, Part } from "ucl-conformance/conversation";
+import { client } from "./agent.ts";
+import { TextForm } from "./text-form.tsx";
+
+function textOf(part: Part): string {
+  if (part.type === "tool-call") return `[${part.call.name}: ${part.call.state}]`;
+  return part.type === "text" ? part.text : "";
+}
+
+export function Chat({ view, previews }: LiveState) {
+  return (
+    <section>
+      <h2>Chat</h2>
+      {view.turns.map(({ id, role, parts }) => (
+        <p key={id} className={role}>
+          {parts.map(textOf).join(" ").trim()}
+        </p>
+      ))}
+      {previews.map(({ messageId, blocks }) => (
+        <p key={messageId} className="assistant">
+          {blocks.map(({ text }) => text).join(" ")}
+        </p>
+      ))}
+      <TextForm label="Message" button="Send" send={client.sendMessage} />
+    </section>
+  );
+}

@@ -1,0 +1,53 @@
+// Builds and tests examples/todo-gui as its README says, against the packed tarball.
+import { once } from "node:events";
+import { cpSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { execa } from "execa";
+import { preview } from "vite";
+import { executablePath, launchBrowser } from "../../tests/support/browser.ts";
+import { inEmptyProject } from "./install.ts";
+
+/** Generous, because they only end a test that hangs. */
+const PATIENCE_MS = 90_000;
+
+export function testExample(tarball: string): Promise<void> {
+  return inEmptyProject(async ({ folder, install }) => {
+    cpSync("examples/todo-gui", folder, { recursive: true, filter: (path) => !path.includes("node_modules") });
+    await install(tarball);
+    const env = { CHROMIUM: executablePath, PORT: String(await freePort()) };
+    const npm = (...args: string[]) => execa("npm", args, { cwd: folder, env });
+    await Promise.all([npm("run", "build"), npm("run", "build:demo")]);
+    await npm("test", "--", "--workers=2", `--timeout=${PATIENCE_MS}`);
+    await useDemo(folder);
+  });
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Without the example's configuration, `preview` only serves files. */
+async function useDemo(root: string): Promise<void> {
+  const files = await preview({
+    root,
+    configFile: false,
+    build: { outDir: "demo" },
+    preview: { host: "127.0.0.1", port: 0 },
+  });
+  const browser = await launchBrowser();
+  try {
+    const page = await browser.newPage({ baseURL: files.resolvedUrls?.local[0] });
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.goto("/");
+    await page.getByLabel("New todo").fill("Works with no server");
+    await page.getByRole("button", { name: "Add" }).click();
+    await page.getByText("Works with no server").waitFor();
+  } finally {
+    await browser.close();
+    await files.close();
+  }
+}
