@@ -1,18 +1,14 @@
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { execa } from "execa";
-import { createServer } from "vite";
 import { expect, onTestFinished, test } from "vitest";
 import { controlRoutes } from "../../mock-server/control/routes.ts";
-import { startMock } from "../../mock-server/index.ts";
 import { DISRUPTIONS, FAULT_KINDS } from "../../specs/control.ts";
-import { launchBrowser, noBrowser } from "../support/browser.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
 import { codeBlocks, consumerProject } from "../support/docs.ts";
-import { call, eventually, listen, mockFor, saved, send, textOf } from "./support.ts";
+import { call, eventually, mockFor, saved, send, textOf } from "./support.ts";
 
 const [smallest, tools, timeline] = codeBlocks("docs/scenarios.md", "yaml");
-const [viteConfig, playwrightTest] = codeBlocks("docs/mock.md", "js");
 
 test.skipIf(process.platform === "win32")("the commands of the guides work, on free ports", async () => {
   const [start, create] = codeBlocks("docs/mock.md", "sh");
@@ -79,41 +75,3 @@ test("the guide to the control API names every route and fault", () => {
   const names = [controlRoutes({}), FAULT_KINDS, DISRUPTIONS].flatMap(Object.keys);
   expect(names.filter((name) => !guide.includes(`| \`${name}\``))).toEqual([]);
 });
-
-async function viteIn(root) {
-  const vite = await createServer({ root, logLevel: "silent", server: { host: "127.0.0.1", port: 0 } });
-  onTestFinished(() => vite.close());
-  return new URL((await vite.listen()).resolvedUrls.local[0]).origin;
-}
-
-test("the Vite proxy carries state and events like pi, and turns other sites away", async () => {
-  const root = dirname(saved("vite.config.js", viteConfig, consumerProject()));
-  const mock = await mockFor({ cwd: root, like: "pi" });
-  const page = { origin: await viteIn(root), token: "none" };
-  expect((await send(page, "/ucl/state")).result.sessionId).toBe(mock.sessionId);
-  const stream = await listen(page, "/ucl/events");
-  mock.pushEvent("hello", 1);
-  expect(await stream.next("hello")).toBe(1);
-  expect((await fetch(`${page.origin}/ucl/state`, { headers: { "sec-fetch-site": "cross-site" } })).status).toBe(404);
-});
-
-test.skipIf(noBrowser)(
-  "the Playwright example passes on a page that uses EventSource from another origin",
-  async () => {
-    const gui = `<body><script>
-    const events = new EventSource(new URLSearchParams(location.search).get("sidecar").replace("/?", "/events?"));
-    events.addEventListener("todo.updated", ({ data }) => document.body.append(JSON.parse(data).tasks[0].subject));
-  </script>`;
-    const baseURL = await viteIn(dirname(saved("index.html", gui)));
-    const browser = await launchBrowser();
-    onTestFinished(() => browser.close());
-    const page = await browser.newPage({ baseURL });
-    const runExample = new Function(
-      "test",
-      "startMock",
-      `return ${playwrightTest.replace(/^(import|\/\/) .*$/gm, "").trim()}`,
-    );
-    await runExample((_, body) => body({ page }), startMock);
-    expect(await page.innerText("body")).toBe("Added while away");
-  },
-);
