@@ -3,6 +3,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addCheckCommands } from "./commands/check.ts";
+import { addClientCommand } from "./commands/client.ts";
 import { addConversationCommands } from "./commands/conversation.ts";
 import { addMockCommand } from "./commands/mock.ts";
 import { addRecordCommand } from "./commands/record.ts";
@@ -27,6 +28,7 @@ const program = new Command("ucl-conformance").version(manifest.version).enableP
 // The parser's messages quote what was typed, which may hold a token. `exitWith` prints them without it.
 program.configureOutput({ outputError: () => {} });
 addCheckCommands(program);
+addClientCommand(program);
 addRequirementCommands(program);
 addConversationCommands(program);
 addMockCommand(program);

@@ -4,6 +4,7 @@ export { REQUIREMENTS } from "../specs/requirements/index.ts";
 export type { Requirement } from "../specs/requirements/requirement.ts";
 export { UserError } from "../specs/user-error.ts";
 export { type SchemaProblem, type Validator, validatorFor } from "../specs/validator.ts";
+export { type ClientObject, type ClientOptions, type ClientSubject, checkClient } from "./client/index.ts";
 export { type ValidateOptions, validateFiles } from "./files/index.ts";
 export { checkReducer, type ReducerOptions, type ReducerSubject } from "./reducer/index.ts";
 export * from "./report/index.ts";

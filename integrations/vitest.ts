@@ -1,5 +1,6 @@
 // The entry `ucl-conformance/vitest`: one test for each check or law.
 import { afterAll, beforeAll, describe, test } from "vitest";
+import { type ClientOptions, type ClientSubject, checkClient } from "../harness/client/index.ts";
 import { checkReducer, type ReducerOptions, type ReducerSubject } from "../harness/reducer/index.ts";
 import { applyBaseline } from "../harness/report/baseline.ts";
 import { readBaseline } from "../harness/report/baseline-read.ts";
@@ -11,6 +12,7 @@ import { type Filter, select } from "../harness/runner/selection.ts";
 import { checkSidecar } from "../harness/sidecar/index.ts";
 import type { SidecarOptions } from "../harness/sidecar/run/options.ts";
 import type { CheckResult, Report } from "../specs/report.ts";
+import { CLIENT_REQUIREMENTS } from "../specs/requirements/client.ts";
 import { SIDECAR_REQUIREMENTS } from "../specs/requirements/index.ts";
 import { REDUCER_REQUIREMENTS } from "../specs/requirements/reducer.ts";
 import type { Requirement } from "../specs/requirements/requirement.ts";
@@ -38,6 +40,10 @@ export function testSidecar({ target, token, ...options }: SidecarSuiteOptions =
   register("UCL sidecar", SIDECAR_REQUIREMENTS, options, async () =>
     checkSidecar({ ...options, target: await now(target), token: await now(token) }),
   );
+}
+
+export function testClient(client: Later<ClientSubject>, options: ClientOptions & SuiteOptions = {}): void {
+  register("UCL client", CLIENT_REQUIREMENTS, options, async () => checkClient(await now(client), options));
 }
 
 export function testReducer(reducer: Later<ReducerSubject>, options: ReducerOptions & SuiteOptions = {}): void {

@@ -9,6 +9,9 @@ export interface Evidence {
   expected?: string;
   actual?: string;
   counterexample?: string;
+  timeline?: string;
+  /** A PNG file, in base64. */
+  screenshot?: string;
   shown?: Traced[];
   findings?: Finding[];
   /** Breaches that are text already. The others come from `scope` and `others`. */

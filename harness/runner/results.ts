@@ -21,7 +21,7 @@ export function resultOf(requirement: Requirement, outcome: Outcome, secrets: Se
     evidence.shown
       ?.map((traced) => traced.exchange())
       .map(({ request, response }) => ({ request: secrets.hide(request), response: secrets.hide(response) }));
-  const { counterexample, expected, actual, findings, breaches } = problem.evidence;
+  const { counterexample, expected, actual, timeline, screenshot, findings, breaches } = problem.evidence;
   const result: CheckResult = {
     ...passed,
     status: level === "must" ? "fail" : "warn",
@@ -29,6 +29,8 @@ export function resultOf(requirement: Requirement, outcome: Outcome, secrets: Se
     expected: hide(expected),
     actual: hide(actual),
     exchanges: exchangesOf(problem),
+    timeline: hide(timeline),
+    screenshot,
     findings,
   };
   const breachOf = (violation: Violation): Breach => ({

@@ -1,0 +1,19 @@
+import { type ClientSubject, checkClient } from "../../harness/client/index.ts";
+import { UserError } from "../../specs/user-error.ts";
+import type { ClientFlags } from "../commands/client.ts";
+import { runAndReport } from "../output/reporting.ts";
+import { untilInterrupted } from "./interruption.ts";
+import { ownCommand } from "./own-command.ts";
+
+function subjectOf({ exec, page, cwd, port, token }: ClientFlags): ClientSubject {
+  if (exec) return { exec };
+  if (page) return { page, cwd, port, token };
+  throw new UserError("Give either --exec or --page.", '"ucl-conformance client --help" shows an example of each.');
+}
+
+export function runClient(flags: ClientFlags): Promise<void> {
+  const options = { ...flags, timeoutMs: flags.timeout, startTimeoutMs: flags.startTimeout, command: ownCommand() };
+  return untilInterrupted((signal) =>
+    runAndReport(flags, (onProgress) => checkClient(subjectOf(flags), { ...options, onProgress, signal })),
+  );
+}

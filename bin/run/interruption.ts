@@ -1,0 +1,19 @@
+import { constants } from "node:os";
+
+/** The first Ctrl-C lets the run clean up. A second one exits at once, which still kills what it started. */
+export async function untilInterrupted(run: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const interruption = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(name, () => {
+      process.exitCode = 128 + constants.signals[name];
+      if (interruption.signal.aborted) process.exit();
+      interruption.abort();
+    });
+  }
+  try {
+    await run(interruption.signal);
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    console.error("Interrupted, so there is no verdict.");
+  }
+}

@@ -1,0 +1,163 @@
+// These stories never look at what is handed over: what a break loses or repeats is the business of `resume`.
+import { NotRun, Violation } from "../../runner/outcomes.ts";
+import { stopwatch } from "../../runner/waiting.ts";
+import { plural } from "../../text/words.ts";
+import { body, type Reply } from "../sidecar/replies.ts";
+import {
+  awaitNewStream,
+  BREAK_NAMES,
+  breakStream,
+  failNextTry,
+  notBack,
+  refuseConnections,
+  restart,
+  SERVER_ERRORS,
+} from "../steps/breaks.ts";
+import { progress, send } from "../steps/events.ts";
+import type { Session } from "../steps/session.ts";
+import { type Check, COMING_BACK, casesFor, fromStart, RARE_HEARTBEAT_MS } from "./check.ts";
+
+const HASTY_MS = 15;
+const HASTY_TRIES = 20;
+const EMPTY_STREAM = body(200, "text/event-stream", "", "200, and ends the stream at once");
+
+const outageMs = (s: Session) => (s.options.slow ? 35_000 : 1500);
+
+async function needStream(s: Session): Promise<void> {
+  if (!(await s.within(500, () => s.sidecar.events.streams.size))) throw new NotRun("The client holds no stream.");
+}
+
+async function expectWaits(s: Session, reply: Reply): Promise<void> {
+  await needStream(s);
+  const { requests } = s.sidecar.intercept("stream", reply);
+  const hasty = () => requests.slice(1).filter(({ atMs }, index) => atMs - (requests[index]?.atMs ?? 0) < HASTY_MS);
+  s.sidecar.events.break("end");
+  await s.until(() => requests.length, notBack(BREAK_NAMES.end));
+  // On a busy machine a client that does not wait is slower too, so the watch goes on while the tries come fast.
+  await s.settle(300, 4000);
+  if (hasty().length < HASTY_TRIES) return;
+  throw new Violation(
+    `The client tried ${requests.length} times, ${hasty().length} of them within ${HASTY_MS} ms of the try before.`,
+  );
+}
+
+export const RECONNECT_CHECKS: Check[] = [
+  {
+    id: "reconnect.ended",
+    about: "events",
+    heartbeatMs: RARE_HEARTBEAT_MS,
+    cases: { "a proper end": (s) => breakStream(s, "end") },
+  },
+  {
+    id: "reconnect.reset",
+    about: "events",
+    heartbeatMs: RARE_HEARTBEAT_MS,
+    cases: casesFor({ "a reset": "reset", "an unfinished body": "drop" } as const, (s, how) => breakStream(s, how)),
+  },
+  {
+    id: "reconnect.refused",
+    about: "events",
+    cases: {
+      "the first try": fromStart((s) =>
+        awaitNewStream(s, "its first connection was refused", () => refuseConnections(s, () => s.follow("events"))),
+      ),
+      "a later try": {
+        reliesOn: COMING_BACK,
+        story: (s) => awaitNewStream(s, "a connection was refused", () => refuseConnections(s)),
+      },
+    },
+  },
+  {
+    id: "reconnect.server-error",
+    about: "events",
+    reliesOn: ["reconnect.ended"],
+    cases: {
+      "the first try": fromStart((s) => failNextTry(s, SERVER_ERRORS[503], () => s.follow("events"))),
+      ...casesFor<Reply>(
+        { "a 500": SERVER_ERRORS[500], "a 502 with HTML": SERVER_ERRORS["502 with HTML"] },
+        (s, reply) => failNextTry(s, reply),
+      ),
+    },
+  },
+  {
+    id: "reconnect.persists",
+    about: "events",
+    reliesOn: [...COMING_BACK, "reconnect.server-error"],
+    apart: true,
+    cases: {
+      async "an outage"(s) {
+        const { events } = s.sidecar;
+        const { requests, stop } = s.sidecar.intercept("stream", SERVER_ERRORS[503], s.options.slow ? undefined : 25);
+        const before = events.opened;
+        events.break("end");
+        await s.within(outageMs(s), () => events.opened > before);
+        stop();
+        await s.until(() => events.opened > before, notBack(`${plural(requests.length, "attempt")} had failed`));
+      },
+      async "many breaks"(s) {
+        const elapsed = stopwatch();
+        for (let count = 1; count <= 12 && elapsed() < 2 * outageMs(s); count++) {
+          await awaitNewStream(s, `break number ${count}`, () => s.sidecar.events.break("drop"));
+          send(s, progress(s));
+          await s.pause(20);
+        }
+      },
+    },
+  },
+  {
+    id: "reconnect.waits",
+    about: ["events", "state"],
+    reliesOn: ["reconnect.ended", "sync.away"],
+    apart: true,
+    cases: casesFor<Reply>(
+      { "after an error": SERVER_ERRORS[503], "after an empty stream": EMPTY_STREAM },
+      expectWaits,
+    ),
+  },
+  {
+    id: "reconnect.silent",
+    about: ["events", "state"],
+    // A page's EventSource cannot see heartbeats.
+    needs: "library",
+    heartbeatMs: 200,
+    cases: {
+      async "a silent stream"(s) {
+        await needStream(s);
+        const { events } = s.sidecar;
+        const [before, silent] = [events.opened, [...events.streams]];
+        s.timeline.note("sidecar", "falls silent");
+        events.mute();
+        await s.within(1000, () => events.opened > before);
+        await s.until(() => events.opened > before, notBack("it had fallen silent"));
+        await s.until(
+          () => !silent.some((stream) => events.streams.has(stream)),
+          "The client left the silent stream open.",
+        );
+      },
+    },
+  },
+  {
+    id: "reconnect.one-stream",
+    about: ["events", "state"],
+    reliesOn: [...COMING_BACK, "sync.away", "sync.restart", "resume.restart"],
+    cases: {
+      async "breaks and a restart"(s) {
+        await needStream(s);
+        await s.settle();
+        const { streams } = s.sidecar.events;
+        const [before, elapsed] = [streams.size, stopwatch()];
+        await breakStream(s, "drop");
+        await s.settle();
+        await awaitNewStream(s, "a restart", () => restart(s, "graceful"));
+        await s.settle();
+        await breakStream(s, "end");
+        // Time for another of the client's loops, if it has one, to come back too.
+        await s.within(200 + elapsed() / 4, () => streams.size > before);
+        await s.until(
+          () => streams.size <= before,
+          () => new Violation(`The client holds ${plural(streams.size, "stream")} now, and held ${before} before.`),
+        );
+      },
+    },
+  },
+];

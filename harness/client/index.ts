@@ -1,0 +1,119 @@
+import { setMaxListeners } from "node:events";
+import { resolve } from "node:path";
+import type { Report } from "../../specs/report.ts";
+import { CLIENT_REQUIREMENTS } from "../../specs/requirements/client.ts";
+import { UserError } from "../../specs/user-error.ts";
+import { NotRun } from "../runner/outcomes.ts";
+import type { CommandLine } from "../runner/repeat.ts";
+import { runSuite } from "../runner/run.ts";
+import type { Plan, Round, RunOptions } from "../runner/suite.ts";
+import { borrowProject } from "./run/project.ts";
+import { Sessions, type Setting, withSidecar } from "./run/sessions.ts";
+import { clientTasks } from "./run/tasks.ts";
+import { launchChromium } from "./subjects/browser.ts";
+import { driverSubject } from "./subjects/driver.ts";
+import { type ClientObject, objectSubject } from "./subjects/object.ts";
+import { pageSubject, URL_MARK } from "./subjects/page.ts";
+import type { Subject } from "./subjects/subject.ts";
+
+export type { ClientObject } from "./subjects/object.ts";
+
+/** A running GUI. It finds the sidecar through `{url}` in `page`, the discovery file in `cwd`, or `port` and `token`. */
+export interface PageTarget {
+  page: string;
+  cwd?: string;
+  port?: number;
+  token?: string;
+}
+
+/** A driver's command for the shell, a page, or a JavaScript client. */
+export type ClientSubject = { exec: string } | PageTarget | ClientObject;
+
+export interface ClientOptions extends RunOptions {
+  /** How long a step may take, beyond the 5 s that a client may wait: 5,000 unless given. */
+  timeoutMs?: number;
+  /** How long a driver may take to start, or a page to load: 20,000 unless given. */
+  startTimeoutMs?: number;
+  /** Adds a long outage, a long call and more random stories. */
+  slow?: boolean;
+}
+
+interface Target {
+  name: string;
+  /** How the command line names it, if it can. */
+  flags?: CommandLine["flags"];
+  open(setting: Setting, round: Round): Subject | Promise<Subject>;
+}
+
+/** Plays the sidecar for a client. It rejects with a `UserError` when it cannot test. */
+export async function checkClient(client: ClientSubject, options: ClientOptions = {}): Promise<Report> {
+  const { timeoutMs = 5000, startTimeoutMs = 20_000, slow = false, strict } = options;
+  // Every check listens to it at once.
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, signal);
+  const { name, flags, open } = targetOf(client);
+
+  async function plan(round: Round): Promise<Plan> {
+    const { seed, secrets } = round;
+    const setting = { timeoutMs, startTimeoutMs, slow, seed, secrets, signal };
+    const tasks = clientTasks(new Sessions(await open(setting, round), setting), round);
+    const given = { seed, timeout: options.timeoutMs, "start-timeout": options.startTimeoutMs, slow, strict };
+    return {
+      subject: { kind: "client", name },
+      // The sessions take turns by themselves.
+      stages: [{ tasks, atOnce: tasks.length }],
+      conclude(outcomes) {
+        const problems = [...outcomes.values()].map(({ problem }) => problem);
+        if (!problems.every((problem) => problem instanceof NotRun)) return;
+        throw new UserError("None of the selected checks can run on this client.", problems[0]?.message);
+      },
+      commandLine: (only, { level }) =>
+        flags && { words: ["client"], flags: { ...flags, only, ...given, strict: strict || level === "should" } },
+    };
+  }
+  return runSuite({ requirements: CLIENT_REQUIREMENTS, plan }, { ...options, signal });
+}
+
+function targetOf(client: ClientSubject): Target {
+  if ("page" in client) return pageTarget(client);
+  if (!("exec" in client)) return { name: "a client object", open: () => objectSubject(client) };
+  const { exec } = client;
+  return {
+    name: exec,
+    flags: { exec },
+    open: (setting) =>
+      withSidecar({ ...setting, has: new Set() }, {}, (s) => driverSubject(exec, s.launch, setting.startTimeoutMs)),
+  };
+}
+
+function pageTarget({ page, cwd, port, token }: PageTarget): Target {
+  const project = cwd && resolve(cwd);
+  return {
+    name: page,
+    flags: { page, cwd: project, port, token: token && { variable: "UCL_TOKEN" } },
+    async open({ startTimeoutMs }, { afterwards, secrets }) {
+      if (token) secrets.add(token);
+      if (!/^(https?|file):\/\//i.test(page)) {
+        throw new UserError(
+          "--page must be a URL that begins with http://, https:// or file://.",
+          'For example: "http://localhost:5173/?sidecar={url}".',
+        );
+      }
+      if (!URL_MARK.test(page) && !project && !(port && token)) {
+        throw new UserError(
+          "The page has no way to find the suite's sidecar.",
+          "Put {url} in its URL, give --cwd for the discovery file, or give both --port and --token.",
+        );
+      }
+      if (project) afterwards(borrowProject(project));
+      const browser = await launchChromium();
+      afterwards(() => browser.close());
+      return pageSubject(
+        browser,
+        page,
+        project || port || token ? { project, port, token } : undefined,
+        startTimeoutMs,
+      );
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import fc from "fast-check";
+import { Violation } from "../../runner/outcomes.ts";
+import type { Story as RunnerStory } from "../../runner/suite.ts";
+import { orError, stopwatch } from "../../runner/waiting.ts";
+import type { Story } from "../checks/check.ts";
+import { MODEL } from "../checks/index.ts";
+import { randomStory } from "../checks/random-stories.ts";
+import { playCases } from "./cases.ts";
+import type { Sessions } from "./sessions.ts";
+
+const SHRINKING_MS = 45_000;
+
+/**
+ * Plays random stories side by side. A failure comes back for a second try when the other checks have ended, and is
+ * shrunk then, unless one of them explains it.
+ */
+export function modelStory(sessions: Sessions, isExplained: () => boolean): RunnerStory {
+  const { seed, slow } = sessions.setting;
+  const sampling = { seed, numRuns: slow ? 24 : 4, unbiased: true };
+  let found: { index: number; violation: Violation } | undefined;
+
+  async function violationOf({ told, story }: { told: string; story: Story }): Promise<Violation | undefined> {
+    const outcome = await orError(Violation, playCases(sessions, MODEL, "events", [{ story }]));
+    if (!(outcome instanceof Violation)) return;
+    outcome.evidence.counterexample = told;
+    return outcome;
+  }
+
+  async function shrink(index: number): Promise<Violation | undefined> {
+    const elapsed = stopwatch();
+    let shortest: Violation | undefined;
+    let fault: unknown;
+    const property = fc.asyncProperty(randomStory, async (story) => {
+      if (fault || elapsed() > SHRINKING_MS) return true;
+      const violation = await violationOf(story).catch((error): undefined => {
+        fault = error;
+      });
+      shortest = violation ?? shortest;
+      return !violation;
+    });
+    await fc.check(property, { ...sampling, numRuns: 1, path: String(index) });
+    if (fault) throw fault;
+    return shortest;
+  }
+
+  return async () => {
+    if (!found) {
+      const violations = await Promise.all(fc.sample(randomStory, sampling).map(violationOf));
+      const [index, violation] = [...violations.entries()].find(([, violation]) => violation) ?? [0];
+      if (!violation) return;
+      found = { index, violation };
+      violation.evidence.tentative = true;
+      throw violation;
+    }
+    if (isExplained()) throw found.violation;
+    const shortest = await shrink(found.index);
+    found.violation.evidence.intermittent = !shortest;
+    throw shortest ?? found.violation;
+  };
+}

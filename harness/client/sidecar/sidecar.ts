@@ -1,0 +1,194 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { dirname } from "node:path";
+import { text } from "node:stream/consumers";
+import type { GuiDiscoveryFile } from "../../../specs/protocol/contract.ts";
+import { clip } from "../../runner/outcomes.ts";
+import { discoveryPathIn } from "../../sidecar/discovery-file.ts";
+import type { Timeline } from "../timeline.ts";
+import { Feed } from "./feed.ts";
+import { listen, stopListening } from "./listen.ts";
+import type { Reply } from "./replies.ts";
+import { type Asked, askedIn, type Route, route } from "./routes.ts";
+import { gistOf, newTodo, type Todos } from "./todos.ts";
+
+const LOOPBACK_ORIGIN = /^https?:\/\/(([\w-]+\.)*localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
+
+export interface Request extends Asked {
+  route: Route;
+  atMs: number;
+  /** What a correct sidecar had to say when the request came. */
+  usual: Reply;
+  answer(reply?: Reply): void;
+}
+
+/** The requests of one route that a story has taken over. */
+export interface Interception {
+  requests: Request[];
+  /** Later requests are answered as usual. */
+  stop(): void;
+  /** Stops, and gives the held requests their usual replies. */
+  release(): void;
+}
+
+export interface SidecarSetting {
+  project: string;
+  heartbeatMs: number;
+  port?: number;
+  token?: string;
+}
+
+/** A sidecar that does only what a story tells it to, and is otherwise correct. It shares no code with the mock. */
+export class ScriptedSidecar {
+  port: number;
+  token: string;
+  sessionId = randomUUID();
+  todos: Todos = null;
+  /** Every subject that a todo has had, as a page must lose the older ones. */
+  readonly everySubject = new Set<string>();
+  revision = 0;
+  readonly events: Feed;
+  readonly conversation: Feed;
+  readonly requests: Request[] = [];
+  /** Every token that it has had. */
+  readonly tokens: string[] = [];
+  private readonly handlers = new Map<Route, (request: Request) => void>();
+  private readonly discoveryPath: string;
+  // With no time-outs, it never closes a connection that a client is about to use again.
+  private readonly server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
+    text(request).then(
+      (body) => this.serve(request, body, response),
+      () => response.destroy(),
+    );
+  });
+
+  constructor(
+    private readonly timeline: Timeline,
+    readonly setting: SidecarSetting,
+  ) {
+    this.port = setting.port ?? 0;
+    this.token = setting.token ?? randomUUID();
+    this.discoveryPath = discoveryPathIn(setting.project);
+    this.events = new Feed(timeline, setting.heartbeatMs);
+    this.conversation = new Feed(timeline, setting.heartbeatMs);
+    this.setTodos([newTodo()]);
+  }
+
+  /** Sends no event. */
+  setTodos(todos: Todos): void {
+    this.todos = todos;
+    for (const { subject } of todos ?? []) this.everySubject.add(subject);
+    this.timeline.note("sidecar", `has ${gistOf(todos)}`);
+  }
+
+  get url(): string {
+    return this.urlOf("/");
+  }
+
+  async listen(): Promise<void> {
+    this.port = await listen(this.server, this.port);
+    this.timeline.note("sidecar", `listens on port ${this.port}`);
+  }
+
+  /** From now on, connections are refused. */
+  stopListening(): void {
+    this.timeline.note("sidecar", "stops listening");
+    for (const feed of [this.events, this.conversation]) feed.break("drop");
+    stopListening(this.server);
+  }
+
+  /** Becomes another sidecar at the same address: with new todos, an empty log and a new session. */
+  restart(how: "graceful" | "crash"): void {
+    if (how === "graceful") this.events.send([{ name: "server-close", data: { reason: "session-restart" } }]);
+    this.events.break(how === "graceful" ? "end" : "drop");
+    if (how === "crash") this.server.closeAllConnections();
+    this.events.clear();
+    this.sessionId = randomUUID();
+    this.revision = 0;
+    this.timeline.note("sidecar", `restarts${how === "crash" ? " after a crash" : ""}, with a new session and new ids`);
+    this.setTodos([newTodo()]);
+  }
+
+  publish(): void {
+    const { port, token, sessionId, url, discoveryPath } = this;
+    const file: GuiDiscoveryFile = {
+      version: 1,
+      ownerToken: randomUUID(),
+      port,
+      token,
+      sessionId,
+      url,
+      eventsUrl: this.urlOf("/events"),
+      pid: process.pid,
+      startedAt: new Date().toISOString(),
+    };
+    this.tokens.push(token);
+    mkdirSync(dirname(discoveryPath), { recursive: true });
+    writeFileSync(`${discoveryPath}.new`, JSON.stringify(file, null, 2), { mode: 0o600 });
+    renameSync(`${discoveryPath}.new`, discoveryPath);
+    this.timeline.note("sidecar", "writes the discovery file");
+  }
+
+  unpublish(): void {
+    rmSync(this.discoveryPath, { force: true });
+    this.timeline.note("sidecar", "removes the discovery file");
+  }
+
+  /** Takes over the next `times` requests of a route. With no `reply`, they are held until the story answers them. */
+  intercept(
+    route: Route,
+    reply?: Reply | ((request: Request) => Reply),
+    times = Number.POSITIVE_INFINITY,
+  ): Interception {
+    const requests: Request[] = [];
+    const stop = () => void this.handlers.delete(route);
+    this.handlers.set(route, (request) => {
+      if (requests.push(request) >= times) stop();
+      if (reply) request.answer(reply instanceof Function ? reply(request) : reply);
+      else this.timeline.note("sidecar", "holds its reply back");
+    });
+    function release(): void {
+      stop();
+      for (const request of requests.splice(0)) request.answer();
+    }
+    return { requests, stop, release };
+  }
+
+  requestsTo(route: Route): Request[] {
+    return this.requests.filter((request) => request.route === route);
+  }
+
+  private urlOf(path: string): string {
+    return `http://127.0.0.1:${this.port}${path}?session=${encodeURIComponent(this.token)}`;
+  }
+
+  private serve(message: IncomingMessage, body: string, response: ServerResponse): void {
+    grantCors(message, response);
+    if (message.method === "OPTIONS") return void response.writeHead(204).end();
+    response.setHeader("cache-control", "no-store");
+    const asked = askedIn(message, body);
+    const { method, path, lastEventId } = asked;
+    const cursor = lastEventId === undefined ? "" : `, Last-Event-ID: ${lastEventId}`;
+    this.timeline.note(
+      "client",
+      `${method} ${path}${cursor} ${clip(body.replaceAll(this.token, "[token]"), 120)}`.trim(),
+    );
+    const [kind, usual] = route(this, asked);
+    const answer = (reply = usual) => {
+      this.timeline.note("sidecar", reply.told);
+      reply.send(response);
+    };
+    const request = { ...asked, route: kind, atMs: this.timeline.elapsedMs(), usual, answer };
+    this.requests.push(request);
+    (this.handlers.get(kind) ?? (() => answer()))(request);
+  }
+}
+
+function grantCors({ headers }: IncomingMessage, response: ServerResponse): void {
+  if (!headers.origin || !LOOPBACK_ORIGIN.test(headers.origin)) return;
+  response.setHeader("access-control-allow-origin", headers.origin);
+  response.setHeader("access-control-allow-credentials", "true");
+  response.setHeader("access-control-allow-headers", headers["access-control-request-headers"] ?? "");
+  response.setHeader("access-control-max-age", 600);
+}

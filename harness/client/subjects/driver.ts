@@ -1,0 +1,121 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { UserError } from "../../../specs/user-error.ts";
+import { asciiJson } from "../../process/ascii-json.ts";
+import { ProcessTree } from "../../process/process-tree.ts";
+import { show } from "../../runner/outcomes.ts";
+import { stopwatch, unlessAborted, within } from "../../runner/waiting.ts";
+import { LineTooLong, lineBatches } from "../../text/lines.ts";
+import { objectIn } from "../json.ts";
+import { ABILITIES, type Client, type Command, type Launch, type Subject } from "./subject.ts";
+
+const MAX_LINE_LENGTH = 2 ** 26;
+const LOG_LINES = 15;
+const LOG_LINE_LENGTH = 300;
+/** How long a driver may take to end by itself, which lets it save coverage and the like. */
+const GOODBYE_MS = 300;
+/** Most of a story is waiting, but starting takes the processor. */
+const STARTS_AT_ONCE = Math.min(Math.max(8, availableParallelism()), 16);
+const DRIVERS_AT_ONCE = 3 * STARTS_AT_ONCE;
+
+const FIRST_LINE = `A driver first prints, and flushes, a line such as {"can":["events"]}, with any of: ${ABILITIES.join(", ")}.`;
+
+/** The driver of `--exec`, running. */
+class Driver implements Client {
+  startMs = 0;
+  private readonly tree: ProcessTree;
+  private readonly greeting: Promise<unknown[] | string>;
+
+  constructor(
+    command: string,
+    private readonly launch: Launch,
+  ) {
+    this.tree = new ProcessTree(command, undefined, { env: environment(launch), answersOn: 1 });
+    this.greeting = new Promise((resolve) => {
+      const reading = this.read(resolve).then(() => this.tree.ended);
+      void Promise.race([reading, this.tree.ended])
+        .catch((error) => (error instanceof LineTooLong ? "wrote a line of more than 64 MiB" : this.tree.ended))
+        .then((how) => {
+          resolve(how);
+          launch.end(`The driver ${how}.`);
+        });
+    });
+  }
+
+  /** What its `can` line lists, or else a sentence on why there is none. */
+  async abilities(patienceMs: number): Promise<unknown[] | string> {
+    const elapsed = stopwatch();
+    const greeting = await within(patienceMs, unlessAborted(this.launch.signal, this.greeting));
+    this.startMs = elapsed();
+    if (Array.isArray(greeting)) return greeting;
+    return greeting
+      ? `The driver ${greeting} before it printed its "can" line.`
+      : `The driver printed no "can" line in ${Math.round(patienceMs)} ms. --start-timeout gives a slow one more time.`;
+  }
+
+  send(command: Command): void {
+    this.tree.writeLine(asciiJson(command));
+  }
+
+  async evidence(): Promise<{ log?: string }> {
+    const lines = this.tree.output.trimEnd().split(/\r?\n/).slice(-LOG_LINES);
+    const log = lines.map((line) => `| ${line.slice(0, LOG_LINE_LENGTH)}`).join("\n");
+    return this.tree.output.trim() ? { log: `The driver's standard error:\n${log}` } : {};
+  }
+
+  async stop(): Promise<void> {
+    this.tree.endInput();
+    await within(GOODBYE_MS, this.tree.ended);
+    await this.tree.destroy();
+  }
+
+  private async read(greet: (can: unknown[]) => void): Promise<void> {
+    for await (const lines of lineBatches(this.tree.answers, MAX_LINE_LENGTH)) {
+      for (const line of lines.map(objectIn)) {
+        if (Array.isArray(line?.can)) greet(line.can);
+        else if (line) this.launch.report(line);
+      }
+    }
+  }
+}
+
+function environment({ url, project, heartbeatMs, proxy }: Launch): NodeJS.ProcessEnv {
+  // So a client that heeds the machine's own proxy breaks token.proxy, and nothing else.
+  const direct = [process.env.no_proxy || process.env.NO_PROXY || [], "127.0.0.1", "localhost"].flat().join();
+  const proxies = proxy
+    ? { HTTP_PROXY: proxy, http_proxy: proxy, NO_PROXY: undefined, no_proxy: undefined }
+    : { NO_PROXY: direct, no_proxy: direct };
+  return {
+    UCL_URL: url,
+    UCL_PROJECT: project,
+    UCL_HEARTBEAT_MS: String(heartbeatMs),
+    PYTHONUNBUFFERED: "1",
+    ...proxies,
+  };
+}
+
+/** Runs the command once, as `first` says, to learn what its client can do. */
+export async function driverSubject(command: string, first: Launch, startTimeoutMs: number): Promise<Subject> {
+  const probe = new Driver(command, first);
+  const listed = await probe.abilities(startTimeoutMs).finally(() => probe.stop());
+  const can = ABILITIES.filter((ability) => Array.isArray(listed) && listed.includes(ability));
+  if (can.length === 0) {
+    const problem = Array.isArray(listed) ? `The driver lists no ability that is known: ${show(listed)}.` : listed;
+    const { log = "It wrote nothing on standard error." } = await probe.evidence();
+    throw new UserError(`${problem}\n${log}`, FIRST_LINE);
+  }
+  const inTurn = pLimit(STARTS_AT_ONCE);
+  return {
+    has: new Set([...can, "library", "process"]),
+    atOnce: DRIVERS_AT_ONCE,
+    start: (launch) =>
+      inTurn(async () => {
+        launch.signal.throwIfAborted();
+        const driver = new Driver(command, launch);
+        // An abort is the story's to notice, so that it still stops the driver.
+        const greeting = await driver.abilities(startTimeoutMs + STARTS_AT_ONCE * probe.startMs).catch(() => []);
+        if (!Array.isArray(greeting)) launch.end(greeting);
+        return driver;
+      }),
+  };
+}
