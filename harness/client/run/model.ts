@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { Violation } from "../../runner/outcomes.ts";
 import type { Story as RunnerStory } from "../../runner/suite.ts";
-import { orError, stopwatch } from "../../runner/waiting.ts";
+import { stopwatch } from "../../runner/waiting.ts";
 import type { Story } from "../checks/check.ts";
 import { MODEL } from "../checks/index.ts";
 import { randomStory } from "../checks/random-stories.ts";
@@ -20,10 +20,13 @@ export function modelStory(sessions: Sessions, isExplained: () => boolean): Runn
   let found: { index: number; violation: Violation } | undefined;
 
   async function violationOf({ told, story }: { told: string; story: Story }): Promise<Violation | undefined> {
-    const outcome = await orError(Violation, playCases(sessions, MODEL, "events", [{ story }]));
-    if (!(outcome instanceof Violation)) return;
-    outcome.evidence.counterexample = told;
-    return outcome;
+    try {
+      await playCases(sessions, MODEL, "events", [{ story }]);
+    } catch (error) {
+      if (!(error instanceof Violation)) throw error;
+      error.evidence.counterexample = told;
+      return error;
+    }
   }
 
   async function shrink(index: number): Promise<Violation | undefined> {
