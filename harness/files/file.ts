@@ -7,8 +7,8 @@ import { documents, formOf } from "./forms.ts";
 import { Frames } from "./frames.ts";
 import { type JsonText, parseJson } from "./json-text.ts";
 import { hasScenarioExtension, kindOf, startsAsYaml } from "./kinds.ts";
-import { STANDARD_INPUT } from "./names.ts";
-import { nameOf, readLines, readText } from "./read.ts";
+import { nameOf, STANDARD_INPUT } from "./names.ts";
+import { readLines, readText } from "./read.ts";
 
 /** Scenarios are the mock's to judge, and the harness does not import the mock. */
 export interface ScenarioChecker {

@@ -1,7 +1,8 @@
-import type { Breach, CheckResult, Finding } from "../../specs/report.ts";
+import type { Breach, Finding } from "../../specs/report.ts";
 import type { FileRuleId } from "../../specs/requirements/validate.ts";
 import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { jsonPath } from "../../specs/validator.ts";
+import { NotRun, Violation } from "../runner/outcomes.ts";
 import { plural } from "../text/words.ts";
 import { portablePath } from "./names.ts";
 
@@ -66,25 +67,18 @@ export class Findings {
     rule.breaches.set(scope, { scope, message: finding.message, finding });
   }
 
-  outcome(
-    id: FileRuleId,
-    files: readonly string[],
-  ): Pick<CheckResult, "status" | "message" | "findings" | "breaches" | "visited"> {
-    const { level, applied, count, listed, breaches } = this.#rule(id);
-    if (!applied) return { status: "not-run", message: "No file was of the kind that this judges." };
-    const visited = files.map((file) => this.#portable(file));
-    if (count === 0) return { status: "pass", visited };
-    const findings = listed.toSorted(
-      (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0),
-    );
+  /** Throws what a rule has found, in the order of `files`. */
+  expectNone(id: FileRuleId, files: readonly string[]): void {
+    const { applied, count, listed, breaches } = this.#rule(id);
+    if (!applied) throw new NotRun("No file was of the kind that this judges.");
+    if (count === 0) return;
     const unlisted = count > listed.length ? `, of which ${listed.length} are listed` : "";
-    return {
-      status: level === "must" ? "fail" : "warn",
-      message: `${plural(count, "finding")}${unlisted}.`,
-      findings,
-      ...(breaches.size <= MAX_SCOPES && { breaches: [...breaches.values()] }),
-      visited,
-    };
+    throw new Violation(`${plural(count, "finding")}${unlisted}.`, {
+      findings: listed.toSorted(
+        (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0),
+      ),
+      breaches: breaches.size <= MAX_SCOPES ? [...breaches.values()] : undefined,
+    });
   }
 
   #portable(file: string): string {

@@ -1,54 +1,48 @@
-import type { CheckResult, Progress, Report } from "../../specs/report.ts";
-import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
+import type { Report } from "../../specs/report.ts";
+import { type FileRuleId, VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { withVerdict } from "../report/verdict.ts";
-import { type Filter, select } from "../runner/selection.ts";
-import { stopwatch } from "../runner/waiting.ts";
-import { DEFAULT_COMMAND, plural, shellCommand } from "../text/words.ts";
+import { pathArgument } from "../runner/repeat.ts";
+import { runSuite } from "../runner/run.ts";
+import type { Plan, Round, RunOptions } from "../runner/suite.ts";
+import { plural } from "../text/words.ts";
 import { type FileOptions, judgeFile } from "./file.ts";
 import { Findings } from "./findings.ts";
-import { nameOf } from "./read.ts";
+import { nameOf, portablePath } from "./names.ts";
 
-export interface ValidateOptions extends Filter, FileOptions {
-  /** Whether warnings fail the run. */
-  strict?: boolean;
-  onProgress?: (progress: Progress) => void;
-  /** The words that run the CLI, for the commands that repeat a failure. */
-  command?: readonly string[];
-}
+export interface ValidateOptions extends Omit<RunOptions, "seed">, FileOptions {}
 
 /** Judges conversation streams, discovery files and scenarios. The path `-` is standard input. */
-export async function validateFiles(paths: readonly string[], options: ValidateOptions = {}): Promise<Report> {
-  const elapsed = stopwatch();
-  const { strict, onProgress, command = DEFAULT_COMMAND } = options;
-  const unique = [...new Set(paths)];
-  if (unique.length === 0) throw new UserError("There is no file to validate.");
-  const requirements = select(VALIDATE_REQUIREMENTS, options);
-  const files = unique.map(nameOf);
-  const subject = { kind: "files", name: files.length > 3 ? plural(files.length, "file") : files.join(", ") } as const;
-  onProgress?.({ type: "run-started", subject, seed: 0, ids: requirements.map(({ id }) => id) });
+export async function validateFiles(given: readonly string[], options: ValidateOptions = {}): Promise<Report> {
+  const paths = [...new Set(given)];
+  if (paths.length === 0) throw new UserError("There is no file to validate.");
+  const files = paths.map(nameOf);
+  const visited = files.map((file) => portablePath(file));
 
-  const findings = new Findings();
-  for (const path of unique) await judgeFile(path, findings, options);
+  // All rules are judged in one reading, and standard input has no second.
+  let reading: Promise<Findings> | undefined;
+  async function read(): Promise<Findings> {
+    const findings = new Findings();
+    for (const path of paths) await judgeFile(path, findings, options);
+    return findings;
+  }
+  async function judge(id: FileRuleId): Promise<void> {
+    reading ??= read();
+    (await reading).expectNone(id, files);
+  }
 
-  const checks = requirements.map(({ id, level, profile, text }) => {
-    const result: CheckResult = { id, level, profile, requirement: text, ...findings.outcome(id, files) };
-    if (result.findings) {
-      const faulty = new Set(result.findings.map(({ file }) => file));
-      const named = unique.filter((path) => faulty.has(nameOf(path)));
-      const flags = ["--only", id, ...(strict ? ["--strict"] : [])];
-      result.repeat = shellCommand([...command, "validate", ...(named.length > 0 ? named : unique), ...flags]);
-    }
-    onProgress?.({ type: "check-ended", result });
-    return result;
+  const plan = async ({ selected }: Round): Promise<Plan> => ({
+    subject: { kind: "files", name: files.length > 3 ? plural(files.length, "file") : files.join(", ") },
+    stages: [{ tasks: selected.map(({ id }) => ({ id, run: () => judge(id as FileRuleId) })) }],
+    commandLine(only, { findings = [] }) {
+      const faulty = new Set(findings.map(({ file }) => file));
+      const named = paths.filter((path) => faulty.has(nameOf(path)));
+      const words = ["validate", ...(named.length > 0 ? named : paths).map(pathArgument)];
+      return { words, flags: { only, strict: options.strict } };
+    },
+    judgedLast: new Set(selected.map(({ id }) => id)),
+    conclude(outcomes) {
+      for (const outcome of outcomes.values()) outcome.visited = visited;
+    },
   });
-  const filteredOut = VALIDATE_REQUIREMENTS.length - checks.length;
-  return withVerdict({
-    seed: 0,
-    durationMs: Math.round(elapsed()),
-    subject,
-    strict,
-    filteredOut,
-    checks,
-  });
+  return runSuite({ requirements: VALIDATE_REQUIREMENTS, plan }, { ...options, seed: 0 });
 }

@@ -4,7 +4,7 @@ import { UserError } from "../../specs/user-error.ts";
 import { LineTooLong, lineBatches, NotUtf8 } from "../text/lines.ts";
 import type { Form } from "./forms.ts";
 import { MAX_TEXT_LENGTH, tooLong } from "./limits.ts";
-import { STANDARD_INPUT, STANDARD_INPUT_NAME } from "./names.ts";
+import { nameOf, STANDARD_INPUT } from "./names.ts";
 
 const HEAD_LINES = 4;
 
@@ -13,10 +13,6 @@ const CAUSES: Record<string, string> = {
   EISDIR: "it is a folder; name the files in it",
   EACCES: "permission is denied",
 };
-
-export function nameOf(path: string): string {
-  return path === STANDARD_INPUT ? STANDARD_INPUT_NAME : path;
-}
 
 function explained(error: unknown, file: string): unknown {
   const { syscall, code = "", message } = error as NodeJS.ErrnoException;

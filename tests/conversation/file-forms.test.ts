@@ -1,8 +1,10 @@
+import { dirname } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { validateFiles } from "../../harness/files/index.ts";
 import { lineBatches } from "../../harness/text/lines.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
+import { paste } from "../support/paste.ts";
 import { ask, call, fileWith, jsonLines, placesIn, RESULT, turn } from "./frames.ts";
 
 const FRAMES = [ask("u"), turn("a", [{ type: "text", text: "né\u2028😀" }], { seq: null }), RESULT];
@@ -120,6 +122,13 @@ describe("the command", () => {
     const run = await cli(["validate", "-", "--verbose"], { input });
     expect(run).toMatchObject({ exitCode, all: expect.stringContaining(text) });
     expect(run.all).not.toContain(token);
+  });
+
+  test.skipIf(process.platform === "win32")("repeats a failure in a file whose name starts with a dash", async () => {
+    const cwd = dirname(fileWith("{", "-dash.jsonl"));
+    const { stdout } = await cli(["validate", "--json", "-", "--", "-dash.jsonl"], { cwd });
+    const again = await paste(JSON.parse(stdout).checks[0].repeat, { cwd });
+    expect(again).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("-dash.jsonl:1: is not JSON") });
   });
 
   test("judges files of different kinds in one run", async () => {
