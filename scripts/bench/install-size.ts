@@ -21,8 +21,8 @@ export function installSize(): Promise<Figure[]> {
         baseline,
         unit: "MB",
         baselineName: "development install",
-        target: "20 MB or less",
-        met: ours <= 20,
+        target: "15 MB or less",
+        met: ours <= 15,
       },
     ];
   });

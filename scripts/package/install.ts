@@ -21,8 +21,8 @@ export async function inEmptyProject<T>(use: (project: Project) => Promise<T>): 
   }
 }
 
-/** Packs the checkout into a folder, and gives the tarball's path. */
+/** Packs the checkout, as it was last built, into a folder, and gives the tarball's path. */
 export async function packTarball(folder: string): Promise<string> {
-  const { stdout } = await execa("npm", ["pack", "--silent", "--pack-destination", folder]);
+  const { stdout } = await execa("npm", ["pack", "--silent", "--ignore-scripts", "--pack-destination", folder]);
   return join(folder, stdout.trim().split("\n").at(-1) ?? "");
 }

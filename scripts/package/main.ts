@@ -1,4 +1,4 @@
-// Installs the packed tarball, and the git URL of the last commit, as a user would, and uses each.
+// Installs the tarball of the last build, and the git URL of the last commit, as a user would, and uses each.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,11 +7,15 @@ import { execa } from "execa";
 import manifest from "../../package.json" with { type: "json" };
 import { testExample } from "./example.ts";
 import { inEmptyProject, type Project, packTarball } from "./install.ts";
+import { pathWithNewestTools } from "./newest-tools.ts";
 import { importsOf, SAMPLES } from "./samples.ts";
 
 const USERS_TOOLS = (["vitest", "vite", "@playwright/test", "typescript", "@types/node"] as const).map(
   (name) => `${name}@${manifest.devDependencies[name]}`,
 );
+
+/** Enough to load all that the suite and the mock need. */
+const SOME_CHECKS = "health.*,tools.*,invoke.result-shape";
 
 async function step(name: string, action: () => Promise<unknown>): Promise<void> {
   await action();
@@ -59,16 +63,38 @@ async function use(source: string, { folder, install }: Project): Promise<void> 
   await step("the types of every entry", () => npx("tsc"));
 }
 
+/** Installs with one of the README's commands, and sees that all of the package is there and runs. */
+function installWith([manager = "", ...args]: string[], PATH = process.env.PATH): Promise<void> {
+  return inEmptyProject(async ({ folder }) => {
+    const run = execa({ cwd: folder, env: { PATH } });
+    const { stdout: version } = await run`${manager} --version`;
+    await step(`${manager} ${version}: ${args.join(" ")}`, async () => {
+      await run`${manager} ${args}`;
+      for (const path of Object.values(manifest.exports).filter((path) => path.endsWith(".js"))) {
+        for (const file of [path, path.replace(/js$/, "d.ts")]) {
+          assert.ok(existsSync(join(folder, "node_modules/ucl-conformance", file)), `${file} is missing`);
+        }
+      }
+      await run`${join(folder, "node_modules/.bin/ucl-conformance")} demo --only ${SOME_CHECKS} --strict`;
+    });
+  });
+}
+
 await inEmptyProject(async (project) => {
-  console.log("The tarball");
   const tarball = await packTarball(project.folder);
   const run = execa({ preferLocal: true });
   await step("publint", () => run`publint run ${tarball} --strict`);
   await step("are the types wrong", () => run`attw ${tarball} --profile esm-only`);
   await use(tarball, project);
   await step("the example", () => testExample(tarball));
-});
-await inEmptyProject(async (project) => {
-  console.log("The git URL");
-  await use(`git+${pathToFileURL(process.cwd())}`, project);
+
+  await inEmptyProject(async (tools) => {
+    const newest = await pathWithNewestTools(tools);
+    if (newest) {
+      await installWith(["npm", "install", "--save-dev", tarball], newest);
+      await installWith(["pnpm", "add", "--save-dev", tarball], newest);
+    } else console.log("not run  the newest npm and pnpm, which need Node 24 or micromamba");
+    const gitUrl = `git+${pathToFileURL(process.cwd())}`;
+    await installWith(["npm", "install", "--save-dev", "--allow-git=root", gitUrl], newest);
+  });
 });
