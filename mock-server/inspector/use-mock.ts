@@ -15,6 +15,7 @@ export function useMock() {
   const connection = useFollow(({ signal, onStatus }) => {
     let entries = new Map<number, JournalEntry>();
     let latest: MockStatus | undefined;
+    let isOpen = false;
     let redraw: ReturnType<typeof setTimeout> | undefined;
 
     // However fast the entries come, the page draws them a few times a second.
@@ -34,8 +35,9 @@ export function useMock() {
     return control.follow(FEED_PATH, {
       signal,
       onStatus(stream) {
-        // The feed replays its journal, which after a new start of the mock is another one.
-        if (stream.state === "open") [entries, latest] = [new Map(), undefined];
+        // After an outage the feed may replay another journal. It also opens again, with no outage, when a tab joins.
+        if (stream.state === "open" && !isOpen) [entries, latest] = [new Map(), undefined];
+        isOpen = stream.state === "open";
         onStatus(stream);
       },
       onEvent({ name, data }) {

@@ -128,7 +128,7 @@ describe.skipIf(noBrowser)("the inspector", () => {
     expect(await page.getByRole("log").getByRole("article").allInnerTexts()).toEqual(["Hallo", "Grüße, 你好 🎉"]);
   });
 
-  it("stays small and usable after 10,000 events", async () => {
+  it("stays small and usable after 10,000 events, and forgets none when another tab opens", async () => {
     const { mock, page } = await open();
     await page.getByRole("listbox").waitFor();
     for (let n = 1; n <= 10_000; n++) {
@@ -137,6 +137,9 @@ describe.skipIf(noBrowser)("the inspector", () => {
     }
     await page.getByRole("option", { name: "tick.10000" }).waitFor();
     expect(await elementCount(page)).toBeLessThan(2000);
+    const other = await page.context().newPage();
+    await other.goto(mock.control.url);
+    await other.getByRole("option", { name: "tick.10000" }).waitFor();
     await field(page, "Filter").fill("tick.7777");
     await page.getByRole("option", { name: "tick.7777" }).click();
     await shows(page.getByRole("region", { name: "Detail" }), '"n": 7777');

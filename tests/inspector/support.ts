@@ -22,14 +22,15 @@ export function useInspector() {
 
   return async ({ view = "traffic", colorScheme = "light", before = (_) => {}, ...mockOptions } = {}) => {
     const mock = await startMock(mockOptions);
-    const page = await browser.newPage({ colorScheme, viewport: { width: 1024, height: 720 } });
+    const context = await browser.newContext({ colorScheme, viewport: { width: 1024, height: 720 } });
+    const page = await context.newPage();
     // Every test also shows that the page throws nothing and loads nothing from outside.
     const trouble = [];
     page.on("pageerror", (error) => trouble.push(error));
     page.on("request", (request) => request.url().startsWith(`${mock.control.origin}/`) || trouble.push(request.url()));
     page.on("console", (message) => /Content Security Policy/i.test(message.text()) && trouble.push(message.text()));
     onTestFinished(async () => {
-      await page.close();
+      await context.close();
       await mock.close();
       expect(trouble).toEqual([]);
     });

@@ -70,6 +70,15 @@ describe.skipIf(noBrowser)("the HTML report", () => {
     expect(await page.locator("img").evaluateAll((all) => all.map((image) => image.naturalWidth))).toEqual([40]);
   });
 
+  test("shows where and how often a check failed, and why a run could not test", async () => {
+    const more = { breaches: [{ scope: "GET /tools", message: "No token" }], repeats: { runs: 5, failures: 2 } };
+    const failed = await open(report([{ ...FAILURE, ...more }]));
+    for (const part of ["GET /tools", "2 of 5"]) expect(await failed.innerText("main")).toContain(part);
+    const untested = await open(report([], { error: { message: "<Nothing> answers.", hint: "Start it." } }));
+    expect(await untested.innerText("header")).toMatch(/<Nothing> answers\.\s+Start it/);
+    expect(await untested.getByRole("searchbox").count()).toBe(0);
+  });
+
   test("opens the check that its address names", async () => {
     const page = await open(MIXED, { hash: "#a.known" });
     expect(await page.getByText("after the rewrite").isVisible()).toBe(true);
