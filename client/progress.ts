@@ -36,7 +36,7 @@ export function withProgress<Progress, Result>(
       tried.abort();
       ended.abort();
     });
-    await pause(OPENING_MS, tried.signal);
+    if (!signal?.aborted) await pause(OPENING_MS, tried.signal);
     // The replay passes first, since it may hold an earlier call with the same id.
     await pause(0);
     isSent = true;
