@@ -1,7 +1,9 @@
 // A browser allows six connections to one origin for all its tabs together. So one tab, the holder of a Web Lock,
 // reads each stream, and passes what it reads to the others over a BroadcastChannel.
 import { UclError } from "./error.ts";
+import { pause } from "./pause.ts";
 import type { StreamStatus } from "./reconnect.ts";
+import { inScope } from "./scope.ts";
 
 /** What the reader of a stream tells its followers. */
 export interface News<Value, Update> {
@@ -28,7 +30,7 @@ type Message<Value, Update> =
   | { kind: "summary" | "news"; turn: number; news: News<Value, Update> };
 
 const PING_MS = 1000;
-/** A tab that is frozen, hung or stopped in the debugger keeps its lock, and only its silence shows it. */
+/** A tab that is hung or stopped in the debugger keeps its lock, and only its silence shows it. */
 const UNANSWERED_PINGS = 2;
 
 /** Web Locks need a secure context, which loopback is. Node has them too, but no limit on connections. */
@@ -37,6 +39,7 @@ export const canTakeTurns = () => "document" in globalThis && typeof navigator.l
 /** Resolves when the tab's signal aborts, and rejects when its own reading fails for good. */
 export async function takeTurns<Value, Update>(secretName: string, tab: Tab<Value, Update>): Promise<void> {
   const name = await digest(secretName);
+  if (tab.signal.aborted) return;
   const channel = new BroadcastChannel(name);
   const post = (message: Message<Value, Update>) => channel.postMessage(message);
   let turn = 0;
@@ -74,24 +77,35 @@ export async function takeTurns<Value, Update>(secretName: string, tab: Tab<Valu
     await tab.read(signal, (news) => post({ kind: "news", turn, news: pack(news) }));
   }
 
-  const pinging = setInterval(ping, PING_MS);
-  const leave = () => attempt.abort();
-  tab.signal.addEventListener("abort", leave);
-  try {
-    while (!tab.signal.aborted) {
+  await inScope(tab.signal, async (signal) => {
+    const pinging = setInterval(ping, PING_MS);
+    let frozen: AbortController | undefined;
+    function stepAside() {
+      isHolder = false;
+      frozen = new AbortController();
+      attempt.abort();
+    }
+    // A browser may freeze a hidden tab. Its streams then stand still, though it goes on answering pings.
+    document.addEventListener("freeze", stepAside, { signal });
+    document.addEventListener("resume", () => frozen?.abort(), { signal });
+    signal.addEventListener("abort", () => {
+      attempt.abort();
+      frozen?.abort();
+      clearInterval(pinging);
+      channel.close();
+    });
+
+    while (!signal.aborted) {
       attempt = new AbortController();
-      const { signal } = attempt;
-      const held = navigator.locks.request(name, steal ? { steal } : { signal }, () => hold(signal));
+      const own = attempt.signal;
+      const held = navigator.locks.request(name, steal ? { steal } : { signal: own }, () => hold(own));
       [steal, isHolder, unanswered] = [false, false, 0];
       ping();
       // An AbortError means that this tab gave up its place in the queue, or that another took the lock.
       await held.catch((error: Error) => (error.name === "AbortError" ? attempt.abort() : Promise.reject(error)));
+      if (frozen) await pause(Number.POSITIVE_INFINITY, frozen.signal);
     }
-  } finally {
-    tab.signal.removeEventListener("abort", leave);
-    clearInterval(pinging);
-    channel.close();
-  }
+  });
 }
 
 /** The name holds the token, and any page of the origin can list the locks. */

@@ -88,20 +88,25 @@ describe.skipIf(noBrowser)("the tabs of one GUI in Chromium", () => {
     for (const tab of tabs) await tab.waitForFunction(() => store.getSnapshot().error?.code === "no_discovery");
   });
 
-  // The debugger stands in for the freezing of a hidden tab, since Playwright keeps every tab visible.
-  it("go on while the tab that holds the streams stands still, and it catches up", async () => {
+  // Playwright keeps every tab visible, and so none can really be frozen.
+  const fire = (name) => ["Runtime.evaluate", { expression: `document.dispatchEvent(new Event("${name}"))` }];
+
+  it.each([
+    ["is told that it will be frozen", fire("freeze"), fire("resume")],
+    ["is stopped in the debugger", ["Debugger.pause"], ["Debugger.resume"]],
+  ])("go on while the tab that holds the streams %s, and it catches up", async (_, stop, resume) => {
     const { mock, tabs } = await openTabs(3);
     mock.pushEvent("note", 1);
     await haveNotes(tabs, [1]);
     const holder = await tabs[0].context().newCDPSession(tabs[0]);
     await holder.send("Debugger.enable");
-    await holder.send("Debugger.pause");
+    await holder.send(...stop);
     mock.pushEvent("note", 2);
     mock.setState({ goal: "Meanwhile" });
     await shows(tabs.slice(1), { status: "open", state: { goal: "Meanwhile" } });
     await eventually(() => expect(mock.journal({ path: "/events" }).length).toBeGreaterThan(1));
 
-    await holder.send("Debugger.resume");
+    await holder.send(...resume);
     mock.pushEvent("note", 3);
     await haveNotes(tabs, [1, 2, 3]);
     await shows(tabs, { status: "open", state: { goal: "Meanwhile" } });
