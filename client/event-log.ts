@@ -48,7 +48,7 @@ export const EVENT_FEED: Feed<EventLog, Update> = {
           if (arrival !== "repeat") added.push(frame);
           isAfterGap ||= arrival === "after-gap";
         }
-        if (added.length > 0) publish(isAfterGap ? { frames: added } : { added });
+        if (added.length > 0) publish(isAfterGap ? { frames: [], added } : { added });
       }
     }
 

@@ -49,7 +49,7 @@ function sidecar({ firstId = 1n, step = 1n, retained = 256, lineEnd = "\n", chun
         own.error(signal.reason);
         if (stream === own) stream = undefined;
       });
-      for (const event of log) if (cursor === undefined || event.id > BigInt(cursor)) write(encode(event));
+      write(Buffer.concat(log.filter(({ id }) => cursor === undefined || id > BigInt(cursor)).map(encode)));
       return new Response(body, { headers: { "content-type": "text/event-stream" } });
     },
   };
@@ -96,6 +96,15 @@ describe("resuming", () => {
     for (const note of "bcd") server.push(note);
     await eventually(() => expect(seen.notes()).toEqual(["a", "c", "d"]));
     expect(seen.gaps).toEqual(["evicted"]);
+  });
+
+  it("hands over all that follows a gap, also when it is more than the client retains", async () => {
+    const server = sidecar({ retained: 300 });
+    const seen = await followed(server, ["a"]);
+    server.drop();
+    const notes = Array.from({ length: 300 }, (_, index) => index);
+    for (const note of notes) server.push(note);
+    await eventually(() => expect(seen.notes()).toEqual(["a", ...notes]));
   });
 
   it("notices a restart whose log has already passed the cursor", async () => {
