@@ -19,6 +19,8 @@ export interface Scenario {
   extends?: (typeof BUILT_IN_SCENARIOS)[number];
   /** `false` leaves out the conformance-* tools. */
   fixtures?: boolean;
+  /** `pi` makes it an error to set a state, or push an event, that does not have the shape that pi gives it. */
+  shapes?: "pi";
   /** The state at the start. */
   state?: StatePatch;
   /** By name, in the order in which they are listed. */

@@ -9,6 +9,7 @@ import { journalled } from "../behaviour/journal/traffic.ts";
 import { likePi } from "../behaviour/pi/index.ts";
 import type { Wrapper } from "../core/api.ts";
 import { type Core, createCore, type Settings } from "../core/index.ts";
+import type { ScenarioDefinition } from "../scenario/define.ts";
 import type { LoadedScenario, ScenarioReader } from "../scenario/load.ts";
 import { startPlayer } from "../scenario/player.ts";
 import type { Operator, Output } from "../scenario/project.ts";
@@ -56,7 +57,9 @@ export async function startSession(scenario: LoadedScenario, options: SessionOpt
     emit: core.conversation.emit,
     clearConversation: core.conversation.clear,
   });
-  const player = startPlayer(scenario, core, output, operator);
+  const adapt = (definition: ScenarioDefinition) =>
+    behaviours.reduce((inner, { scenario }) => scenario?.(inner) ?? inner, definition);
+  const player = startPlayer(scenario, core, output, operator, adapt);
   try {
     return { core, player, transport: await adapter.serve(core, behaviours, options) };
   } catch (error) {

@@ -54,6 +54,8 @@ export interface ScriptedTool extends ScenarioTool {
   handler?(args: Record<string, unknown>, context: ToolContext): ToolResult | string | Promise<ToolResult | string>;
 }
 
+type HandledTool = ScriptedTool & Required<Pick<ScriptedTool, "handler">>;
+
 export interface ScriptedReply extends Omit<ScenarioReply, "steps"> {
   /** A function makes them from the message. */
   steps: ReplyStep[] | ((text: string, project: Project) => ReplyStep[] | Promise<ReplyStep[]>);
@@ -72,6 +74,6 @@ export function defineScenario(scenario: ScenarioDefinition): ScenarioDefinition
 /** Gives a handler's arguments the type that `parameters` ensures. */
 export function defineTool<Args>(
   tool: ScenarioTool & { handler(args: Args, context: ToolContext): ReturnType<NonNullable<ScriptedTool["handler"]>> },
-): ScriptedTool {
-  return tool as ScriptedTool;
+): HandledTool {
+  return tool as HandledTool;
 }

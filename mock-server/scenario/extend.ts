@@ -10,6 +10,7 @@ export function extend(base: ScenarioDefinition, own: ScenarioDefinition): Scena
   const tools = Object.entries(own.tools ?? {}).map(([name, tool]) => [name, extendTool(baseTools.get(name), tool)]);
   return {
     description: own.description,
+    shapes: own.shapes,
     fixtures: own.fixtures ?? base.fixtures,
     state: { ...base.state, ...own.state },
     tools: { ...base.tools, ...Object.fromEntries(tools) },

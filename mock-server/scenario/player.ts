@@ -3,14 +3,22 @@ import type { GuiPermissionGateway } from "../../specs/protocol/contract.ts";
 import type { PermissionRule } from "../../specs/scenario.ts";
 import type { Core } from "../core/index.ts";
 import { EMPTY_STATE, STATE_KEYS } from "../core/state.ts";
+import { heldToPi } from "./check/pi-shapes.ts";
 import { type Chat, createChat } from "./conversation/chat.ts";
+import type { ScenarioDefinition } from "./define.ts";
 import type { LoadedScenario } from "./load.ts";
 import { holds, matchesGlob } from "./match.ts";
 import { createProject, type Operator, type Output, type PlayedProject } from "./project.ts";
 import { playTimeline } from "./timeline.ts";
 import { scenarioTool } from "./tools.ts";
 
-export function startPlayer(first: LoadedScenario, core: Core, output: Output, operator: Operator) {
+export function startPlayer(
+  first: LoadedScenario,
+  core: Core,
+  output: Output,
+  operator: Operator,
+  adapt: (definition: ScenarioDefinition) => ScenarioDefinition,
+) {
   let scenario = first;
   let project: PlayedProject;
   let chat: Chat;
@@ -23,8 +31,8 @@ export function startPlayer(first: LoadedScenario, core: Core, output: Output, o
     running.abort();
     running = new AbortController();
     scenario = next;
-    project = createProject(core, output, operator, running.signal, () => ++revision);
-    const { tools = {}, fixtures, permissions = [], state } = next.definition;
+    const { tools = {}, fixtures, permissions = [], state, shapes } = adapt(next.definition);
+    project = createProject(core, shapes ? heldToPi(output) : output, operator, running.signal, () => ++revision);
     core.tools.register({
       tools: Object.entries(tools).map(([name, tool]) => scenarioTool(name, tool, project)),
       fixtures,

@@ -16,6 +16,10 @@ export function literal<T>(value: T): T {
   return mapStrings(value, (text) => text.replace(PLACEHOLDER, (placeholder) => placeholder.replace("{{", "{{!")));
 }
 
+export function hasPlaceholder(value: unknown): boolean {
+  return typeof value === "string" && value.search(PLACEHOLDER) >= 0;
+}
+
 /** For a field that must remain text after `fill`. */
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);

@@ -41,6 +41,68 @@ test("todo keeps the tasks, and announces each change", async () => {
   expect(await state("todos")).toEqual([]);
 });
 
+test("todo creates a batch, whose tasks wait for each other by their places", async () => {
+  const { mock, state } = await project("default");
+  const create = (tasks) => call(mock, "todo", { action: "create", tasks });
+  await create([{ subject: "build" }, { subject: "test", assignee: "scout" }, { subject: "ship", blockedBy: [0, 1] }]);
+  expect((await state("todos")).slice(-3)).toMatchObject([
+    { id: "4", status: "pending" },
+    { id: "5", assignee: { kind: "teammate", id: "scout" } },
+    { id: "6", status: "blocked", blockedBy: ["4", "5"] },
+  ]);
+  await call(mock, "todo", { action: "update", id: "4", status: "completed", summary: "built" });
+  expect((await state("todos")).slice(-3)).toMatchObject([
+    { summary: "built" },
+    {},
+    { status: "blocked", blockedBy: ["5"] },
+  ]);
+  expect(textOf(await call(mock, "todo", { action: "list", filter: { memberId: "scout" } }))).toBe(
+    "#5: test (pending)",
+  );
+
+  expect((await create([{ subject: "alone", blockedBy: [1] }])).result.details.error).toContain("tasks[0].blockedBy");
+  expect(await state("todos")).toHaveLength(7);
+});
+
+test("todo shows an entry that is no todo as it is", async () => {
+  const { mock } = await project({ extends: "empty", state: { todos: [{ titel: "x" }, { id: "1", subject: "y" }] } });
+  expect(textOf(await call(mock, "todo", { action: "list" }))).toBe('{"titel":"x"}\n#1: y');
+  expect(textOf(await call(mock, "todo", { action: "delete" }))).toContain("give its id");
+});
+
+test.for([
+  ["25k", 25_000],
+  ["1.5M", 1_500_000],
+  ["800", 800],
+  [800, 800],
+  ["plenty", undefined],
+])("a token budget of %j is %j", async ([tokenBudget, tokens]) => {
+  const { mock, state } = await project();
+  await call(mock, "goal", { action: "create", objective: "a", tokenBudget });
+  expect((await state("goal"))?.tokenBudget).toBe(tokens);
+});
+
+test.for([
+  ["goal", { action: "get", verbose: true }, 400],
+  ["todo", { action: "list", verbose: true }, 200],
+  ["todo", { action: "create", subject: "" }, 400],
+  ["teammate", { tasks: [] }, 400],
+  ["teammate-list", { view: "everyone" }, 400],
+  ["teammate-send", { to: "scout" }, 400],
+  ["teammate-send", { to: "scout", mode: "abort" }, 200],
+  ["ask-user-question", { questions: [{ question: "Yes?", options: [{ label: "Yes" }] }] }, 400],
+])("%s with %j is %i, as in pi", async ([tool, args, status]) => {
+  expect((await call(await mockFor(), tool, args)).status).toBe(status);
+});
+
+test("outside plan mode, the tools that work on a plan fail softly", async () => {
+  const { mock } = await project();
+  for (const tool of ["plan-status", "plan-review", "plan-confirm", "plan-update"]) {
+    const { result } = await call(mock, tool, { markdown: "# A" });
+    expect(result.details).toMatchObject({ mode: "act", revision: 0, error: "E_PLAN_MODE_REQUIRED" });
+  }
+});
+
 test("a goal is created, changed and completed", async () => {
   const { mock, state, stream } = await project();
   expect(textOf(await call(mock, "goal", { action: "create" }))).toContain("give an objective");
@@ -84,7 +146,7 @@ test("a teammate starts, takes a message, progresses and completes", async () =>
   expect(textOf(await call(mock, "teammate-list"))).toBe("scout (running)");
   await mock.advance(5000);
   const { correlationId } = await stream.next("teammate.started");
-  expect(await stream.next("teammate.complete")).toEqual({
+  expect(await stream.next("teammate.complete")).toMatchObject({
     correlationId,
     agent: "general",
     exitCode: 0,

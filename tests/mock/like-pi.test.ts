@@ -16,6 +16,7 @@ test.each([
   ["a bad body with no token", "POST /cancel", [], "{", 403, 400],
   ["a malformed path", "GET /state/%zz?session=T", [], "", 400, 500],
   ["stray slashes", "GET /state//todos/?session=T", [], "", 404, 200],
+  ["a cancel with an empty id", "POST /cancel?session=T", [], '{"invokeId":""}', 404, 400],
   ["a BOM", "POST /tools/plan-status?session=T", [], "\uFEFF{}", 200, 400],
 ])("%s", async (_, request, headers, body, ...statuses) => {
   const status = async (mock) => (await sendRaw(mock, `${request} HTTP/1.1`, headers, body)).status;
@@ -104,18 +105,117 @@ test("a time-out of 2^31 fires at once", async () => {
 test("a new description, a new draft and an approval send no event", async () => {
   const announced = async (mock) => {
     await call(mock, "plan-enter");
+    await call(mock, "plan-exit");
     const after = mock.journal().at(-1).id;
     await call(mock, "todo", { action: "update", id: "0", description: "more" });
+    const changes = mock.journal({ kind: "event", after });
+    await call(mock, "plan-enter");
+    const entered = mock.journal().at(-1).id;
     const asking = call(mock, "plan-update", { markdown: "# A" });
     mock.decide((await mock.nextApproval()).id, { allow: true });
     await asking;
-    return [...new Set(mock.journal({ kind: "event", after }).map(({ name }) => name))].sort();
+    return [
+      ...new Set([...changes, ...mock.journal({ kind: "event", after: entered })].map(({ name }) => name)),
+    ].sort();
   };
   const scenario = { extends: "default", permissions: [{ tool: "plan-update", action: "ask" }] };
   expect(await compare(announced, { scenario })).toEqual([
     ["permission.request", "plan.mode", "state.changed", "todo.updated", "tool.invoked"],
     ["tool.invoked"],
   ]);
+});
+
+/** The names of the events that an action causes, before any are merged. */
+async function eventsOf(mock, action) {
+  const after = mock.journal().at(-1)?.id;
+  await action();
+  return mock.journal({ kind: "event", after }).map(({ name }) => name);
+}
+
+test("the first approval mode, unless the scenario sets one", async () => {
+  const mode = async (mock) => (await send(mock, "/health")).result.approvalMode;
+  expect(await compare(mode)).toEqual(["default", "bypassPermissions"]);
+  expect(await compare(mode, { scenario: { state: { approvalMode: "dontAsk" } } })).toEqual(["dontAsk", "dontAsk"]);
+});
+
+test("the first change to the todos announces the mode too, and a new summary is a change", async () => {
+  const announced = async (mock) => {
+    const summarise = (summary) => eventsOf(mock, () => call(mock, "todo", { action: "update", id: "0", summary }));
+    return [await summarise("one"), await summarise("two")].map(String);
+  };
+  const usual = "todo.updated,state.changed,tool.invoked";
+  expect(await compare(announced)).toEqual([
+    [usual, usual],
+    ["todo.updated,plan.mode,state.changed,tool.invoked", usual],
+  ]);
+});
+
+test("plan mode is read-only", async () => {
+  const outcome = async (mock) => {
+    await call(mock, "plan-enter");
+    let created;
+    const events = await eventsOf(mock, async () => {
+      created = await call(mock, "todo", { action: "create", subject: "Too early" });
+    });
+    return [created.code, events.length, (await call(mock, "todo", { action: "list" })).status];
+  };
+  expect(await compare(outcome)).toEqual([
+    [undefined, 3, 200],
+    ["permission_denied", 0, 200],
+  ]);
+});
+
+test("a plan is approved only if a permission rule stands for the user", async () => {
+  const outcome = async (mock) => {
+    await call(mock, "plan-enter");
+    await call(mock, "plan-update", { markdown: "# A" });
+    return [(await call(mock, "plan-confirm")).result.details.approved, mock.state().plan.mode];
+  };
+  expect(await compare(outcome)).toEqual([
+    [true, "act"],
+    [false, "plan"],
+  ]);
+  const scenario = { extends: "default", permissions: [{ tool: "plan-confirm", action: "allow" }] };
+  expect(await outcome(await mockFor({ scenario, like: "pi" }))).toEqual([true, "act"]);
+});
+
+test("a new goal pauses, since no model works on it", async () => {
+  const statuses = async (mock) => {
+    await call(mock, "goal", { action: "create", objective: "Ship", tokenBudget: 2000 });
+    const { status, tokenBudget } = mock.state().goal;
+    await mock.advance(100);
+    return [tokenBudget, status, mock.state().goal.status];
+  };
+  expect(await compare(statuses, { clock: "manual" })).toEqual([
+    [2000, "active", "active"],
+    [2000, "active", "paused"],
+  ]);
+});
+
+test("no state.changed is sent for teammates or the swarm", async () => {
+  const announced = (mock) =>
+    eventsOf(mock, async () => {
+      const { result } = await call(mock, "teammate", { tasks: [{ prompt: "Look" }], background: true });
+      expect(result.details).toEqual({ mode: "single", results: [] });
+      expect(mock.state().teammates).toHaveLength(1);
+      mock.setState({ swarm: { status: "active" } });
+      await mock.advance(5000);
+    });
+  const [usual, likePi] = await compare(announced, { clock: "manual" });
+  expect(usual).toContain("state.changed");
+  expect(likePi).toEqual([
+    "teammate.started",
+    "teammate.progress",
+    "tool.invoked",
+    "teammate.progress",
+    "teammate.complete",
+  ]);
+});
+
+test("a scenario's own tool of the same name is left as it is", async () => {
+  const scenario = { extends: "default", tools: { "plan-confirm": { text: "Mine" } } };
+  const answer = async (mock) => (await call(mock, "plan-confirm")).result.content[0].text;
+  expect(await compare(answer, { scenario })).toEqual(["Mine", "Mine"]);
 });
 
 test("a scenario's timeline ends when the mock closes", async () => {

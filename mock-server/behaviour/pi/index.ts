@@ -4,6 +4,7 @@ import type { Core } from "../../core/index.ts";
 import type { StateKey } from "../../core/state.ts";
 import type { SseEvent, Stream } from "../../core/streams.ts";
 import type { Behaviour } from "../behaviour.ts";
+import { projectAsPi } from "./project.ts";
 import { readAsPi } from "./requests.ts";
 
 const MERGE_WINDOW_MS = 40;
@@ -11,6 +12,7 @@ const MERGE_WINDOW_MS = 40;
 export function likePi(core: Core): Behaviour {
   // Streams end before the calls do, so those get no `tool.invoked`.
   core.shutdown.begun.on(() => core.shutdown.endStreams("session-shutdown"));
+  let hasToldMode = false;
   return {
     before: (request) => readAsPi(request, core),
     wire: (wire, request) => ({
@@ -19,10 +21,13 @@ export function likePi(core: Core): Behaviour {
       open: (status, headers) => wire.open(status, { ...headers, "cache-control": "no-cache, no-transform" }),
     }),
     stream: (stream) => (stream.request.path === "/events" ? merging(stream) : stream),
+    scenario: projectAsPi,
     output: (output) => ({
       ...output,
-      isNews: (key, value) => outline(key, value) !== outline(key, core.state.get(key)),
+      isNews: (key, value) =>
+        (key === "approvalMode" && !hasToldMode) || outline(key, value) !== outline(key, core.state.get(key)),
       pushEvent(name, payload) {
+        hasToldMode ||= name === "plan.mode";
         // Approvals travel over another channel there.
         if (name !== "permission.request") output.pushEvent(name, payload);
       },
@@ -30,10 +35,14 @@ export function likePi(core: Core): Behaviour {
   };
 }
 
-/** All that pi looks at to tell whether a value has changed. */
+/** The fields by which pi tells that a value has changed, where it does not look at all of them. */
+const WATCHED: Partial<Record<StateKey, string[]>> = {
+  todos: ["id", "subject", "status", "summary"],
+  plan: ["mode", "isPlanMode"],
+};
+
 function outline(key: StateKey, value: unknown): string {
-  const fields = { todos: ["id", "subject", "status"], plan: ["mode", "isPlanMode"] }[String(key)];
-  return JSON.stringify(value, fields);
+  return key === "teammates" || key === "swarm" ? "never announced" : JSON.stringify(value, WATCHED[key]);
 }
 
 /** Of the live events in each window, only the last of each name is sent. */

@@ -28,6 +28,7 @@ export async function readAsPi(request: Request, { router, bodies, tools }: Core
   const tool = request.path.startsWith("/tools/") && tools.find(`${request.param}`);
   if (tool) body.args = coerce(tool.parameters, body.args);
   if (typeof body.timeoutMs === "number" && body.timeoutMs >= TIMER_OVERFLOW_MS) body.timeoutMs = 1;
+  if (request.path === "/cancel" && body.invokeId === "") body.invokeId = undefined;
   request.body = body;
   // A call goes on when its caller has gone.
   request.onClose = () => {};

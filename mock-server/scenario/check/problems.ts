@@ -7,6 +7,8 @@ import { argsCheck } from "../../core/args-schema.ts";
 import { isObject, type JsonObject, jsonProblem, type Problem, type Segments } from "../../core/json.ts";
 import { ENDINGS } from "../extend.ts";
 import type { SavedStreams } from "../load.ts";
+import { piProblems } from "./pi-shapes.ts";
+import { objectsIn, valueAt } from "./places.ts";
 
 const shapeProblems = validatorFor(scenarioSchema);
 export const emitProblems = validatorFor(emitSchema);
@@ -15,14 +17,13 @@ const EFFECTS = ["progress", "state", "events"];
 export function scenarioProblems(scenario: unknown, savedStream: SavedStreams): Problem[] {
   const unfit = jsonProblem(scenario, mayBeFunction);
   if (unfit) return [unfit];
-  const isFunctionAt = (segments: Segments) =>
-    typeof segments.reduce((value: unknown, key) => Object(value)[key], scenario) === "function";
   // The schema is that of files, which hold no functions.
-  const shape = shapeProblems(scenario).filter(({ segments }) => !isFunctionAt(segments));
+  const shape = shapeProblems(scenario).filter(({ segments }) => typeof valueAt(scenario, segments) !== "function");
   if (!isObject(scenario)) return shape;
   const replies = objectsIn(Object(scenario.conversation).replies, ["conversation", "replies"]);
   return [
     ...shape,
+    ...(scenario.shapes === "pi" ? piProblems(scenario) : []),
     ...objectsIn(scenario.tools, ["tools"]).flatMap(([tool, at]) => toolProblems(tool, at)),
     ...objectsIn(scenario.timeline, ["timeline"]).flatMap(([step, at]) => timelineProblems(step, at, savedStream)),
     ...replies.flatMap(([reply, at]) => stepProblems(reply.steps, [...at, "steps"], savedStream)),
@@ -32,14 +33,6 @@ export function scenarioProblems(scenario: unknown, savedStream: SavedStreams): 
 function mayBeFunction([top, second, third, fourth, ...rest]: Segments): boolean {
   if (top === "tools") return third === "handler" && fourth === undefined;
   return top === "conversation" && second === "replies" && fourth === "steps" && rest.length === 0;
-}
-
-/** The objects in a list or a map, with their places. Anything else has been reported by the schema. */
-function objectsIn(collection: unknown, at: Segments): [JsonObject, Segments][] {
-  const entries = Array.isArray(collection)
-    ? [...collection.entries()]
-    : Object.entries(isObject(collection) ? collection : {});
-  return entries.flatMap(([key, value]) => (isObject(value) ? [[value, [...at, key]]] : []));
 }
 
 function thrownBy(segments: Segments, prefix: string, attempt: () => unknown): Problem[] {

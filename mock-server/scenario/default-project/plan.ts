@@ -1,78 +1,68 @@
+import type { PiPlan, PiPlanUpdateArgs } from "../../../specs/pi/index.ts";
 import { isObject } from "../../core/json.ts";
 import { defineTool, type Project } from "../define.ts";
 import { say } from "../tools.ts";
-import { FLOW, object, text } from "./shared.ts";
+import { FLOW, PARAMETERS } from "./shared.ts";
 
-interface Plan {
-  mode: string;
-  isPlanMode: boolean;
-  hasPlan: boolean;
-  text: string;
-  handoffStatus: string;
-}
+type Action = "enter" | "update" | "review" | "confirm" | "exit" | "status";
+type Step = (
+  plan: PiPlan,
+  args: PiPlanUpdateArgs,
+  project: Project,
+) => { message: string; edits?: Partial<PiPlan>; approved?: boolean; error?: string };
 
-interface Args {
-  markdown?: string;
-  expectedRevision?: number;
-}
-
-const PLANNING = { mode: "plan", isPlanMode: true };
-const ACTING = { mode: "act", isPlanMode: false };
+const PLANNING = { mode: "plan", isPlanMode: true } as const;
+const ACTING = { mode: "act", isPlanMode: false } as const;
 
 const revisionOf = ({ memory }: Project) => Number(memory.planRevision ?? 0);
 
-function planOf({ state }: Project): Plan {
-  const { plan } = state();
+export function planOf({ peek }: Project): PiPlan {
+  const plan = peek("plan");
   return { ...ACTING, hasPlan: false, text: "", handoffStatus: "none", ...(isObject(plan) && plan) };
 }
 
-type Step = (
-  plan: Plan,
-  args: Args,
-  project: Project,
-) => { message: string; edits?: Partial<Plan>; approved?: boolean };
-
-function planTool(action: string, description: string, step: Step, parameters = object({})) {
-  return defineTool<Args>({
+export function planTool(action: Action, description: string, step: Step) {
+  const refuse: Step = () => ({
+    message: `Error: plan-${action} works only in plan mode. Call plan-enter first.`,
+    error: "E_PLAN_MODE_REQUIRED",
+    ...(action === "confirm" && { approved: false }),
+  });
+  return defineTool<PiPlanUpdateArgs>({
     description,
     owner: FLOW,
-    parameters,
+    parameters: PARAMETERS[`plan-${action}`],
     handler(args, project) {
-      const { message, edits, approved } = step(planOf(project), args, project);
-      if (edits) project.setState({ plan: { ...planOf(project), ...edits } });
+      const plan = planOf(project);
+      const mayRun = plan.isPlanMode || action === "enter" || action === "exit";
+      const { message, edits, ...outcome } = (mayRun ? step : refuse)(plan, args, project);
+      if (edits) project.put({ plan: { ...plan, ...edits } });
       const { mode, hasPlan, handoffStatus } = planOf(project);
       const status = hasPlan ? (handoffStatus === "none" ? "draft" : "approved") : "empty";
       const { sessionId } = project.state();
       const [revision, path] = [revisionOf(project), ".workflow/plan.md"];
-      return say(message, { action, mode, revision, path, sessionId, status, handoffStatus, approved });
+      return say(message, { action, mode, revision, path, sessionId, status, handoffStatus, ...outcome });
     },
   });
 }
 
-const update: Step = (plan, { markdown = "", expectedRevision }, project) => {
+const update: Step = (_, { markdown, expectedRevision }, project) => {
   const revision = revisionOf(project);
-  if (!plan.isPlanMode) return { message: "Error: Plan mode is not active. Call plan-enter first." };
   if ((expectedRevision ?? revision) !== revision) return { message: `Error: The plan is at revision ${revision}.` };
   project.memory.planRevision = revision + 1;
-  const edits = { hasPlan: markdown !== "", text: markdown, handoffStatus: "none" };
+  const edits = { hasPlan: markdown !== "", text: markdown, handoffStatus: "none" } as const;
   return { message: `Plan draft saved at revision ${revision + 1}.`, edits };
 };
 
-const confirm: Step = ({ isPlanMode, hasPlan }) =>
-  isPlanMode && hasPlan
+const confirm: Step = ({ hasPlan }) =>
+  hasPlan
     ? { message: "The plan is approved.", edits: { ...ACTING, handoffStatus: "ready" }, approved: true }
     : { message: "There is no draft to approve.", approved: false };
 
 export const planTools = {
   "plan-enter": planTool("enter", "Enters plan mode.", () => ({ message: "Plan mode is on.", edits: PLANNING })),
-  "plan-update": planTool(
-    "update",
-    "Replaces the draft of the plan.",
-    update,
-    object({ markdown: text, expectedRevision: { type: "integer" } }, "markdown"),
-  ),
+  "plan-update": planTool("update", "Replaces the draft of the plan.", update),
   "plan-review": planTool("review", "Shows the draft.", (plan) => ({ message: plan.text || "There is no draft." })),
   "plan-confirm": planTool("confirm", "Approves the draft, and leaves plan mode.", confirm),
   "plan-exit": planTool("exit", "Leaves plan mode.", () => ({ message: "Plan mode is off.", edits: ACTING })),
-  "plan-status": planTool("status", "Tells the mode.", ({ mode }) => ({ message: `The mode is ${mode}.` })),
+  "plan-status": planTool("status", "Tells how far the plan is.", ({ mode }) => ({ message: `The mode is ${mode}.` })),
 };

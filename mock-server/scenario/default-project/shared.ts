@@ -1,12 +1,8 @@
+import toolArgs from "../../../specs/schemas/pi-tool-args.json" with { type: "json" };
 import { isObject } from "../../core/json.ts";
 
-export const text = { type: "string" };
-export const texts = { type: "array", items: text };
-export const oneOf = (...values: string[]) => ({ type: "string", enum: values });
-
-export function object(properties: Record<string, object>, ...required: string[]) {
-  return { type: "object", properties, ...(required.length > 0 && { required }) };
-}
+/** The schema of each of pi's tools, by the tool's name. */
+export const PARAMETERS = toolArgs.properties;
 
 /** When the built-in project's past took place: fixed, so that every start is the same. */
 export const LONG_AGO = Date.UTC(2025, 11, 31, 23);

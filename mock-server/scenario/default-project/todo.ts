@@ -1,98 +1,120 @@
+import type { PiMember, PiNewTodo, PiTodo, PiTodoArgs } from "../../../specs/pi/index.ts";
 import { defineTool } from "../define.ts";
 import { say } from "../tools.ts";
-import { FLOW, listIn, object, oneOf, text, texts } from "./shared.ts";
+import { FLOW, listIn, PARAMETERS } from "./shared.ts";
 
-interface Fields {
-  subject?: string;
-  description?: string;
-  status?: string;
-  blockedBy?: string[];
+type Fields = Omit<PiTodoArgs, "action">;
+type Change = { message: string; todos?: PiTodo[] } | { error: string };
+
+const ROOT: PiMember = { kind: "root", id: "root", label: "root" };
+const EDITABLE = PARAMETERS.todo.properties.updateFields.items.enum as NonNullable<Fields["updateFields"]>;
+
+const memberOf = (name: string): PiMember => (name === ROOT.id ? ROOT : { kind: "teammate", id: name, label: name });
+
+/** What a call sets in a todo. */
+function editsOf(fields: Fields, names = EDITABLE): Partial<PiTodo> {
+  const given = names.filter((name) => fields[name] !== undefined);
+  return Object.fromEntries(
+    given.map((name) => [name, name === "assignee" ? memberOf(`${fields[name]}`) : fields[name]]),
+  );
 }
 
-interface Args extends Fields {
-  action: string;
-  id?: string;
-}
-
-type Todo = ReturnType<typeof newTodo>;
-type Change = { message: string; todos?: Todo[] } | { error: string };
-
-const ROOT = { kind: "root", id: "root", label: "root" };
-
-export function newTodo(id: string, { subject = "", description, blockedBy = [], status }: Fields, now: number) {
+export function newTodo(id: string, fields: Fields, now: number): PiTodo {
+  const status = fields.blockedBy?.length ? "blocked" : "pending";
+  const people = { createdBy: ROOT, assignee: ROOT };
   return {
     id,
-    subject,
-    description,
-    status: status ?? (blockedBy.length > 0 ? "blocked" : "pending"),
-    blockedBy,
+    subject: "",
+    status,
+    blockedBy: [],
     skills: [],
-    createdBy: ROOT,
-    assignee: ROOT,
+    ...people,
     createdAt: now,
     updatedAt: now,
+    ...editsOf(fields),
   };
 }
 
-const line = ({ id, subject, status }: Todo) => `#${id}: ${subject} (${status})`;
+/** A scenario may have put anything in the list. What is not a todo is shown as it is. */
+function line(todo: PiTodo): string {
+  const { id, subject, status } = todo;
+  if (id === undefined || subject === undefined) return JSON.stringify(todo);
+  return `#${id}: ${subject}${status === undefined ? "" : ` (${status})`}`;
+}
 
-function change(todos: Todo[], { action, id, subject, description, status, blockedBy }: Args, now: number): Change {
-  const fields = { subject, description, status, blockedBy };
-  const edited = (target: Todo, edits: Fields) => {
-    const given = Object.entries(edits).filter(([, value]) => value !== undefined);
-    return todos.map((todo) => (todo === target ? { ...todo, ...Object.fromEntries(given), updatedAt: now } : todo));
+function create(todos: PiTodo[], { tasks, ...fields }: Fields, now: number): Change {
+  const first = todos.reduce((max, todo) => Math.max(max, Number(todo.id) || 0), -1) + 1;
+  if (!tasks) {
+    if (!fields.subject) return { error: "A task needs a subject" };
+    const created = newTodo(String(first), fields, now);
+    return { message: `Created ${line(created)}`, todos: [...todos, created] };
+  }
+  const waitsWrongly = ({ blockedBy = [] }: PiNewTodo, index: number) =>
+    blockedBy.some((other) => other === index || other >= tasks.length);
+  const wrong = tasks.findIndex(waitsWrongly);
+  if (wrong >= 0) return { error: `tasks[${wrong}].blockedBy must hold the places of other tasks in this call` };
+  const idAt = (index: number) => String(first + index);
+  const created = tasks.map((task, index) =>
+    newTodo(idAt(index), { ...task, blockedBy: task.blockedBy?.map(idAt) }, now),
+  );
+  return {
+    message: [`Created ${created.length} tasks:`, ...created.map(line)].join("\n"),
+    todos: [...todos, ...created],
   };
+}
+
+function change(todos: PiTodo[], { action, ...fields }: PiTodoArgs, now: number): Change {
+  const { id, filter: { status, memberId } = {} } = fields;
+  const edited = (target: PiTodo, edits: Partial<PiTodo>) =>
+    todos.with(todos.indexOf(target), { ...target, ...edits, updatedAt: now });
   switch (action) {
-    case "create": {
-      if (!subject) return { error: "A task needs a subject" };
-      const highest = todos.reduce((max, todo) => Math.max(max, Number(todo.id) || 0), -1);
-      const created = newTodo(String(highest + 1), fields, now);
-      return { message: `Created ${line(created)}`, todos: [...todos, created] };
+    case "create":
+      return create(todos, fields, now);
+    case "list": {
+      const wanted = (todo: PiTodo) =>
+        (!status || todo.status === status) && (!memberId || todo.assignee?.id === memberId);
+      return { message: todos.filter(wanted).map(line).join("\n") || "There are no tasks." };
     }
-    case "list":
-      return { message: todos.map(line).join("\n") || "There are no tasks." };
     case "clear":
       return { message: `Cleared ${todos.length} tasks`, todos: [] };
     case "next": {
       const next = todos.find((todo) => todo.status === "pending");
       if (!next) return { message: "No task is pending." };
-      return { message: `Started #${next.id}: ${next.subject}`, todos: edited(next, { status: "in_progress" }) };
+      return {
+        message: `Started #${next.id ?? "?"}: ${next.subject ?? ""}`,
+        todos: edited(next, { status: "in_progress" }),
+      };
     }
   }
+  if (id === undefined) return { error: `To ${action} a task, give its id` };
   const target = todos.find((todo) => todo.id === id);
   if (!target) return { error: `Task not found: ${id}` };
   if (action === "get") return { message: line(target) };
   if (action === "delete") return { message: `Deleted #${id}`, todos: todos.filter((todo) => todo !== target) };
-  return { message: `Updated #${id}: ${subject ?? target.subject}`, todos: edited(target, fields) };
+  const edits = editsOf(fields, fields.updateFields);
+  return { message: `Updated #${id}: ${edits.subject ?? target.subject ?? ""}`, todos: edited(target, edits) };
 }
 
-/** A task that waits for others becomes pending once none of them is open. */
-function unblocked(todos: Todo[], now: number): Todo[] {
-  const open = new Set(todos.filter(({ status }) => status !== "completed").map(({ id }) => id));
+/** A blocked task stops waiting for those that are completed or gone, and becomes pending when none is left. */
+function unblocked(todos: PiTodo[], now: number): PiTodo[] {
+  let open: Set<string> | undefined;
   return todos.map((todo) => {
-    const free = todo.status === "blocked" && todo.blockedBy?.length > 0 && !todo.blockedBy.some((id) => open.has(id));
-    return free ? { ...todo, status: "pending", updatedAt: now } : todo;
+    if (todo.status !== "blocked" || !Array.isArray(todo.blockedBy)) return todo;
+    open ??= new Set(todos.filter(({ status }) => status !== "completed").map(({ id }) => id));
+    const blockedBy = todo.blockedBy.filter((id) => open?.has(id));
+    if (blockedBy.length === todo.blockedBy.length) return todo;
+    return { ...todo, blockedBy, status: blockedBy.length > 0 ? "blocked" : "pending", updatedAt: now };
   });
 }
 
-export const todo = defineTool<Args>({
+export const todo = defineTool<PiTodoArgs>({
   description: "Keeps the list of tasks.",
   owner: FLOW,
-  parameters: object(
-    {
-      action: oneOf("create", "update", "list", "get", "delete", "clear", "next"),
-      id: text,
-      subject: text,
-      description: text,
-      status: oneOf("pending", "in_progress", "completed", "blocked"),
-      blockedBy: texts,
-    },
-    "action",
-  ),
+  parameters: PARAMETERS.todo,
   handler(args, { peek, put, now }) {
-    const outcome = change(listIn<Todo>(peek("todos")), args, now());
+    const outcome = change(listIn<PiTodo>(peek("todos")), args, now());
     if ("todos" in outcome && outcome.todos) put({ todos: unblocked(outcome.todos, now()) });
-    const tasks = listIn<Todo>(peek("todos")).map(({ id, subject, status }) => ({ id, subject, status }));
+    const tasks = listIn<PiTodo>(peek("todos")).map(({ id, subject, status }) => ({ id, subject, status }));
     const details = { action: args.action, tasks };
     // As in pi, a mistake is no failure of the call.
     return "error" in outcome
