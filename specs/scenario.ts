@@ -155,7 +155,7 @@ export interface TimelineStep extends Effects {
 export interface ScenarioConversation {
   /** What has been said already. */
   history?: AdapterEmit[];
-  /** The first that matches a message is played. `{{text}}` is filled in with the message. */
+  /** The first that matches a message is played. `{{text}}` is filled in with the message, and `{{count}}` with its number. */
   replies?: ScenarioReply[];
   /** The pause between previews: 25 by default. */
   tokenMs?: Milliseconds;

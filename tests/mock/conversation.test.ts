@@ -52,13 +52,10 @@ test("the showcase holds every part, origin, notice and state, all valid, and le
   expect(emits.flatMap(validatorFor(emitSchema))).toEqual([]);
   const { Part, TurnOrigin, SystemNotice, ToolState, ToolCaller, SubagentStatus } = emitSchema.definitions;
   const shown = ["type", "kind", "state", "caller", "status"].flatMap((key) => valuesOf(key, emits));
-  const tags = [
-    Part.properties.type,
-    TurnOrigin.properties.kind,
-    SystemNotice.properties.kind,
-    emitSchema.properties.kind,
-  ];
-  const wanted = [...tags, ToolState, ToolCaller, SubagentStatus].flatMap((choice) => choice.enum);
+  const tags = [Part, TurnOrigin, SystemNotice, emitSchema].flatMap(({ oneOf }) =>
+    oneOf.map(({ properties }) => (properties.type ?? properties.kind).const),
+  );
+  const wanted = [...tags, ...[ToolState, ToolCaller, SubagentStatus].flatMap((choice) => choice.enum)];
   expect(wanted.filter((value) => !shown.includes(value))).toEqual([]);
   expect(new Set(valuesOf("state", live.view.turns))).toEqual(new Set(["success", "error", "approval-denied"]));
   expect(emits.slice(0, -1).reduce(applyEmit, emptyLiveState()).previews).toEqual([]);

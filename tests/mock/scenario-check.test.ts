@@ -64,6 +64,7 @@ test.each([
   ["a placeholder with no quotes", "state:\n  goal: {{args.goal}}\n", /^2 .*in quotes/],
   ["an alias with no anchor", "state:\n  goal: *g\n", /^2 has no anchor &g/],
   ["a number that JSON lacks", "state:\n  goal: .inf\n", /^2 \$.state.goal is Infinity/],
+  ["a route that is no path", "faults:\n  errors: [{ route: state }]", /^2 .*route must be a path.*GET \/state/],
   ["a remote $ref", "tools:\n  a: { parameters: { $ref: 'https://schemas.example/a' } }\n", /^2 .*can't resolve/],
 ])("%s is named", (_, text, finding) => {
   expect(check(text)).toEqual([expect.stringMatching(finding)]);

@@ -18,7 +18,9 @@ export function scenarioProblems(scenario: unknown, savedStream: SavedStreams): 
   const unfit = jsonProblem(scenario, mayBeFunction);
   if (unfit) return [unfit];
   // The schema is that of files, which hold no functions.
-  const shape = shapeProblems(scenario).filter(({ segments }) => typeof valueAt(scenario, segments) !== "function");
+  const shape = shapeProblems(scenario)
+    .map(inPlainWords)
+    .filter(({ segments }) => typeof valueAt(scenario, segments) !== "function");
   if (!isObject(scenario)) return shape;
   const replies = objectsIn(Object(scenario.conversation).replies, ["conversation", "replies"]);
   return [
@@ -28,6 +30,15 @@ export function scenarioProblems(scenario: unknown, savedStream: SavedStreams): 
     ...objectsIn(scenario.timeline, ["timeline"]).flatMap(([step, at]) => timelineProblems(step, at, savedStream)),
     ...replies.flatMap(([reply, at]) => stepProblems(reply.steps, [...at, "steps"], savedStream)),
   ];
+}
+
+/** Says what a route looks like, in place of the schema's pattern. */
+function inPlainWords(problem: Problem): Problem {
+  if (problem.segments.at(-1) !== "route" || !problem.message.includes("pattern")) return problem;
+  return {
+    ...problem,
+    message: "must be a path, with or without its method in capitals, as in GET /state or /tools/*",
+  };
 }
 
 function mayBeFunction([top, second, third, fourth, ...rest]: Segments): boolean {
