@@ -1,30 +1,31 @@
 // The mock's figures. They run the built package, so build it first.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer, type Socket } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import type { Socket } from "node:net";
 import { setTimeout } from "node:timers/promises";
+import { execa } from "execa";
 import type { Figure } from "./figure.ts";
 import { inTurns } from "./in-turns.ts";
 import { KINDS, openStream, perCpuSecond, requestHealth, TOKEN, withSubject } from "./mock-load.ts";
-import { CLI } from "./running-mock.ts";
+import { timeOfNode, timeToFirstAnswer } from "./mock-process.ts";
 
 const GIVE_UP_MS = 30_000;
 
+async function requestsPerSecond(port: number, seconds: number): Promise<number> {
+  const [header, url] = [`Authorization: Bearer ${TOKEN}`, `http://127.0.0.1:${port}/health`];
+  const { stdout } = await execa`wrk -t1 -c32 -d${seconds}s -H ${header} ${url}`;
+  if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`Some requests failed:\n${stdout}`);
+  return Number(/Requests\/sec: *([\d.]+)/.exec(stdout)?.[1]);
+}
+
 export async function mockHealth(): Promise<Figure[]> {
-  const count = 40_000;
   const [ours = 0, baseline = 0] = await inTurns(5, KINDS, (kind) =>
-    withSubject(kind, async (subject) => {
-      await requestHealth(subject.port, count / 2);
-      return perCpuSecond(subject, count, () => requestHealth(subject.port, count));
+    withSubject(kind, async ({ port }) => {
+      await requestsPerSecond(port, 1);
+      return requestsPerSecond(port, 3);
     }),
   );
-  const [what, unit] = ["Mock, GET /health, journal on", "requests/CPU s"];
-  return [
-    { what, ours, baseline, unit, baselineName: "bare node:http", target: "0.7 or more", met: ours >= 0.7 * baseline },
-  ];
+  const [what, unit] = ["Mock, GET /health, journal on", "requests/s"];
+  const met = ours >= 0.75 * baseline;
+  return [{ what, ours, baseline, unit, baselineName: "bare node:http", target: "0.75 or more", met }];
 }
 
 /** One event in each turn of the event loop, which leaves the mock nothing to batch. */
@@ -66,7 +67,7 @@ async function eventsMissed(socket: Socket, count: number): Promise<number> {
 
 export async function mockStartup(): Promise<Figure[]> {
   const [ours = 0, baseline = 0] = await inTurns(15, KINDS, (kind) =>
-    kind === "mock" ? timeToFirstAnswer() : timeOfBareNode(),
+    kind === "mock" ? timeToFirstAnswer() : timeOfNode("0"),
   );
   const what = "Mock, from spawn to first answer";
   return [
@@ -76,37 +77,10 @@ export async function mockStartup(): Promise<Figure[]> {
       baseline,
       unit: "ms",
       baselineName: "node -e 0",
-      target: "6 times or less",
-      met: ours <= 6 * baseline,
+      target: "4 times or less",
+      met: ours <= 4 * baseline,
     },
   ];
-}
-
-async function timeOfBareNode(): Promise<number> {
-  const start = performance.now();
-  await once(spawn(process.execPath, ["-e", "0"]), "exit");
-  return performance.now() - start;
-}
-
-async function timeToFirstAnswer(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  const cwd = mkdtempSync(join(tmpdir(), "ucl-bench-"));
-  const start = performance.now();
-  const child = spawn(process.execPath, [CLI, "mock", "--port", `${port}`, "--token", TOKEN], { cwd });
-  const exited = once(child, "exit");
-  try {
-    // It prints once it listens. Polling the port instead would take CPU from the start that is being timed.
-    await once(child.stdout, "data", { signal: AbortSignal.timeout(GIVE_UP_MS) });
-    await requestHealth(port, 1, 1);
-    return performance.now() - start;
-  } finally {
-    child.kill();
-    await exited;
-    rmSync(cwd, { recursive: true });
-  }
 }
 
 export function mockMemory(): Promise<Figure[]> {
