@@ -6,6 +6,7 @@ import { execa } from "execa";
 import { build } from "vite";
 import manifest from "../package.json" with { type: "json" };
 import { BROWSER_MOCK } from "./build-browser-mock.ts";
+import { leanExpress } from "./build-express.ts";
 import { precompiledValidators } from "./build-validators.ts";
 
 const run = execa({ preferLocal: true, stderr: "inherit" });
@@ -18,6 +19,8 @@ const EXPORTED = Object.values(manifest.exports)
 const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests/subjects/faulty-sidecars/serve"];
 /** What the command line imports before it knows its command. As one chunk, these cost one read. */
 const BASE = /(harness[\\/](text[\\/]words|report[\\/]log-text)|specs[\\/](user-error|scenario))\.ts$/;
+/** Likewise what the mock shares with the recorder and with `validate`. */
+const MOCK_CORE = /mock-server[\\/](core|behaviour|scenario(?![\\/]check))[\\/]/;
 
 /** These builds of the libraries need nothing of Node, so a browser can load them, and their unused parts drop out. */
 const ES_MODULES = {
@@ -33,7 +36,7 @@ export async function buildCode(): Promise<void> {
   await build({
     configFile: false,
     logLevel: "warn",
-    plugins: [precompiledValidators],
+    plugins: [precompiledValidators, leanExpress],
     ssr: { noExternal: true, external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }) },
     resolve: { alias: ES_MODULES },
     build: {
@@ -48,9 +51,14 @@ export async function buildCode(): Promise<void> {
         ),
         output: {
           chunkFileNames: "chunks/[name].js",
-          codeSplitting: { groups: [{ name: "base", test: BASE }] },
+          codeSplitting: {
+            groups: [
+              { name: "base", test: BASE },
+              { name: "mock-core", test: MOCK_CORE, includeDependenciesRecursively: false },
+            ],
+          },
           polyfillRequire: false,
-          intro: ({ moduleIds }) => (moduleIds.some((id) => id.includes("node_modules")) ? REQUIRE : ""),
+          intro: ({ moduleIds }) => (moduleIds.some((id) => /node_modules|\.cts$/.test(id)) ? REQUIRE : ""),
         },
       },
     },

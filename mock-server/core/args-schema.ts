@@ -1,9 +1,10 @@
-import { Ajv2020, type Options, str, type ValidateFunction } from "ajv/dist/2020.js";
+import type { Options, ValidateFunction } from "ajv/dist/2020.js";
 import { withBranchesChosen } from "../../specs/schema-unions.ts";
 import { isObject, type JsonObject } from "./json.ts";
 import { isMultipleOf } from "./json-schema/decimals.ts";
 import { asDraft2020 } from "./json-schema/dialects.ts";
 import { patternOf } from "./json-schema/patterns.ts";
+import loadAjv from "./load-ajv.cts";
 
 const OPTIONS: Options = {
   strict: false,
@@ -43,6 +44,7 @@ function checkOf(schema: JsonObject): ArgsCheck {
 
 /** An Ajv keeps all that it has compiled, so each schema gets one of its own, which goes when the schema does. */
 function compile(schema: JsonObject): ValidateFunction {
+  const { Ajv2020, str } = loadAjv();
   return new Ajv2020(OPTIONS)
     .removeKeyword("multipleOf")
     .addKeyword({

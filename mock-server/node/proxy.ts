@@ -12,8 +12,9 @@ export interface ProxyTarget {
 /** These describe one connection, not the message. Without `accept-encoding`, replies come readable. */
 const NOT_FORWARDED = ["connection", "keep-alive", "upgrade", "te", "expect", "host", "accept-encoding"];
 
+/** Also leaves out the pseudo-headers of HTTP/2, such as `:method`. */
 function without(headers: IncomingHttpHeaders, names: string[]): IncomingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name)));
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name) && !name.startsWith(":")));
 }
 
 /**

@@ -4,12 +4,15 @@ import { conversationFigures } from "./conversation.ts";
 import type { Figure } from "./figure.ts";
 import { installSize } from "./install-size.ts";
 import { mockBroadcast, mockHealth, mockMemory, mockStartup } from "./mock.ts";
+import { mockLargeStart, mockTodoUpdate } from "./mock-large.ts";
 import { help, suiteRuns } from "./suite.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   health: mockHealth,
   broadcast: mockBroadcast,
   startup: mockStartup,
+  todos: mockTodoUpdate,
+  "large-start": mockLargeStart,
   memory: mockMemory,
   help,
   suite: suiteRuns,

@@ -14,7 +14,10 @@ const todosOf = (length: number) => Array.from({ length }, (_, id) => newTodo(`$
 /** Each has a schema of its own, so that nothing can be shared between them. */
 function toolsOf(length: number) {
   const tool = (index: number) => {
-    const properties = { [`path${index}`]: { type: "string", minLength: 1 }, limit: { type: "integer", maximum: index } };
+    const properties = {
+      [`path${index}`]: { type: "string", minLength: 1 },
+      limit: { type: "integer", maximum: index },
+    };
     return { description: `Tool ${index}`, parameters: { type: "object", properties }, text: "Done" };
   };
   return Object.fromEntries(Array.from({ length }, (_, index) => [`tool-${index}`, tool(index)]));
