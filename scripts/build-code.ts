@@ -58,7 +58,7 @@ export async function buildCode(): Promise<void> {
             ],
           },
           polyfillRequire: false,
-          intro: ({ moduleIds }) => (moduleIds.some((id) => /node_modules|\.cts$/.test(id)) ? REQUIRE : ""),
+          intro: ({ moduleIds }) => (moduleIds.some((id) => /node_modules|\.cjs$/.test(id)) ? REQUIRE : ""),
         },
       },
     },

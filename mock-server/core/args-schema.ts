@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from "./json.ts";
 import { isMultipleOf } from "./json-schema/decimals.ts";
 import { asDraft2020 } from "./json-schema/dialects.ts";
 import { patternOf } from "./json-schema/patterns.ts";
-import loadAjv from "./load-ajv.cts";
+import loadAjv from "./load-ajv.cjs";
 
 const OPTIONS: Options = {
   strict: false,

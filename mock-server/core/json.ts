@@ -32,17 +32,18 @@ export function jsonProblem(root: unknown, allowsFunction = (_at: Segments) => f
   const segments: Segments = [];
   let length = 0;
   function visit(value: unknown): string | undefined {
-    length += VALUE_LENGTH + String(segments.at(-1)).length + (typeof value === "string" ? value.length : 0);
+    length += VALUE_LENGTH + (typeof value === "string" ? value.length : 0);
     if (length > MAX_LENGTH) return "makes the whole too large, with every alias written out";
     if (segments.length > MAX_DEPTH) return `is nested over ${MAX_DEPTH} deep, or contains itself`;
-    if (typeof value === "number" && !Number.isFinite(value)) return `is ${value}, which JSON cannot hold`;
+    if (typeof value === "number") return Number.isFinite(value) ? undefined : `is ${value}, which JSON cannot hold`;
+    if (typeof value === "string" || typeof value === "boolean" || value === null || value === undefined) return;
     if (typeof value === "function" && allowsFunction(segments)) return undefined;
-    if (["function", "bigint", "symbol"].includes(typeof value)) return `is a ${typeof value}, which JSON cannot hold`;
+    if (typeof value !== "object") return `is a ${typeof value}, which JSON cannot hold`;
     if (value instanceof Map || value instanceof Set) return "is a Map or a Set, which JSON cannot hold";
-    if (typeof value !== "object" || value === null) return undefined;
-    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      length += typeof key === "string" ? key.length : 0;
       segments.push(key);
-      const message = visit(child);
+      const message = visit((value as JsonObject)[key]);
       if (message) return message;
       segments.pop();
     }

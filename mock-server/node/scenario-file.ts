@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { accept, judge, type Reading, type Source } from "../scenario/check/accept.ts";
 import { parseScenario } from "../scenario/check/parse.ts";
+import { plainJson } from "../scenario/check/plain-json.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
 import { packageFile } from "./package-file.ts";
 import { readSavedStream } from "./saved-stream.ts";
@@ -18,7 +19,12 @@ function sourceOf(file: string): Source {
 
 /** `file` names the text, and is where its saved streams are looked for. */
 export function readScenarioText(text: string, file: string): Reading {
-  const parsed = parseScenario(text, /\.json$/i.test(file));
+  const json = /\.json$/i.test(file);
+  const plain = json && plainJson(text);
+  const reading = plain ? judge(plain, sourceOf(file)) : undefined;
+  // Only a finding needs its line.
+  if (reading?.findings.length === 0) return reading;
+  const parsed = parseScenario(text, json);
   if ("errors" in parsed) return { findings: parsed.errors.map((error) => ({ file, ...error })) };
   return judge(parsed.value, sourceOf(file), parsed.lineOf);
 }

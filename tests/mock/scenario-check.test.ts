@@ -137,6 +137,14 @@ describe("limits", () => {
   });
 });
 
+test.each([
+  ["a key that is given twice", '{"state": {"goal": "a:b",\n"goal": 1}}', /^2 .*unique/],
+  ["one beside an escaped colon", '{"state": {"goal": 1,\n"goal": "\\u003a"}}', /^2 .*unique/],
+  ["a number that would be rounded", '{"state":\n{"goal": [12345678901234567891]}}', /^2 .*would be served as/],
+])("valid JSON with %s is refused", (_, text, finding) => {
+  expect(check(text, "s.json")).toEqual([expect.stringMatching(finding)]);
+});
+
 describe("modules", () => {
   test.each([
     ["a syntax error", "export default {\n  state: {,\n};", /^2 .*Unexpected token/],

@@ -1,0 +1,2 @@
+declare function loadAjv(): typeof import("ajv/dist/2020.js");
+export = loadAjv;
