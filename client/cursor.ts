@@ -40,8 +40,8 @@ export class Cursor {
     const last = this.#last;
     const isFirst = ++this.#carried === 1;
     if (!last || id > last.id) {
-      this.#last = { id, frame };
       const follows = !last || !isFirst || (!this.#overlaps && id === last.id + 1n);
+      this.#last = { id, frame };
       return follows ? "next" : "after-gap";
     }
     const isOverlap = id === last.id && frame.event === last.frame.event && sameJson(frame.data, last.frame.data);
