@@ -1,33 +1,39 @@
-/** A number that may be too long to be served as it is written. */
-const LONG_NUMBER = /[:,[]\s*-?\d{16}/;
+/** From this many digits on, a number may not be served as it is written. */
+const LONG_NUMBER = 16;
 
 /**
- * The value of JSON that needs no closer look, far sooner than the parser that knows lines gives it.
- * For any other text it is `undefined`.
+ * The value of JSON that needs no closer look, far sooner than the parser that knows lines gives it. For any other
+ * text it is `undefined`.
  */
 export function plainJson(text: string): unknown {
   try {
     const value: unknown = JSON.parse(text);
-    // A key that is given twice is lost, and its colon with it.
-    const whole = colonsIn(text) === colonsOf(value) && !/\\u003a/i.test(text);
-    return whole && !LONG_NUMBER.test(text) ? value : undefined;
+    const { keys, hasLongNumber } = scan(text);
+    // A key that is given twice is in the value once.
+    return keys === keysIn(value) && !hasLongNumber ? value : undefined;
   } catch {
     return undefined;
   }
 }
 
-function colonsIn(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf(":"); at >= 0; at = text.indexOf(":", at + 1)) count += 1;
-  return count;
+/** Takes valid JSON. */
+function scan(text: string) {
+  let [keys, digits, hasLongNumber] = [0, 0, false];
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at] as string;
+    digits = char >= "0" && char <= "9" ? digits + 1 : 0;
+    if (digits === LONG_NUMBER && text[at - digits] !== ".") hasLongNumber = true;
+    if (char === ":") keys += 1;
+    if (char !== '"') continue;
+    for (at += 1; text[at] !== '"'; at++) if (text[at] === "\\") at += 1;
+  }
+  return { keys, hasLongNumber };
 }
 
-/** How many its JSON text has. */
-function colonsOf(value: unknown): number {
-  if (typeof value === "string") return colonsIn(value);
+function keysIn(value: unknown): number {
   if (typeof value !== "object" || value === null) return 0;
-  let count = 0;
-  if (Array.isArray(value)) for (const item of value) count += colonsOf(item);
-  else for (const key in value) count += 1 + colonsIn(key) + colonsOf(Reflect.get(value, key));
-  return count;
+  let keys = 0;
+  if (Array.isArray(value)) for (const item of value) keys += keysIn(item);
+  else for (const key in value) keys += 1 + keysIn(value[key as keyof object]);
+  return keys;
 }
