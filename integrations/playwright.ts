@@ -23,6 +23,12 @@ export interface UclFixtures {
   mock: Mock;
 }
 
+/** Not a spread, which would freeze the fields that follow a restart. */
+function withUrl(mock: Mock, url: string): Mock {
+  const fields = { ...Object.getOwnPropertyDescriptors(mock), url: { value: url, enumerable: true } };
+  return Object.defineProperties({}, fields) as Mock;
+}
+
 export const test = base.extend<UclOptions & UclFixtures>({
   scenario: [undefined, { option: true }],
   like: [undefined, { option: true }],
@@ -36,13 +42,7 @@ export const test = base.extend<UclOptions & UclFixtures>({
       scenario: scenarioIn(dirname(testInfo.config.configFile ?? "."), scenario ?? mockOptions.scenario),
     });
     const address = await openStableAddress(mock);
-    // Not a spread, which would freeze the fields that follow a restart.
-    await use(
-      Object.defineProperties(
-        {},
-        { ...Object.getOwnPropertyDescriptors(mock), url: { value: address.url, enumerable: true } },
-      ) as Mock,
-    );
+    await use(withUrl(mock, address.url));
     if (testInfo.status !== testInfo.expectedStatus) {
       const body = JSON.stringify(mock.journal(), null, 2);
       await testInfo.attach("ucl-journal.json", { body, contentType: "application/json" });
