@@ -5,7 +5,7 @@ import type { Stream } from "../core/streams.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 
 /** Sends the journal and the status, and then each change of either. */
-export function feed({ journal, status, statusChanged, closed }: Lifecycle, stream: Stream): void {
+export function feed({ journal, status, statusChanged }: Lifecycle, stream: Stream, closed: AbortSignal): void {
   const sendStatus = () => stream.send({ name: "status", data: JSON.stringify(status()) });
   const sendEntry = (record: JournalRecord) =>
     stream.send({ id: record.revision, name: record.kind, data: JSON.stringify(present(record)) });

@@ -50,7 +50,7 @@ export function App() {
               <strong>The scenario's last edit was not loaded.</strong> {status.scenario.error}
             </p>
           )}
-          <Prompts approvals={status.approvals} questions={status.questions} />
+          {!isDown && <Prompts approvals={status.approvals} questions={status.questions} />}
           {view === "traffic" && <TrafficView traffic={traffic} status={status} />}
           {view === "tools" && <ToolsView calls={calls} />}
           {view === "state" && <StateView />}

@@ -13,7 +13,10 @@ import { forward } from "./proxy.ts";
 import { createServer, isLoopbackOrigin } from "./server.ts";
 
 export function createControlServer(mock: Lifecycle, controls: Controls, token: string) {
-  const routes = { ...controlRoutes(controls), [`GET ${FEED_PATH}`]: () => (stream: Stream) => feed(mock, stream) };
+  // The feed outlasts the sidecar, so that its readers see the last calls and streams end.
+  const closing = new AbortController();
+  const follow = (stream: Stream) => feed(mock, stream, closing.signal);
+  const routes = { ...controlRoutes(controls), [`GET ${FEED_PATH}`]: () => follow };
   const api = createApi(routes, { token });
   const server = createServer(listenerOf(api));
   server.app.use(server.allowOrigin, (req, res, next) => {
@@ -29,5 +32,11 @@ export function createControlServer(mock: Lifecycle, controls: Controls, token: 
     const target = { origin, path, token: api.access.authenticate(request) ? token : undefined };
     return forward(req, res, target).catch(() => res.destroy());
   });
-  return server;
+  return {
+    listen: server.listen,
+    close() {
+      closing.abort();
+      return server.close();
+    },
+  };
 }

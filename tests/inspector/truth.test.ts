@@ -24,6 +24,21 @@ describe.skipIf(noBrowser)("the inspector shows what is so", () => {
       .toEqual(["Session state: requires-action", "Turn", "Session state: running"]);
   });
 
+  it("leaves the showcase's first notices in place when it plays again", async () => {
+    const { mock, page } = await open({ view: "chat", scenario: "showcase", clock: "manual" });
+    const lines = () => page.getByRole("log").locator("> *").allTextContents();
+    async function play(text, results) {
+      await say(page, text);
+      await shows(page.getByRole("log"), text);
+      await mock.advance(600_000);
+      await expect.poll(() => page.getByText("Session state: idle").count(), WAIT).toBe(results);
+      return lines();
+    }
+    const first = await play("Once", 1);
+    const second = await play("Twice", 2);
+    expect(second.slice(second.indexOf("Once"), second.indexOf("Twice"))).toEqual(first.slice(first.indexOf("Once")));
+  });
+
   it("marks a result with details.error, on its card and in the traffic", async () => {
     const { page } = await open({ view: "tools" });
     await page.getByRole("option", { name: "todo", exact: true }).click();
@@ -60,6 +75,15 @@ describe.skipIf(noBrowser)("the inspector shows what is so", () => {
     await shows(page.getByRole("alert"), "no_context");
     await next.setFaults({});
     await page.getByRole("alert").waitFor({ state: "detached" });
+  });
+
+  it("shows nothing as running or waiting once the mock has stopped", async () => {
+    const { mock, page, client } = await open({ scenario: GUARDED });
+    client.invoke("announce").catch(() => {});
+    await button(page, "Allow").waitFor();
+    await mock.close();
+    await shows(page.getByRole("option", { name: "/tools/announce" }), "499");
+    await button(page, "Allow").waitFor({ state: "detached" });
   });
 
   it("says that a restart failed, until one succeeds", async () => {

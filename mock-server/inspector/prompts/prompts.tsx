@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import type { Approval, MockStatus } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
 import { Badge, Problem } from "../ui/feedback.tsx";
@@ -7,6 +6,7 @@ import { Json } from "../ui/json.tsx";
 import { OrJson } from "../ui/or-json.tsx";
 import { useSettling } from "../ui/stray-clicks.ts";
 import { useAction } from "../ui/use-action.ts";
+import { useKept } from "../ui/use-kept.ts";
 import { QuestionPrompt } from "./question-prompt.tsx";
 
 /** What the agent's user would be asked. It stands above every view. */
@@ -25,9 +25,9 @@ export function Prompts({ approvals, questions }: Pick<MockStatus, "approvals" |
   );
 }
 
-function ApprovalPrompt({ approval: { id, tool, args }, position }: { approval: Approval; position: number }) {
+function ApprovalPrompt({ approval: { id, tool, args, at }, position }: { approval: Approval; position: number }) {
   const prompt = useSettling<HTMLElement>(position);
-  const [reason, setReason] = useState("");
+  const [reason, setReason] = useKept(`reason for ${id} ${at}`, "");
   const { run, error } = useAction();
   const decide = (allow: boolean) =>
     run(() => command("/api/approvals/:id", { allow, reason: reason || undefined }, id));
@@ -44,6 +44,7 @@ function ApprovalPrompt({ approval: { id, tool, args }, position }: { approval: 
         <input
           aria-label="Reason for a denial"
           placeholder="Reason, if denied"
+          value={reason}
           onInput={(e) => setReason(e.currentTarget.value)}
         />
         <button type="button" onClick={() => decide(false)}>

@@ -1,10 +1,11 @@
-import { useId, useState } from "preact/hooks";
+import { useId } from "preact/hooks";
 import type { Answer, PendingQuestion, Question } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
 import { Badge, Problem } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
 import { useSettling } from "../ui/stray-clicks.ts";
 import { useAction } from "../ui/use-action.ts";
+import { useKept } from "../ui/use-kept.ts";
 
 interface Choice {
   labels: string[];
@@ -19,14 +20,14 @@ function answerTo({ multiSelect }: Question, { labels, ownWords } = NOTHING): An
 }
 
 export function QuestionPrompt({
-  pending: { id, questions },
+  pending: { id, questions, at },
   position,
 }: {
   pending: PendingQuestion;
   position: number;
 }) {
   const prompt = useSettling<HTMLDivElement>(position);
-  const [choices, setChoices] = useState<Record<number, Choice>>({});
+  const [choices, setChoices] = useKept<Record<number, Choice>>(`answers to ${id} ${at}`, {});
   const { run, error } = useAction();
   const answers = questions.map((question, index) => answerTo(question, choices[index]));
   return (
