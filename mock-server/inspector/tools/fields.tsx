@@ -10,14 +10,25 @@ interface Editing {
   onChange: (draft: Draft) => void;
 }
 
+interface FieldsProps extends Editing {
+  members: Member[];
+  isRequired: boolean;
+  /** Tells an inner field from an outer one of the same name. */
+  prefix?: string;
+}
+
 /** The members of an optional object are required only once some part of it is filled in. */
-export function Fields({ members, isRequired, draft, onChange }: Editing & { members: Member[]; isRequired: boolean }) {
+export function Fields({ members, isRequired, prefix = "", draft, onChange }: FieldsProps) {
   return (
     <>
       {membersIn(members, draft).map((member) => (
         <Field
           key={member.name}
-          member={{ ...member, isRequired: member.isRequired && (isRequired || !isBlank(draft)) }}
+          member={{
+            ...member,
+            name: prefix + member.name,
+            isRequired: member.isRequired && (isRequired || !isBlank(draft)),
+          }}
           draft={fieldOf(draft, member.name)}
           onChange={(value) => onChange({ fields: { ...fieldsOf(draft), [member.name]: value } })}
         />
@@ -42,7 +53,9 @@ function Field({ member, isItem, ...editing }: Editing & { member: Member; isIte
         </div>
         <div class={shape.kind === "list" ? "stack tight" : "stack tight nested"}>
           {shape.kind === "list" && <Items name={name} shape={shape.item} {...editing} />}
-          {shape.kind === "object" && <Fields members={shape.members} isRequired={isRequired} {...editing} />}
+          {shape.kind === "object" && (
+            <Fields members={shape.members} isRequired={isRequired} prefix={isItem ? "" : `${name}.`} {...editing} />
+          )}
         </div>
       </fieldset>
     );

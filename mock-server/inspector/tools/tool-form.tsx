@@ -52,7 +52,7 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
       ) : (
         <Text code aria-label="Arguments as JSON" value={json} onChange={(json) => setDraft({ json })} />
       )}
-      <div class="row wraps">
+      <div class="row wraps form-actions">
         <button type="submit" class="primary" aria-disabled={calls.isFull}>
           Call
         </button>
@@ -63,8 +63,8 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
           Start over
         </button>
         {calls.isFull && <span class="hint">Wait for a running call, or cancel one.</span>}
+        <Problem error={error} />
       </div>
-      <Problem error={error} />
       <details>
         <summary>Schema</summary>
         <Json value={tool.parameters} />
