@@ -1,5 +1,8 @@
 // States and events are JSON data, so key order, prototypes and fields that are `undefined` make no difference.
 
+// With `for in`, V8 makes this test free. `Object.keys` and `Object.hasOwn` are both slower.
+const ownsKey = Object.prototype.hasOwnProperty;
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
@@ -9,7 +12,7 @@ export function copyOf<T>(value: T): T {
   if (!isObject(value)) return value;
   if (Array.isArray(value)) return value.map(copyOf) as T;
   const copy: Record<string, unknown> = {};
-  for (const key of Object.keys(value)) copy[key] = copyOf(value[key]);
+  for (const key in value) if (ownsKey.call(value, key)) copy[key] = copyOf(value[key]);
   return copy as T;
 }
 
@@ -29,16 +32,25 @@ export function firstDifference(expected: unknown, actual: unknown): Difference 
   if (!isObject(expected) || !isObject(actual) || Array.isArray(expected) !== Array.isArray(actual)) {
     return { path: [], expected, actual };
   }
-  for (const key of keysOfEither(expected, actual)) {
-    const inner = firstDifference(expected[key], actual[key]);
-    if (inner) return { ...inner, path: [key, ...inner.path] };
+  if (Array.isArray(expected) && Array.isArray(actual)) {
+    for (let index = 0; index < Math.max(expected.length, actual.length); index++) {
+      const inner = firstDifference(expected[index], actual[index]);
+      if (inner) return within(index, inner);
+    }
+    return undefined;
+  }
+  for (const key in expected) {
+    const inner = ownsKey.call(expected, key) && firstDifference(expected[key], actual[key]);
+    if (inner) return within(key, inner);
+  }
+  for (const key in actual) {
+    const isExtra = ownsKey.call(actual, key) && !ownsKey.call(expected, key);
+    const inner = isExtra && firstDifference(expected[key], actual[key]);
+    if (inner) return within(key, inner);
   }
   return undefined;
 }
 
-function keysOfEither(one: object, other: object): Iterable<string | number> {
-  if (Array.isArray(one) && Array.isArray(other)) return (one.length > other.length ? one : other).keys();
-  const keys = Object.keys(one);
-  for (const key of Object.keys(other)) if (!Object.hasOwn(one, key)) keys.push(key);
-  return keys;
+function within(key: string | number, inner: Difference): Difference {
+  return { ...inner, path: [key, ...inner.path] };
 }

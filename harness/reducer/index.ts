@@ -3,13 +3,10 @@ import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
 import { pathArgument } from "../runner/repeat.ts";
 import { runSuite } from "../runner/run.ts";
 import type { Plan, Round, RunOptions } from "../runner/suite.ts";
-import { lawTasks } from "./run-laws.ts";
-import { Samples } from "./samples.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
 import { moduleSubject } from "./subjects/module.ts";
 import { programSubject } from "./subjects/program.ts";
 import type { Subject } from "./subjects/subject.ts";
-import { lawWithId } from "./topics/index.ts";
 
 /** The path of a module, a command for the shell, or a module that is already imported. */
 export type ReducerSubject = string | { exec: string } | object;
@@ -28,14 +25,18 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
   const { name, args, open } = targetOf(reducer);
 
   async function plan({ selected, seed, afterwards }: Round): Promise<Plan> {
-    const subject = await open(timeoutMs, signal);
-    afterwards(() => subject.close());
-    const laws = selected.map(({ id }) => lawWithId(id));
-    const samples = new Samples(laws, seed, runs);
+    // The subject's process starts while the laws load and the first logs are made.
+    const [subject, lawTasks] = await Promise.all([
+      Promise.resolve(open(timeoutMs, signal)).then((opened) => {
+        afterwards(() => opened.close());
+        return opened;
+      }),
+      import("./run-laws.ts").then(({ prepareLaws }) => prepareLaws({ selected, seed, afterwards }, runs)),
+    ]);
     const flags = { seed, runs: options.runs, timeout: options.timeoutMs, strict };
     return {
       subject: { kind: "reducer", name },
-      stages: [{ tasks: lawTasks(selected, { subject, seed, samples, timeoutMs, signal }) }],
+      stages: [{ tasks: lawTasks({ subject, timeoutMs, signal }) }],
       commandLine: (only) => args && { words: ["reducer", ...args], flags: { only, ...flags } },
     };
   }

@@ -7,17 +7,19 @@ export function modelFold(events: AdapterEmit[], from: ViewState = { turns: [], 
   for (const event of events) {
     if (event.kind === "snapshot") state.snapshot = event.snapshot;
     if (event.kind === "result") state.result = event.result;
-    if (event.kind === "notice") put(state.notices, event.notice, () => false);
+    if (event.kind === "notice") put(state.notices, event.notice);
     if (event.kind === "turn") put(state.turns, event.turn, (other) => comesAfter(other, event.turn));
   }
   return state;
 }
 
-function put<Item extends { id: string }>(list: Item[], item: Item, isLater: (other: Item) => boolean): void {
+function put<Item extends { id: string }>(list: Item[], item: Item, isLater?: (other: Item) => boolean): void {
   const known = list.findIndex((other) => other.id === item.id);
   if (known !== -1) list[known] = item;
-  else if (list.some(isLater)) list.splice(list.findIndex(isLater), 0, item);
-  else list.push(item);
+  else {
+    const later = isLater ? list.findIndex(isLater) : -1;
+    list.splice(later === -1 ? list.length : later, 0, item);
+  }
 }
 
 function comesAfter(one: Turn, other: Turn): boolean {

@@ -1,12 +1,27 @@
 import type { Requirement } from "../../specs/requirements/requirement.ts";
 import { NotRun, Violation } from "../runner/outcomes.ts";
-import type { Task } from "../runner/suite.ts";
+import type { Round, Task } from "../runner/suite.ts";
+import { Samples } from "./samples.ts";
 import { type Search, search } from "./search.ts";
 import { lawWithId } from "./topics/index.ts";
 import type { Evidence } from "./violation.ts";
 
+/** Starts on the random logs of a round, and gives the function that makes its tasks once the subject is there. */
+export function prepareLaws(
+  { selected, seed, afterwards }: Pick<Round, "selected" | "seed" | "afterwards">,
+  runs: number,
+) {
+  const samples = new Samples(
+    selected.map(({ id }) => lawWithId(id)),
+    seed,
+    runs,
+  );
+  afterwards(() => samples.close());
+  return (on: Pick<Search, "subject" | "timeoutMs" | "signal">) => lawTasks(selected, { ...on, seed, samples });
+}
+
 /** The laws as tasks that run one after another on a subject. Each cause of failure is shrunk once. */
-export function lawTasks(selected: readonly Requirement[], options: Omit<Search, "skipsShrinking">): Task[] {
+function lawTasks(selected: readonly Requirement[], options: Omit<Search, "skipsShrinking">): Task[] {
   const causes = new Set<string>();
   const skipsShrinking = (evidence: Evidence) => causes.has(causeOf(evidence));
   let hungIn: string | undefined;

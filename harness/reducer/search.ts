@@ -5,6 +5,7 @@ import { showEvents } from "./notation.ts";
 import type { Samples } from "./samples.ts";
 import { ShrinkingLogs } from "./shrink.ts";
 import type { Failure, Subject } from "./subjects/subject.ts";
+import type { Trial } from "./trial.ts";
 import type { Evidence } from "./violation.ts";
 
 const LONG_SIZES = [35, 70, 140, 280, 550, 1100];
@@ -28,25 +29,25 @@ export interface Search {
 /** Looks for a log that breaks a law. `note` says where the search fell short. */
 export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
   const { subject, seed, samples, timeoutMs, signal, skipsShrinking } = options;
-  const judge = (logs: Log[], meanwhile?: () => void) => {
+  const judge = (trial: Trial) => {
     signal?.throwIfAborted();
-    return subject.judge(law, logs, timeoutMs, meanwhile);
+    return subject.judge(law, trial, timeoutMs);
   };
   const shrunk = async (failure: Failure) =>
     shown(skipsShrinking(failure.evidence) ? failure : await shrink(law, failure, options));
 
-  for (const { logs, makeNext } of samples.batchesOf(law)) {
-    const failure = await judge(logs, makeNext);
+  for (const logs of samples.batchesOf(law)) {
+    const failure = await judge({ logs });
     if (failure) return shrunk(failure);
   }
-  const onSweep = law.sweep && (await judge(law.sweep()));
+  const onSweep = law.sweep && (await judge({ sweep: true }));
   if (onSweep) return shrunk(onSweep);
-  const onExample = law.example && (await judge([law.example]));
+  const onExample = law.example && (await judge({ logs: [law.example] }));
   if (onExample) return shown(onExample);
   if (!law.long) return {};
   for (const size of LONG_SIZES) {
     const elapsed = stopwatch();
-    const failure = await judge([law.long(size, seed)]);
+    const failure = await judge({ size, seed });
     if (failure) return shrunk(failure);
     if (size !== LONG_SIZES.at(-1) && elapsed() > Math.min(SLOW_MS, timeoutMs / 10)) {
       return { note: `The reducer is slow, so no log had more than ${size} turns.` };
@@ -71,7 +72,11 @@ async function shrink(law: Law, found: Failure, { subject, timeoutMs, signal }: 
     // A reducer with a memory may not fail on it twice.
     if (events === found.events) return false;
     signal?.throwIfAborted();
-    const failure = await subject.judge(law, [events], hangs ? Math.min(timeoutMs, SHRINK_HANG_MS) : timeoutMs);
+    const failure = await subject.judge(
+      law,
+      { logs: [events] },
+      hangs ? Math.min(timeoutMs, SHRINK_HANG_MS) : timeoutMs,
+    );
     if (!failure || failure.evidence.breakdown !== breakdown) return true;
     smallest = hangs ? { events, evidence: { ...failure.evidence, message } } : failure;
     return false;

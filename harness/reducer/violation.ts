@@ -1,5 +1,6 @@
 import type { AdapterEmit } from "../../specs/conversation/index.ts";
-import { jsonPath } from "../../specs/validator.ts";
+import { jsonPath } from "../../specs/schema-problems.ts";
+import { Violation } from "../runner/outcomes.ts";
 import { firstDifference } from "./data.ts";
 import { showEvents, showState, showValue } from "./notation.ts";
 
@@ -13,13 +14,8 @@ export interface Evidence {
   breakdown?: "refusal" | "malformed" | "hang";
 }
 
-export class Violation extends Error {
-  readonly evidence: Evidence;
-
-  constructor(evidence: Evidence) {
-    super(evidence.message);
-    this.evidence = evidence;
-  }
+export function violation(evidence: Evidence): Violation<Evidence> {
+  return new Violation(evidence.message, evidence);
 }
 
 /** Runs one case of a law, and gives the evidence if it was broken. */
@@ -34,13 +30,18 @@ export async function evidenceFrom(run: () => unknown): Promise<Evidence | undef
 }
 
 /** Breaks the law unless the two states, or parts of states, are equal. `events` is the log, if not the law's own. */
-export function expectSame(message: string, expected: object, actual: object, events?: AdapterEmit[]): void {
+export function expectSame(
+  message: string | (() => string),
+  expected: object,
+  actual: object,
+  events?: AdapterEmit[],
+): void {
   const difference = firstDifference(expected, actual);
   if (!difference) return;
   const side = (state: object, value: unknown) =>
     `${showState(state)}\n${jsonPath(difference.path)} is ${value === undefined ? "absent" : showValue(value)}`;
-  throw new Violation({
-    message,
+  throw violation({
+    message: typeof message === "string" ? message : message(),
     counterexample: events && showEvents(events),
     expected: side(expected, difference.expected),
     actual: side(actual, difference.actual),

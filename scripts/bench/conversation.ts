@@ -117,25 +117,10 @@ async function validateFigures(folder: string): Promise<Figure[]> {
   ];
 }
 
-async function reducerFigure(): Promise<Figure> {
-  const ours = await bestOf(3, () => execa(process.execPath, [CLI, "reducer", REDUCER]));
-  const baseline = await bestOf(3, () => execa(process.execPath, [REDUCER]));
-  const baselineName = "Node loading the module";
-  return {
-    what: "reducer, all laws",
-    ours,
-    baseline,
-    unit: "ms",
-    baselineName,
-    target: "3 s or less",
-    met: ours <= 3000,
-  };
-}
-
 export async function conversationFigures(): Promise<Figure[]> {
   const folder = mkdtempSync(join(tmpdir(), "ucl-bench-"));
   try {
-    return [await reducerFigure(), ...(await validateFigures(folder)), ...(await foldFigures())];
+    return [...(await validateFigures(folder)), ...(await foldFigures())];
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -89,6 +89,12 @@ describe("a module", () => {
     });
   });
 
+  test("is blamed for the very log on which it exits, also one among many that pass", async () => {
+    const files = { "r.mjs": moduleWith(`if (event.turn?.origin.kind === "replay") process.exit(3)`) };
+    const { checks } = await judge(files, ["r.mjs", "--only", "model.agrees"]);
+    expect(checks[0].counterexample).toContain("kind: 'replay'");
+  });
+
   test("fails again under the command that its failure gives", async () => {
     const { cwd, checks, stdout } = await judge({ "my r.mjs": `export const applyEvent = ${APPEND}` }, [
       "my r.mjs",

@@ -5,6 +5,9 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import ts from "typescript";
 
+const ENTRIES = [".", "./client", "./conversation", "./fixtures", "./generators", "./mock", "./protocol", "./vitest"];
+const COMMANDS = ["", " demo", " list", " explain", " reducer", " validate", " mock", " record"];
+
 const manifestOf = (root) => JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 export const importEntry = (root, entry) => import(pathToFileURL(join(root, manifestOf(root).exports[entry])).href);
@@ -19,9 +22,15 @@ export const runCli = (root, args, options = {}) =>
 /** Each exported value and type, with the fields of a type and the strings of a union. */
 function exportsOf(root) {
   const entries = Object.entries(manifestOf(root).exports)
-    .filter(([, path]) => path.endsWith(".js"))
+    .filter(([entry]) => ENTRIES.includes(entry))
     .map(([entry, path]) => [entry, join(root, path.replace(/js$/, "d.ts"))]);
-  const options = { module: ts.ModuleKind.NodeNext, strict: true, types: [], resolveJsonModule: true };
+  const options = {
+    module: ts.ModuleKind.NodeNext,
+    strict: true,
+    types: [],
+    lib: ["lib.es2023.d.ts"],
+    resolveJsonModule: true,
+  };
   const program = ts.createProgram(
     entries.map(([, path]) => path),
     options,
@@ -99,9 +108,6 @@ async function routesOf(root) {
   }
   return lines;
 }
-
-const ENTRIES = [".", "./client", "./conversation", "./fixtures", "./generators", "./mock", "./protocol", "./vitest"];
-const COMMANDS = ["", " demo", " list", " explain", " reducer", " validate", " mock", " record"];
 
 export async function surfaceOf(root) {
   const { REQUIREMENTS } = await importEntry(root, ".");

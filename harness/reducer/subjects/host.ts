@@ -1,28 +1,39 @@
 // The process in which a user's module is judged, so that a hang, an exit or a crash there ends nothing else.
 // It answers on descriptor 3, which leaves standard output to the module.
+import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { resolve } from "node:path";
-import { createJiti } from "jiti";
+import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../../specs/user-error.ts";
 import { lineBatches } from "../../text/lines.ts";
-import type { ExportName, Log } from "../law.ts";
+import type { ExportName } from "../law.ts";
 import { lawWithId } from "../topics/index.ts";
+import { logsOf, type Trial } from "../trial.ts";
 import type { Evidence } from "../violation.ts";
 import { describeThrow, moduleSubject } from "./module.ts";
 import type { Subject } from "./subject.ts";
 
 export type Greeting = { exported: ExportName[] } | { error: string; hint?: string };
-/** It gets one answer for each log, up to the first that breaks the law. */
-export type Request = { id: string; logs: Log[] };
+export type Request = { id: string; trial: Trial };
+/** A request gets answers that say how far it is, and a last one: `null`, or how the next log broke the law. */
+export type Answer = { passed: number; evidence?: Evidence | null };
+
+/** An answer costs more than most logs do, so it is sent only this often. */
+const ANSWER_EVERY_MS = 10;
+
+// The run is over before deep inlining pays for its compiling. On the command line, a flag that V8 drops would be fatal.
+setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
 
 const [path = ""] = process.argv.slice(2);
 const answers = new Socket({ fd: 3, readable: false });
-/** An answer has left before the next log is tried, so that a hang is blamed on the right one. */
-const answer = (value: Greeting | Evidence | null) =>
+/** An answer has left before the next log is tried, which may hang. */
+const answer = (value: Greeting | Answer) =>
   new Promise((written) => answers.write(`${JSON.stringify(value)}\n`, written));
 
 async function load(): Promise<Subject | undefined> {
   try {
+    // Importing it would first scan all of its source for exports.
+    const { createJiti }: typeof import("jiti") = createRequire(import.meta.url)("jiti");
     const jiti = createJiti(resolve(path), { fsCache: false, interopDefault: false, tsconfigPaths: true, jsx: true });
     const subject = moduleSubject(Object(await jiti.import(resolve(path))), path);
     await answer({ exported: subject.exported });
@@ -34,16 +45,25 @@ async function load(): Promise<Subject | undefined> {
   }
 }
 
+async function judge(subject: Subject | undefined, { id, trial }: Request): Promise<Answer> {
+  const law = lawWithId(id);
+  let answeredAt = performance.now();
+  let passed = 0;
+  for (const events of logsOf(law, trial)) {
+    if (performance.now() - answeredAt > ANSWER_EVERY_MS) {
+      await answer({ passed });
+      answeredAt = performance.now();
+    }
+    const failure = await subject?.judge(law, { logs: [events] }, Infinity);
+    if (failure) return { passed, evidence: failure.evidence };
+    passed++;
+  }
+  return { passed, evidence: null };
+}
+
 const subject = await load();
 for await (const lines of lineBatches(process.stdin, Infinity)) {
-  for (const line of lines) {
-    const { id, logs }: Request = JSON.parse(line);
-    for (const events of logs) {
-      const failure = await subject?.judge(lawWithId(id), [events], Infinity);
-      await answer(failure?.evidence ?? null);
-      if (failure) break;
-    }
-  }
+  for (const line of lines) await answer(await judge(subject, JSON.parse(line)));
 }
 // The module may have left a timer behind.
 process.exit();

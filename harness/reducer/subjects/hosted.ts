@@ -2,16 +2,21 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { UserError } from "../../../specs/user-error.ts";
-import type { ExportName } from "../law.ts";
-import { Violation } from "../violation.ts";
+import type { ExportName, Law, Log } from "../law.ts";
+import { logsOf } from "../trial.ts";
+import { evidenceFrom } from "../violation.ts";
 import { Child, NoAnswer } from "./child.ts";
-import type { Greeting, Request } from "./host.ts";
+import type { Answer, Greeting, Request } from "./host.ts";
 import { Session, START_ALLOWANCE_MS } from "./session.ts";
-import { firstFailure, missingExport, type Subject } from "./subject.ts";
+import { missingExport, type Subject } from "./subject.ts";
 
 // Found through the package, so that it is the built file also when this one runs from source.
 const MANIFEST = createRequire(import.meta.url).resolve("ucl-conformance/package.json");
 const HOST = join(MANIFEST, "../dist/harness/reducer/subjects/host.js");
+/** The laws make much short-lived garbage, and a large nursery collects it far less often. */
+const HEAP = ["--max-old-space-size=1024", "--min-semi-space-size=16", "--max-semi-space-size=16"];
+/** Once the module has hung, this is long enough to tell on which log. */
+const KNOWN_HANG_MS = 1000;
 
 /** Judges the module at a path, in a process of its own. */
 export async function hostedSubject(path: string, timeoutMs: number, signal?: AbortSignal): Promise<Subject> {
@@ -19,7 +24,7 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
     throw new UserError(`There is no file ${path}.`, "Give the path of a JS or TS module, or a command with --exec.");
   }
   let exported: ExportName[] = [];
-  const spawn = () => new Child([process.execPath, "--max-old-space-size=1024", HOST, path], signal);
+  const spawn = () => new Child([process.execPath, ...HEAP, HOST, path], signal);
   const session = new Session("The module", spawn, async (child) => {
     const line = await child.ask(undefined, timeoutMs + START_ALLOWANCE_MS).catch((error) => {
       if (!(error instanceof NoAnswer)) throw error;
@@ -31,18 +36,36 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
     exported = greeting.exported;
   });
 
+  /** How far the host got. If it broke down, that was on the next log or soon after. */
+  async function ask(request: Request, timeoutMs: number): Promise<Answer & { brokeDown?: boolean }> {
+    let answer: Answer = { passed: 0 };
+    const breakdown = await evidenceFrom(() =>
+      session.exchange(async (child) => {
+        answer = JSON.parse(await child.ask(JSON.stringify(request), timeoutMs));
+        while (answer.evidence === undefined) answer = JSON.parse(await child.ask(undefined, timeoutMs));
+      }),
+    );
+    return breakdown ? { ...answer, evidence: breakdown, brokeDown: true } : answer;
+  }
+
+  async function firstToBreakDown({ id }: Law, suspects: Log[], timeoutMs: number): Promise<Log | undefined> {
+    for (const events of suspects) {
+      if ((await ask({ id, trial: { logs: [events] } }, timeoutMs)).brokeDown) return events;
+    }
+    return undefined;
+  }
+
   await session.open();
   return {
     obstacle: async (law) => missingExport(law, exported),
-    // All logs go in one request, as a trip to the host costs more than most logs do.
-    judge: ({ id }, logs, timeoutMs, meanwhile) =>
-      firstFailure(logs, async (_, index) => {
-        const request = index === 0 ? JSON.stringify({ id, logs } satisfies Request) : undefined;
-        const evidence = JSON.parse(await session.exchange((child) => child.ask(request, timeoutMs)));
-        if (evidence) throw new Violation(evidence);
-        // The host now has the whole request, and no time-out is running.
-        if (index === 0) meanwhile?.();
-      }),
+    async judge(law, trial, timeoutMs) {
+      const { passed, evidence, brokeDown } = await ask({ id: law.id, trial }, timeoutMs);
+      if (!evidence) return undefined;
+      const suspects = logsOf(law, trial).slice(passed);
+      const patience = evidence.breakdown === "hang" ? Math.min(timeoutMs, KNOWN_HANG_MS) : timeoutMs;
+      const found = brokeDown && suspects.length > 1 ? await firstToBreakDown(law, suspects, patience) : undefined;
+      return { events: found ?? suspects[0] ?? [], evidence };
+    },
     close: () => session.close(),
   };
 }

@@ -2,7 +2,8 @@ import { UserError } from "../../../specs/user-error.ts";
 import { copyOf } from "../data.ts";
 import { type ExportName, type Reducer, type ReducerFunctions, startState } from "../law.ts";
 import { showValue } from "../notation.ts";
-import { Violation } from "../violation.ts";
+import { logsOf } from "../trial.ts";
+import { violation } from "../violation.ts";
 import { liveProblem, viewProblem } from "./shape.ts";
 import { firstFailure, missingExport, type Subject } from "./subject.ts";
 
@@ -27,7 +28,8 @@ export function moduleSubject(module: object, name: string): Subject & { exporte
     exported,
     obstacle: async (law) => missingExport(law, exported),
     // `obstacle` has seen to it that the law's own export is there.
-    judge: (law, logs) => firstFailure(logs, (events) => law.holds(reducer as Reducer & ReducerFunctions, events)),
+    judge: (law, trial) =>
+      firstFailure(logsOf(law, trial), (events) => law.holds(reducer as Reducer & ReducerFunctions, events)),
     close: async () => {},
   };
 }
@@ -51,17 +53,17 @@ function guarded(name: ExportName, call: (...args: unknown[]) => unknown): (...a
     let state: unknown;
     try {
       // `reduce` adds an index and the log, which are no part of the contract.
-      state = call(...args.slice(0, 2));
+      state = args.length > 2 ? call(args[0], args[1]) : call(...args);
     } catch (error) {
-      throw new Violation({ message: `${name} threw ${describeThrow(error)}`, breakdown: "refusal" });
+      throw violation({ message: `${name} threw ${describeThrow(error)}`, breakdown: "refusal" });
     }
     if (state === undefined || state === null) {
-      throw new Violation({ message: `${name} returned ${state}, not a state.`, breakdown: "refusal" });
+      throw violation({ message: `${name} returned ${state}, not a state.`, breakdown: "refusal" });
     }
     const problem = isLive ? liveProblem(state) : viewProblem(state);
     if (!problem) return state;
     const message = `${name} returned no ${isLive ? "live state" : "ViewState"}: ${problem}.`;
-    throw new Violation({ message, actual: showValue(state), breakdown: "malformed" });
+    throw violation({ message, actual: showValue(state), breakdown: "malformed" });
   };
 }
 

@@ -1,9 +1,11 @@
 import type { ViewState } from "../../../specs/conversation/index.ts";
 import { UserError } from "../../../specs/user-error.ts";
 import { asciiJson } from "../../process/ascii-json.ts";
+import { Violation } from "../../runner/outcomes.ts";
 import type { Log, Reducer, ReducerFunctions } from "../law.ts";
 import { showEvents, showValue } from "../notation.ts";
-import { evidenceFrom, Violation } from "../violation.ts";
+import { logsOf } from "../trial.ts";
+import { evidenceFrom, violation } from "../violation.ts";
 import { Child, NoAnswer } from "./child.ts";
 import { Session, START_ALLOWANCE_MS } from "./session.ts";
 import { viewProblem } from "./shape.ts";
@@ -48,8 +50,10 @@ export async function programSubject(command: string, timeoutMs: number, signal?
       return refusal ? "The program gives no state for a log with a preview in it. Have it skip previews." : undefined;
     },
     // `obstacle` has kept away every law that calls an export.
-    judge: (law, logs, timeoutMs) =>
-      firstFailure(logs, (events) => law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events)),
+    judge: (law, trial, timeoutMs) =>
+      firstFailure(logsOf(law, trial), (events) =>
+        law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events),
+      ),
     close: () => session.close(),
   };
 }
@@ -57,7 +61,7 @@ export async function programSubject(command: string, timeoutMs: number, signal?
 async function foldIn(child: Child, events: Log, timeoutMs: number): Promise<ViewState> {
   const line = await child.ask(asciiJson(events), timeoutMs);
   const junk = (what: string, text: string) =>
-    new Violation({ message: `The program wrote ${what}.`, actual: showValue(text), breakdown: "refusal" });
+    violation({ message: `The program wrote ${what}.`, actual: showValue(text), breakdown: "refusal" });
   let state: ViewState;
   try {
     state = JSON.parse(line);

@@ -1,4 +1,4 @@
-import { Violation } from "../violation.ts";
+import { violation } from "../violation.ts";
 import { type Child, NoAnswer } from "./child.ts";
 
 /** A process may take this much longer over its first answer, as it has to start. */
@@ -31,7 +31,7 @@ export class Session {
       return await this.#closingOnError(() => talk(child));
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
-      throw new Violation({
+      throw violation({
         message: `${this.name} ${error.message}.${error.hung ? " It hangs, or needs a longer --timeout." : ""}`,
         actual: error.stderr ? `on standard error:\n${error.stderr}` : undefined,
         breakdown: error.hung ? "hang" : "refusal",

@@ -3,11 +3,12 @@ import { isObject } from "../data.ts";
 /** This runs after every event. Longer lists are only ever compared with a model, which needs no shape. */
 const ENTRIES_LOOKED_AT = 32;
 
-function listProblem(state: Record<string, unknown>, field: string, key: string): string | undefined {
-  const list = state[field];
+function listProblem(list: unknown, field: string, key: "id" | "messageId"): string | undefined {
   if (!Array.isArray(list)) return `\`${field}\` is not an array`;
   for (let index = Math.min(list.length, ENTRIES_LOOKED_AT) - 1; index >= 0; index--) {
-    if (typeof list[index]?.[key] !== "string") return `an entry of \`${field}\` has no \`${key}\``;
+    // A named field is read much faster than a computed one.
+    const name = key === "id" ? list[index]?.id : list[index]?.messageId;
+    if (typeof name !== "string") return `an entry of \`${field}\` has no \`${key}\``;
   }
   return undefined;
 }
@@ -19,12 +20,12 @@ function objectProblem(value: unknown): string {
 /** What keeps the laws from reading a value as a `ViewState`, if anything. */
 export function viewProblem(value: unknown): string | undefined {
   if (!isObject(value) || value instanceof Promise) return objectProblem(value);
-  return listProblem(value, "turns", "id") ?? listProblem(value, "notices", "id");
+  return listProblem(value.turns, "turns", "id") ?? listProblem(value.notices, "notices", "id");
 }
 
 export function liveProblem(value: unknown): string | undefined {
   if (!isObject(value) || value instanceof Promise) return objectProblem(value);
   return isObject(value.view)
-    ? (viewProblem(value.view) ?? listProblem(value, "previews", "messageId"))
+    ? (viewProblem(value.view) ?? listProblem(value.previews, "previews", "messageId"))
     : "it has no `view`";
 }

@@ -1,4 +1,5 @@
 import type { ExportName, Law, Log } from "../law.ts";
+import type { Trial } from "../trial.ts";
 import { type Evidence, evidenceFrom } from "../violation.ts";
 
 /** A log that breaks a law. */
@@ -11,20 +12,14 @@ export interface Failure {
 export interface Subject {
   /** Why a law cannot run on it, if it cannot. */
   obstacle(law: Law): Promise<string | undefined>;
-  /**
-   * Tries a law on each log in turn, until one breaks it. The time-out is for each log. A subject that works in another
-   * process may call `meanwhile`.
-   */
-  judge(law: Law, logs: Log[], timeoutMs: number, meanwhile?: () => void): Promise<Failure | undefined>;
+  /** Tries a law on each log in turn, until one breaks it. The time-out is for each log. */
+  judge(law: Law, trial: Trial, timeoutMs: number): Promise<Failure | undefined>;
   close(): Promise<void>;
 }
 
-export async function firstFailure(
-  logs: Log[],
-  run: (events: Log, index: number) => unknown,
-): Promise<Failure | undefined> {
-  for (const [index, events] of logs.entries()) {
-    const evidence = await evidenceFrom(() => run(events, index));
+export async function firstFailure(logs: Log[], run: (events: Log) => unknown): Promise<Failure | undefined> {
+  for (const events of logs) {
+    const evidence = await evidenceFrom(() => run(events));
     if (evidence) return { events, evidence };
   }
   return undefined;

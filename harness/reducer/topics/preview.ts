@@ -1,9 +1,10 @@
 import type { ViewState } from "../../../specs/conversation/index.ts";
+import { Violation } from "../../runner/outcomes.ts";
 import { copyOf } from "../data.ts";
 import { previewEmit } from "../generators/events.ts";
 import { emitLog, eventLog } from "../generators/logs.ts";
 import { type Log, law, type Reducer, wholeOf, withoutPreviews } from "../law.ts";
-import { expectSame, Violation } from "../violation.ts";
+import { expectSame } from "../violation.ts";
 import { followedBy } from "./last-step.ts";
 
 /** A preview lies outside the declared type of `applyEvent`, so to refuse one is not to let it in. */

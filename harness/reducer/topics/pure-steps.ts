@@ -38,7 +38,7 @@ export function expectRepeatableSteps<State extends object>({ name, start, step 
   }
   for (const { before, event, after } of steps) {
     const detour = given.at(-1) ?? event;
-    const message = `${name} gave another result when given an earlier state again, with ${showEvents([event])}.`;
+    const message = () => `${name} gave another result when given an earlier state again, with ${showEvents([event])}.`;
     const branch = copyOf(step(before, detour));
     expectSame(message, after, copyOf(step(before, event)));
     expectSame(`${name} treats a state that it has seen unlike a copy.`, copyOf(step(copyOf(before), detour)), branch);

@@ -3,7 +3,7 @@ import { copyOf } from "../data.ts";
 import { eventLog } from "../generators/logs.ts";
 import { law, type Reducer, type ReducerFunctions, startState } from "../law.ts";
 import { showState } from "../notation.ts";
-import { expectSame, Violation } from "../violation.ts";
+import { expectSame, violation } from "../violation.ts";
 import { expectInputsKept, expectRepeatableSteps, expectRestorable, type Stepper } from "./pure-steps.ts";
 
 function stepper(reducer: Reducer, step: ReducerFunctions["applyEvent"]): Stepper<ViewState> {
@@ -50,7 +50,7 @@ export const purityLaws = [
         );
         if (turns.length === 0) return after;
         const shown = showState({ turns });
-        throw new Violation({
+        throw violation({
           message: "An event copied turns that it did not touch.",
           expected: `the same object for ${shown}`,
           actual: `a new object for ${shown}`,
