@@ -33,7 +33,8 @@ export const precompiledValidators: Plugin = {
 
 function validatorModule(schemaPath: string): string {
   const schema = withBranchesChosen(JSON.parse(readFileSync(schemaPath, "utf8")));
-  const ajv = new Ajv({ ...AJV_OPTIONS, inlineRefs: false, code: { source: true, esm: true } });
+  // These two options keep the code small, and so quick to load.
+  const ajv = new Ajv({ ...AJV_OPTIONS, inlineRefs: false, loopRequired: 2, code: { source: true, esm: true } });
   const imports = [`import { problemsOf } from ${JSON.stringify(resolve("specs/schema-problems.ts"))};`];
   // Even as an ES module, Ajv's code gets its helpers with `require`.
   const code = standalone

@@ -5,6 +5,7 @@ import eventsSchema from "../../specs/schemas/pi-events.json" with { type: "json
 import stateSchema from "../../specs/schemas/pi-state.json" with { type: "json" };
 import { validatorFor } from "../../specs/validator.ts";
 import { call, mockFor, saved, send } from "../mock/support.ts";
+import { codeBlocks } from "../support/docs.ts";
 
 const [stateProblems, eventProblems] = [validatorFor(stateSchema), validatorFor(eventsSchema)];
 
@@ -88,4 +89,12 @@ test("a value from a placeholder or the control API is refused as it is set", as
   const refusal = await send(mock.control, "/api/events", { name: "plan.mode", payload: { mode: "plan" } });
   expect(refusal).toMatchObject({ status: 400, error: expect.stringContaining("$.payload.isPlanMode is missing") });
   expect(mock.state().approvalMode).toBe("plan");
+});
+
+test("the guide's scenario is held to pi's shapes, and plays", async () => {
+  const example = codeBlocks("docs/scenarios.md", "yaml").find((block) => block.includes("shapes: pi"));
+  const mock = await mockFor({ scenario: saved("s.yaml", example), clock: "manual" });
+  await mock.advance(1000);
+  expect(mock.state().approvalMode).toBe("acceptEdits");
+  expect(() => mock.setState({ todos: [{ titel: "x" }] })).toThrow("$.state.todos[0]");
 });
