@@ -19,7 +19,7 @@ const SSE = [
     "sse.bom",
     "S",
     "A stream may begin with a byte order mark.",
-    "Puts one before the first event of two streams, the second time cut in two.",
+    "Puts one at the start of a first stream and of a later one, and cuts one in two.",
   ),
   must(
     "sse.fields",
@@ -68,12 +68,7 @@ const SSE = [
 ];
 
 const RECONNECT = [
-  must(
-    "reconnect.ended",
-    "SU",
-    "A stream that ends is opened again.",
-    "Ends the stream, awaits a new one, and sends an event on it.",
-  ),
+  must("reconnect.ended", "SU", "A stream that ends is opened again.", "Ends the stream, and awaits a new one."),
   must(
     "reconnect.reset",
     "SU",
@@ -96,7 +91,7 @@ const RECONNECT = [
     "reconnect.persists",
     "U",
     "A client never gives up, and waits at most 5 s between tries.",
-    "Answers 503 for 2 s or 25 tries, and breaks up to 12 streams in a row. With `--slow` the outage lasts 35 s.",
+    "Answers 12 tries in a row with 503, and breaks 12 streams in a row. Four are enough once the client waits 2.5 s after one. With `--slow`, each goes on for 35 s.",
   ),
   should(
     "reconnect.waits",
@@ -234,7 +229,7 @@ const SYNC = [
     "sync.burst",
     "U",
     "A burst of events causes a few reads of the state, not one for each event.",
-    "Replays 100 `state.changed` to a new client, and sends 100 at once. More than 30 reads, beyond those of polling, are too many.",
+    "Replays 100 `state.changed` to a new client, and sends 100 at once. More than 30 reads are too many, unless they go on because the client polls.",
   ),
   must(
     "sync.markup",
@@ -267,7 +262,7 @@ const CALL = [
     "call.once",
     "U",
     "A call that may have run is never sent again.",
-    "Takes a call and then breaks the connection, answers 500 or 502, or is slow: 1.5 s, or 35 s with `--slow`.",
+    "Takes a call and then breaks the connection, answers 499, 500 or 502, or is slow: 2.5 s, or 35 s with `--slow`.",
   ),
   must(
     "call.error-code",

@@ -72,7 +72,9 @@ const step: Arbitrary<Step> = fc.oneof(
 );
 
 export const randomStory: Arbitrary<{ told: string; story: Story }> = fc
-  .array(step, { minLength: 1, maxLength: 8, size: "max" })
+  .array(step, { maxLength: 8, size: "max" })
+  // With a least length, fast-check would never drop the last step.
+  .filter((steps) => steps.length > 0)
   .map((steps) => ({
     told: steps.map(({ told }, index) => `${index + 1}. ${told}`).join("\n"),
     async story(s) {

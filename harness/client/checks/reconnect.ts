@@ -21,7 +21,22 @@ const HASTY_MS = 15;
 const HASTY_TRIES = 20;
 const EMPTY_STREAM = body(200, "text/event-stream", "", "200, and ends the stream at once");
 
-const outageMs = (s: Session) => (s.options.slow ? 35_000 : 1500);
+/** How many failures in a row a client has to outlive, and how many are enough once it waits long after each. */
+const MANY_FAILURES = 12;
+const FEW_FAILURES = 4;
+const LONG_WAIT_MS = 2500;
+const SLOW_OUTAGE_MS = 35_000;
+
+/** Makes the client fail again and again. `fail` returns once it has come back for more. */
+async function failOften(s: Session, fail: (count: number) => Promise<void>): Promise<void> {
+  const sinceFirst = stopwatch();
+  for (let count = 1, isEnough = false; !isEnough; count++) {
+    const elapsed = stopwatch();
+    await fail(count);
+    const hasWaitedLong = count >= FEW_FAILURES && elapsed() > LONG_WAIT_MS;
+    isEnough = s.options.slow ? sinceFirst() > SLOW_OUTAGE_MS : count >= MANY_FAILURES || hasWaitedLong;
+  }
+}
 
 async function needStream(s: Session): Promise<void> {
   if (!(await s.within(500, () => s.sidecar.events.streams.size))) throw new NotRun("The client holds no stream.");
@@ -34,7 +49,7 @@ async function expectWaits(s: Session, reply: Reply): Promise<void> {
   s.sidecar.events.break("end");
   await s.until(() => requests.length, notBack(BREAK_NAMES.end));
   // On a busy machine a client that does not wait is slower too, so the watch goes on while the tries come fast.
-  await s.settle(300, 4000);
+  await s.settle(300, 4000, () => hasty().length >= HASTY_TRIES);
   if (hasty().length < HASTY_TRIES) return;
   throw new Violation(
     `The client tried ${requests.length} times, ${hasty().length} of them within ${HASTY_MS} ms of the try before.`,
@@ -86,22 +101,16 @@ export const RECONNECT_CHECKS: Check[] = [
     apart: true,
     cases: {
       async "an outage"(s) {
-        const { events } = s.sidecar;
-        const { requests, stop } = s.sidecar.intercept("stream", SERVER_ERRORS[503], s.options.slow ? undefined : 25);
-        const before = events.opened;
-        events.break("end");
-        await s.within(outageMs(s), () => events.opened > before);
-        stop();
-        await s.until(() => events.opened > before, notBack(`${plural(requests.length, "attempt")} had failed`));
+        const { requests } = s.sidecar.intercept("stream", SERVER_ERRORS[503]);
+        s.sidecar.events.break("end");
+        await s.until(() => requests.length, notBack(BREAK_NAMES.end));
+        await failOften(s, (count) => s.until(() => requests.length > count, notBack(`failed try number ${count}`)));
       },
-      async "many breaks"(s) {
-        const elapsed = stopwatch();
-        for (let count = 1; count <= 12 && elapsed() < 2 * outageMs(s); count++) {
+      "many breaks": (s) =>
+        failOften(s, async (count) => {
           await awaitNewStream(s, `break number ${count}`, () => s.sidecar.events.break("drop"));
           send(s, progress(s));
-          await s.pause(20);
-        }
-      },
+        }),
     },
   },
   {

@@ -1,5 +1,4 @@
 import { Violation } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
 import type { Break } from "../sidecar/feed.ts";
 import type { Form, SseEvent } from "../sidecar/forms.ts";
 import {
@@ -95,7 +94,6 @@ async function changeDuringRead(s: Session, cause: () => void): Promise<void> {
   await expectFresh(s, "after a change during a read");
 }
 
-/** A client that polls goes on reading when nothing happens, and those reads are not held against it. */
 async function expectFewReads(s: Session, afterBurst?: () => void): Promise<void> {
   const slowly = (reply: Reply): Reply => ({
     ...reply,
@@ -105,15 +103,13 @@ async function expectFewReads(s: Session, afterBurst?: () => void): Promise<void
   s.sidecar.setTodos(nextTodos(s));
   s.sidecar.events.push(...Array.from({ length: BURST }, () => notice(s)));
   afterBurst?.();
-  await awaitReads(s, requests);
-  const elapsed = stopwatch();
   await expectFresh(s, "after a burst");
-  await s.settle(reactionWindow(s) / 2 + 150, 6000);
-  const reads = requests.length;
-  if (reads > MOST_READS) await s.pause(elapsed());
+  await s.settle(300, 3000 + 2 * s.reactionMs, () => requests.length > MOST_READS);
+  // A client that polls never stops reading, and its reads are not held against it.
+  const isTooMany = requests.length > MOST_READS && (await s.settle(1000, 15_000, () => requests.length > 1.5 * BURST));
   stop();
-  if (reads - 1.5 * (requests.length - reads) <= MOST_READS) return;
-  throw new Violation(`The client read the state ${reads} times for one burst of ${BURST} events.`);
+  if (isTooMany)
+    throw new Violation(`The client read the state ${requests.length} times for one burst of ${BURST} events.`);
 }
 
 export const SYNC_CHECKS: Check[] = [

@@ -72,6 +72,7 @@ export class ScriptedSidecar {
     this.discoveryPath = discoveryPathIn(setting.project);
     this.events = new Feed(timeline, setting.heartbeatMs);
     this.conversation = new Feed(timeline, setting.heartbeatMs);
+    this.conversation.replayForUnknownId = "none";
     this.setTodos([newTodo()]);
   }
 

@@ -8,6 +8,7 @@ import { Application } from "./application.ts";
 
 /** The longest that a client may wait before it tries again, or polls. */
 export const ALLOWED_WAIT_MS = 5000;
+const TICK_MS = 50;
 const QUIET_MS = 100;
 
 export interface SessionOptions {
@@ -80,15 +81,19 @@ export class Session {
     this.send({ do: `follow-${what}` });
   }
 
-  /** Waits for at most `ms`, and says whether it came true. The end of the driver is a violation. */
+  /**
+   * Waits for at most `ms`, and says whether it came true. The end of the driver is a violation. Time in which the
+   * suite itself was kept waiting does not count, since the client could get no answer then.
+   */
   async within(ms: number, isTrue: () => unknown): Promise<boolean> {
-    const elapsed = stopwatch();
-    for (;;) {
+    for (let leftMs = ms; ; ) {
       this.signal.throwIfAborted();
       if (isTrue()) return true;
       if (this.ending) throw new Violation(this.ending);
-      if (elapsed() >= ms) return false;
-      await this.timeline.happening(Math.min(ms - elapsed(), 250));
+      if (leftMs <= 0) return false;
+      const elapsed = stopwatch();
+      await this.timeline.happening(Math.min(leftMs, TICK_MS));
+      leftMs -= Math.min(elapsed(), TICK_MS + 10);
     }
   }
 
@@ -110,13 +115,13 @@ export class Session {
   }
 
   /** Waits for a pause in the client's requests, so that one which was already coming hides no fault. */
-  async settle(quietMs = QUIET_MS, atMostMs = 10 * QUIET_MS): Promise<void> {
-    const elapsed = stopwatch();
+  async settle(quietMs = QUIET_MS, atMostMs = 10 * QUIET_MS, isEnough?: () => boolean): Promise<boolean> {
     const { requests } = this.sidecar;
-    for (let seen = -1; seen < requests.length && elapsed() < atMostMs; ) {
-      seen = requests.length;
-      await this.within(quietMs, () => requests.length > seen);
+    for (const elapsed = stopwatch(); elapsed() < atMostMs && !isEnough?.(); ) {
+      const seen = requests.length;
+      if (!(await this.within(quietMs, () => requests.length > seen))) return true;
     }
+    return false;
   }
 
   async close(): Promise<void> {
