@@ -5,7 +5,7 @@ import { DEFECTS } from "../subjects/faulty-clients/index.ts";
 import { asObject, PlainClient } from "../subjects/plain-client/client.ts";
 
 // Many of these wait out the 5 s that a client is allowed.
-vi.setConfig({ maxConcurrency: 40 });
+vi.setConfig({ maxConcurrency: 30 });
 
 /** These need a process or a page, or are below. */
 const FAILED_ELSEWHERE = ["resume.model", "sync.markup", "token.proxy"];

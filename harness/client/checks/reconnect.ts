@@ -31,7 +31,7 @@ const SLOW_OUTAGE_MS = 35_000;
 async function failOften(s: Session, fail: (count: number) => Promise<void>): Promise<void> {
   const sinceFirst = stopwatch();
   for (let count = 1, isEnough = false; !isEnough; count++) {
-    const elapsed = stopwatch();
+    const elapsed = s.stopwatch();
     await fail(count);
     const hasWaitedLong = count >= FEW_FAILURES && elapsed() > LONG_WAIT_MS;
     isEnough = s.options.slow ? sinceFirst() > SLOW_OUTAGE_MS : count >= MANY_FAILURES || hasWaitedLong;

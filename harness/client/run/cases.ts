@@ -1,5 +1,5 @@
 import { Violation } from "../../runner/outcomes.ts";
-import { eachAtOnce, stopwatch } from "../../runner/waiting.ts";
+import { eachAtOnce } from "../../runner/waiting.ts";
 import type { Case, Check, Story, Topic } from "../checks/check.ts";
 import { followConversation } from "../steps/conversation.ts";
 import { followEvents } from "../steps/events.ts";
@@ -35,10 +35,10 @@ export async function playCases(sessions: Sessions, check: Check, topic: Topic, 
     const played = sessions.run(check, async (s) => {
       for (let next = waiting.shift(); next; next = waiting.shift()) {
         const { story, fromStart, scope, reliesOn = [] } = next;
-        let elapsed = stopwatch();
+        let elapsed = s.stopwatch();
         try {
           if (!fromStart && !s.isFollowing) await OPENINGS[topic]?.(s);
-          if (!fromStart) elapsed = stopwatch();
+          if (!fromStart) elapsed = s.stopwatch();
           await story(s);
         } catch (error) {
           if (!(error instanceof Violation)) throw error;

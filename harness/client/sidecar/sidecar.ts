@@ -13,7 +13,8 @@ import type { Reply } from "./replies.ts";
 import { type Asked, askedIn, type Route, route } from "./routes.ts";
 import { gistOf, newTodo, type Todos } from "./todos.ts";
 
-const LOOPBACK_ORIGIN = /^https?:\/\/(([\w-]+\.)*localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
+/** A page that was opened from a file has the origin `null`. */
+const LOOPBACK_ORIGIN = /^(null|https?:\/\/(([\w-]+\.)*localhost|127(\.\d+){3}|\[::1\])(:\d+)?)$/;
 
 export interface Request extends Asked {
   route: Route;

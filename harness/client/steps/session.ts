@@ -33,6 +33,7 @@ export class Session {
   private readonly signal: AbortSignal;
   private ending: string | undefined;
   private serial = 0;
+  private waitedMs = 0;
 
   constructor(
     readonly options: SessionOptions,
@@ -81,19 +82,23 @@ export class Session {
     this.send({ do: `follow-${what}` });
   }
 
-  /**
-   * Waits for at most `ms`, and says whether it came true. The end of the driver is a violation. Time in which the
-   * suite itself was kept waiting does not count, since the client could get no answer then.
-   */
+  /** Reads how long the story has waited for the client, less the time in which the suite was kept waiting itself. */
+  stopwatch(): () => number {
+    const start = this.waitedMs;
+    return () => this.waitedMs - start;
+  }
+
+  /** Waits for `ms`, or somewhat longer on a busy machine, and says whether it came true. The driver must not end. */
   async within(ms: number, isTrue: () => unknown): Promise<boolean> {
-    for (let leftMs = ms; ; ) {
+    const [waited, elapsed] = [this.stopwatch(), stopwatch()];
+    for (;;) {
       this.signal.throwIfAborted();
       if (isTrue()) return true;
       if (this.ending) throw new Violation(this.ending);
-      if (leftMs <= 0) return false;
-      const elapsed = stopwatch();
-      await this.timeline.happening(Math.min(leftMs, TICK_MS));
-      leftMs -= Math.min(elapsed(), TICK_MS + 10);
+      if (waited() >= ms || elapsed() >= ms + Math.max(ms, 1000)) return false;
+      const tick = stopwatch();
+      await this.timeline.happening(Math.min(ms - waited(), TICK_MS));
+      this.waitedMs += Math.min(tick(), TICK_MS + 10);
     }
   }
 

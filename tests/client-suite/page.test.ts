@@ -1,0 +1,142 @@
+import { once } from "node:events";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { checkClient } from "../../harness/index.ts";
+import { noBrowser } from "../support/browser.ts";
+import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+
+vi.setConfig({ testTimeout: 240_000 });
+
+const PAGE = readFileSync(join(ROOT, "fixtures/page-client/index.html"), "utf8");
+const pages = new Map();
+const server = createServer((request, response) => {
+  response.setHeader("content-type", "text/html").end(pages.get(request.url.split("?")[0])?.());
+});
+beforeAll(() => once(server.listen(0, "127.0.0.1"), "listening"));
+afterAll(() => server.close());
+
+function served(html) {
+  const path = `/${pages.size}`;
+  pages.set(path, html);
+  return `http://localhost:${server.address().port}${path}`;
+}
+
+/** The example page, with some of its text replaced. */
+function changed(...replacements) {
+  for (const [old] of replacements) expect(PAGE).toMatch(old);
+  return replacements.reduce((html, [old, text]) => html.replace(old, text), PAGE);
+}
+
+const withUrl = (...replacements) => `${served(() => changed(...replacements))}?sidecar={url}`;
+const OWN_ADDRESS = 'new URLSearchParams(location.search).get("sidecar")';
+const idsWith = (wanted, { checks }) => checks.filter(({ status }) => status === wanted).map(({ id }) => id);
+
+describe.skipIf(noBrowser)("in Chromium", () => {
+  test("the plain page with EventSource conforms", async () => {
+    const report = await checkClient({ page: withUrl() }, { strict: true });
+    expect(report.checks.filter(({ status }) => status === "fail" || status === "warn")).toEqual([]);
+    expect(idsWith("pass", report)).toHaveLength(15);
+  });
+
+  test("a page that writes subjects as HTML fails, with a screenshot in the HTML report", async () => {
+    const html = join(scratchFolder(), "report.html");
+    const page = withUrl(["textContent", "innerHTML"]);
+    const { exitCode, stdout } = await cli([
+      "client",
+      "--page",
+      page,
+      "--only",
+      "sync.markup",
+      "--timeout",
+      "1",
+      "--html",
+      html,
+    ]);
+    expect(stdout).toMatch(/The page does not show "<b>Bold<\/b> <img alt=x> \d+" as the text that it is/);
+    expect(exitCode).toBe(1);
+    expect(readFileSync(html, "utf8")).toContain("data:image/png;base64,iVBOR");
+  });
+
+  test("a page that keeps old todos in sight fails, and one that hides them does not", async () => {
+    const keeping = withUrl(["replaceChildren", "append"]);
+    const [result] = (await checkClient({ page: keeping }, { only: ["sync.follows"], timeoutMs: 1 })).checks;
+    expect(result.message).toMatch(/^The page still shows "Task \d+" after a change/);
+
+    const inShadow = `const list = document.body.shadowRoot ?? document.body.attachShadow({ mode: "open" });
+      for (const item of list.children) item.hidden = true;
+      for (const item of items) item.style.textTransform = "uppercase";
+      list.append(`;
+    const hiding = withUrl(['document.querySelector("ul").replaceChildren(', inShadow]);
+    expect((await checkClient({ page: hiding }, { only: ["sync.follows"] })).verdict).toBe("conforms");
+  });
+
+  test("a page that never shows a subject cannot be tested", async () => {
+    const page = withUrl([
+      "follow();\n  </script>",
+      'fetch(route("/health")); throw new Error("no root element");</script>',
+    ]);
+    const error = await checkClient({ page }, { timeoutMs: 1 }).catch((error) => error);
+    expect(error.message).toMatch(/cannot be tested. The page does not show "Task \d+".*no root element/s);
+    expect(error.hint).toContain('has to show the "subject"');
+  });
+
+  test("a GUI can find the sidecar through --cwd, which is left as it was", async () => {
+    const cwd = scratchFolder();
+    const file = join(cwd, ".workflow/gui.json");
+    const page = served(() => changed([OWN_ADDRESS, JSON.stringify(JSON.parse(readFileSync(file, "utf8")).url)]));
+    const report = await checkClient({ page, cwd }, { only: ["sync.follows", "sync.restart"] });
+    expect(idsWith("pass", report)).toEqual(["sync.follows", "sync.restart"]);
+    expect(readdirSync(cwd)).toEqual([]);
+  });
+
+  test("a GUI can find the sidecar at --port with --token, which no output holds", async () => {
+    const free = createServer().listen(0, "127.0.0.1");
+    await once(free, "listening");
+    const { port } = free.address();
+    const target = {
+      page: served(() =>
+        changed([OWN_ADDRESS, `"http://127.0.0.1:${port}/?session=s3cret-word"`], ["todos ?? []", "todos"]),
+      ),
+      port,
+      token: "s3cret-word",
+    };
+    await expect(checkClient(target)).rejects.toThrow(`Cannot listen on port ${port}`);
+    await once(free.close(), "close");
+    const report = await checkClient(target, { only: ["sync.values"], timeoutMs: 1 });
+    expect(report.checks[0].breaches.map(({ scope }) => scope)).toEqual(["null"]);
+    expect(JSON.stringify(report)).not.toContain("s3cret");
+  });
+});
+
+test("the discovery file of a running sidecar is left alone, and a stale one is put back", async () => {
+  const cwd = scratchFolder();
+  const file = join(cwd, ".workflow/gui.json");
+  mkdirSync(join(cwd, ".workflow"));
+  writeFileSync(file, JSON.stringify({ pid: process.pid }));
+  await expect(checkClient({ page: "http://localhost/", cwd })).rejects.toThrow("belongs to a sidecar that is running");
+
+  writeFileSync(file, "stale");
+  const { exitCode, stderr } = await cli(["client", "--page", "http://localhost/", "--cwd", cwd], {
+    env: { CHROMIUM: join(cwd, "absent") },
+  });
+  expect(stderr).toMatch(/--page needs Chromium.*npx playwright-core install chromium/s);
+  expect(exitCode).toBe(2);
+  expect(existsSync(file) && readFileSync(file, "utf8")).toBe("stale");
+});
+
+test("without playwright-core, the message says what to install", async () => {
+  vi.resetModules();
+  vi.doMock("playwright-core", () => Promise.reject(new Error("absent")));
+  const { launchChromium } = await import("../../harness/client/subjects/browser.ts");
+  await expect(launchChromium()).rejects.toMatchObject({ hint: 'Run "npm install --save-dev playwright-core".' });
+  vi.doUnmock("playwright-core");
+});
+
+test.each([
+  [{ page: "localhost:5173" }, "must be a URL"],
+  [{ page: "http://localhost:5173/" }, "no way to find"],
+  [{ page: "http://localhost:5173/", port: 4100 }, "no way to find"],
+  [{ page: "http://localhost:5173/", cwd: "absent" }, "is not a folder"],
+])("%j is refused", (target, message) => expect(checkClient(target)).rejects.toThrow(message));
