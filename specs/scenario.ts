@@ -30,6 +30,40 @@ export interface Scenario {
   timeline?: TimelineStep[];
   conversation?: ScenarioConversation;
   faults?: Faults;
+  /** Large values. `{{values.0}}` in an outcome or a timeline step stands for the first. */
+  values?: StoredValue[];
+}
+
+/**
+ * @TJS-type integer
+ * @minimum 0
+ */
+export type Index = number;
+
+/** Either a `value`, or the `edits` that make one `from` an earlier entry. */
+export interface StoredValue {
+  value?: unknown;
+  from?: Index;
+  edits?: ValueEdit[];
+}
+
+/** With neither a `value` nor `pieces`, it removes the field. */
+export interface ValueEdit {
+  /** The field names and list indexes that lead to the place. */
+  path: (string | number)[];
+  value?: unknown;
+  /** Makes the list or text at that place anew from these, in order. */
+  pieces?: Piece[];
+}
+
+export interface Piece {
+  /**
+   * The old items or characters from the first index up to, but without, the second.
+   * @minItems 2
+   * @maxItems 2
+   */
+  keep?: Index[];
+  add?: unknown[] | string;
 }
 
 /** Each key that is given replaces that part of the state whole. */
@@ -64,8 +98,17 @@ export interface ScenarioEvent {
 export interface Effects {
   /** Set first. The usual events follow, unless `events` has a `state.changed` of its own. */
   state?: StatePatch;
+  /** Sets `state` without its usual events. */
+  quiet?: boolean;
+  /** By `correlationId`, teammates to add to the state or replace in it, with no events. `null` removes one. */
+  teammates?: { [correlationId: string]: unknown };
   /** Pushed in order. */
   events?: ScenarioEvent[];
+}
+
+export interface LaterStep extends Effects {
+  /** Counted from the call's end. */
+  afterMs: Milliseconds;
 }
 
 /** What one call does: progress, delay, effects, and then its result or error. `{{args.NAME}}` is filled in. */
@@ -79,6 +122,8 @@ export interface ToolOutcome extends Effects {
   /** Short for a result with one piece of text. */
   text?: string;
   error?: ScenarioError;
+  /** What goes on after the call has ended. */
+  later?: LaterStep[];
 }
 
 export interface ScenarioError {

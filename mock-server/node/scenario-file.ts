@@ -9,7 +9,7 @@ import { packageFile } from "./package-file.ts";
 import { readSavedStream } from "./saved-stream.ts";
 import { readTextFile } from "./text-file.ts";
 
-const MAX_MIB = 16;
+export const MAX_MIB = 16;
 const MODULE = /\.[cm]?[jt]s$/i;
 
 function sourceOf(file: string): Source {

@@ -1,81 +1,113 @@
-// Decides which call, if any, caused each thing on the tape.
-import { isObject } from "../core/json.ts";
-import type { CallEvent, Effect, Tape, TapedCall } from "./tape.ts";
+// Decides which call, if any, caused each effect. It holds only the last moments, and hands the rest to the draft.
+import type { AddEffects, Draft } from "./draft.ts";
+import { STEP_MS } from "./outcomes.ts";
+import { createRuns } from "./runs.ts";
+import { type Effect, type TapedCall, wasCutShort } from "./tape.ts";
 
 /** How long after a call's end an effect still counts as its own. pi holds events back for 40 ms. */
 const AFTERMATH_MS = 100;
+/** For how many further calls an event can still name a call by its id. */
+const CALLS_REMEMBERED = 1000;
+/** How many events may wait for calls that have not ended. */
+const MAX_WAITING = 100_000;
 
-/** Refusals that come from the moment or the request, which the mock works out for itself. */
-const NOT_THE_TOOLS_DOING = [
-  "unauthorized",
-  "invalid_body",
-  "body_too_large",
-  "not_found",
-  "not_invocable",
-  "invoke_conflict",
-  "rate_limited",
-];
-
-/** A call with all that it caused. */
-export interface Story extends TapedCall {
-  endedAt: number;
-  progress: CallEvent[];
+/** A call, or the timeline. Effects wait here until there is a place in the draft to add them to. */
+interface Cause {
   effects: Effect[];
+  add?: AddEffects;
 }
 
-export function errorCodeOf({ answer }: TapedCall): string | undefined {
-  return answer?.envelope.ok === false ? answer.envelope.code : undefined;
-}
+export function createAttribution(draft: Draft) {
+  const runs = createRuns();
+  const timeline: Cause = { effects: [], add: draft.addToTimeline };
+  /** The calls that are not in the draft yet, in the order in which they began. */
+  const open = new Map<TapedCall, Cause>();
+  const byCallId = new Map<unknown, Cause>();
+  const byTeammate = new Map<string, Cause>();
+  let undecided: Effect[] = [];
+  let lastOfTeammate = { at: -Infinity, cause: timeline };
 
-export function wasCutShort(call: TapedCall): boolean {
-  return !call.answer || errorCodeOf(call) === "cancelled";
-}
-
-function toolCallIdOf({ answer }: TapedCall): unknown {
-  return answer?.envelope.ok && isObject(answer.envelope.result) ? answer.envelope.result.toolCallId : undefined;
-}
-
-/** A failure's reply carries no id, so the events of a failed call are known by what is left: name and time. */
-export function mayBelongTo(call: TapedCall, event: CallEvent): boolean {
-  const toolCallId = toolCallIdOf(call);
-  if (toolCallId !== undefined) return event.toolCallId === toolCallId;
-  const began = wasCutShort(call) || errorCodeOf(call) === "tool_error";
-  const inTime = event.at >= call.startedAt && event.at <= (call.endedAt ?? event.at) + 1000;
-  return began && inTime && event.name === call.name && (!call.invokeId || event.invokeId === call.invokeId);
-}
-
-function storiesOf({ calls, callEvents }: Tape, now: number): Story[] {
-  const unclaimed = new Map<unknown, CallEvent[]>();
-  for (const event of callEvents) {
-    if (!unclaimed.has(event.toolCallId)) unclaimed.set(event.toolCallId, []);
-    unclaimed.get(event.toolCallId)?.push(event);
+  /** The first to end of the calls that were running, or else one that had just ended, or else one that still runs. */
+  function causeByTime(at: number): Cause | undefined {
+    const begun = [...open.keys()].filter(({ startedAt }) => startedAt <= at);
+    const endOf = (call: TapedCall) => call.endedAt ?? Infinity;
+    // A call that is cancelled again on replay would never reach its effects.
+    const answered = begun.filter((call) => !wasCutShort(call)).sort((a, b) => endOf(a) - endOf(b));
+    const justEnded = answered.findLast((call) => endOf(call) < at && at <= endOf(call) + AFTERMATH_MS);
+    const running = begun.findLast(({ endedAt }) => endedAt === undefined);
+    const newer = running && running.startedAt > (justEnded?.startedAt ?? -Infinity) ? running : justEnded;
+    const call = answered.find((call) => at <= endOf(call)) ?? newer;
+    return call && open.get(call);
   }
-  const named = new Set(calls.map(toolCallIdOf));
-  const guess = (call: TapedCall) =>
-    [...unclaimed].find(([id, [first]]) => !named.has(id) && first && mayBelongTo(call, first))?.[0];
 
-  return calls
-    .filter((call) => !NOT_THE_TOOLS_DOING.includes(errorCodeOf(call) ?? ""))
-    .map((call) => {
-      const id = toolCallIdOf(call) ?? guess(call);
-      const own = unclaimed.get(id) ?? [];
-      unclaimed.delete(id);
-      const endedAt = own.find(({ ends }) => ends)?.at ?? call.endedAt ?? now;
-      return { ...call, endedAt, progress: own.filter(({ ends }) => !ends), effects: [] };
-    });
-}
-
-/** Among the calls that were running, an effect goes to the first to end. With none, to one that has just ended. */
-export function attribute(tape: Tape, now: number): { stories: Story[]; ambient: Effect[] } {
-  const stories = storiesOf(tape, now);
-  // A call that is cancelled again on replay would never reach its effects, so they go on the timeline.
-  const byEnd = stories.filter((story) => !wasCutShort(story)).sort((a, b) => a.endedAt - b.endedAt);
-  const ambient: Effect[] = [];
-  for (const effect of tape.effects.toSorted((a, b) => a.at - b.at)) {
-    const cause =
-      byEnd.find(({ startedAt, endedAt }) => startedAt <= effect.at && effect.at <= endedAt) ??
-      byEnd.findLast(({ endedAt }) => endedAt < effect.at && effect.at <= endedAt + AFTERMATH_MS);
-    (cause?.effects ?? ambient).push(effect);
+  /** What a teammate does follows the call that started it, or the last one that sent it a message. */
+  function causeOf({ at, about = [], callId, isSend }: Effect): Cause {
+    const [id] = about;
+    if (id === undefined) {
+      const withTeammate = at - lastOfTeammate.at < STEP_MS ? lastOfTeammate.cause : timeline;
+      return byCallId.get(callId) ?? causeByTime(at) ?? withTeammate;
+    }
+    const known = about.map((id) => byTeammate.get(id)).find(Boolean);
+    // The state may show a teammate before the event that names its call has come.
+    const named = () => byCallId.get(undecided.find((other) => other.callId && other.about?.[0] === id)?.callId);
+    const cause = (isSend ? (causeByTime(at) ?? known) : (known ?? named() ?? causeByTime(at))) ?? timeline;
+    for (const other of about) if (other === id || !byTeammate.has(other)) byTeammate.set(other, cause);
+    lastOfTeammate = { at, cause };
+    return cause;
   }
-  return { stories, ambient };
+
+  function addToDraft(call: TapedCall, cause: Cause): void {
+    open.delete(call);
+    runs.claim(call, true);
+    const until = wasCutShort(call) ? -Infinity : (call.endedAt ?? 0) + AFTERMATH_MS;
+    const own = cause.effects.filter(({ at }) => at <= until);
+    const addLater = draft.addCall(call, own);
+    if (addLater) cause.effects = cause.effects.filter(({ at }) => at > until);
+    cause.add = (!wasCutShort(call) && addLater) || draft.addToTimeline;
+  }
+
+  return {
+    runs,
+    /** No call started the teammates that are there from the start. */
+    beginWith(teammates: Iterable<string>): void {
+      for (const id of teammates) byTeammate.set(id, timeline);
+    },
+    onEffect: (effect: Effect) => void undecided.push(effect),
+    onCall: (call: TapedCall) => void open.set(call, { effects: [] }),
+    onAnswer(call: TapedCall): void {
+      const cause = open.get(call);
+      if (cause && call.toolCallId !== undefined) byCallId.set(call.toolCallId, cause);
+      if (byCallId.size > CALLS_REMEMBERED) byCallId.delete(byCallId.keys().next().value);
+    },
+    /** For a request that turns out to be no call of a tool. */
+    forget(call: TapedCall): void {
+      const cause = open.get(call);
+      if (cause) cause.add = draft.addToTimeline;
+      undecided.push(...(cause?.effects.splice(0) ?? []));
+      open.delete(call);
+    },
+    openCalls: () => [...open.keys()],
+    /** Adds to the draft what happened up to `time`, of which nothing more will be learnt. */
+    settle(time: number): void {
+      const touched = new Set<Cause>();
+      undecided.sort((a, b) => a.at - b.at);
+      for (const effect of undecided.filter(({ at }) => at <= time)) {
+        const cause = causeOf(effect);
+        cause.effects.push(effect);
+        touched.add(cause);
+      }
+      undecided = undecided.filter(({ at }) => at > time);
+      for (const [call, cause] of open) {
+        if (!call.isComplete || (call.endedAt ?? 0) + AFTERMATH_MS > time) continue;
+        addToDraft(call, cause);
+        touched.add(cause);
+      }
+      for (const cause of touched) cause.add?.(cause.effects.splice(0));
+
+      const effects = [...open.values()].reduce((sum, cause) => sum + cause.effects.length, 0);
+      if (effects + runs.keepFor([...open.keys()], time) > MAX_WAITING) {
+        draft.limit ??= `${MAX_WAITING.toLocaleString("en")} events during calls that have not ended`;
+      }
+    },
+  };
 }

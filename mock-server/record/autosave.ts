@@ -1,32 +1,41 @@
 const SHORTEST_WAIT_MS = 200;
-/** Saving a long recording takes a while, so it gets no more than this share of the time. */
-const SHARE_OF_TIME = 0.1;
+const LONGEST_WAIT_MS = 2000;
+/** Saving a long recording takes a while, so the wait for the next save is this many times as long. */
+const WAIT_PER_SAVE = 4;
 
-/** Saves soon after each change. `flush` saves at once, and for the last time. */
-export function autosave(save: () => void, onError: (error: unknown) => void): { changed(): void; flush(): void } {
+/** Saves at once, and soon after each change. `flush` saves for the last time. */
+export function autosave(save: () => Promise<void>, onError: (error: unknown) => void) {
   let timer: NodeJS.Timeout | undefined;
+  let saving: Promise<void> | undefined;
   let waitMs = SHORTEST_WAIT_MS;
+  let unsaved = false;
   let closed = false;
 
-  function saveAndGoOn(): void {
-    timer = undefined;
-    const startedAt = performance.now();
-    try {
-      save();
-    } catch (error) {
-      onError(error);
-    }
-    waitMs = Math.max(SHORTEST_WAIT_MS, (performance.now() - startedAt) / SHARE_OF_TIME);
+  function changed(): void {
+    unsaved = true;
+    if (!closed && !saving) timer ??= setTimeout(saveNow, waitMs);
   }
 
+  function saveNow(): void {
+    const startedAt = performance.now();
+    [timer, unsaved] = [undefined, false];
+    saving = save()
+      .catch(onError)
+      .then(() => {
+        saving = undefined;
+        waitMs = Math.min(Math.max(SHORTEST_WAIT_MS, (performance.now() - startedAt) * WAIT_PER_SAVE), LONGEST_WAIT_MS);
+        if (unsaved) changed();
+      });
+  }
+
+  saveNow();
   return {
-    changed() {
-      if (!closed) timer ??= setTimeout(saveAndGoOn, waitMs);
-    },
-    flush() {
+    changed,
+    async flush(): Promise<void> {
       closed = true;
       clearTimeout(timer);
-      save();
+      await saving;
+      await save();
     },
   };
 }

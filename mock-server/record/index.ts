@@ -6,11 +6,12 @@ import { systemClock } from "../core/clock.ts";
 import { createCore } from "../core/index.ts";
 import { createSidecar } from "../node/sidecar.ts";
 import { autosave } from "./autosave.ts";
+import { type Clean, cleaner } from "./clean.ts";
+import { Draft } from "./draft.ts";
+import { follow } from "./follow.ts";
+import { openOutFile } from "./out-file.ts";
 import { relay } from "./proxy.ts";
 import { Recorder } from "./recorder.ts";
-import { scenarioWriter } from "./scenario-file.ts";
-import type { Tape } from "./tape.ts";
-import { toScenario } from "./to-scenario.ts";
 
 export interface RecordOptions {
   /** The sidecar. */
@@ -20,46 +21,59 @@ export interface RecordOptions {
   port?: number;
   /** Where to publish a discovery file for the proxy. */
   cwd?: string;
+  /** Gets each warning once. */
   onWarning(message: string): void;
+  /** Gets the path at which the earlier content of `out` now is. */
+  onKept?(copy: string): void;
 }
 
 export interface Recording {
-  url: string;
   origin: string;
   discoveryPath: string | undefined;
-  /** Resolves, with the cause, when the sidecar is gone. */
-  lost: Promise<string>;
-  /** Saves for the last time, and closes the proxy. */
-  stop(): Promise<Tape>;
+  /** Resolves when the recording cannot go on: with the cause if the sidecar is gone, and without one at a limit. */
+  ended: Promise<string | undefined>;
+  /** Saves for the last time, and closes the proxy. Gives the counts of what is saved, and the limit if one was reached. */
+  stop(): Promise<Draft["saved"] & { limit?: string }>;
 }
 
 const ANSWER_WITHIN_MS = 10_000;
 /** The time that a stream is given to deliver what the sidecar has sent already. */
 const DRAIN_MS = 150;
 const LAST_READ_MS = 1000;
+const SETTLE_EVERY_MS = 50;
 
-function cannotRecord(origin: string, error: unknown): unknown {
+function cannotRecord(origin: string, error: unknown, clean: Clean): unknown {
   if (error instanceof UserError) return error;
   const refused = error instanceof UclError && error.code === "unauthorized";
   const hint = refused
     ? "Pass its current gui.json, or --token."
     : "Check that the sidecar runs there, with a session.";
-  return new UserError(`Cannot record ${origin}: ${messageOf(error)}.`, hint);
+  return new UserError(`Cannot record ${origin}: ${clean(messageOf(error))}.`, hint);
 }
 
 /** Puts a proxy in front of a sidecar. `out` is not touched unless this resolves. */
-export async function startRecording({ origin, token, out, port, cwd, onWarning }: RecordOptions): Promise<Recording> {
-  const write = scenarioWriter(out, token);
+export async function startRecording(options: RecordOptions): Promise<Recording> {
+  const { origin, token, out, port, cwd, onWarning, onKept = () => {} } = options;
+  const clean = cleaner(token);
+  const warned = new Set<string>();
+  function warn(message: string): void {
+    if (!warned.has(message)) onWarning(clean(message));
+    warned.add(message);
+  }
+  const file = await openOutFile(out, onKept);
+  const draft = new Draft(file.layout, warn);
   const client = createClient({ url: origin, token, requestTimeoutMs: ANSWER_WITHIN_MS });
-  const recorder = new Recorder(client);
+  const recorder = new Recorder(client, draft, clean);
   const following = new AbortController();
 
   try {
     const { sessionId } = await client.health();
-    const { lost } = await recorder.follow(following.signal, onWarning);
+    const { signal } = following;
+    const { lost } = await follow(client, { signal, warn, onEvent: (event) => recorder.onEvent(event) });
     // The stream opens with the events that the sidecar retains from before the recording.
     await sleep(DRAIN_MS);
     await recorder.begin();
+    if (draft.limit) throw new UserError(`The tools and state of ${origin} are over the limit of ${draft.limit}.`);
 
     // The proxy is our sidecar with its routes cut off: it listens, guards its Host and publishes itself as that does.
     const core = createCore({ token, sessionId, clock: systemClock, newId: randomUUID });
@@ -70,25 +84,29 @@ export async function startRecording({ origin, token, out, port, cwd, onWarning 
     });
     const address = await proxy.start(port);
     const saver = autosave(
-      () => write(toScenario(recorder.tape, recorder.now())),
-      (error) => onWarning(messageOf(error)),
+      () => file.save(draft.text()),
+      (error) => warn(messageOf(error)),
     );
-    recorder.onChange = saver.changed;
-    saver.changed();
+    draft.onChange = saver.changed;
 
-    async function stop(): Promise<Tape> {
+    async function settleUntilFull(): Promise<undefined> {
+      while (!draft.limit && !signal.aborted) {
+        recorder.settle();
+        await sleep(SETTLE_EVERY_MS);
+      }
+    }
+
+    async function stop() {
       await Promise.race([sleep(DRAIN_MS).then(() => recorder.readState()), sleep(LAST_READ_MS, 0, { ref: false })]);
       following.abort();
-      try {
-        saver.flush();
-      } finally {
-        await proxy.close();
-      }
-      return recorder.tape;
+      recorder.finish();
+      await saver.flush().finally(() => proxy.close());
+      return { ...draft.saved, limit: draft.limit };
     }
-    return { url: address.url, origin: address.origin, discoveryPath: proxy.discovery.path, lost, stop };
+    const ended = Promise.race([lost.then(clean), settleUntilFull()]);
+    return { origin: address.origin, discoveryPath: proxy.discovery.path, ended, stop };
   } catch (error) {
     following.abort();
-    throw cannotRecord(origin, error);
+    throw cannotRecord(origin, error, clean);
   }
 }

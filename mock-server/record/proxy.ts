@@ -3,16 +3,14 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decodePath } from "node:querystring";
 import { buffer } from "node:stream/consumers";
 import { MAX_BODY_BYTES } from "../../specs/protocol/constants.ts";
-import type { Envelope } from "../../specs/protocol/wire.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import { forward } from "../node/proxy.ts";
-import type { Recorder } from "./recorder.ts";
-import { type Answer, pruned } from "./tape.ts";
+import type { Answer, Recorder } from "./recorder.ts";
 
 function objectIn(bytes: Buffer): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(new TextDecoder().decode(bytes) || "{}");
-    return isObject(value) ? pruned(value) : undefined;
+    return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -34,7 +32,7 @@ function onBody(req: IncomingMessage, use: (body: JsonObject) => void): void {
 
 function answerOf(status: number, bytes: Buffer): Answer | undefined {
   const envelope = objectIn(bytes);
-  return envelope?.ok === status < 300 ? { status, envelope: envelope as Envelope } : undefined;
+  return envelope?.ok === status < 300 ? { status, envelope } : undefined;
 }
 
 function badGateway(res: ServerResponse): void {
@@ -51,20 +49,27 @@ export async function relay(
   const [path = ""] = (req.url ?? "").split("?");
   const tool = req.method === "POST" ? /^\/tools\/([^/]+)$/.exec(path)?.[1] : undefined;
   let ended: ((answer?: Answer) => Promise<void>) | undefined;
-  if (tool) onBody(req, (body) => (ended = recorder.onCall(decodePath(tool), body)));
+  let isOver = false;
+  const end = (answer?: Answer) => {
+    const told = isOver ? undefined : ended?.(answer);
+    isOver = true;
+    return told;
+  };
+  // A sidecar may refuse a request before its body has come.
+  if (tool) onBody(req, (body) => (ended = isOver ? undefined : recorder.onCall(decodePath(tool), body)));
 
   try {
     await forward(req, res, { origin }, async (reply) => {
       if (tool) {
         const bytes = await buffer(reply);
-        await ended?.(answerOf(reply.statusCode ?? 502, bytes));
+        await end(answerOf(reply.statusCode ?? 502, bytes));
         return bytes;
       }
       if (reply.statusCode === 200 && path === "/tools") void recorder.readTools().catch(() => {});
       if (reply.statusCode === 200 && path.startsWith("/state")) void recorder.readState();
     });
   } catch {
-    void ended?.();
+    void end();
     badGateway(res);
   }
 }

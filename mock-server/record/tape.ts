@@ -1,21 +1,25 @@
 // What the recorder saw, before any of it is made sense of. Times are in milliseconds from the start.
-import type { Envelope, ToolView } from "../../specs/protocol/wire.ts";
-import type { ScenarioEvent, StatePatch } from "../../specs/scenario.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
+import type { Effects, ToolOutcome } from "../../specs/scenario.ts";
+import type { JsonObject } from "../core/json.ts";
 
-export interface Answer {
-  status: number;
-  envelope: Envelope;
+/** An event other than a call's own, or a change of state. */
+export interface Effect extends Effects {
+  at: number;
+  /** The correlation ids of the teammate that it is about: its own first. */
+  about?: string[];
+  /** The `toolCallId` that it names. */
+  callId?: unknown;
+  /** It tells of a message to that teammate. */
+  isSend?: boolean;
 }
 
-/** An event that names its call: `tool.progress` or `tool.invoked`. */
-export interface CallEvent {
-  at: number;
-  ends: boolean;
+/** The `tool.progress` and `tool.invoked` events with one `toolCallId`. */
+export interface Run {
   name: unknown;
-  toolCallId: unknown;
   invokeId: unknown;
-  partial: unknown;
+  firstAt: number;
+  progress: { at: number; partial: unknown }[];
+  end?: { at: number; ok: unknown };
 }
 
 export interface TapedCall {
@@ -27,29 +31,13 @@ export interface TapedCall {
   /** Absent while the call runs. */
   endedAt?: number;
   /** Absent if the caller or the sidecar left first. */
-  answer?: Answer;
+  ending?: Pick<ToolOutcome, "result" | "error">;
+  toolCallId?: unknown;
+  run?: Run;
+  /** The state after it has been read. */
+  isComplete?: boolean;
 }
 
-/** Any other event, or a change of state. */
-export type Effect = { at: number } & ({ event: ScenarioEvent } | { state: StatePatch });
-
-export interface Tape {
-  tools: Map<string, ToolView>;
-  initialState: StatePatch;
-  calls: TapedCall[];
-  callEvents: CallEvent[];
-  effects: Effect[];
-}
-
-const MAX_DEPTH = 100;
-
-/** Cuts off what is nested so deeply that saving it would overflow the stack, and lose the whole recording. */
-export function pruned<T>(value: T): T {
-  const prune = (item: unknown, depth: number): unknown => {
-    if (!isObject(item) && !Array.isArray(item)) return item;
-    if (depth > MAX_DEPTH) return "[nested too deeply]";
-    if (Array.isArray(item)) return item.map((child) => prune(child, depth + 1));
-    return Object.fromEntries(Object.entries(item).map(([key, child]) => [key, prune(child, depth + 1)]));
-  };
-  return prune(value, 1) as T;
+export function wasCutShort({ ending }: TapedCall): boolean {
+  return !ending || ending.error?.code === "cancelled";
 }

@@ -22,6 +22,7 @@ export function extend(base: ScenarioDefinition, own: ScenarioDefinition): Scena
       replies: [...(own.conversation?.replies ?? []), ...(base.conversation?.replies ?? [])],
     },
     faults: { ...base.faults, ...own.faults },
+    values: own.values,
   };
 }
 

@@ -11,6 +11,7 @@ import { holds, matchesGlob } from "./match.ts";
 import { createProject, type Operator, type Output, type PlayedProject } from "./project.ts";
 import { playTimeline } from "./timeline.ts";
 import { scenarioTool } from "./tools.ts";
+import { type Values, valuesOf } from "./values.ts";
 
 export function startPlayer(
   first: LoadedScenario,
@@ -21,6 +22,7 @@ export function startPlayer(
 ) {
   let scenario = first;
   let project: PlayedProject;
+  let values: Values;
   let chat: Chat;
   let running = new AbortController();
   let talking = new AbortController();
@@ -33,8 +35,9 @@ export function startPlayer(
     scenario = next;
     const { tools = {}, fixtures, permissions = [], state, shapes } = adapt(next.definition);
     project = createProject(core, shapes ? heldToPi(output) : output, operator, running.signal, () => ++revision);
+    values = valuesOf(next.definition.values);
     core.tools.register({
-      tools: Object.entries(tools).map(([name, tool]) => scenarioTool(name, tool, project)),
+      tools: Object.entries(tools).map(([name, tool]) => scenarioTool(name, tool, project, values)),
       fixtures,
       authorize: gatewayOf(permissions, project),
     });
@@ -51,7 +54,7 @@ export function startPlayer(
 
   function play(): void {
     chat.loadHistory();
-    playTimeline(scenario.definition.timeline ?? [], project, chat, operator);
+    playTimeline(scenario.definition.timeline ?? [], project, chat, operator, values);
   }
 
   core.router.routes["POST /conversation/messages"] = ({ text }) => chat.receive(text);

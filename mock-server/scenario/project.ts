@@ -96,9 +96,10 @@ export function createProject(
       output.pushEvent("permission.request", prompt);
       return reply;
     },
-    apply({ state: patch = {}, events = [] }) {
-      if (events.some(({ name }) => name === "state.changed")) write(patch);
+    apply({ state: patch = {}, quiet, teammates, events = [] }) {
+      if (quiet || events.some(({ name }) => name === "state.changed")) write(patch);
       else put(patch);
+      if (teammates) write({ teammates: withTeammates(state.get("teammates"), teammates) });
       for (const { name, payload } of events) output.pushEvent(asText(name), payload);
     },
     async background(work) {
@@ -110,6 +111,12 @@ export function createProject(
     },
   });
   return until(scenario);
+}
+
+function withTeammates(list: unknown, changes: Record<string, unknown>): unknown[] {
+  const listed: unknown[] = Array.isArray(list) ? list : [];
+  const byId = listed.map((teammate, index) => [Object(teammate).correlationId ?? index, teammate] as const);
+  return [...new Map([...byId, ...Object.entries(changes)]).values()].filter((teammate) => teammate !== null);
 }
 
 function changePayloads(state: Core["state"]): Record<string, unknown> {

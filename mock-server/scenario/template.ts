@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../core/json.ts";
 
 /** Captures the `!`s that make it plain text, and its path. */
-const PLACEHOLDER = /\{\{(!*) *((?:args|count|text)(?:\.[\w.-]*)?) *\}\}/g;
+const PLACEHOLDER = /\{\{(!*) *((?:args|count|text)(?:\.[\w.-]*)?|values\.\d+) *\}\}/g;
 
 /**
  * Fills in each `{{path}}` in the strings of a value. A string that is one placeholder becomes the value itself, of
@@ -44,6 +44,8 @@ function fillText(text: string, values: JsonObject): unknown {
 }
 
 function lookUp(path: string, values: JsonObject): unknown {
-  const step = (value: unknown, key: string) => Object.getOwnPropertyDescriptor(value ?? {}, key)?.value;
+  // A function stands for values that are made on demand.
+  const step = (value: unknown, key: string) =>
+    typeof value === "function" ? value(key) : Object.getOwnPropertyDescriptor(value ?? {}, key)?.value;
   return path.split(".").reduce(step, values);
 }

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
+import { startMock } from "../../mock-server/index.ts";
+import { startRecording } from "../../mock-server/record/index.ts";
 import { ROOT, scratchFolder } from "../support/cli.ts";
 
 export const eventually = (condition) => vi.waitFor(condition, { timeout: 30_000, interval: 10 });
@@ -28,3 +30,18 @@ export async function send({ origin, token }, path, body, init = {}) {
   const response = await fetch(origin + path, { headers: { authorization: `Bearer ${token}` }, ...post, ...init });
   return { status: response.status, ...(await response.json()) };
 }
+
+/** Records `work` on one mock, and starts another of its kind on the recording. */
+export async function recordMock(options, work) {
+  const mock = await startMock(options);
+  onTestFinished(() => mock.close());
+  const [{ origin, token }, out] = [mock, join(scratchFolder(), "recorded.yml")];
+  const recording = await startRecording({ origin, token, out, onWarning: expect.unreachable });
+  const live = await work({ origin: recording.origin, token, out }, mock).finally(recording.stop);
+  const replay = await startMock({ like: options.like, scenario: out });
+  onTestFinished(() => replay.close());
+  return { live, replay, out };
+}
+
+export const withoutIds = (value) =>
+  JSON.parse(JSON.stringify(value, (key, item) => (/^(toolCallId|sessionId)$/.test(key) ? undefined : item)));

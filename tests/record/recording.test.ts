@@ -5,17 +5,17 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { checkScenarioText, readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { startRecording } from "../../mock-server/record/index.ts";
-import { scenarioWriter } from "../../mock-server/record/scenario-file.ts";
+import { asJson, asYaml, fieldsOf } from "../../mock-server/record/layout.ts";
 import { startVariant } from "../subjects/variant/start.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { eventually, send } from "./helpers.ts";
 
-async function record(options = {}, prepare = (_sidecar) => {}) {
+async function record(options = {}, prepare = (_sidecar) => {}, onWarning: (text) => void = expect.unreachable) {
   const sidecar = await startVariant({ heartbeatMs: 15_000, ...options });
   onTestFinished(() => sidecar.close());
   prepare(sidecar);
   const out = join(scratchFolder(), "new folder/out.json");
-  const recording = await startRecording({ ...sidecar, port: 0, out, onWarning: expect.unreachable });
+  const recording = await startRecording({ ...sidecar, port: 0, out, onWarning });
   let stopped;
   const stop = () => (stopped ??= recording.stop());
   onTestFinished(stop);
@@ -102,23 +102,38 @@ test("the file is current while recording goes on, also after JSON nested 10,000
   await eventually(() => expect(saved().tools["conformance-echo"].cases[1].args).toEqual({ text: "kept" }));
 });
 
-test("a schema that cannot be used is left out, so that the mock takes the file", async () => {
-  const tool = { name: "odd", description: "", guiCallable: true, mutating: true, owner: "me" };
-  const { finish } = await record({ tools: [{ ...tool, parameters: { $ref: "#/nowhere" } }] });
+test("what the mock cannot take of a listing is left out with one warning, and the rest is kept", async () => {
+  const tool = { description: "", guiCallable: true, mutating: true, owner: "me" };
+  const unusual = { type: "object", properties: { phone: { type: "string", pattern: "^\\d{3}\\-\\d{4}$" } } };
+  const tools = [
+    { ...tool, name: "broken", parameters: { $ref: "#/nowhere" } },
+    { ...tool, name: "numbered", description: 7, parameters: unusual },
+  ];
+  const warnings = [];
+  const { proxy, finish } = await record({ tools }, undefined, (warning) => warnings.push(warning));
+  await send(proxy, "/tools");
   const scenario = await finish();
-  expect(scenario.tools.odd.owner).toBe("me");
+  expect(warnings).toEqual([
+    expect.stringMatching(/broken is saved without its parameters, which is not a usable JSON Schema: .*nowhere/),
+    expect.stringMatching(/numbered is saved without its description/),
+  ]);
+  expect(scenario.tools).toMatchObject({ broken: { owner: "me" }, numbered: { parameters: unusual } });
   expect(checkScenarioText(JSON.stringify(scenario), "out.json")).toEqual([]);
 });
 
-test.each(["out.yaml", "out.json"])("any keys, texts and numbers saved in %s are read back unchanged", (name) => {
+test.each([
+  ["out.yaml", asYaml],
+  ["out.json", asJson],
+])("any keys, texts and numbers saved in %s are read back unchanged", (name, layout) => {
   const text = fc.string({ unit: fc.constantFrom(..."\n\t #:-?'\"\\{[,&*|0", "007", " #1", "<<", "null") });
   const number = fc.oneof(
     fc.double({ noNaN: true, noDefaultInfinity: true }),
     fc.bigInt(-(10n ** 24n), 10n ** 24n).map(Number),
   );
   const goal = fc.sample(fc.dictionary(text, fc.oneof(text, number), { maxKeys: 3 }), { seed: 1, numRuns: 1000 });
-  const scenario = JSON.parse(JSON.stringify({ state: { goal } }));
-  const out = join(scratchFolder(), name);
-  scenarioWriter(out, "the-token")(scenario);
-  expect(readScenarioText(readFileSync(out, "utf8"), out)).toEqual({ value: scenario, findings: [] });
+  const scenario = JSON.parse(
+    JSON.stringify({ state: { goal, plan: Object.assign({}, ...goal, { ["k".repeat(2000)]: goal[1] }) } }),
+  );
+  const saved = [...layout(fieldsOf(scenario, 3), "")].join("");
+  expect(readScenarioText(saved, name)).toEqual({ value: scenario, findings: [] });
 });

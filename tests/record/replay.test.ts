@@ -2,12 +2,10 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createParser } from "eventsource-parser";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
-import { startMock } from "../../mock-server/index.ts";
-import { startRecording } from "../../mock-server/record/index.ts";
+import { expect, test } from "vitest";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { codeBlocks } from "../support/docs.ts";
-import { eventually, published, send, startPython } from "./helpers.ts";
+import { eventually, published, recordMock, send, startPython, withoutIds } from "./helpers.ts";
 
 const todos = (subject) => ({ subsystem: "todos", value: [{ id: "0", subject }] });
 const CALLS = [
@@ -32,9 +30,6 @@ const CALLS = [
   ["set-state", todos("Second")],
   ["set-state", todos("First")],
 ];
-
-const withoutIds = (value) =>
-  JSON.parse(JSON.stringify(value, (key, item) => (/^(toolCallId|sessionId)$/.test(key) ? undefined : item)));
 
 /** What a GUI does, and all that it is told. */
 async function useSidecar(sidecar) {
@@ -83,18 +78,6 @@ test.skipIf(process.platform === "win32")(
     expect(await useSidecar(await published(cli(play, { cwd }), gui))).toEqual(live);
   },
 );
-
-/** Records `work` on one mock, and starts another of its kind on the recording. */
-async function recordMock(options, work) {
-  const mock = await startMock(options);
-  onTestFinished(() => mock.close());
-  const [{ origin, token }, out] = [mock, join(scratchFolder(), "recorded.yml")];
-  const recording = await startRecording({ origin, token, out, onWarning: expect.unreachable });
-  const live = await work({ origin: recording.origin, token, out }, mock).finally(recording.stop);
-  const replay = await startMock({ like: options.like, scenario: out });
-  onTestFinished(() => replay.close());
-  return { live, replay };
-}
 
 /** Gets each text into a result, an error, an event and the state. */
 async function useTexts(sidecar, texts) {

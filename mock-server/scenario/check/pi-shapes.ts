@@ -33,7 +33,7 @@ export function piProblems(scenario: JsonObject): Problem[] {
   const outcomesIn = (collection: unknown, place: Segments): [JsonObject, Segments][] =>
     objectsIn(collection, place).flatMap(([outcome, at]) => [
       [outcome, at] as [JsonObject, Segments],
-      ...["cases", "sequence"].flatMap((field) => outcomesIn(outcome[field], [...at, field])),
+      ...["cases", "sequence", "later"].flatMap((field) => outcomesIn(outcome[field], [...at, field])),
     ]);
   const under = (at: Segments) => (problem: Problem) => ({ ...problem, segments: [...at, ...problem.segments] });
   const effects = [...outcomesIn(scenario.tools, ["tools"]), ...objectsIn(scenario.timeline, ["timeline"])];

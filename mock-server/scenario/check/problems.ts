@@ -1,4 +1,6 @@
 // All that can be wrong with a scenario: its shape, and what a schema cannot say.
+
+import type { Scenario } from "../../../specs/scenario.ts";
 import emitSchema from "../../../specs/schemas/adapter-emit.json" with { type: "json" };
 import scenarioSchema from "../../../specs/schemas/scenario.json" with { type: "json" };
 import { messageOf } from "../../../specs/user-error.ts";
@@ -7,12 +9,13 @@ import { argsCheck } from "../../core/args-schema.ts";
 import { isObject, type JsonObject, jsonProblem, type Problem, type Segments } from "../../core/json.ts";
 import { ENDINGS } from "../extend.ts";
 import type { SavedStreams } from "../load.ts";
+import { valuesOf } from "../values.ts";
 import { piProblems } from "./pi-shapes.ts";
 import { objectsIn, valueAt } from "./places.ts";
 
 const shapeProblems = validatorFor(scenarioSchema);
 export const emitProblems = validatorFor(emitSchema);
-const EFFECTS = ["progress", "state", "events"];
+const EFFECTS = ["progress", "state", "teammates", "events", "later"];
 
 export function scenarioProblems(scenario: unknown, savedStream: SavedStreams): Problem[] {
   const unfit = jsonProblem(scenario, mayBeFunction);
@@ -26,6 +29,7 @@ export function scenarioProblems(scenario: unknown, savedStream: SavedStreams): 
   return [
     ...shape,
     ...(scenario.shapes === "pi" ? piProblems(scenario) : []),
+    ...(shape.length === 0 ? valueProblems(scenario) : []),
     ...objectsIn(scenario.tools, ["tools"]).flatMap(([tool, at]) => toolProblems(tool, at)),
     ...objectsIn(scenario.timeline, ["timeline"]).flatMap(([step, at]) => timelineProblems(step, at, savedStream)),
     ...replies.flatMap(([reply, at]) => stepProblems(reply.steps, [...at, "steps"], savedStream)),
@@ -53,6 +57,16 @@ function thrownBy(segments: Segments, prefix: string, attempt: () => unknown): P
   } catch (error) {
     return [{ segments, message: `${prefix}: ${messageOf(error)}` }];
   }
+}
+
+/** Only the first, since the values that are made from a broken one are broken too. */
+function valueProblems({ values = [] }: Scenario): Problem[] {
+  const make = valuesOf(values);
+  for (const index of values.keys()) {
+    const problems = thrownBy(["values", index], "cannot be made", () => make(index));
+    if (problems.length > 0) return problems;
+  }
+  return [];
 }
 
 function toolProblems(tool: JsonObject, at: Segments): Problem[] {
