@@ -17,7 +17,7 @@ export const AUTH_REQUIREMENTS = [
     "auth.query",
     "G",
     "The token is accepted as `?session=TOKEN`.",
-    "Uses every route with the token there alone.",
+    "Uses every route with the token there, alone and among other parameters.",
   ),
   core.must(
     "auth.body",
@@ -77,7 +77,7 @@ export const AUTH_REQUIREMENTS = [
     "auth.loopback-only",
     "C",
     "The sidecar listens on 127.0.0.1 only.",
-    "Connects to its port on 127.0.0.2, which a listener on all addresses answers on Linux. Elsewhere it is not run.",
+    "Connects to its port on 127.0.0.2 and on ::1, and looks for the port in the system's list of listening sockets. Nothing is sent to any other address.",
   ),
   core.should(
     "auth.lowercase-bearer",

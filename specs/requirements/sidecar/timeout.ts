@@ -1,0 +1,44 @@
+import { inProfile } from "../requirement.ts";
+
+const invoke = inProfile("invoke");
+
+export const TIMEOUT_REQUIREMENTS = [
+  invoke.must(
+    "timeout.executing",
+    "GR",
+    "`timeoutMs` ends a running call with 499 `cancelled`, and the tool sees the abort.",
+    "Gives `conformance-wait` a small part of the time that it needs. The answer may be 750 ms late.",
+  ),
+  invoke.must(
+    "timeout.authorizing",
+    "R",
+    "`timeoutMs` ends a call at once during authorization, and the tool then never runs.",
+    "Gives `conformance-held` a quarter of the time that the gateway takes.",
+  ),
+  invoke.must(
+    "timeout.never-200",
+    "R",
+    "A call that timed out never answers 200, even when its tool runs to the end.",
+    "Gives too little time to a `conformance-wait` that ignores the abort.",
+  ),
+  invoke.must(
+    "timeout.only-its-call",
+    "G",
+    "`timeoutMs` aborts that one call, and only when its time is up.",
+    "Runs a call with no time-out beside one that times out, under an id whose earlier call left time on its clock, and one that ends in time.",
+  ),
+  invoke.must("timeout.zero", "R", "A `timeoutMs` of 0 means no time-out.", "Runs a short `conformance-wait` with it."),
+  invoke.must(
+    "timeout.none",
+    "GR",
+    "A call with no time-out may take as long as its gateway and its tool do.",
+    "Runs calls that take 36 s, one in authorization and one in execution. It needs `--slow`.",
+  ),
+  invoke.should(
+    "timeout.huge",
+    "U",
+    "A `timeoutMs` of 2^31 or more is treated as long.",
+    "Runs a short `conformance-wait` with 2^31 and with 2^53 - 1.",
+    "times out at once",
+  ),
+];
