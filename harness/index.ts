@@ -9,5 +9,4 @@ export { type ValidateOptions, validateFiles } from "./files/index.ts";
 export { checkReducer, type ReducerOptions, type ReducerSubject } from "./reducer/index.ts";
 export * from "./report/index.ts";
 export { checkSidecar } from "./sidecar/index.ts";
-export type { SidecarOptions } from "./sidecar/run/options.ts";
-export type { Probe } from "./sidecar/steps/sidecar.ts";
+export type { Probe, SidecarOptions } from "./sidecar/run/options.ts";

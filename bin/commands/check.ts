@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Probe } from "../../harness/sidecar/steps/sidecar.ts";
+import type { Probe } from "../../harness/sidecar/run/options.ts";
 import type { SidecarProfile } from "../../specs/report.ts";
 import { addSelectionFlags, list, milliseconds, type SelectionFlags, seed } from "./flags.ts";
 import { addReportFlags, type ReportFlags } from "./report-flags.ts";
@@ -47,7 +47,7 @@ function probe(text: string, earlier: Probe | undefined): Probe {
 function addRunFlags(command: Command): Command {
   addSelectionFlags(command)
     .option("--require <profiles>", "exit 3 unless these profiles can run: core, invoke, lifecycle, conversation", list)
-    .option("--seed <n>", "repeat the random sequences of an earlier run", seed)
+    .option("--seed <n>", "repeat the random choices of an earlier run", seed)
     .option("--heartbeat <ms>", "what the sidecar's heartbeat is set to, so that it can be checked", milliseconds)
     .option("--slow", "also the checks that take long")
     .option("--timeout <ms>", "how long one reply or event may take (default: 5000)", milliseconds);

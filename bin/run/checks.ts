@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
+import { logLine } from "../../harness/report/log-text.ts";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
 import type { SidecarOptions } from "../../harness/sidecar/run/options.ts";
 import { shellCommand } from "../../harness/text/words.ts";
@@ -23,9 +24,10 @@ async function run(flags: CheckFlags, more: SidecarOptions): Promise<void> {
   }
   const { signal } = interruption;
   const times = { heartbeatMs: flags.heartbeat, timeoutMs: flags.timeout, startTimeoutMs: flags.startTimeout };
+  const onWait = (message: string) => console.error(logLine(message));
   try {
     await runAndReport(flags, (onProgress) =>
-      checkSidecar({ ...flags, ...times, command: ownCommand(), ...more, onProgress, signal }),
+      checkSidecar({ ...flags, ...times, command: ownCommand(), ...more, onProgress, onWait, signal }),
     );
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -20,6 +20,7 @@ export function nearMisses(token: string): [how: string, token: string][] {
 /** Hides the tokens of a run in any text: whole or in pieces, in any letter case, plain or escaped. */
 export class Secrets {
   private readonly pieces = new Set<string>();
+  private readonly values = new Set<string>();
   private pattern: RegExp | undefined;
 
   add(token: string): void {
@@ -36,7 +37,17 @@ export class Secrets {
     this.pattern = new RegExp(`(?=(${longestFirst.join("|")}))`, "gi");
   }
 
-  hide(text: string): string {
+  /** Hides the strings and numbers of a value wherever they stand whole. Short ones would match ordinary words. */
+  addValuesOf(value: unknown): void {
+    if (typeof value === "object" && value !== null) {
+      for (const inner of Object.values(value)) this.addValuesOf(inner);
+    } else if (value !== undefined && String(value).length >= SHORTEST_PIECE) {
+      this.values.add(JSON.stringify(String(value)).slice(1, -1)).add(String(value));
+    }
+  }
+
+  hide(foreign: string): string {
+    const text = [...this.values].reduce((rest, value) => rest.replaceAll(value, "[hidden]"), foreign);
     if (!this.pattern) return text;
     let shown = "";
     let hiddenUntil = -1;

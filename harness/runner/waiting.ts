@@ -22,7 +22,7 @@ export function stopwatch(): () => number {
 
 /** The outcome of a promise that may fail in one expected way. Any other error is thrown. */
 export async function orError<T, E extends Error>(
-  kind: new (...args: never[]) => E,
+  kind: (new (...args: never[]) => unknown) & { prototype: E },
   promise: Promise<T>,
 ): Promise<T | E> {
   try {

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { jsonSyntaxError } from "../../specs/json-syntax.ts";
 import { DISCOVERY_FOLDER } from "../../specs/protocol/constants.ts";
 import { GUI_DISCOVERY_FILENAME } from "../../specs/protocol/contract.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
@@ -23,10 +24,8 @@ export function readDiscovery(path: string): Discovery {
   const { text, mode } = readSmallFile(path, hint);
   try {
     return { path, text, mode, fields: Object(JSON.parse(text)) };
-  } catch (error) {
-    // The parser's own message quotes the file, and so perhaps the token.
-    const position = /position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position ? `:${text.slice(0, Number(position)).split("\n").length}` : "";
+  } catch {
+    const line = text.trim() === "" ? "" : `:${jsonSyntaxError(text)?.line ?? 1}`;
     const cause = text.trim() === "" ? "is empty" : "is not JSON in UTF-8";
     throw new UserError(`${path}${line}: the discovery file ${cause}.`, hint);
   }

@@ -1,49 +1,40 @@
+import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Report, SIDECAR_PROFILES } from "../../specs/report.ts";
 import { SIDECAR_REQUIREMENTS } from "../../specs/requirements/index.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { withVerdict } from "../report/verdict.ts";
-import { Secrets } from "../runner/secrets.ts";
-import { randomSeed, select } from "../runner/selection.ts";
-import { stopwatch } from "../runner/waiting.ts";
+import { runSuite } from "../runner/run.ts";
+import type { Plan, Round } from "../runner/suite.ts";
 import { Launcher } from "./launcher.ts";
-import { judge } from "./run/judge.ts";
+import { takeTurn } from "./run/one-at-a-time.ts";
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type SidecarOptions } from "./run/options.ts";
+import { planFor } from "./run/plan.ts";
 import { resolveTarget } from "./target.ts";
 
 /** Tests a sidecar and gives the report. It prints nothing, and rejects with a `UserError` when it cannot test. */
 export async function checkSidecar(options: SidecarOptions = {}): Promise<Report> {
-  const { seed = randomSeed(), strict = false, start, signal } = options;
-  const elapsed = stopwatch();
-  const selected = select(SIDECAR_REQUIREMENTS, options);
   refuseConflicts(options);
-  signal?.throwIfAborted();
-  const secrets = new Secrets();
-  const launcher =
-    start === undefined
-      ? undefined
-      : new Launcher({
-          command: start,
-          cwd: resolve(options.cwd ?? "."),
-          timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-          startTimeoutMs: options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
-          secrets,
-          signal,
-        });
-  try {
-    const target = launcher ? await launcher.ready(await launcher.start()) : resolveTarget(options.target, options);
-    if (target.token) secrets.add(target.token);
-    const findings = await judge({ options: { ...options, seed }, selected, target, launcher, secrets });
-    return withVerdict({ seed, durationMs: Math.round(elapsed()), strict, ...findings });
-  } catch (error) {
-    signal?.throwIfAborted();
-    if (error instanceof UserError) throw new UserError(secrets.hide(error.message), error.hint);
-    if (error instanceof Error)
-      Object.assign(error, { message: secrets.hide(error.message), stack: secrets.hide(error.stack ?? "") });
-    throw error;
-  } finally {
-    await launcher?.close();
-  }
+  const suite = { requirements: SIDECAR_REQUIREMENTS, required: options.require ?? [] };
+  return runSuite({ ...suite, plan: (round) => reachAndPlan(options, round) }, options);
+}
+
+async function reachAndPlan(options: SidecarOptions, round: Round): Promise<Plan> {
+  const { secrets, afterwards } = round;
+  secrets.addValuesOf(options.probe?.args);
+  const launcher = options.start === undefined ? undefined : await launcherFor(options.start, options, round);
+  const target = launcher ? await launcher.ready(await launcher.start()) : resolveTarget(options.target, options);
+  if (target.token) secrets.add(target.token);
+  afterwards(await takeTurn(`the sidecar at ${target.origin}`, options));
+  return planFor(target, launcher, options, round);
+}
+
+async function launcherFor(command: string, options: SidecarOptions, round: Round): Promise<Launcher> {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, startTimeoutMs = DEFAULT_START_TIMEOUT_MS, signal } = options;
+  const cwd = resolve(options.cwd ?? ".");
+  const launcher = new Launcher({ command, cwd, timeoutMs, startTimeoutMs, secrets: round.secrets, signal });
+  round.afterwards(await takeTurn(`the folder ${realpathSync(cwd)}`, options));
+  round.afterwards(() => launcher.close());
+  return launcher;
 }
 
 function refuseConflicts({ start, target, cwd, require = [] }: SidecarOptions): void {

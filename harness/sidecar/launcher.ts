@@ -42,7 +42,7 @@ export class Launcher {
   readonly path: string;
   readonly launches: Launch[] = [];
   private tree: ProcessTree | undefined;
-  private readonly folderWasThere: boolean;
+  private folderWasThere: boolean | undefined;
 
   constructor(private readonly options: LaunchOptions) {
     if (!statSync(options.cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -52,13 +52,12 @@ export class Launcher {
       );
     }
     this.path = discoveryPathIn(options.cwd);
-    this.folderWasThere = existsSync(dirname(this.path));
   }
 
   /** The sidecar that is running, or else a new one. */
   async running(): Promise<Launch> {
     const last = this.launches.at(-1);
-    return last && last.tree === this.tree && (await accepts(last.origin, this.options.timeoutMs))
+    return last && last.tree === this.tree && (await accepts(last.origin, this.options.timeoutMs, 100))
       ? last
       : this.restart();
   }
@@ -70,10 +69,12 @@ export class Launcher {
 
   /** Runs the command and resolves the moment that its file appears. */
   async start(patienceMs = this.patienceMs()): Promise<Launch> {
+    this.folderWasThere ??= existsSync(dirname(this.path));
     await this.refuseLiveSidecar();
     const { command, cwd, secrets, signal } = this.options;
     const before = this.readText();
     const elapsed = stopwatch();
+    signal?.throwIfAborted();
     const tree = new ProcessTree(command, cwd);
     this.tree = tree;
     let unusable: UserError | undefined;
@@ -120,6 +121,7 @@ export class Launcher {
       origin: launch.origin,
       credential: { carrier: "header", token: launch.token },
       timeoutMs: ROUTES_MS,
+      refusalsMs: 100,
     });
     const answered = (path: string) =>
       wire.get(path).then(
@@ -157,7 +159,7 @@ export class Launcher {
     await this.stop();
     if (this.launches.length > 0 && !(await this.liveSidecar())) rmSync(this.path, { force: true });
     const folder = dirname(this.path);
-    if (!this.folderWasThere && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+    if (this.folderWasThere === false && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   }
 
   /** Later starts need not be waited for much longer than the first took. */

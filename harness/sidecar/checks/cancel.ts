@@ -1,6 +1,7 @@
 import cancelResultSchema from "../../../specs/schemas/cancel-result.json" with { type: "json" };
 import { validatorFor } from "../../../specs/validator.ts";
-import { call, cancel, hasFixtures, RELEASE_MS, safeCall } from "../steps/calls.ts";
+import { awkward } from "../steps/awkward.ts";
+import { call, cancel, cancelEnded, hasFixtures, safeCall } from "../steps/calls.ts";
 import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../steps/expect.ts";
 import { expectAtOnce, gatewayHasAnswered, held, inWindow, running } from "../steps/in-flight.ts";
 import { ABSENT_ID, INHERITED_NAMES } from "../steps/routes.ts";
@@ -23,7 +24,8 @@ export const CANCEL_CHECKS: Check[] = [
   {
     id: "cancel.unknown-id",
     async run(s) {
-      for (const invokeId of [ABSENT_ID, ...INHERITED_NAMES]) expectError(await cancel(s, invokeId), "not_found");
+      for (const invokeId of [ABSENT_ID, ...INHERITED_NAMES, ...awkward(s, "cancel").ids()])
+        expectError(await cancel(s, invokeId), "not_found");
     },
   },
   {
@@ -33,14 +35,7 @@ export const CANCEL_CHECKS: Check[] = [
     async run(s) {
       const invokeId = unique("call");
       expectOk(await safeCall(s, { invokeId }));
-      expectError(
-        await s.poll(
-          () => cancel(s, invokeId),
-          ({ succeeded }) => !succeeded,
-          RELEASE_MS,
-        ),
-        "not_found",
-      );
+      expectError(await cancelEnded(s, invokeId), "not_found");
     },
   },
   {
@@ -58,11 +53,13 @@ export const CANCEL_CHECKS: Check[] = [
     needs: ["wait", "log"],
     calls: 2,
     async run(s) {
-      const { call } = await running(s);
-      const reply = await cancel(s, call.id);
-      expectShape("the result of a cancel", expectOk(reply), validateCancelResult);
-      expectEqual("The invokeId in the result of a cancel", expectFields(reply).invokeId, call.id);
-      expectError(await call.reply(), "cancelled");
+      for (const invokeId of [unique("call"), ...awkward(s, "cancel").ids().slice(0, 1)]) {
+        const { call } = await running(s, {}, { invokeId });
+        const reply = await cancel(s, call.id);
+        expectShape("the result of a cancel", expectOk(reply), validateCancelResult);
+        expectEqual("The invokeId in the result of a cancel", expectFields(reply).invokeId, call.id);
+        expectError(await call.reply(), "cancelled");
+      }
     },
   },
   {

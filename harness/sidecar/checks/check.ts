@@ -1,28 +1,72 @@
 import type { Fixture } from "../../../specs/protocol/constants.ts";
-import type { Sidecar } from "../steps/sidecar.ts";
+import type { RunContext, Sidecar } from "../steps/sidecar.ts";
 import type { EventStream, SseEvent } from "../wire/event-stream.ts";
 import type { Reply } from "../wire/reply.ts";
 
 /** What a check needs beside a URL. A `safe-call` is `conformance-echo` or `--probe`. */
-export type Need = Fixture | "safe-call" | "heartbeat" | "discovery" | "start" | "signals" | "conversation";
+export type Need = Fixture | "safe-call" | "heartbeat" | "slow" | "discovery" | "start" | "signals" | "conversation";
 
-/** Judges the requirement with the same id. Its body throws a `Violation`, or returns to pass. */
+/** The phases of a run, in order. Checks overlap in `spelling`, `idle`, `busy` and `quiet`. */
+export const PHASES = [
+  /** Finds the variations that the sidecar cannot take, before other checks use them. */
+  "spelling",
+  /** No call is made, so every slot is free and the stream is idle. */
+  "idle",
+  /** While the log is young and no slot can have been lost. */
+  "early",
+  "busy",
+  /** Each check reads its few events back from the log. */
+  "quiet",
+  /** It would disturb other checks, or they it. */
+  "alone",
+  /** It may bring a faulty sidecar down. */
+  "harmful",
+  "last",
+  "lifecycle",
+] as const;
+export type Phase = (typeof PHASES)[number];
+
+/** Judges each event on `/events` in every check, before it joins the stream's `events`. */
+export interface EventRule {
+  problem(event: SseEvent, stream: EventStream): string | undefined;
+  /** Where the event stands, as a baseline names it. */
+  scope(event: SseEvent, stream: EventStream): string;
+  /** By scope, the requirements that take the blame if they fail too. */
+  reliesOn?: Record<string, string[]>;
+}
+
+/** Judges the requirement with the same id. Its body throws a `Violation`, or returns to pass, perhaps with a note. */
 export interface Check {
   id: string;
   needs?: Need[];
   /** The most calls that it has in flight at once. Checks overlap as far as the sidecar has room. */
   calls?: number;
-  /** It would disturb other checks, or they it. */
-  alone?: boolean;
-  /** It runs alone, before any other check has caused an event. */
-  early?: boolean;
-  /** It reads its few events back from the replay log, so it overlaps only with others that do. */
-  quiet?: boolean;
+  /** By default `busy` if it makes calls, and else `idle`. */
+  phase?: Phase;
+  /** Its requests are not varied: it varies them itself, takes too long to try twice, or judges a shared observation. */
+  plain?: boolean;
+  /** What its traffic shows may be a race. */
+  crowded?: boolean;
+  /** Its body only gives `everyReply` or `everyEvent` something to judge. */
+  drawsOutTraffic?: boolean;
   /** How long it may take beyond the usual deadline. */
-  extraMs?(s: Sidecar): number;
-  run(s: Sidecar): Promise<void>;
+  extraMs?(run: RunContext): number;
+  run(s: Sidecar): Promise<string | undefined> | Promise<void>;
   /** Judges each reply of every check, and says what is wrong with it. */
   everyReply?(reply: Reply, token: string): string | undefined;
-  /** Judges each event on `/events` in every check, before it joins the stream's `events`. */
-  everyEvent?(event: SseEvent, stream: EventStream): string | undefined;
+  everyEvent?: EventRule;
+}
+
+/** Longer than the 30 s after which servers commonly cut a connection or expire what they hold. */
+export const LONG_HOLD_MS = 36_000;
+
+/** A check that waits that long. Such checks share the wait, in the phase in which no event pushes theirs out. */
+export function longHold(id: string, needs: Need[], run: Check["run"]): Check {
+  return { id, needs: [...needs, "slow"], phase: "idle", plain: true, extraMs: () => LONG_HOLD_MS, run };
+}
+
+/** A check that starts and stops the sidecar. */
+export function lifecycleCheck(id: string, needs: Need[], run: Check["run"]): Check {
+  const extraMs = ({ launcher }: RunContext) => 12 * (launcher?.launches[0]?.startMs ?? 0);
+  return { id, needs: ["start", ...needs], phase: "lifecycle", plain: true, extraMs, run };
 }

@@ -1,9 +1,11 @@
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
 import envelopeSchema from "../../../specs/schemas/envelope.json" with { type: "json" };
-import { validatorFor } from "../../../specs/validator.ts";
-import { show } from "../../runner/outcomes.ts";
+import { type Validator, validatorFor } from "../../../specs/validator.ts";
+import { NoReply, show } from "../../runner/outcomes.ts";
+import { orError } from "../../runner/waiting.ts";
+import { awkward } from "../steps/awkward.ts";
 import { describeProblems } from "../steps/expect.ts";
-import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, withNoToken } from "../steps/routes.ts";
+import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, odd, withNoToken } from "../steps/routes.ts";
 import { oncePerRun, unique } from "../steps/sidecar.ts";
 import type { Reply } from "../wire/reply.ts";
 import type { Check } from "./check.ts";
@@ -16,7 +18,10 @@ const CODE_OF_STATUS = new Map([
   [499, "cancelled"],
 ]);
 
-/** Draws out successes and each kind of failure, so that these rules have replies to judge even when run by themselves. */
+/**
+ * Draws out successes and each kind of failure, so that these rules have replies to judge even when run by themselves.
+ * An error message often quotes the request, so the failures are asked for with awkward text too.
+ */
 const askForEveryKindOfReply = oncePerRun(async (s) => {
   for (const path of ["/health", "/tools", "/state", "/state/todos", "/state/no-such-name", `/${unique("no-route")}`]) {
     await s.get(path);
@@ -24,16 +29,30 @@ const askForEveryKindOfReply = oncePerRun(async (s) => {
   for (const request of [withNoToken(HEALTH), CANCEL_NOTHING, { ...CANCEL_NOTHING, text: "{" }, CALL_NOTHING]) {
     await s.send(request);
   }
+  const { text, long } = awkward(s, "errors");
+  await s.post("/cancel", { invokeId: long(8300) });
+  await s.send({ ...CANCEL_NOTHING, text: `{${text}` });
+  // Some libraries refuse a path for one kind of character, which would hide the others.
+  for (const name of [text, '"', "\u0001\n", "你🙂"].map(encodeURIComponent)) {
+    const requests = [odd("GET", `/state/x${name}`), odd("GET", `/x${name}`), odd("POST", CALL_NOTHING.path + name)];
+    for (const request of requests) await orError(NoReply, s.send(request));
+  }
 });
 
-const onEveryReply = (id: string, everyReply: NonNullable<Check["everyReply"]>): Check => ({
-  id,
-  run: askForEveryKindOfReply,
-  everyReply,
-});
+export function onEveryReply(id: string, everyReply: NonNullable<Check["everyReply"]>): Check {
+  return { id, plain: true, drawsOutTraffic: true, run: askForEveryKindOfReply, everyReply };
+}
+
+/** A rule for the result of every success on one route. */
+export function resultFits(pattern: string, validate: Validator): NonNullable<Check["everyReply"]> {
+  return ({ request, succeeded, envelope: { result } }) => {
+    const problems = succeeded && result !== undefined && request.pattern === pattern ? validate(result) : [];
+    return problems.length > 0 ? `has a result in which ${describeProblems(problems)}` : undefined;
+  };
+}
 
 function shapeProblem(reply: Reply): string | undefined {
-  if (reply.json.problem) return;
+  if (reply.json.value === undefined) return;
   const problems = validateEnvelope(reply.json.value);
   if (problems.length > 0) return `is no envelope: ${describeProblems(problems)}`;
   return reply.envelope.ok === reply.succeeded ? undefined : `has status ${reply.status} with ok: ${reply.envelope.ok}`;
@@ -60,7 +79,4 @@ export const ENVELOPE_CHECKS: Check[] = [
     if (mediaType === "") return "has no Content-Type";
     return mediaType === "application/json" ? undefined : `has the type ${show(mediaType)}`;
   }),
-  onEveryReply("http.no-store", (reply) =>
-    /(^|,)\s*no-store\s*(,|$)/i.test(reply.header("cache-control")) ? undefined : "lacks Cache-Control: no-store",
-  ),
 ];

@@ -1,9 +1,17 @@
 import healthSchema from "../../../specs/schemas/health.json" with { type: "json" };
 import { validatorFor } from "../../../specs/validator.ts";
+import { Violation } from "../../runner/outcomes.ts";
+import { orError } from "../../runner/waiting.ts";
+import { call } from "../steps/calls.ts";
 import { expectEqual, expectFields, expectOk, expectShape } from "../steps/expect.ts";
 import type { Check } from "./check.ts";
+import { resultFits } from "./envelope.ts";
+import { STATE_CHECKS } from "./state.ts";
+import { TOOL_CHECKS } from "./tools.ts";
 
 const validateHealth = validatorFor(healthSchema);
+/** `core` sees a sidecar that has run nothing. These are asked again once it has. */
+const REPEATED = ["health.shape", "health.session-id", "tools.shape", "tools.unique-names", "state.shape"];
 
 export const HEALTH_CHECKS: Check[] = [
   {
@@ -11,6 +19,7 @@ export const HEALTH_CHECKS: Check[] = [
     async run(s) {
       expectShape("the result of GET /health", expectOk(await s.get("/health")), validateHealth);
     },
+    everyReply: resultFits("GET /health", validateHealth),
   },
   {
     id: "health.session-id",
@@ -29,6 +38,23 @@ export const HEALTH_CHECKS: Check[] = [
         health,
         state,
       );
+    },
+  },
+  {
+    id: "health.after-use",
+    needs: ["echo", "fail"],
+    phase: "alone",
+    async run(s) {
+      await call(s, "echo", { text: "used" });
+      await call(s, "fail", { message: "used" });
+      for (const check of [...HEALTH_CHECKS, ...TOOL_CHECKS, ...STATE_CHECKS].filter(({ id }) =>
+        REPEATED.includes(id),
+      )) {
+        const violation = await orError<unknown, Violation>(Violation, check.run(s));
+        if (!(violation instanceof Violation)) continue;
+        const evidence = { ...violation.evidence, cause: check.id, reliesOn: check.everyReply ? [] : [check.id] };
+        throw new Violation(`After calls, ${check.id} does not hold. ${violation.message}`, evidence);
+      }
     },
   },
 ];

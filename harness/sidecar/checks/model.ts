@@ -1,20 +1,21 @@
+import { asyncProperty, check } from "fast-check";
 import { Violation } from "../../runner/outcomes.ts";
+import { playSequence } from "../model/play.ts";
+import { describeSequence, Sequences } from "../model/sequences.ts";
 import type { Check } from "./check.ts";
 
+/** A fault that one of these has found is no fault of the order of steps. */
+const SINGLE_STEPS = ["{invoke,gateway,cancel,concurrency,replay,events}.*"];
 const SHRINK_MS = 20_000;
 const BUDGETS = { quick: { runs: 6, moves: 8 }, slow: { runs: 200, moves: 16 } };
 
 export const MODEL_CHECK: Check = {
   id: "model.sequences",
   needs: ["echo", "fail", "denied", "wait", "emit", "log"],
-  alone: true,
-  extraMs: (s) => (s.run.slow ? 1_800_000 : 60_000) + SHRINK_MS,
+  phase: "alone",
+  plain: true,
+  extraMs: ({ slow }) => (slow ? 1_800_000 : 60_000) + SHRINK_MS,
   async run(s) {
-    const [{ check, asyncProperty }, { Sequences, describeSequence }, { playSequence }] = await Promise.all([
-      import("fast-check"),
-      import("../model/sequences.ts"),
-      import("../model/play.ts"),
-    ]);
     const { runs, moves } = BUDGETS[s.run.slow ? "slow" : "quick"];
     let shrinkUntil = Number.POSITIVE_INFINITY;
     const property = asyncProperty(new Sequences(moves), async (sequence) => {
@@ -28,6 +29,7 @@ export const MODEL_CHECK: Check = {
     const { counterexample, errorInstance: error } = await check(property, { seed: s.run.seed, numRuns: runs });
     if (!counterexample) return;
     if (!(error instanceof Violation)) throw error;
-    throw new Violation(error.message, { ...error.evidence, counterexample: describeSequence(counterexample[0]) });
+    const evidence = { ...error.evidence, scope: undefined, reliesOn: SINGLE_STEPS };
+    throw new Violation(error.message, { ...evidence, counterexample: describeSequence(counterexample[0]) });
   },
 };

@@ -1,12 +1,21 @@
-import { fixturePath } from "../steps/calls.ts";
-import { expectError, unexpected } from "../steps/expect.ts";
-import { ABSENT_TOOL } from "../steps/routes.ts";
+import { eachInTurn } from "../../runner/waiting.ts";
+import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
+import { expectError, expectOk, relyingOn, unexpected } from "../steps/expect.ts";
+import { ABSENT_TOOL, odd } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
+import { read } from "../steps/state.ts";
 import { Tally } from "../steps/tally.ts";
 import type { Reply } from "../wire/reply.ts";
+import type { Request } from "../wire/request.ts";
 import type { Check } from "./check.ts";
 
 const NOWHERE = unique("no-route");
+
+const WRONG_METHODS: Request[] = [
+  ...["/health", "/tools", "/state", "/state/swarm", "/events"].map((path) => ({ method: "POST", path, json: {} })),
+  { method: "GET", path: "/cancel" },
+  ...["PUT", "DELETE"].flatMap((method) => ["/health", "/cancel"].map((path) => ({ method, path }))),
+];
 
 function expectMethodRefused(reply: Reply): void {
   if (reply.status !== 404 && reply.status !== 405) throw unexpected(reply, "404 or 405");
@@ -16,9 +25,9 @@ export const ROUTING_CHECKS: Check[] = [
   {
     id: "routing.unknown-route",
     async run(s) {
-      for (const path of ["/", "/health/", "/health-", "/tools-", "/state-", "/events-", "/events/"]) {
-        expectError(await s.get(path + NOWHERE), "not_found");
-      }
+      await eachInTurn(["/", "/health/", "/health-", "/tools-", "/state-", "/events-", "/events/"], async (path) =>
+        expectError(await s.get(path + NOWHERE, { note: `(made up from ${path})` }), "not_found"),
+      );
       expectError(await s.post(`/${NOWHERE}`, {}), "not_found");
       // With no invokeId, so that the real route would answer 400 and not the same 404.
       expectError(await s.post(`/cancel-${NOWHERE}`, {}), "not_found");
@@ -26,14 +35,7 @@ export const ROUTING_CHECKS: Check[] = [
   },
   {
     id: "routing.wrong-method",
-    async run(s) {
-      for (const path of ["/health", "/tools", "/state", "/state/swarm", "/events"])
-        expectMethodRefused(await s.post(path, {}));
-      expectMethodRefused(await s.get("/cancel"));
-      for (const method of ["PUT", "DELETE"]) {
-        for (const path of ["/health", "/cancel"]) expectMethodRefused(await s.send({ method, path }));
-      }
-    },
+    run: (s) => eachInTurn(WRONG_METHODS, async (request) => expectMethodRefused(await s.send(request))),
   },
   {
     id: "routing.only-post-calls",
@@ -49,16 +51,27 @@ export const ROUTING_CHECKS: Check[] = [
   },
   {
     id: "routing.malformed-path",
-    alone: true,
+    phase: "harmful",
     async run(s) {
-      const replies = [
-        await s.get("/state/%zz"),
-        await s.get("/state/%E0%A4%A"),
-        await s.post(`/tools/${ABSENT_TOOL}%zz`, {}),
+      const malformed = [
+        odd("GET", "/state/%zz"),
+        odd("GET", "/state/%E0%A4%A"),
+        odd("POST", `/tools/${ABSENT_TOOL}%zz`),
       ];
-      for (const reply of replies) {
+      await eachInTurn(malformed, async (request) => {
+        const reply = await s.send(request);
         if (reply.status < 400 || reply.status > 499) throw unexpected(reply, "a status from 400 to 499");
-      }
+      });
+    },
+  },
+  {
+    id: "routing.escaped-name",
+    calls: 1,
+    async run(s) {
+      await relyingOn(["state.subsystem-wrapped"], async () => expectOk(await read(s, "/state/%74odos")));
+      if (!hasFixtures(s, "echo")) return;
+      const path = fixturePath("echo").replace("-", "%2D");
+      expectOk(await sendCall(s, { method: "POST", path, json: { args: { text: "escaped" } } }));
     },
   },
 ];

@@ -1,53 +1,50 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import serverCloseSchema from "../../../specs/schemas/server-close.json" with { type: "json" };
 import { validatorFor } from "../../../specs/validator.ts";
+import { NotRun } from "../../runner/outcomes.ts";
+import { eachInTurn } from "../../runner/waiting.ts";
 import { expectShape, expectThat } from "../steps/expect.ts";
 import { fileStays, gracefulStop, graceMs, launcherOf, started, terminate } from "../steps/lifecycle.ts";
 import { unique } from "../steps/sidecar.ts";
 import { named } from "../wire/event-stream.ts";
 import { Reply } from "../wire/reply.ts";
-import type { Check, Need } from "./check.ts";
+import { type Check, lifecycleCheck } from "./check.ts";
 
 const validateServerClose = validatorFor(serverCloseSchema);
 
-export function lifecycleCheck(id: string, needs: Need[], run: Check["run"]): Check {
-  return {
-    id,
-    needs: ["start", ...needs],
-    alone: true,
-    extraMs: (s) => 12 * (launcherOf(s).launches[0]?.startMs ?? 0),
-    run,
-  };
-}
-
 export const SHUTDOWN_CHECKS: Check[] = [
   lifecycleCheck("shutdown.server-close", ["signals"], async (s) => {
-    for (const stream of (await gracefulStop(s)).streams) {
+    await eachInTurn((await gracefulStop(s)).streams, async (stream) => {
+      const { route } = stream.head.request;
       const event = stream.events.find(named("server-close"));
-      expectThat(event, "After SIGTERM, a stream got no server-close.", { shown: [stream] });
+      expectThat(event, `After SIGTERM, a stream of ${route} got no server-close.`, { shown: [stream], scope: route });
       expectShape("server-close", event.payload, validateServerClose, stream);
-    }
+    });
   }),
   lifecycleCheck("shutdown.ends-streams", ["signals"], async (s) => {
     const { openStream } = await gracefulStop(s);
     expectThat(!openStream, "After SIGTERM, a stream stayed open.", { shown: openStream && [openStream] });
   }),
   lifecycleCheck("shutdown.ends-calls", ["signals", "wait", "log"], async (s) => {
-    const { callOutcome } = await gracefulStop(s);
-    expectThat(callOutcome, `${graceMs(s)} ms after SIGTERM, a running call had not ended.`, { shown: [] });
-    if (!(callOutcome instanceof Reply)) return;
-    expectThat(!callOutcome.succeeded, "A call that the stop cut short was answered as a success.", {
-      shown: [callOutcome],
+    const { callOutcomes } = await gracefulStop(s);
+    if (callOutcomes.length === 0) throw new NotRun("It needs a call to begin: see cancel.executing.");
+    await eachInTurn(callOutcomes, async ({ what, outcome }) => {
+      expectThat(outcome, `${graceMs(s)} ms after SIGTERM, ${what} had not ended.`, { shown: [], scope: what });
+      const message = `The stop cut short ${what}, which was answered as a success.`;
+      if (outcome instanceof Reply) expectThat(!outcome.succeeded, message, { shown: [outcome], scope: what });
     });
   }),
   lifecycleCheck("shutdown.exits", ["signals"], async (s) => {
-    expectThat((await gracefulStop(s)).exited, `${graceMs(s)} ms after SIGTERM, the process was still running.`, {
-      shown: [],
-    });
+    const message = `${graceMs(s)} ms after SIGTERM, the process was still running.`;
+    const actual =
+      "it may be waiting for a stream, a client that does not read, an unused connection, a half-sent request or a call";
+    const reliesOn = ["shutdown.ends-streams", "shutdown.ends-calls"];
+    expectThat((await gracefulStop(s)).exited, message, { shown: [], actual, reliesOn, allowedMs: graceMs(s) });
   }),
   lifecycleCheck("shutdown.removes-file", ["signals"], async (s) => {
-    const { fileLeft, launch } = await gracefulStop(s);
-    expectThat(!fileLeft, `After SIGTERM, ${launch.discovery.path} was still there.`, { shown: [] });
+    const { fileLeft, launch, exited } = await gracefulStop(s);
+    const reliesOn = exited ? [] : ["shutdown.exits"];
+    expectThat(!fileLeft, `After SIGTERM, ${launch.discovery.path} was still there.`, { shown: [], reliesOn });
     await terminate(s, await started(launcherOf(s).restart()));
     const message = `After SIGTERM with no client connected, ${launch.discovery.path} was still there.`;
     expectThat(!(await fileStays(s)), message, { shown: [] });

@@ -3,19 +3,32 @@ import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts
 import stateSchema from "../../../specs/schemas/state.json" with { type: "json" };
 import { validatorFor } from "../../../specs/validator.ts";
 import { NotRun, show } from "../../runner/outcomes.ts";
-import { Call } from "../steps/calls.ts";
-import { subscribe } from "../steps/events.ts";
-import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../steps/expect.ts";
+import { eachInTurn, stopwatch, within } from "../../runner/waiting.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import { awkward } from "../steps/awkward.ts";
+import { EVENTS_ARRIVE, subscribe } from "../steps/events.ts";
+import {
+  expectEqual,
+  expectError,
+  expectFields,
+  expectOk,
+  expectShape,
+  expectThat,
+  relyingOn,
+} from "../steps/expect.ts";
 import { INHERITED_NAMES } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { borrow, expectState, read, readBothRoutes, setState } from "../steps/state.ts";
+import { type Borrowed, ofSteadySubsystems, read, readBothRoutes } from "../steps/state.ts";
 import { type EventStream, named } from "../wire/event-stream.ts";
 import type { Reply } from "../wire/reply.ts";
 import type { Check } from "./check.ts";
+import { resultFits } from "./envelope.ts";
 
 const validateState = validatorFor(stateSchema);
 /** How long after a `state.changed` that came too early a later one may still turn out to be the change's own. */
 const LATER_EVENT_MS = 500;
+/** What a check that reads a value back takes for granted. */
+const READABLE = ["state.subsystem-wrapped", "state.subsystem-agrees"];
 
 /** Whether it could be judged: a subsystem that changes all the time cannot. */
 async function compareWithWhole(s: Sidecar, name: Subsystem): Promise<boolean> {
@@ -33,29 +46,42 @@ async function compareWithWhole(s: Sidecar, name: Subsystem): Promise<boolean> {
 }
 
 /** Any `state.changed` may be an unrelated one, so the change must be readable at one of them. */
-async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: Subsystem): Promise<void> {
+async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: Borrowed): Promise<void> {
   const value = [{ id: unique("changed") }];
   let seen = live.events.length;
   const nextChange = () => live.events.slice(seen).find(named("state.changed"));
-  const setting = new Call(s, "setState", { subsystem, value });
+  const elapsed = stopwatch();
+  const setting = subsystem.set(value);
+  setting.catch(() => {});
   if (!(await live.watch(nextChange))) {
-    expectOk(await setting.reply());
-    expectThat(false, `No state.changed arrived after ${subsystem} was set.`, { shown: [live] });
+    await setting;
+    const evidence = { shown: [live], reliesOn: EVENTS_ARRIVE, allowedMs: s.timeoutMs, tentative: false };
+    expectThat(false, `No state.changed arrived after ${subsystem.name} was set.`, evidence);
   }
-  for (let stale: Reply | undefined; ; ) {
+  for (;;) {
     seen = live.events.length;
-    stale = (await readBothRoutes(s, subsystem)).find(
-      (reply) => !isDeepStrictEqual(expectFields(reply)[subsystem], value),
-    );
-    if (!stale) break;
-    const another = setting.age() < s.timeoutMs && (await live.watch(nextChange, LATER_EVENT_MS));
+    const replies = await readBothRoutes(s, subsystem.name);
+    const stale = replies.find((reply) => !isDeepStrictEqual(subsystem.valueIn(reply), value));
+    if (!stale) return setting;
+    await within(s.timeoutMs, setting);
+    const another = elapsed() < s.timeoutMs && (await live.watch(nextChange, LATER_EVENT_MS));
     expectThat(another, `When state.changed had arrived, ${stale.request.route} did not show the change.`, {
       expected: show(value),
-      actual: show(expectFields(stale)[subsystem]),
+      actual: show(subsystem.valueIn(stale)),
       shown: [live, stale],
+      reliesOn: READABLE,
+      // The old value is no change of the sidecar's own, so one sight of it is enough.
+      ...(isDeepStrictEqual(subsystem.valueIn(stale), subsystem.original) &&
+        elapsed() < s.timeoutMs && { tentative: false }),
     });
   }
-  expectOk(await setting.reply());
+}
+
+function wrappingProblem({ request, succeeded, envelope: { result } }: Reply): string | undefined {
+  const name = SUBSYSTEMS.find((subsystem) => request.route === `GET /state/${subsystem}`);
+  return name && succeeded && result !== undefined && !(name in fieldsOf(result))
+    ? "is not wrapped in its name"
+    : undefined;
 }
 
 export const STATE_CHECKS: Check[] = [
@@ -64,6 +90,7 @@ export const STATE_CHECKS: Check[] = [
     async run(s) {
       expectShape("the result of GET /state", expectOk(await read(s, "/state")), validateState);
     },
+    everyReply: resultFits("GET /state", validateState),
   },
   {
     id: "state.subsystem-wrapped",
@@ -76,6 +103,7 @@ export const STATE_CHECKS: Check[] = [
         });
       }
     },
+    everyReply: wrappingProblem,
   },
   {
     id: "state.subsystem-agrees",
@@ -89,9 +117,10 @@ export const STATE_CHECKS: Check[] = [
   {
     id: "state.unknown-subsystem",
     async run(s) {
-      for (const name of ["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES]) {
-        expectError(await read(s, `/state/${name}`), "unknown_subsystem");
-      }
+      await eachInTurn(
+        ["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES],
+        async (name) => expectError(await read(s, `/state/${name}`), "unknown_subsystem"),
+      );
     },
   },
   {
@@ -100,39 +129,48 @@ export const STATE_CHECKS: Check[] = [
     calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
-      for (const subsystem of SUBSYSTEMS) {
-        await borrow(s, subsystem);
-        await expectReadableAtEvent(s, live, subsystem);
-      }
+      return ofSteadySubsystems(s, SUBSYSTEMS, (subsystem) => expectReadableAtEvent(s, live, subsystem), eachInTurn);
     },
   },
   {
     id: "state.empty-values",
     needs: ["setState"],
-    alone: true,
-    async run(s) {
-      await borrow(s, "swarm");
-      for (const value of [false, null, 0, ""]) {
-        await setState(s, "swarm", value);
-        await expectState(s, "swarm", value);
-      }
-    },
+    phase: "alone",
+    run: (s) =>
+      ofSteadySubsystems(s, ["swarm", "workflow"], async (subsystem) => {
+        for (const value of [false, null, 0, "", [], {}]) {
+          await subsystem.set(value);
+          await relyingOn(["state.subsystem-agrees", "state.change-readable"], () => subsystem.expect(value));
+        }
+      }),
   },
   {
     id: "state.values-intact",
     needs: ["setState"],
-    alone: true,
-    async run(s) {
-      const values: [Subsystem, unknown][] = [
-        ["plan", { replaced: true, nested: { replaced: true } }],
-        ["plan", { text: " café 你好 🙂\n", nested: { none: null, list: [null, 0, 1.5, false, "", {}] } }],
-        ["todos", Array.from({ length: 300 }, (_, index) => ({ id: String(300 - index) }))],
-        ["goal", {}],
-      ];
-      const newest = new Map(values);
-      for (const subsystem of newest.keys()) await borrow(s, subsystem);
-      for (const [subsystem, value] of values) await setState(s, subsystem, value);
-      for (const [subsystem, value] of newest) await expectState(s, subsystem, value);
+    phase: "alone",
+    run(s) {
+      const { values, long, manyItems } = awkward(s, "state");
+      const [workflow, teammates, swarm] = values;
+      const newest = {
+        workflow,
+        todos: manyItems(3000),
+        goal: { nested: {} },
+        plan: { text: long(70_000) },
+        teammates: [teammates],
+        swarm: { swarm },
+      };
+      return ofSteadySubsystems(
+        s,
+        SUBSYSTEMS,
+        async (subsystem) => {
+          // A sidecar that merges the new value into the old one keeps these.
+          await subsystem.set({ replaced: true, nested: { replaced: true } });
+          const value = newest[subsystem.name];
+          await subsystem.set(value);
+          await relyingOn([...READABLE, "state.change-readable"], () => subsystem.expect(value));
+        },
+        eachInTurn,
+      );
     },
   },
 ];

@@ -1,11 +1,13 @@
 import toolListSchema from "../../../specs/schemas/tool-list.json" with { type: "json" };
 import { validatorFor } from "../../../specs/validator.ts";
 import { NotRun, show } from "../../runner/outcomes.ts";
+import { eachInTurn } from "../../runner/waiting.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import { expectOk, expectShape, expectThat } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { invalidityOf, unusabilityOf } from "../steps/tool-schemas.ts";
-import { fieldsOf } from "../wire/json.ts";
 import type { Check } from "./check.ts";
+import { resultFits } from "./envelope.ts";
 
 const validateToolList = validatorFor(toolListSchema);
 
@@ -16,10 +18,11 @@ async function listedTools(s: Sidecar): Promise<Record<string, unknown>[]> {
 }
 
 async function expectOfParameters(s: Sidecar, problemOf: (schema: unknown) => string | undefined): Promise<void> {
-  for (const { name, parameters } of await listedTools(s)) {
+  await eachInTurn(await listedTools(s), async ({ name, parameters }) => {
     const problem = problemOf(parameters);
-    expectThat(!problem, `The parameters of ${show(name)}: ${problem}.`, { actual: show(parameters), shown: [] });
-  }
+    const evidence = { actual: show(parameters), shown: [], scope: `the tool ${show(name)}` };
+    expectThat(!problem, `The parameters of ${show(name)}: ${problem}.`, evidence);
+  });
 }
 
 export const TOOL_CHECKS: Check[] = [
@@ -28,6 +31,7 @@ export const TOOL_CHECKS: Check[] = [
     async run(s) {
       expectShape("the result of GET /tools", expectOk(await s.get("/tools")), validateToolList);
     },
+    everyReply: resultFits("GET /tools", validateToolList),
   },
   {
     id: "tools.unique-names",

@@ -1,10 +1,10 @@
-import { type Call, call, cancel, echoed, RELEASE_MS } from "../steps/calls.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import { type Call, call, cancelEnded, conflicting, echoed } from "../steps/calls.ts";
 import type { History } from "../steps/events.ts";
 import { expectEqual, expectError } from "../steps/expect.ts";
 import { running } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { named, type SseEvent } from "../wire/event-stream.ts";
-import { fieldsOf } from "../wire/json.ts";
 import { CALL_IDS, type CallId } from "./sequences.ts";
 
 const ARGS = { echo: { text: "model" }, fail: { message: "model" }, denied: {}, wait: { ms: 1 } };
@@ -22,7 +22,7 @@ export class CallModel {
     const fields = { invokeId: this.prefix + id };
     if (this.inFlight.has(id)) {
       // Whether a denial or a conflict comes first is left open.
-      const reply = await call(s, tool, ARGS[tool], fields);
+      const reply = await conflicting(s, tool, ARGS[tool], fields.invokeId);
       return expectError(reply, "invoke_conflict", ...(tool === "denied" ? (["permission_denied"] as const) : []));
     }
     if (tool === "wait") {
@@ -39,16 +39,7 @@ export class CallModel {
   async cancel(id: CallId): Promise<void> {
     const { s } = this;
     const waiting = this.inFlight.get(id);
-    if (!waiting) {
-      return expectError(
-        await s.poll(
-          () => cancel(s, this.prefix + id),
-          ({ succeeded }) => !succeeded,
-          RELEASE_MS,
-        ),
-        "not_found",
-      );
-    }
+    if (!waiting) return expectError(await cancelEnded(s, this.prefix + id), "not_found");
     await waiting.cancelled();
     this.inFlight.delete(id);
     this.endings[id].push("cancel");

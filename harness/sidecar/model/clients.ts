@@ -1,4 +1,4 @@
-import { caughtUp, emit, resuming, subscribe } from "../steps/events.ts";
+import { caughtUp, emit, idOf, resuming, subscribe } from "../steps/events.ts";
 import { expectEqual } from "../steps/expect.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import type { EventStream, SseEvent } from "../wire/event-stream.ts";
@@ -37,7 +37,7 @@ export class ClientModel {
 
   async subscribe(name: ClientName): Promise<void> {
     await this.drop(name);
-    const { live, start } = await subscribe(this.s);
+    const { live, start } = await subscribe(this.s, {});
     this.clients[name] = { stream: live, cursor: start, position: this.log.length };
   }
 
@@ -59,6 +59,7 @@ export class ClientModel {
   async resume(name: ClientName): Promise<void> {
     await this.drop(name);
     const { cursor, position } = this.clients[name];
+    this.s.trail.replayedFrom = idOf(cursor);
     const { live, start } = await subscribe(this.s, resuming(cursor));
     expectEqual(`What was replayed to client ${name}`, this.ours(live.events), this.log.slice(position), live);
     this.clients[name] = { stream: live, cursor: start, position: this.log.length };

@@ -7,7 +7,7 @@ import type { Step } from "./sequences.ts";
 
 /** Plays the steps on the sidecar and on the model, throws where they differ, and leaves nothing open. */
 export async function playSequence(check: Sidecar, steps: Step[]): Promise<void> {
-  const s = check.at(check.options.origin, check.token);
+  const s = check.with({});
   try {
     const history = await History.begin(s);
     const calls = new CallModel(s);

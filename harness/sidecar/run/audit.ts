@@ -1,5 +1,7 @@
 import { clip, show, Violation } from "../../runner/outcomes.ts";
 import { CHECKS } from "../checks/index.ts";
+import type { EventStream, SseEvent } from "../wire/event-stream.ts";
+import type { Reply } from "../wire/reply.ts";
 import type { WireOptions } from "../wire/wire.ts";
 
 const REPLY_RULES = CHECKS.filter(({ everyReply }) => everyReply);
@@ -7,46 +9,69 @@ const EVENT_RULES = CHECKS.filter(({ everyEvent }) => everyEvent);
 /** The flaws that leave a reply without a result or a code to judge. */
 const UNREADABLE = ["envelope.json", "envelope.shape", "envelope.error-codes"];
 
-export interface Sighting {
-  violation: Violation;
-  /** The check whose traffic showed it. */
-  during: string;
+/** The protocol allows any answer to OPTIONS, and an HTTP library's own to a path that it cannot take. */
+function needsNoEnvelope({ request: { request }, status, mediaType }: Reply): boolean {
+  if (request.method === "OPTIONS" || request.path === "//") return true;
+  return Boolean(request.odd) && status >= 300 && status < 500 && mediaType !== "application/json";
 }
 
-/** Holds the traffic of every check to the rules that apply to all of it, and keeps the first breach of each. */
+/** Holds the traffic of every check to the rules that apply to all of it. */
 export class Audit {
-  readonly sightings = new Map<string, Sighting>();
+  /** For each requirement, the first breach in each scope. */
+  private readonly breaches = new Map<string, Map<string | undefined, Violation>>();
+  private readonly replyScopes = new Set<string>();
+  private readonly eventScopes = new Map(EVENT_RULES.map(({ id }) => [id, new Set<string>()]));
+  newestId: bigint | undefined;
 
-  record(id: string, during: string, violation: Violation): void {
-    if (!this.sightings.has(id)) this.sightings.set(id, { violation, during });
+  record(id: string, violation: Violation): void {
+    const byScope = this.breaches.get(id) ?? new Map();
+    this.breaches.set(id, byScope);
+    if (!byScope.has(violation.evidence.scope)) byScope.set(violation.evidence.scope, violation);
   }
 
-  observers(during: string): Pick<WireOptions, "onReply" | "onEvent"> {
-    return {
-      onReply: (reply, token) => {
-        // The protocol allows any answer to these.
-        if (reply.request.method === "OPTIONS" || reply.request.route === "GET //") return;
-        for (const { id, everyReply } of REPLY_RULES) {
-          const problem = everyReply?.(reply, token);
-          if (!problem) continue;
-          if (UNREADABLE.includes(id)) reply.flaw ??= id;
-          const message = `The reply to ${reply.request.label} ${problem}.`;
-          this.record(id, during, new Violation(message, { shown: [reply], cause: id }));
-        }
-      },
-      onEvent: (event, stream) => {
-        if (stream.head.request.route !== "GET /events") return;
-        for (const { id, everyEvent } of EVENT_RULES) {
-          const problem = !this.sightings.has(id) && everyEvent?.(event, stream);
-          if (!problem) continue;
-          const message = `${event.name ? `The event ${show(event.name)}` : "An event"} ${problem}.`;
-          this.record(
-            id,
-            during,
-            new Violation(message, { actual: clip(event.data, 300), shown: [stream], cause: id }),
-          );
-        }
-      },
+  breachesOf(id: string): Violation[] {
+    return [...(this.breaches.get(id)?.values() ?? [])];
+  }
+
+  /** The scopes that a rule has judged. */
+  visitedBy(id: string): string[] {
+    return [...(this.eventScopes.get(id) ?? this.replyScopes)].sort();
+  }
+
+  hasServed(pattern: string): boolean {
+    return this.replyScopes.has(`${pattern} 200`);
+  }
+
+  observers(during: string, intermittent: boolean): Pick<WireOptions, "onReply" | "onEvent"> {
+    const breach = (id: string, message: string, evidence: Violation["evidence"]) =>
+      this.record(id, new Violation(message, { ...evidence, cause: id, seenDuring: during, intermittent }));
+    const onReply = (reply: Reply, token: string) => {
+      const exempt = needsNoEnvelope(reply);
+      this.replyScopes.add(reply.scope);
+      for (const { id, everyReply } of exempt ? REPLY_RULES.filter(({ id }) => id === "auth.no-leak") : REPLY_RULES) {
+        const problem = everyReply?.(reply, token);
+        if (!problem) continue;
+        if (UNREADABLE.includes(id)) reply.flaw ??= id;
+        breach(id, `The reply to ${clip(reply.request.label, 200)} ${problem}.`, {
+          shown: [reply],
+          scope: reply.scope,
+        });
+      }
     };
+    const onEvent = (event: SseEvent, stream: EventStream) => {
+      if (stream.head.request.route !== "GET /events") return;
+      const { number } = event;
+      if (number !== undefined && number > (this.newestId ?? number - 1n)) this.newestId = number;
+      for (const { id, everyEvent } of EVENT_RULES) {
+        const scope = everyEvent?.scope(event, stream) ?? "";
+        this.eventScopes.get(id)?.add(scope);
+        const problem = !this.breaches.get(id)?.has(scope) && everyEvent?.problem(event, stream);
+        if (!problem) continue;
+        const reliesOn = everyEvent?.reliesOn?.[scope];
+        const message = `${event.name ? `The event ${show(event.name)}` : "An event"} ${problem}.`;
+        breach(id, message, { actual: clip(event.data, 300), shown: [stream], scope, reliesOn });
+      }
+    };
+    return { onReply, onEvent };
   }
 }

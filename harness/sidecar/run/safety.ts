@@ -11,6 +11,6 @@ const FIXTURE_PATHS = new Set(Object.values(FIXTURE_TOOLS).map(toolPath));
 export function refuseRealCalls({ listedTools, probe }: RunContext, { path, json }: Request): void {
   if (!path.startsWith("/tools/") || FIXTURE_PATHS.has(path) || path.startsWith(toolPath(ABSENT_TOOL))) return;
   if (probe && path === toolPath(probe.tool) && isDeepStrictEqual(json?.args, probe.args)) return;
-  if (listedTools && ![...listedTools].some((name) => path === toolPath(name))) return;
+  if (listedTools && ![...listedTools.keys()].some((name) => path === toolPath(name))) return;
   throw new Error(`a check tried to call ${path}, which may be a real tool`);
 }

@@ -2,23 +2,24 @@ import { FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
 import { UserError } from "../../../specs/user-error.ts";
 import { NoReply, show } from "../../runner/outcomes.ts";
 import { orError, stopwatch } from "../../runner/waiting.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import { toolPath } from "../steps/calls.ts";
 import { CONVERSATION } from "../steps/conversation.ts";
 import { isError } from "../steps/expect.ts";
 import { HEALTH } from "../steps/routes.ts";
-import { type Probe, unique } from "../steps/sidecar.ts";
+import { unique } from "../steps/sidecar.ts";
 import type { Target } from "../target.ts";
 import { accepts } from "../wire/connect.ts";
-import { fieldsOf } from "../wire/json.ts";
 import { Reply } from "../wire/reply.ts";
 import type { Credential } from "../wire/request.ts";
 import { Wire } from "../wire/wire.ts";
+import type { Probe } from "./options.ts";
 
 /** What the runner learns before the first check. */
 export interface Survey {
   /** The token, in a place where the sidecar takes it. */
   credential: Credential;
-  listedTools: ReadonlySet<string> | undefined;
+  listedTools: ReadonlyMap<string, boolean> | undefined;
   hasConversation: boolean;
   roundTripMs: number;
   /** Whether reusing connections works, and saves time. */
@@ -30,7 +31,7 @@ const isRefusal = ({ status }: Reply) => status === 401 || status === 403;
 /** Makes sure that there is something to test, and finds out what it offers. It judges nothing. */
 export async function survey(target: Target, timeoutMs: number, signal?: AbortSignal): Promise<Survey> {
   const { origin, token = unique("no-token-given") } = target;
-  if (!(await accepts(origin, timeoutMs)))
+  if (!(await accepts(origin, timeoutMs, 200)))
     throw cannotTest(target, `Nothing is listening at ${origin}`, "Start the sidecar, or check the port.");
   for (const carrier of ["header", "query"] as const) {
     const wire = new Wire({ origin, credential: { carrier, token }, timeoutMs });
@@ -69,14 +70,12 @@ async function lookAround(wire: Wire, target: Target): Promise<Survey | undefine
   if (await tokenIsRefused(wire, health, tools)) return;
   const [conversation, nowhere] = await Promise.all([ask(CONVERSATION.path), ask(`/${unique("no-route")}`)]);
   const status = (reply: Reply | NoReply) => (reply instanceof Reply ? reply.status : undefined);
-  const listed =
-    tools instanceof Reply && Array.isArray(tools.result)
-      ? tools.result.map((tool) => String(fieldsOf(tool).name))
-      : undefined;
+  const list = tools instanceof Reply ? tools.envelope.result : undefined;
+  const listed = Array.isArray(list) ? list.map(fieldsOf) : undefined;
   return {
     ...(await timeRoundTrips(wire, health instanceof Reply)),
     credential: wire.options.credential,
-    listedTools: listed && new Set(listed),
+    listedTools: listed && new Map(listed.map(({ name, guiCallable }) => [String(name), guiCallable !== false])),
     hasConversation: status(conversation) !== 404 && status(conversation) !== status(nowhere),
   };
 }
@@ -116,11 +115,11 @@ function cannotTest({ discovery }: Target, cause: string, hint: string): UserErr
 }
 
 /** A probe that cannot succeed is the user's mistake, and would fail every check that relies on it. */
-export async function tryProbe(wire: Wire, { tool, args }: Probe, { listedTools }: Survey): Promise<void> {
+export async function tryProbe(wire: Wire, { tool, args }: Probe, listedTools: Survey["listedTools"]): Promise<void> {
   const hint = "Choose a callable tool from GET /tools, with arguments for which it succeeds.";
   if (listedTools && !listedTools.has(tool))
     throw new UserError(`--probe names ${show(tool)}, which the sidecar does not list.`, hint);
-  if (listedTools?.has(FIXTURE_TOOLS.echo)) return;
+  if (listedTools?.get(FIXTURE_TOOLS.echo)) return;
   const reply = await orError(NoReply, wire.post(toolPath(tool), { args }));
   if (reply instanceof Reply && isError(reply, "invalid_args", "not_invocable", "permission_denied", "tool_error")) {
     throw new UserError(`The --probe call was answered ${reply.summary}: ${show(reply.envelope.error)}.`, hint);

@@ -1,15 +1,20 @@
 import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
 import { type NoReply, Violation } from "../../runner/outcomes.ts";
 import { stopwatch, within } from "../../runner/waiting.ts";
-import { fieldsOf } from "../wire/json.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import { Reply } from "../wire/reply.ts";
 import type { Request } from "../wire/request.ts";
 import type { Pending } from "../wire/wire.ts";
-import { expectError, expectOk } from "./expect.ts";
-import { type Sidecar, unique } from "./sidecar.ts";
+import { expectError, expectOk, isError, relyingOn } from "./expect.ts";
+import { type RunContext, type Sidecar, unique } from "./sidecar.ts";
 
 /** How long a sidecar may take, after it has answered a call, to let go of the call's slot and id. */
 export const RELEASE_MS = 400;
+
+/** That time, and what the machine and the way there may add to it. */
+export function releaseMs(s: Sidecar): number {
+  return RELEASE_MS + 300 * s.attempt.number + 2 * (s.attempt.stallMs() + s.run.roundTripMs);
+}
 
 /** The fields of a call's body beside `args`. */
 export interface CallFields {
@@ -26,15 +31,43 @@ export function fixturePath(fixture: Fixture): string {
 }
 
 export function hasFixtures(s: Sidecar, ...fixtures: Fixture[]): boolean {
-  return fixtures.every((fixture) => s.run.listedTools?.has(FIXTURE_TOOLS[fixture]));
+  return fixtures.every((fixture) => s.run.listedTools?.get(FIXTURE_TOOLS[fixture]));
+}
+
+/** For each run, the time since its calls began to be refused for load, with none let in since. */
+const refusals = new WeakMap<RunContext, () => number>();
+
+/**
+ * Whether to send a call again, because the sidecar may not yet have let go of an earlier call's slot or id. Other
+ * checks may win the slots that come free, so it goes on for as long as any call is let in.
+ */
+function mayFindRoom(s: Sidecar, reply: Reply, request: Request, waitedMs: number): boolean {
+  const full = reply.status === 429;
+  if (!full) refusals.delete(s.run);
+  else if (!refusals.has(s.run)) refusals.set(s.run, stopwatch());
+  const idHeld = isError(reply, "invoke_conflict") && request.json?.invokeId !== undefined;
+  const again = full
+    ? waitedMs < s.timeoutMs && (refusals.get(s.run)?.() ?? 0) < releaseMs(s)
+    : idHeld && waitedMs < releaseMs(s);
+  s.trail.waitedForRoom ||= again;
+  return again;
 }
 
 /** Sends a call, and again for a moment while there is no room for it. */
 export function sendCall(s: Sidecar, request: Request): Promise<Reply> {
+  const waited = stopwatch();
   return s.poll(
     () => s.send(request),
-    (reply) => reply.status !== 429,
-    RELEASE_MS,
+    (reply) => !mayFindRoom(s, reply, request, waited()),
+  );
+}
+
+/** Sends a call under an id that is in flight. It waits for a slot, but not for the id. */
+export function conflicting(s: Sidecar, fixture: Fixture, args: unknown, invokeId: string): Promise<Reply> {
+  return s.poll(
+    () => s.post(fixturePath(fixture), { args, invokeId }, { note: "with an invokeId that is in flight" }),
+    ({ status }) => status !== 429,
+    releaseMs(s),
   );
 }
 
@@ -45,7 +78,12 @@ export function call(s: Sidecar, fixture: Fixture, args: unknown, fields: CallFi
 /** The call that is known to do no harm: an echo or, without that fixture, the user's probe. */
 export function safeCall(s: Sidecar, fields: CallFields = {}): Promise<Reply> {
   const { tool, args } = safeTool(s);
-  return sendCall(s, { method: "POST", path: toolPath(tool), json: { args, ...fields } });
+  return sendCall(s, {
+    method: "POST",
+    path: toolPath(tool),
+    json: { args, ...fields },
+    confidential: args === s.run.probe?.args,
+  });
 }
 
 export function safeTool(s: Sidecar): { tool: string; args: Record<string, unknown> } {
@@ -54,6 +92,15 @@ export function safeTool(s: Sidecar): { tool: string; args: Record<string, unkno
 
 export function cancel(s: Sidecar, invokeId: string): Promise<Reply> {
   return s.post("/cancel", { invokeId });
+}
+
+/** Cancels a call that has ended, and again for as long as the sidecar may keep its id. */
+export function cancelEnded(s: Sidecar, invokeId: string): Promise<Reply> {
+  return s.poll(
+    () => cancel(s, invokeId),
+    ({ succeeded }) => !succeeded,
+    releaseMs(s),
+  );
 }
 
 /** What an echo gave back. */
@@ -65,8 +112,8 @@ export function echoed(reply: Reply): unknown {
 export class Call {
   readonly id: string;
   readonly key: string;
-  /** The time since it was sent. */
-  readonly age = stopwatch();
+  /** The time since it was last sent. */
+  age = stopwatch();
   /** Set once it has ended. */
   outcome: Reply | NoReply | undefined;
   private pending: Pending;
@@ -82,10 +129,9 @@ export class Call {
     this.id = fields.invokeId ?? unique("call");
     this.key = args.key ?? unique("key");
     const json = { args: { ...args, key: this.key }, ...fields, invokeId: this.id };
-    const send = () => s.start({ method: "POST", path: fixturePath(fixture), json });
-    this.pending = send();
-    this.ended = this.follow(waitsForRoom ? send : undefined).catch(() => {});
-    s.afterwards(() => this.release());
+    this.pending = s.start({ method: "POST", path: fixturePath(fixture), json });
+    this.ended = this.follow(waitsForRoom).catch(() => {});
+    s.afterwards((tidying) => this.release(tidying));
   }
 
   /** Its reply, for which it is given the usual time-out and `extraMs`. */
@@ -94,7 +140,9 @@ export class Call {
     await within(ms, this.ended);
     if (this.outcome instanceof Reply) return this.outcome;
     const exchange = () => ({ request: String(this.pending.request), response: "(no reply)" });
-    throw this.outcome ?? new Violation(`The call had not ended after ${ms} ms.`, { shown: [{ exchange }] });
+    throw (
+      this.outcome ?? new Violation(`The call had not ended after ${ms} ms.`, { shown: [{ exchange }], allowedMs: ms })
+    );
   }
 
   /** Its reply, once it has had the time that its arguments ask for. */
@@ -103,11 +151,13 @@ export class Call {
   }
 
   /** Cancels it, and expects both that and the call to answer as they must. */
-  async cancelled(): Promise<Reply> {
-    expectOk(await cancel(this.s, this.id));
-    const reply = await this.reply();
-    expectError(reply, "cancelled");
-    return reply;
+  cancelled(): Promise<Reply> {
+    return relyingOn(["cancel.executing"], async () => {
+      expectOk(await cancel(this.s, this.id));
+      const reply = await this.reply();
+      expectError(reply, "cancelled");
+      return reply;
+    });
   }
 
   drop(): void {
@@ -116,19 +166,30 @@ export class Call {
   }
 
   /** Ends it without judging how. */
-  async release(): Promise<void> {
+  async release(s = this.s): Promise<void> {
     if (this.outcome && !this.dropped) return;
-    await cancel(this.s, this.id);
-    await within(RELEASE_MS, this.ended);
+    // A cancel can overtake a call that was only just sent.
+    for (const waitMs of [50, RELEASE_MS]) {
+      const { succeeded } = await cancel(s, this.id);
+      await within(succeeded ? RELEASE_MS : waitMs, this.ended);
+      if (succeeded || this.outcome) return;
+    }
   }
 
-  private async follow(sendAgain: (() => Pending) | undefined): Promise<void> {
+  private async follow(waitsForRoom: boolean): Promise<void> {
+    const { s } = this;
+    const { request } = this.pending.request;
+    const waited = stopwatch();
     let outcome = await this.pending.settled;
-    while (sendAgain && outcome instanceof Reply && outcome.status === 429 && this.age() < RELEASE_MS) {
-      await this.s.pause(20);
-      this.pending = sendAgain();
-      outcome = await this.pending.settled;
+    try {
+      while (waitsForRoom && outcome instanceof Reply && mayFindRoom(s, outcome, request, waited())) {
+        await s.pause(20);
+        this.age = stopwatch();
+        this.pending = s.start(request);
+        outcome = await this.pending.settled;
+      }
+    } finally {
+      this.outcome = outcome;
     }
-    this.outcome = outcome;
   }
 }

@@ -1,15 +1,14 @@
-import { NotRun, Violation } from "../../runner/outcomes.ts";
-import { orError, stopwatch } from "../../runner/waiting.ts";
+import { stopwatch } from "../../runner/waiting.ts";
 import { Reply } from "../wire/reply.ts";
-import { Call, fixturePath, RELEASE_MS } from "./calls.ts";
-import { expectThat, NO_FREE_SLOT, unexpected } from "./expect.ts";
+import { Call, fixturePath, releaseMs } from "./calls.ts";
+import { expectThat, NO_FREE_SLOT, setUp, unexpected } from "./expect.ts";
 import { running } from "./in-flight.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
 import { Tally } from "./tally.ts";
 
 export const SMALLEST_LIMIT = 4;
 export const LARGEST_LIMIT = 64;
-/** How long refusals must go on to mean that every slot is taken, when nothing is at stake but the measurement. */
+/** How long refusals must go on, on a first try, to mean that every slot is taken. Few sidecars free a slot later. */
 const FULL_AFTER_MS = 60;
 
 /** Calls that are kept running to take up slots. */
@@ -22,16 +21,19 @@ export class Load {
 
   constructor(private readonly s: Sidecar) {
     this.tally = new Tally(s);
-    s.afterwards(() => this.release());
   }
 
   /** Whether `count` calls fit at once: all but one keep waiting, and the last is the `conformance-log` that sees them. */
-  async fits(count: number, patienceMs = RELEASE_MS): Promise<boolean> {
+  async fits(count: number, patienceMs = releaseMs(this.s)): Promise<boolean> {
     const { s, tally } = this;
     await Tally.prepare(s);
     const elapsed = stopwatch();
     let sinceRefusal: (() => number) | undefined;
-    for (let refusals = 0; refusals < 3 || (sinceRefusal?.() ?? 0) < patienceMs; await s.pause(2 + 10 * refusals)) {
+    for (
+      let refusals = 0;
+      refusals < 3 || (sinceRefusal?.() ?? 0) < patienceMs;
+      await s.pause(Math.min(2 + 10 * refusals, 50))
+    ) {
       const ended = this.waits.filter(({ outcome }) => outcome);
       this.waits = this.waits.filter(({ outcome }) => !outcome);
       while (this.waits.length < count - 1) {
@@ -62,7 +64,7 @@ export class Load {
     await cancelWorks(this.s);
     let fitted = from;
     for (let misses = 0; fitted <= LARGEST_LIMIT && misses < 20; ) {
-      if (await this.fits(fitted + 1, FULL_AFTER_MS)) fitted++;
+      if (await this.fits(fitted + 1, this.s.attempt.number === 1 ? FULL_AFTER_MS : undefined)) fitted++;
       // The log may win the last slot from a wait, which leaves that slot free afterwards.
       else if (this.logRefused && this.waits.every(({ outcome }) => !outcome)) break;
       else misses++;
@@ -77,11 +79,9 @@ export class Load {
 }
 
 /** Slots that were filled can only be emptied by cancelling. */
-const cancelWorks = oncePerRun(async (s) => {
-  const { call } = await running(s);
-  const outcome = await orError(Violation, call.cancelled());
-  if (outcome instanceof Violation) throw new NotRun("It needs calls to be cancellable: see cancel.executing.");
-});
+const cancelWorks = oncePerRun((s) =>
+  setUp(s.run.planned, "cancel.executing", async () => (await running(s)).call.cancelled()),
+);
 
 const knownLimits = new WeakMap<RunContext, number>();
 
@@ -111,6 +111,7 @@ export async function expectSlotsKept(s: Sidecar, endCalls: (limit: number) => P
     actual: load.refusal?.summary ?? "no room",
     shown: load.refusal ? [load.refusal] : [],
     cause: NO_FREE_SLOT,
+    reliesOn: ["concurrency.frees-on-result", "concurrency.frees-on-cancel"],
   });
   knownLimits.set(s.run, limit);
 }
@@ -121,22 +122,7 @@ async function measure(s: Sidecar): Promise<number> {
   return limit;
 }
 
-/** How many calls the checks may have in flight between them. It uses short calls, and judges nothing. */
-export async function roomForChecks(s: Sidecar): Promise<number> {
-  const tally = new Tally(s);
-  await Tally.prepare(s);
-  const waits = Array.from(
-    { length: 15 },
-    () => new Call(s, "wait", { ms: 60, key: tally.key }, { waitsForRoom: false }),
-  );
-  let room = SMALLEST_LIMIT;
-  await s.poll(
-    async () => {
-      const { started, finished } = await tally.read();
-      room = Math.max(room, started - finished + 1);
-    },
-    () => room > waits.length || waits.every(({ outcome }) => outcome),
-  );
-  await Promise.all(waits.map((wait) => wait.finished()));
-  return room;
+/** How many calls the checks may have in flight between them. */
+export function roomForChecks(run: RunContext): number {
+  return Math.min(Math.max(knownLimits.get(run) ?? 0, SMALLEST_LIMIT), 16);
 }

@@ -1,10 +1,12 @@
+import { NotRun } from "../../runner/outcomes.ts";
 import { stopwatch } from "../../runner/waiting.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import type { EventStream, SseEvent } from "../wire/event-stream.ts";
-import { fieldsOf } from "../wire/json.ts";
 import type { Request } from "../wire/request.ts";
+import { awkward } from "./awkward.ts";
 import { hasFixtures } from "./calls.ts";
 import { resuming, settle } from "./events.ts";
-import { oncePerRun, type Sidecar } from "./sidecar.ts";
+import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
 
 export const CONVERSATION: Request = { method: "GET", path: "/conversation" };
 export const CONVERSATION_EVENTS: Request = { method: "GET", path: "/conversation/events" };
@@ -19,10 +21,24 @@ export function persisted(stream: EventStream): SseEvent[] {
   return stream.events.filter((event) => !isPreview(event));
 }
 
+export function some<T>(items: T[], what: string): T[] {
+  if (items.length > 0) return items;
+  throw new NotRun(`The conversation had no ${what} to judge. Run it while the agent is replying.`);
+}
+
+/** A stream that resumes if the sidecar drops it for falling behind, as the sidecar may. */
+export function followConversation(s: Sidecar, cursor?: string, light = false): Promise<EventStream> {
+  return s.stream({ ...CONVERSATION_EVENTS, ...(cursor && resuming(cursor)) }, { light, onResume() {} });
+}
+
+export async function post(s: Sidecar, text: string): Promise<boolean> {
+  return (await s.post("/conversation/messages", { text })).succeeded;
+}
+
 /** A new client's stream, read until it has that many persisted events and has gone quiet. */
 export async function replayed(s: Sidecar, count: number, cursor?: string): Promise<EventStream> {
-  const stream = await s.stream({ ...CONVERSATION_EVENTS, ...(cursor && resuming(cursor)) });
-  await stream.watch(() => persisted(stream).length >= count);
+  const stream = await followConversation(s, cursor);
+  await stream.watch(() => stream.events.length >= count && persisted(stream).length >= count);
   await settle(s, stream);
   return stream;
 }
@@ -35,20 +51,23 @@ const entryCount = ({ result }: { result: unknown }) =>
  * is posted only to a sidecar that shows, by its fixture tools, that it is there to be tested.
  */
 export const watchConversation = oncePerRun(async (s) => {
-  let during = await s.send(CONVERSATION);
-  const live = await replayed(s, entryCount(during));
-  const before = live.events.length;
-  const posted = hasFixtures(s, "echo") && (await s.post("/conversation/messages", { text: "Hello" })).succeeded;
+  const before = await s.send(CONVERSATION);
+  let during = before;
+  const live = await replayed(s, entryCount(before));
+  const earlier = live.events.length;
+  const text = `${unique("said")} ${awkward(s, "conversation").long(70_000)}`;
+  const elapsed = stopwatch();
+  const posted = hasFixtures(s, "echo") && (await post(s, text));
   if (posted) {
-    await live.watch(() => live.events.slice(before).some(isPreview), REPLY_SILENCE_MS);
+    await live.watch(() => live.events.slice(earlier).some(isPreview), REPLY_SILENCE_MS);
     during = await s.send(CONVERSATION);
   }
-  const elapsed = stopwatch();
-  const hasResult = () => live.events.slice(before).some(({ payload }) => fieldsOf(payload).kind === "result");
+  const hasResult = () => live.events.slice(earlier).some(({ payload }) => fieldsOf(payload).kind === "result");
   for (let count = -1; posted && !hasResult() && count < live.events.length && elapsed() < 4 * s.timeoutMs; ) {
     count = live.events.length;
     await live.watch(hasResult, REPLY_SILENCE_MS);
   }
+  const replyMs = posted ? elapsed() : undefined;
   // Both are read until they are level, because a live conversation may move on between the two.
   const after = await s.poll(
     () => s.send(CONVERSATION),
@@ -56,5 +75,5 @@ export const watchConversation = oncePerRun(async (s) => {
     500,
   );
   live.close();
-  return { live, during, after };
+  return { live, before, during, after, text, replyMs };
 });

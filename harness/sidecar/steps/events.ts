@@ -1,9 +1,10 @@
-import { Violation } from "../../runner/outcomes.ts";
+import { type Evidence, Violation } from "../../runner/outcomes.ts";
 import { stopwatch } from "../../runner/waiting.ts";
 import { type EventStream, named, type SseEvent } from "../wire/event-stream.ts";
 import type { Request } from "../wire/request.ts";
+import type { Reading } from "../wire/wire.ts";
 import { call, hasFixtures, safeCall } from "./calls.ts";
-import { expectEqual, expectOk, expectThat } from "./expect.ts";
+import { expectEqual, expectOk, expectThat, relyingOn } from "./expect.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
 export interface Emitted {
@@ -14,7 +15,11 @@ export interface Emitted {
 export type Matcher = (event: SseEvent) => boolean;
 type Cursor = SseEvent | bigint | string;
 
-const MARKER_LOST = "events do not arrive";
+/** What a check that waits for any event takes for granted. */
+export const EVENTS_ARRIVE = ["events.prompt", "events.format", "events.every-client", "replay.seam"];
+/** What a check that reads a replay takes for granted. */
+export const REPLAY_WORKS = ["replay.after-cursor", "replay.seam", "events.ids-rise", "events.format"];
+const markerLost = (): Evidence => ({ cause: "events do not arrive", reliesOn: EVENTS_ARRIVE });
 const QUIET_MS = 40;
 
 export async function emit(s: Sidecar, events: Emitted[]): Promise<void> {
@@ -44,28 +49,44 @@ export async function marker(s: Sidecar): Promise<Matcher> {
 /** Sends a marker down the streams. Once it is there, whatever came before it has arrived or never will. */
 export async function caughtUp(s: Sidecar, first: EventStream, ...others: EventStream[]): Promise<SseEvent> {
   const isMarker = await marker(s);
-  const arrival = (stream: EventStream) =>
-    stream.expect("An event caused after the stream opened", isMarker, MARKER_LOST);
-  const event = await arrival(first);
-  for (const stream of others) await arrival(stream);
+  const event = await reached(first, isMarker);
+  for (const stream of others) await reached(stream, isMarker);
   return event;
 }
 
-/** A stream that is known to be live, and the marker that showed it. */
-export async function subscribe(
-  s: Sidecar,
-  request?: Partial<Request>,
-): Promise<{ live: EventStream; start: SseEvent }> {
-  const live = await s.stream(request);
+export async function reached(stream: EventStream, isMarker: Matcher): Promise<SseEvent> {
+  const event = await stream.expect("An event caused after the stream opened", isMarker, markerLost());
+  stream.isLive = true;
+  return event;
+}
+
+/** Asks for no replay, where resuming is known to work. That spares a check which only wants what is to come. */
+export function fromNow({ run }: Sidecar): Partial<Request> {
+  const newest = run.newestId();
+  return newest !== undefined && run.standingOf("replay.after-cursor") === "passed" ? resuming(newest) : {};
+}
+
+/** A stream that resumes if the sidecar drops it for falling behind, as the sidecar may. */
+export function follow(s: Sidecar, request = fromNow(s), reading?: Reading): Promise<EventStream> {
+  const onResume = (id: string) => {
+    if (/^-?\d+$/.test(id)) s.trail.replayedFrom = BigInt(id);
+  };
+  return s.stream(request, { ...reading, onResume });
+}
+
+/** A followed stream that is known to be live, and the marker that showed it. */
+export async function subscribe(s: Sidecar, request?: Partial<Request>, reading?: Reading) {
+  const live = await follow(s, request, reading);
   const isMarker = await marker(s);
   // A sidecar may send the headers an instant before it adds the client, so the first marker is allowed to miss.
-  const start = (await live.watch(() => live.events.find(isMarker), 500)) ?? (await caughtUp(s, live));
+  const start = (await live.arrival(isMarker, 500)) ?? (await caughtUp(s, live));
+  live.isLive = true;
   return { live, start };
 }
 
 export function idOf(event: SseEvent): bigint {
   if (event.number !== undefined) return event.number;
-  throw new Violation(`The event ${event.name} has no integer id to resume from.`, { cause: "events.format" });
+  throw new Violation(`The event ${event.name} has no integer id to resume from.`, { reliesOn: ["events.format"] });
 }
 
 export function resuming(cursor: Cursor): Partial<Request> {
@@ -74,8 +95,9 @@ export function resuming(cursor: Cursor): Partial<Request> {
 }
 
 /** A resumed stream that has been read to the end of its replay. */
-export async function replayFrom(s: Sidecar, cursor: Cursor | undefined): Promise<EventStream> {
-  const { live } = await subscribe(s, cursor === undefined ? {} : resuming(cursor));
+export async function replayFrom(s: Sidecar, cursor: SseEvent | bigint): Promise<EventStream> {
+  s.trail.replayedFrom = typeof cursor === "object" ? idOf(cursor) : cursor;
+  const { live } = await subscribe(s, resuming(cursor));
   live.close();
   return live;
 }
@@ -96,10 +118,10 @@ export async function settle(s: Sidecar, stream: EventStream): Promise<void> {
 
 /** The events of the burst, and no others, must be on the stream once each, in order and unchanged. */
 export function expectDelivered(what: string, stream: EventStream, burst: Emitted[], among = burst): void {
-  const names = new Set(among.map(({ name }) => name));
-  const received = stream.events.flatMap(({ name = "", payload }) => (names.has(name) ? [{ name, payload }] : []));
-  const position = (event: Emitted) => among.findIndex(({ name }) => name === event.name) + 1;
-  if (names.size > 1)
+  const positions = new Map(among.map(({ name }, index) => [name, index + 1]));
+  const received = stream.events.flatMap(({ name = "", payload }) => (positions.has(name) ? [{ name, payload }] : []));
+  const position = ({ name }: Emitted) => positions.get(name);
+  if (positions.size > 1)
     expectEqual(`Which of ${among.length} events ${what} holds`, received.map(position), burst.map(position), stream);
   expectEqual(
     `The data in ${what}`,
@@ -107,6 +129,11 @@ export function expectDelivered(what: string, stream: EventStream, burst: Emitte
     burst.map(({ payload }) => payload),
     stream,
   );
+}
+
+/** The same of a replay. */
+export function expectReplayed(what: string, replay: EventStream, burst: Emitted[], among = burst): Promise<void> {
+  return relyingOn(REPLAY_WORKS, () => expectDelivered(what, replay, burst, among));
 }
 
 /** All events since it was made. Some may have been merged away live, so it reads the replay too. */
@@ -134,7 +161,8 @@ export class History {
   }
 
   private async readOnce(): Promise<SseEvent[]> {
-    const replay = await this.s.stream(resuming(this.start));
+    this.s.trail.replayedFrom = idOf(this.start);
+    const replay = await follow(this.s, resuming(this.start));
     await caughtUp(this.s, this.live, replay);
     replay.close();
     const byId = new Map([...replay.events, ...this.live.events].map((event) => [idOf(event), event]));

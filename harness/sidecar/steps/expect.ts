@@ -1,12 +1,53 @@
 import { isDeepStrictEqual } from "node:util";
 import { ERROR_STATUS, type ErrorCode } from "../../../specs/protocol/constants.ts";
 import type { SchemaProblem, Validator } from "../../../specs/validator.ts";
-import { type Evidence, NotRun, show, type Traced, Violation } from "../../runner/outcomes.ts";
-import { fieldsOf } from "../wire/json.ts";
+import { clip, type Evidence, NotRun, show, type Traced, Violation } from "../../runner/outcomes.ts";
+import { orError } from "../../runner/waiting.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import type { Reply } from "../wire/reply.ts";
 
 /** The cause shared by all checks that found no free slot. */
 export const NO_FREE_SLOT = "no free slot";
+export const FREED_SLOTS = ["concurrency.frees-on-result", "concurrency.frees-*", "concurrency.side-by-side"];
+const FREED_IDS = ["invoke.id-reusable", "invoke.id-assigned"];
+
+/** The requirement that a check takes for granted when it expects this code on the way to something else. */
+const OWNERS: Partial<Record<ErrorCode, string[]>> = {
+  invoke_conflict: ["invoke.id-conflict"],
+  cancelled: ["cancel.executing"],
+  tool_error: ["invoke.tool-error"],
+  permission_denied: ["gateway.denial"],
+  not_invocable: ["invoke.unknown-tool"],
+};
+
+/** The sidecar has no session, which is within its rights unless the suite brought that about. */
+export class NoSession extends NotRun {
+  constructor(
+    readonly reply: Reply,
+    /** What it comes to if the suite did. */
+    readonly violation: Violation,
+  ) {
+    super(`The sidecar answers ${reply.summary}. Run again while it has an active agent session.`, true);
+  }
+}
+
+/** Runs a step that takes these requirements for granted. If it fails and one of them does, that one is blamed. */
+export async function relyingOn<T>(ids: string[], step: () => T | Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    if (error instanceof Violation) error.evidence.reliesOn = [...(error.evidence.reliesOn ?? []), ...ids];
+    throw error;
+  }
+}
+
+/** Runs a step that only another requirement can make fail. Where the run leaves that one out, this check is not run. */
+export async function setUp<T>(planned: ReadonlySet<string>, id: string, step: () => Promise<T>): Promise<T> {
+  if (planned.has(id)) return relyingOn([id], step);
+  const outcome = await orError(Violation, step());
+  if (outcome instanceof Violation) throw new NotRun(`It needs ${id} to pass first. ${outcome.message}`);
+  return outcome;
+}
 
 export function expectThat(condition: unknown, message: string, evidence?: Evidence): asserts condition {
   if (!condition) throw new Violation(message, evidence);
@@ -26,7 +67,8 @@ export function expectFields(reply: Reply): Record<string, unknown> {
 /** The reply must have one of the codes, with that code's status. */
 export function expectError(reply: Reply, ...codes: ErrorCode[]): void {
   if (isError(reply, ...codes)) return;
-  throw unexpected(reply, codes.map((code) => `${ERROR_STATUS[code]} ${code}`).join(" or "));
+  const expected = codes.map((code) => `${ERROR_STATUS[code]} ${code}`).join(" or ");
+  throw unexpected(reply, expected, codes[0] && OWNERS[codes[0]]);
 }
 
 export function isError(reply: Reply, ...codes: ErrorCode[]): boolean {
@@ -56,33 +98,46 @@ export function describeProblems(problems: SchemaProblem[]): string {
   return first.join("; ") + (problems.length > 3 ? `; and ${problems.length - 3} more` : "");
 }
 
-/** The error for a reply that is not the expected one. A sidecar with no session is within its rights. */
-export function unexpected(reply: Reply, expected: string): Violation | NotRun {
-  const { label, route } = reply.request;
-  const refusalExpected = expected.includes("unauthorized");
-  if (isError(reply, "no_context", "schema_unavailable") && route !== "GET /health" && !refusalExpected) {
-    return new NotRun(`The sidecar answers ${reply.summary}. Run again while it has an active agent session.`, true);
-  }
+/** The error for a reply that is not the expected one. */
+export function unexpected(reply: Reply, expected: string, reliesOn: string[] = []): Violation | NotRun {
+  const { label, route, pattern, request } = reply.request;
   const overloaded = reply.status === 429 && route.startsWith("POST /tools/");
   const advice = overloaded ? " It should have had room: an earlier call may have kept its slot." : "";
-  const actual =
-    reply.succeeded && reply.text !== "" && reply.result === undefined
-      ? `${reply.summary} with no result`
-      : reply.summary;
-  return new Violation(`${label} answered ${actual}.${advice}`, {
+  const lacksResult = reply.succeeded && reply.json.value !== undefined && reply.result === undefined;
+  const actual = lacksResult ? `${reply.summary} with no result` : reply.summary;
+  const violation = new Violation(`${label} answered ${actual}.${advice}`, {
     expected,
     actual,
     shown: [reply],
+    // Numbers and made-up names in a note differ from run to run.
+    scope: `${reply.scope}${request.note ? ` ${request.note.replace(/-?\b[\da-f]*\d[\da-f]*\b/g, "N")}` : ""}`,
     cause: overloaded ? NO_FREE_SLOT : (reply.flaw ?? `${route} ${actual}${reply.succeeded ? ` for ${expected}` : ""}`),
+    reliesOn: [
+      ...(overloaded ? FREED_SLOTS : []),
+      ...(isError(reply, "invoke_conflict") ? FREED_IDS : []),
+      ...reliesOn,
+    ],
   });
+  const needsSession = pattern !== "GET /health" && !expected.includes("unauthorized");
+  return needsSession && isError(reply, "no_context", "schema_unavailable")
+    ? new NoSession(reply, violation)
+    : violation;
+}
+
+/** JSON with the keys in order, since their order means nothing. */
+function canonical(value: unknown): string | undefined {
+  const sorted = (object: object) => Object.fromEntries(Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return JSON.stringify(value, (_, inner) =>
+    inner instanceof Object && !Array.isArray(inner) ? sorted(inner) : inner,
+  );
 }
 
 /** Shows two values from just before the place where they part, which a long value would otherwise hide. */
 function contrast(actual: unknown, expected: unknown): Evidence {
-  const [left = "nothing", right = "nothing"] = [actual, expected].map((value) => JSON.stringify(value));
+  const [left = "nothing", right = "nothing"] = [actual, expected].map(canonical);
   let same = 0;
   while (same < left.length && left[same] === right[same]) same++;
-  if (same < 200) return { actual: show(actual), expected: show(expected) };
+  if (same < 200) return { actual: clip(left, 300), expected: clip(right, 300) };
   const excerpt = (text: string) => `(from character ${same - 40}) …${text.slice(same - 40, same + 160)}`;
   return { actual: excerpt(left), expected: excerpt(right) };
 }

@@ -1,8 +1,8 @@
 import { Violation } from "../../runner/outcomes.ts";
 import { orError, stopwatch } from "../../runner/waiting.ts";
 import { Reply } from "../wire/reply.ts";
-import { Call, type CallFields } from "./calls.ts";
-import { expectOk, expectThat, unexpected } from "./expect.ts";
+import { Call, type CallFields, conflicting } from "./calls.ts";
+import { expectError, expectOk, expectThat, unexpected } from "./expect.ts";
 import type { Sidecar } from "./sidecar.ts";
 import { type Stage, Tally } from "./tally.ts";
 
@@ -34,10 +34,12 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
     () => tally.read(),
     (now) => now[stage] > 0 || call.outcome !== undefined,
   );
-  if (call.outcome)
-    throw call.outcome instanceof Reply ? unexpected(call.outcome, "a call still in flight") : call.outcome;
+  const reliesOn = stage === "authorized" ? ["gateway.asked-first"] : ["concurrency.side-by-side"];
+  if (call.outcome instanceof Reply) throw unexpected(call.outcome, "a call still in flight", reliesOn);
+  if (call.outcome) throw call.outcome;
   expectThat(counts[stage] > 0, `According to conformance-log, the call was never ${stage}.`, {
     cause: `never ${stage}`,
+    reliesOn,
   });
   return { call, tally };
 }
@@ -48,11 +50,15 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
  */
 export async function inWindow(s: Sidecar, story: (ms: number) => Promise<unknown>): Promise<void> {
   const shortMs = Math.round(120 + 6 * s.run.roundTripMs);
-  const elapsed = stopwatch();
-  const outcome = await orError(Violation, story(shortMs));
-  if (!(outcome instanceof Violation)) return;
-  if (elapsed() < shortMs * 0.75) throw outcome;
-  await story(Math.max(2000, Math.round(s.timeoutMs * 0.4), 2 * shortMs));
+  const amplyMs = s.attempt.number * Math.max(2000, Math.round(s.timeoutMs * 0.4), 2 * shortMs);
+  for (const ms of [shortMs, amplyMs]) {
+    const elapsed = stopwatch();
+    const outcome = await orError(Violation, story(ms));
+    if (!(outcome instanceof Violation)) return;
+    if (elapsed() < ms * 0.5) throw outcome;
+    outcome.evidence.allowedMs ??= ms / 2;
+    if (ms === amplyMs) throw outcome;
+  }
 }
 
 /** A call whose client has left, once its tool has ended: on abort or, where there is none, by itself. */
@@ -61,6 +67,11 @@ export async function abandoned(s: Sidecar, ms: number): Promise<Call> {
   call.drop();
   await tally.toolEnded(ms + s.timeoutMs);
   return call;
+}
+
+/** A second call under an id that is in flight must be refused. */
+export async function expectConflict(s: Sidecar, invokeId: string, key?: string): Promise<void> {
+  expectError(await conflicting(s, "echo", { text: "second", key }, invokeId), "invoke_conflict");
 }
 
 /** The reply must have come before whatever takes `ms` was over. */

@@ -1,10 +1,17 @@
 import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
 import { Violation } from "../../runner/outcomes.ts";
 import { eachAtOnce, orError } from "../../runner/waiting.ts";
 import { type Launch, type Launcher, StartFailure } from "../launcher.ts";
+import type { WireOptions } from "../wire/wire.ts";
 import { hasFixtures } from "./calls.ts";
-import { resuming, settle } from "./events.ts";
-import { running } from "./in-flight.ts";
+import { CONVERSATION_EVENTS } from "./conversation.ts";
+import { fromNow, settle } from "./events.ts";
+import { backUp } from "./flood.ts";
+import { held, running } from "./in-flight.ts";
+import { halfSend } from "./raw.ts";
+import { EVENTS, HEALTH } from "./routes.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
 export function launcherOf(s: Sidecar): Launcher {
@@ -19,8 +26,16 @@ export async function started(starting: Promise<Launch>): Promise<Launch> {
   return launch;
 }
 
-export function reach(s: Sidecar, { origin, token }: Launch): Sidecar {
-  return s.at(origin, token);
+/** The same check's view of a sidecar that has been started anew. */
+export function reach(s: Sidecar, { origin, token }: Launch, options?: Partial<WireOptions>): Sidecar {
+  return s.with({ origin, credential: { ...s.options.credential, token }, ...options });
+}
+
+/** Clears the way for a start, and gives the text of a file that the last sidecar could have left. */
+export async function stopAndClear(launcher: Launcher): Promise<string> {
+  await launcher.clear();
+  await mkdir(dirname(launcher.path), { recursive: true, mode: 0o700 });
+  return launcher.launches.at(-1)?.discovery.text ?? "";
 }
 
 /** How long a graceful stop may take. */
@@ -41,26 +56,40 @@ export function fileStays(s: Sidecar): Promise<boolean> {
   );
 }
 
-/** One SIGTERM with two streams open and a call running, and what came of it. */
-export const gracefulStop = oncePerRun(async (s) => {
-  const launcher = launcherOf(s);
-  const launch = await started(launcher.running());
-  const sidecar = reach(s, launch);
-  const streams = [await sidecar.stream(), await sidecar.stream(resuming(0n))];
+/** Opens one of every kind of thing that a stop may wait for. */
+async function openEverything(s: Sidecar) {
+  if (hasFixtures(s, "emit") && s.run.standingOf("events.stalled-reader") !== "broken") await backUp(s);
+  const resumed = { ...EVENTS, headers: { "last-event-id": "0" }, ...fromNow(s) };
+  const requests = [EVENTS, resumed, ...(s.run.hasConversation ? [CONVERSATION_EVENTS] : [])];
+  const streams = await Promise.all(requests.map((request) => s.stream(request, { light: true })));
   // With no replay under way, the outcome does not depend on what earlier checks left in the log.
   await eachAtOnce(streams, (stream) => settle(s, stream));
-  const call = hasFixtures(s, "wait", "log") ? (await running(sidecar, { ms: 4 * graceMs(s) })).call : undefined;
-  await sidecar.get("/health");
+  const ms = 4 * graceMs(s);
+  // How these calls begin is for other checks to judge.
+  const inFlight = await Promise.all([
+    hasFixtures(s, "wait", "log") && orError(Violation, running(s, { ms })),
+    hasFixtures(s, "held", "log") && orError(Violation, held(s, ms)),
+  ]);
+  await s.raw("");
+  await halfSend(s);
+  await s.send(HEALTH, s.connections.fresh());
+  const [executing, authorizing] = inFlight.map((one) => (one && "call" in one ? one.call : undefined));
+  return { streams, calls: { "a running call": executing, "a call in authorization": authorizing } };
+}
+
+/** One SIGTERM with every kind of thing open, and what came of it. */
+export const gracefulStop = oncePerRun(async (s) => {
+  const launcher = launcherOf(s);
+  // A sidecar that an earlier check has worn out would not let everything be opened.
+  const worn = ["events.frees-streams", "http.stays-up"].some((id) => s.run.standingOf(id) === "broken");
+  const launch = await started(worn ? launcher.restart() : launcher.running());
+  const { streams, calls } = await openEverything(reach(s, launch, { refusalsMs: 200 }));
   const exited = await terminate(s, launch);
+  const allEnded = () =>
+    streams.every(({ ended }) => ended) && Object.values(calls).every((call) => !call || call.outcome);
   // What the process wrote before it went may still be on its way.
-  await s.poll(() => streams.every(({ ended }) => ended) && (!call || !!call.outcome), Boolean, exited ? 1000 : 0);
+  await s.poll(allEnded, Boolean, exited ? 1000 : 0);
   const fileLeft = await fileStays(s);
-  return {
-    launch,
-    streams,
-    openStream: streams.find(({ ended }) => !ended),
-    callOutcome: call?.outcome,
-    exited,
-    fileLeft,
-  };
+  const callOutcomes = Object.entries(calls).flatMap(([what, call]) => (call ? { what, outcome: call.outcome } : []));
+  return { launch, streams, openStream: streams.find(({ ended }) => !ended), callOutcomes, exited, fileLeft };
 });

@@ -1,6 +1,7 @@
 import type { ErrorCode } from "../../../specs/protocol/constants.ts";
 import { nearMisses } from "../../runner/secrets.ts";
-import type { Carrier, Request } from "../wire/request.ts";
+import type { Request } from "../wire/request.ts";
+import type { Carrier } from "../wire/spelling.ts";
 import { unique } from "./sidecar.ts";
 
 /** A tool that no sidecar has. It lets `core` use the call route without naming a real one. */
@@ -30,6 +31,11 @@ export const NOTHING_THERE = new Map<Request, ErrorCode>([
   [CANCEL_NOTHING, "not_found"],
   [CALL_NOTHING, "not_invocable"],
 ]);
+
+/** Paths that an HTTP library may refuse or redirect by itself. */
+export function odd(method: string, path: string): Request {
+  return { method, path, odd: true, ...(method === "POST" && { json: {} }) };
+}
 
 export const CARRIERS: Record<Carrier, string> = { header: "the header", query: "the query", body: "the body" };
 

@@ -1,15 +1,16 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
+import type { Attempt } from "../../runner/attempt.ts";
+import type { Traced } from "../../runner/outcomes.ts";
 import { stopwatch } from "../../runner/waiting.ts";
 import type { Discovery } from "../discovery-file.ts";
 import type { Launcher } from "../launcher.ts";
-import { Wire, type WireOptions } from "../wire/wire.ts";
-
-/** A call that the user has declared safe. */
-export interface Probe {
-  tool: string;
-  args: Record<string, unknown>;
-}
+import type { Probe } from "../run/options.ts";
+import { EventStream } from "../wire/event-stream.ts";
+import type { Request } from "../wire/request.ts";
+import type { Spelling } from "../wire/spelling.ts";
+import { type Reading, Wire, type WireOptions } from "../wire/wire.ts";
+import { unexpected } from "./expect.ts";
 
 /** What the checks of one run share. */
 export interface RunContext {
@@ -18,24 +19,49 @@ export interface RunContext {
   heartbeatMs: number | undefined;
   /** How long `GET /health` takes at best. */
   roundTripMs: number;
-  /** The names in `GET /tools`, or `undefined` if it could not be read. */
-  listedTools: ReadonlySet<string> | undefined;
+  /** Each name in `GET /tools` and whether it is callable, or `undefined` if the list could not be read. */
+  listedTools: ReadonlyMap<string, boolean> | undefined;
+  hasConversation: boolean;
   probe: Probe | undefined;
   discovery: Discovery | undefined;
   launcher: Launcher | undefined;
   /** The ids of the checks that this run will carry out. */
   planned: ReadonlySet<string>;
+  /** Whether a check has ended and passed, or a requirement has been seen broken. */
+  standingOf(id: string): "passed" | "broken" | undefined;
+  /** The greatest id that any stream has carried. */
+  newestId(): bigint | undefined;
 }
 
-/** The sidecar as one check sees it. Whatever the check opens through it is closed when the check ends. */
+/** What one try of a check has been through. It helps to tell whose fault a failure is. */
+export interface Trail {
+  streams: EventStream[];
+  /** The id from which a replay was last expected to be whole. */
+  replayedFrom?: bigint;
+  /** Whether a call had to wait for a slot or an id. */
+  waitedForRoom?: boolean;
+}
+
+const STREAMS_OPEN = ["events.opens", "events.frees-streams"];
+
+/** The sidecar as one try of one check sees it. Whatever is opened through it is closed by `finish`. */
 export class Sidecar extends Wire {
-  private readonly cleanUps: (() => Promise<unknown>)[] = [];
+  private readonly cleanUps: ((s: Sidecar) => Promise<unknown>)[] = [];
+  private readonly given: WireOptions;
+  private child: Sidecar | undefined;
 
   constructor(
     options: WireOptions,
     readonly run: RunContext,
+    readonly attempt: Pick<Attempt, "number" | "signal" | "stallMs">,
+    readonly trail: Trail = { streams: [] },
   ) {
-    super(options);
+    const onRequest = (request: Request) => {
+      attempt.signal.throwIfAborted();
+      options.onRequest?.(request);
+    };
+    super({ ...options, onRequest });
+    this.given = options;
   }
 
   get token(): string {
@@ -46,15 +72,33 @@ export class Sidecar extends Wire {
     return this.options.timeoutMs;
   }
 
-  /** The same check's view of a sidecar that has been started anew. */
-  at(origin: string, token: string): Sidecar {
-    const other = new Sidecar({ ...this.options, origin, credential: { ...this.options.credential, token } }, this.run);
-    this.signal.addEventListener("abort", () => other.close());
-    return other;
+  /** The newest exchange, which a report shows when a violation names none. */
+  get lastExchange(): Traced | undefined {
+    return this.child?.lastExchange ?? this.last;
+  }
+
+  /** The same check's view with other options. It is finished with this one, at the latest. */
+  with(options: Partial<WireOptions>): Sidecar {
+    const child = new Sidecar({ ...this.given, ...options }, this.run, this.attempt, this.trail);
+    this.afterwards(() => child.finish());
+    this.child = child;
+    return child;
+  }
+
+  spelled(spelling: Spelling): Sidecar {
+    return this.with({ spelling });
+  }
+
+  /** Opens a stream, which must not be refused. */
+  async stream(request?: Partial<Request>, reading?: Reading): Promise<EventStream> {
+    const opened = await this.open(request, reading);
+    if (!(opened instanceof EventStream)) throw unexpected(opened, "200 text/event-stream", STREAMS_OPEN);
+    this.trail.streams.push(opened);
+    return opened;
   }
 
   pause(ms: number): Promise<void> {
-    return setTimeout(ms, undefined, { signal: this.signal });
+    return setTimeout(ms, undefined, { signal: this.attempt.signal });
   }
 
   /** Repeats `attempt` until its outcome is `done` or `ms` have passed, and gives the last outcome. */
@@ -68,21 +112,18 @@ export class Sidecar extends Wire {
     }
   }
 
-  /** Runs when the check has ended, however it ended. */
-  afterwards(cleanUp: () => Promise<unknown>): void {
+  /** Runs when the check has ended or been interrupted. It is given a view that still works then. */
+  afterwards(cleanUp: (s: Sidecar) => Promise<unknown>): void {
     this.cleanUps.push(cleanUp);
   }
 
   async finish(): Promise<void> {
-    for (const cleanUp of this.cleanUps.splice(0)) {
-      // A sidecar that does not answer one will not answer the rest.
-      if (
-        !(await cleanUp().then(
-          () => true,
-          () => false,
-        ))
-      )
-        break;
+    const cleanUps = this.cleanUps.splice(0);
+    if (cleanUps.length > 0) {
+      const attempt = { ...this.attempt, signal: new AbortController().signal };
+      const tidying = new Sidecar({ ...this.given, spelling: [] }, this.run, attempt);
+      await Promise.allSettled(cleanUps.map((cleanUp) => cleanUp(tidying)));
+      tidying.close();
     }
     this.close();
   }
@@ -93,14 +134,27 @@ export function unique(prefix: string): string {
   return `${prefix}-${randomBytes(6).toString("hex")}`;
 }
 
-/** Makes an observation that several checks of one run judge. The first to ask carries it out. */
+/** Bytes that depend on the run's seed and on what they are for, and on nothing else. */
+export function seeded({ seed }: Pick<RunContext, "seed">, purpose: string): Buffer {
+  return createHash("sha256").update(`${seed} ${purpose}`).digest();
+}
+
+/**
+ * Makes an observation that several checks of one run judge. The first to ask carries it out, spelled plainly. Checks
+ * that are tried again share a new one.
+ */
 export function oncePerRun<T>(observe: (s: Sidecar) => Promise<T>): (s: Sidecar) => Promise<T> {
-  const observations = new WeakMap<RunContext, Promise<T>>();
+  const observations = new WeakMap<RunContext, (Promise<T> | undefined)[]>();
   return (s) => {
-    const observation = observations.get(s.run) ?? observe(s);
-    observations.set(s.run, observation);
+    const { number } = s.attempt;
+    const byTry = observations.get(s.run) ?? [];
+    observations.set(s.run, byTry);
+    const observation = byTry[number] ?? observe(s.options.spelling?.length ? s.spelled([]) : s);
+    byTry[number] = observation;
     // A failed one is not kept, so that one mishap does not fail every later check.
-    observation.catch(() => observations.delete(s.run));
+    observation.catch(() => {
+      byTry[number] = undefined;
+    });
     return observation;
   };
 }

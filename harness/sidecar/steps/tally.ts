@@ -1,5 +1,5 @@
 import { show, Violation } from "../../runner/outcomes.ts";
-import { fieldsOf } from "../wire/json.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import type { Reply } from "../wire/reply.ts";
 import { call } from "./calls.ts";
 import { expectFields } from "./expect.ts";

@@ -4,7 +4,7 @@ import { unescape as unescapeUri } from "node:querystring";
 import { createContext, Script } from "node:vm";
 import type { Ajv } from "ajv";
 import { show } from "../../runner/outcomes.ts";
-import { fieldsOf } from "../wire/json.ts";
+import { fieldsOf } from "../../text/fields.ts";
 
 const PATTERN_LIMIT_MS = 250;
 const require = createRequire(import.meta.url);

@@ -1,25 +1,36 @@
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
-import { within } from "../../runner/waiting.ts";
+import { setTimeout as pause } from "node:timers/promises";
+import { stopwatch, within } from "../../runner/waiting.ts";
+
+/** What Windows and macOS answer when the listen queue is full, and every system when nothing listens. */
+const REFUSALS = ["ECONNREFUSED", "ECONNRESET"];
 
 /**
  * Opens a TCP connection, or tries until the signal aborts. A server with a short listen queue (Python's default is 5)
- * drops connections that come in a burst, and TCP would wait a second before it tried again.
+ * cannot take connections that come in a burst. Linux drops them, and TCP would wait a second before it tried again.
+ * Other systems refuse them, so a refusal is final only after `refusalsMs`.
  */
-export async function connectTo(origin: string, signal: AbortSignal): Promise<Socket> {
+export async function connectTo(origin: string, signal: AbortSignal, refusalsMs: number): Promise<Socket> {
   const { hostname, port } = new URL(origin);
-  for (let patienceMs = 50; ; patienceMs *= 2) {
+  const elapsed = stopwatch();
+  for (let patienceMs = 50; ; patienceMs = Math.min(patienceMs * 2, 2000)) {
     signal.throwIfAborted();
     const socket = connect({ host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || 80), noDelay: true });
     socket.on("error", () => {});
-    if (await within(Math.min(patienceMs, 2000), once(socket, "connect"))) return socket;
+    try {
+      if (await within(patienceMs, once(socket, "connect"))) return socket;
+    } catch (error) {
+      if (!REFUSALS.includes(Object(error).code) || elapsed() >= refusalsMs) throw error;
+      await pause(Math.min(patienceMs / 5, 50) * (0.5 + Math.random()));
+    }
     socket.destroy();
   }
 }
 
 /** Whether anything accepts connections there. */
-export async function accepts(origin: string, timeoutMs: number): Promise<boolean> {
-  const socket = await connectTo(origin, AbortSignal.timeout(timeoutMs)).catch(() => undefined);
+export async function accepts(origin: string, timeoutMs: number, refusalsMs = 0): Promise<boolean> {
+  const socket = await connectTo(origin, AbortSignal.timeout(timeoutMs), refusalsMs).catch(() => undefined);
   socket?.destroy();
   return socket !== undefined;
 }

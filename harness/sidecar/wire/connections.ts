@@ -3,7 +3,7 @@ import { Client } from "undici";
 import { connectTo } from "./connect.ts";
 
 /** One for all, since making an error for every connection costs more than the request did. */
-export const CLOSED = new Error("the connection was closed");
+const CLOSED = new Error("the connection was closed");
 
 /** The connections of one check. They all end when the signal aborts. */
 export class Connections {
@@ -13,6 +13,7 @@ export class Connections {
   constructor(
     private readonly origin: string,
     private readonly signal: AbortSignal,
+    private readonly refusalsMs: number,
   ) {
     signal.addEventListener("abort", () => {
       for (const connection of this.open) this.end(connection);
@@ -25,7 +26,7 @@ export class Connections {
       headersTimeout: 0,
       bodyTimeout: 0,
       connect: (_options, done) => {
-        connectTo(this.origin, this.signal).then(
+        connectTo(this.origin, this.signal, this.refusalsMs).then(
           (socket) => done(null, socket),
           (error) => done(error, null),
         );
@@ -36,7 +37,7 @@ export class Connections {
   }
 
   async socket(timeoutMs: number): Promise<Socket> {
-    const socket = await connectTo(this.origin, AbortSignal.timeout(timeoutMs));
+    const socket = await connectTo(this.origin, AbortSignal.timeout(timeoutMs), this.refusalsMs);
     this.open.add(socket);
     if (this.signal.aborted) this.end(socket);
     return socket;

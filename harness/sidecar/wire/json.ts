@@ -1,12 +1,18 @@
 import { messageOf } from "../../../specs/user-error.ts";
 import { MAX_JSON_DEPTH, MAX_JSON_VALUES } from "./limits.ts";
 
-export type Parsed = { value: unknown; problem?: undefined } | { value?: undefined; problem: string };
+export interface Parsed {
+  value?: unknown;
+  /** What keeps the text from being JSON. */
+  problem?: string;
+  /** Which of our limits keeps us from reading it. It may well be JSON. */
+  excess?: string;
+}
 
 export function parseJson(text: string): Parsed {
   if (text === "") return { problem: "is empty" };
-  const problem = text.length > MAX_JSON_DEPTH && excess(text);
-  if (problem) return { problem };
+  const tooMuch = text.length > MAX_JSON_DEPTH && measure(text);
+  if (tooMuch) return tooMuch;
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
@@ -14,21 +20,17 @@ export function parseJson(text: string): Parsed {
   }
 }
 
-/** The fields of a value that may not be an object. */
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
-}
-
 /** What makes a text too much to parse safely, if anything does. */
-function excess(text: string): string | undefined {
+function measure(text: string): Parsed | undefined {
   let [depth, values] = [0, 0];
   const marks = /["[\]{},]/g;
   while (marks.test(text)) {
     const mark = text[marks.lastIndex - 1];
     if (mark === '"') marks.lastIndex = endOfString(text, marks.lastIndex);
     else if (mark === "]" || mark === "}") depth--;
-    else if (mark !== "," && ++depth > MAX_JSON_DEPTH) return `is nested more than ${MAX_JSON_DEPTH} levels deep`;
-    else if (++values > MAX_JSON_VALUES) return `has more than ${MAX_JSON_VALUES} values`;
+    else if (mark !== "," && ++depth > MAX_JSON_DEPTH)
+      return { problem: `is nested more than ${MAX_JSON_DEPTH} levels deep` };
+    else if (++values > MAX_JSON_VALUES) return { excess: `has more than ${MAX_JSON_VALUES} values` };
   }
 }
 

@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import type { Exchange } from "../../../specs/report.ts";
 import { clip, type Traced } from "../../runner/outcomes.ts";
-import { fieldsOf, type Parsed, parseJson } from "./json.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import { type Parsed, parseJson } from "./json.ts";
+import { beyondLimit, MAX_REPLY_BYTES, MIB } from "./limits.ts";
 import { httpText, type Outgoing } from "./request.ts";
 
 export type Headers = Record<string, string | string[] | undefined>;
@@ -18,11 +20,12 @@ export class Reply implements Traced {
     readonly request: Outgoing,
     readonly status: number,
     readonly headers: Headers,
-    body: Buffer,
+    /** Left out, it was too large to keep. */
+    body: Buffer | undefined,
   ) {
-    this.text = body.toString("utf8");
-    this.validUtf8 = isUtf8(body);
-    this.json = parseJson(this.text.replace(/^\uFEFF/, ""));
+    this.text = body?.toString("utf8") ?? "";
+    this.validUtf8 = !body || isUtf8(body);
+    this.json = body ? parseJson(this.text.replace(/^\uFEFF/, "")) : { excess: `is over ${MAX_REPLY_BYTES / MIB} MiB` };
   }
 
   get succeeded(): boolean {
@@ -33,7 +36,9 @@ export class Reply implements Traced {
     return fieldsOf(this.json.value);
   }
 
+  /** A check that asks for a result which we could not hold is not run. */
   get result(): unknown {
+    if (this.json.excess) throw beyondLimit(`The reply to ${this.request.route} ${this.json.excess}`);
     return this.envelope.result;
   }
 
@@ -45,6 +50,11 @@ export class Reply implements Traced {
   get summary(): string {
     if (typeof this.code === "string") return `${this.status} ${clip(this.code, 60)}`;
     return this.succeeded ? String(this.status) : `${this.status} with no code`;
+  }
+
+  /** Its route and status, as a baseline names them. */
+  get scope(): string {
+    return `${this.request.pattern} ${this.status}`;
   }
 
   get mediaType(): string {

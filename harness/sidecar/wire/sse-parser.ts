@@ -3,6 +3,8 @@ export interface SseFrame {
   name: string | undefined;
   id: string | undefined;
   data: string;
+  /** Present if the event was over the reader's limit, so that not all of its data was kept. */
+  cut?: true;
 }
 
 export interface SseHandlers {
@@ -21,12 +23,13 @@ export class SseParser {
   private id: string | undefined;
   private data: string | undefined;
 
-  constructor(private readonly handlers: SseHandlers) {}
+  /** How many characters the event that has not ended yet has taken. */
+  eventSize = 0;
 
-  /** How many characters wait for the end of their line or event. */
-  get buffered(): number {
-    return this.line.length + (this.data?.length ?? 0);
-  }
+  constructor(
+    private readonly handlers: SseHandlers,
+    private readonly maxEventSize = Number.POSITIVE_INFINITY,
+  ) {}
 
   /** Whether an event has begun and not ended. */
   get insideEvent(): boolean {
@@ -37,14 +40,21 @@ export class SseParser {
     if (text === "") return;
     const fresh = this.afterCarriageReturn && text.startsWith("\n") ? text.slice(1) : text;
     this.afterCarriageReturn = text.endsWith("\r");
-    const pieces = fresh.replace(/\r\n?/g, "\n").split("\n");
+    const pieces = (fresh.includes("\r") ? fresh.replace(/\r\n?/g, "\n") : fresh).split("\n");
     const rest = pieces.pop() ?? "";
     for (const piece of pieces) {
-      const line = this.line + piece;
+      const line = this.line + this.kept(piece);
       this.line = "";
       this.readLine(line);
     }
-    this.line += rest;
+    this.line += this.kept(rest);
+  }
+
+  /** Past the limit, only enough of each line is kept to tell what kind of line it is. */
+  private kept(piece: string): string {
+    if (!(this.line || piece).startsWith(":")) this.eventSize += piece.length;
+    const tooLong = this.eventSize > this.maxEventSize || this.line.length > this.maxEventSize;
+    return tooLong ? piece.slice(0, Math.max(0, 200 - this.line.length)) : piece;
   }
 
   private readLine(line: string): void {
@@ -54,13 +64,16 @@ export class SseParser {
     if (line === "") this.dispatch();
     else if (colon === 0) this.handlers.onComment?.();
     else if (field === "event") this.name = value || undefined;
+    else if (field === "data" && this.eventSize > this.maxEventSize) this.data = "";
     else if (field === "data") this.data = this.data === undefined ? value : `${this.data}\n${value}`;
     else if (field === "id" && !value.includes("\0")) this.id = value;
   }
 
   private dispatch(): void {
     const { name, id, data } = this;
+    const cut = this.eventSize > this.maxEventSize;
     this.name = this.id = this.data = undefined;
-    if (data !== undefined) this.handlers.onFrame({ name, id, data });
+    this.eventSize = 0;
+    if (data !== undefined) this.handlers.onFrame({ name, id, data, ...(cut && { cut }) });
   }
 }

@@ -2,13 +2,14 @@ import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import type { Client, Dispatcher } from "undici";
 import { messageOf } from "../../../specs/user-error.ts";
-import { NoReply, type Traced, Violation } from "../../runner/outcomes.ts";
+import { type Evidence, NoReply, type Traced } from "../../runner/outcomes.ts";
 import { within } from "../../runner/waiting.ts";
 import { Connections } from "./connections.ts";
-import { EventStream, type StreamOptions } from "./event-stream.ts";
-import { MAX_REPLY_BYTES, MIB } from "./limits.ts";
+import { EventStream, type Source, type StreamOptions } from "./event-stream.ts";
+import { ENDLESS_BYTES, MAX_REPLY_BYTES, MIB } from "./limits.ts";
 import { Reply } from "./reply.ts";
 import { type Credential, Outgoing, type Request } from "./request.ts";
+import { type Spelling, type Style, styleOf } from "./spelling.ts";
 
 const STREAM_PATHS = ["/events", "/conversation/events"];
 
@@ -18,10 +19,19 @@ export interface WireOptions {
   timeoutMs: number;
   /** Whether a request may use the connection of an earlier one. */
   keepAlive?: boolean;
+  spelling?: Spelling;
+  /** How long connections may be refused before the sidecar counts as gone. By default, half the time-out. */
+  refusalsMs?: number;
   /** May throw, to keep a request from being sent. */
   onRequest?(request: Request): void;
   onReply?(reply: Reply, token: string): void;
   onEvent?: StreamOptions["onEvent"];
+}
+
+/** How a stream is read. */
+export interface Reading extends Pick<StreamOptions, "light"> {
+  /** Given, the stream resumes whenever the sidecar ends it, and tells from which id. */
+  onResume?(id: string): void;
 }
 
 /** A request that has been sent. Its time-out starts only when its reply is asked for. */
@@ -35,14 +45,16 @@ export interface Pending {
 
 /** Talks to a sidecar, and ends all its connections on `close`. */
 export class Wire {
-  /** The newest exchange, which a report shows when a violation names none. */
+  /** The newest exchange. */
   last: Traced | undefined;
   private readonly closing = new AbortController();
   readonly connections: Connections;
+  private readonly style: Style;
 
   constructor(readonly options: WireOptions) {
     setMaxListeners(0, this.signal);
-    this.connections = new Connections(options.origin, this.signal);
+    this.connections = new Connections(options.origin, this.signal, options.refusalsMs ?? options.timeoutMs / 2);
+    this.style = styleOf(options.spelling ?? []);
   }
 
   get signal(): AbortSignal {
@@ -90,56 +102,50 @@ export class Wire {
       })
       .catch((error) => {
         drop();
-        return this.noReply(outgoing, `got no whole reply: ${messageOf(error)}`);
+        // A refusal that is followed by a close can be lost while a body is still being written.
+        return this.noReply(outgoing, `got no whole reply: ${messageOf(error)}`, { tentative: outgoing.chunked });
       });
     const reply = async () => {
       const ms = this.options.timeoutMs;
       const outcome = await within(ms, settled);
       if (outcome instanceof Reply) return outcome;
-      throw outcome ?? this.noReply(outgoing, `got ${begun ? "a reply that did not end" : "no reply"} within ${ms} ms`);
+      const what = `got ${begun ? "a reply that did not end" : "no reply"} within ${ms} ms`;
+      throw outcome ?? this.noReply(outgoing, what, { allowedMs: ms });
     };
     return { request: outgoing, settled, reply, drop };
   }
 
-  /** Opens a stream and resolves once its headers are here. */
-  async stream(request: Partial<Request> = {}, { namesOnly = false } = {}): Promise<EventStream> {
-    const headers = { accept: "text/event-stream", ...request.headers };
-    const outgoing = this.prepare({ method: "GET", path: "/events", ...request, headers });
-    const client = this.connections.fresh();
+  /** Asks for a stream and resolves once its headers are here, or with the reply that refuses it. */
+  async open(request: Partial<Request> = {}, { light, onResume }: Reading = {}): Promise<EventStream | Reply> {
+    const source = await this.connect(request);
+    if (source.head.status !== 200) return source.head;
+    const resume = async (id: string) => {
+      onResume?.(id);
+      const headers = { ...request.headers, "last-event-id": id };
+      const next = await this.connect({ ...request, headers }).catch(() => undefined);
+      return next?.head.status === 200 ? next : undefined;
+    };
     const { timeoutMs, onEvent } = this.options;
-    const opening = this.dispatch(client, outgoing).then(async (response) => {
-      const head = await this.read(outgoing, response);
-      if (head.status !== 200) return head;
-      return new EventStream(head, response.body, () => this.connections.end(client), {
-        timeoutMs,
-        onEvent,
-        namesOnly,
-      });
-    });
-    const opened = await within(timeoutMs, opening).catch((error) => {
-      throw this.noReply(outgoing, `got no reply: ${messageOf(error)}`);
-    });
-    if (!opened) throw this.noReply(outgoing, `got no headers within ${timeoutMs} ms`);
-    this.last = opened;
-    if (opened instanceof EventStream) return opened;
-    throw new Violation(`${outgoing.label} answered ${opened.summary}.`, {
-      expected: "200 text/event-stream",
-      actual: opened.summary,
-      shown: [opened],
-      cause: `${outgoing.label} ${opened.summary}`,
-    });
+    const stream = new EventStream(source, { timeoutMs, onEvent, light, resume: onResume && resume });
+    this.signal.addEventListener("abort", () => stream.close());
+    this.last = stream;
+    return stream;
   }
 
-  /** Writes the start of a request by hand, for framing that no HTTP client would produce. */
-  async raw(request: Request, cut: (whole: string) => string = (whole) => whole): Promise<Socket> {
-    const { method, path, headers, text = "", ...outgoing } = this.prepare(request);
-    const { origin, timeoutMs } = this.options;
-    const socket = await this.connections.socket(timeoutMs).catch((error) => {
-      throw new NoReply(`${outgoing.label} could not connect: ${messageOf(error)}.`);
+  /** All of a request as text, with the names of `host` and `content-length` spelled too, which undici will not do. */
+  written(request: Request): string {
+    const headers = { host: new URL(this.options.origin).host, ...request.headers };
+    const outgoing = this.prepare({ ...request, headers, chunked: false });
+    const lines = Object.entries(outgoing.headers).map((header) => header.join(": "));
+    return [`${outgoing.method} ${outgoing.path} HTTP/1.1`, ...lines, "", outgoing.text ?? ""].join("\r\n");
+  }
+
+  /** Opens a connection and writes to it by hand, for framing that no HTTP client would produce. */
+  async raw(text: string): Promise<Socket> {
+    const socket = await this.connections.socket(this.options.timeoutMs).catch((error) => {
+      throw new NoReply(`A connection could not be made: ${messageOf(error)}.`);
     });
-    const lines = Object.entries({ host: new URL(origin).host, ...headers }).map((header) => header.join(": "));
-    const whole = [`${method} ${path} HTTP/1.1`, ...lines, "", text].join("\r\n");
-    await new Promise((written) => socket.write(cut(whole), written));
+    if (text) await new Promise((written) => socket.write(text, written));
     return socket;
   }
 
@@ -150,12 +156,31 @@ export class Wire {
   private prepare(request: Request): Outgoing {
     this.signal.throwIfAborted();
     this.options.onRequest?.(request);
-    return new Outgoing(request, this.options.credential);
+    return new Outgoing(request, this.options.credential, this.style);
+  }
+
+  private async connect(request: Partial<Request>): Promise<Source> {
+    const headers = { accept: "text/event-stream", ...request.headers };
+    const outgoing = this.prepare({ method: "GET", path: "/events", ...request, headers });
+    const client = this.connections.fresh();
+    const { timeoutMs } = this.options;
+    const opening = this.dispatch(client, outgoing).then(async (response) => ({
+      head: await this.read(outgoing, response),
+      body: response.body,
+      close: () => this.connections.end(client),
+    }));
+    const source = await within(timeoutMs, opening).catch((error) => {
+      throw this.noReply(outgoing, `got no reply: ${messageOf(error)}`, { reliesOn: ["events.frees-streams"] });
+    });
+    if (source) return source;
+    const reliesOn = ["events.headers-at-once", "events.frees-streams"];
+    throw this.noReply(outgoing, `got no headers within ${timeoutMs} ms`, { allowedMs: timeoutMs, reliesOn });
   }
 
   private async dispatch(client: Client, outgoing: Outgoing): Promise<Dispatcher.ResponseData> {
     const { method, path, headers } = outgoing;
-    const response = await client.request({ method, path, headers, body: outgoing.body() });
+    // undici takes an iterable too, though its types leave that out.
+    const response = await client.request({ method, path, headers, body: outgoing.body() as string });
     response.body.on("error", () => {});
     return response;
   }
@@ -167,17 +192,18 @@ export class Wire {
     let size = 0;
     for await (const chunk of isStream ? [] : body) {
       size += chunk.length;
-      if (size > MAX_REPLY_BYTES) throw new Error(`its body went on past ${MAX_REPLY_BYTES / MIB} MiB`);
-      chunks.push(chunk);
+      if (size > ENDLESS_BYTES) throw new Error(`its body went on past ${ENDLESS_BYTES / MIB} MiB`);
+      if (size <= MAX_REPLY_BYTES) chunks.push(chunk);
     }
-    const reply = new Reply(outgoing, statusCode, headers, Buffer.concat(chunks));
+    const reply = new Reply(outgoing, statusCode, headers, size > MAX_REPLY_BYTES ? undefined : Buffer.concat(chunks));
     this.last = reply;
     if (!isStream) this.options.onReply?.(reply, String(this.options.credential.token));
     return reply;
   }
 
-  private noReply(outgoing: Outgoing, what: string): NoReply {
+  private noReply(outgoing: Outgoing, what: string, evidence?: Evidence): NoReply {
     const exchange = () => ({ request: String(outgoing), response: `(${what})` });
-    return new NoReply(`${outgoing.label} ${what}.`, { shown: [{ exchange }], cause: `${outgoing.label} ${what}` });
+    const [cause, scope] = [`${outgoing.label} ${what}`, `${outgoing.pattern} with no reply`];
+    return new NoReply(`${cause}.`, { shown: [{ exchange }], cause, scope, ...evidence });
   }
 }

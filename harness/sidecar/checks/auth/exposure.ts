@@ -1,0 +1,133 @@
+import { NoReply, NotRun, show, Violation } from "../../../runner/outcomes.ts";
+import { orError } from "../../../runner/waiting.ts";
+import { listenersOn } from "../../listeners.ts";
+import { expectThat, unexpected } from "../../steps/expect.ts";
+import { launcherOf, reach, started } from "../../steps/lifecycle.ts";
+import {
+  CALL_NOTHING,
+  CANCEL_NOTHING,
+  carriersOf,
+  EVENTS,
+  HEALTH,
+  withNoToken,
+  withToken,
+} from "../../steps/routes.ts";
+import type { Sidecar } from "../../steps/sidecar.ts";
+import { isLoopback } from "../../target.ts";
+import { accepts } from "../../wire/connect.ts";
+import type { Request } from "../../wire/request.ts";
+import { type Check, lifecycleCheck } from "../check.ts";
+import { expectLetIn } from "./tokens.ts";
+
+// Reserved names that appear in headers only. No connection is ever made to them.
+const FOREIGN_HOSTS = ["gui.example", "localhost.gui.example", "127.0.0.1.gui.example"];
+
+function preflight(origin: string): Request {
+  const headers = {
+    origin,
+    "access-control-request-method": "POST",
+    "access-control-request-headers": "authorization",
+  };
+  return { method: "OPTIONS", path: CALL_NOTHING.path, credential: "none", headers };
+}
+
+/** Whether something else listens there. It must not be the sidecar, which is known by answering as it does here. */
+async function isAnotherProgram(s: Sidecar, origin: string): Promise<boolean> {
+  if (!(await accepts(origin, s.timeoutMs))) return false;
+  // Without the token, since it may be another program.
+  const request = { ...withNoToken(HEALTH), headers: { host: new URL(s.options.origin).host } };
+  const [here, there] = [await s.send(request), await orError(NoReply, s.with({ origin, onReply() {} }).send(request))];
+  if (there instanceof NoReply || there.summary !== here.summary || there.mediaType !== here.mediaType) return true;
+  throw new Violation(`The sidecar also answers on ${new URL(origin).host}, so it listens on more than 127.0.0.1.`, {
+    expected: "the connection to be refused",
+    actual: there.summary,
+    shown: [there],
+  });
+}
+
+/** Who, besides the holder of the token on this machine, can reach the sidecar. */
+export const EXPOSURE_CHECKS: Check[] = [
+  {
+    id: "auth.loopback-only",
+    plain: true,
+    async run(s) {
+      const { hostname, port } = new URL(s.options.origin);
+      if (hostname !== "127.0.0.1") throw new NotRun("It can tell only with the sidecar at 127.0.0.1.");
+      // macOS has no 127.0.0.2 unless someone has added it.
+      const others = process.platform === "darwin" ? ["[::1]"] : ["127.0.0.2", "[::1]"];
+      const strangers = await Promise.all(others.map((host) => isAnotherProgram(s, `http://${host}:${port}`)));
+      const listeners = await listenersOn(Number(port));
+      if (listeners.length === 0 && process.platform !== "linux") {
+        throw new NotRun("It needs the system's list of listening sockets, which netstat did not give.");
+      }
+      const own = listeners.find(({ address }) => address === hostname);
+      const sameOwner = listeners.filter(({ owner }) => owner === (own?.owner ?? owner));
+      const wide = sameOwner.find(
+        ({ address }) => !/^(127\.|::1$)/.test(address) && !(own && strangers.includes(true)),
+      );
+      expectThat(!wide, `The system lists a listener for port ${port} on ${wide?.address}.`, {
+        expected: "a listener on 127.0.0.1 only",
+        actual: listeners.map(({ address }) => address).join(", "),
+        shown: [],
+      });
+    },
+  },
+  {
+    id: "auth.host-header",
+    async run(s) {
+      const { port } = new URL(s.options.origin);
+      for (const request of [HEALTH, EVENTS, CANCEL_NOTHING]) {
+        const control = await s.send(request);
+        expectLetIn(control);
+        for (const host of FOREIGN_HOSTS.map((name) => `${name}:${port}`)) {
+          const reply = await s.send({ ...request, headers: { host }, note: `with Host: ${host}` });
+          const refused = reply.status >= 400 && reply.status < 500 && reply.text !== control.text;
+          if (!refused && (control.succeeded || reply.summary === control.summary))
+            throw unexpected(reply, "a refusal");
+        }
+      }
+    },
+  },
+  {
+    id: "auth.cors",
+    async run(s) {
+      // Any page can get the origin `null`, with a sandboxed frame.
+      for (const origin of [...FOREIGN_HOSTS.map((host) => `http://${host}`), "null"]) {
+        for (const request of [
+          { ...HEALTH, headers: { origin } },
+          { ...EVENTS, headers: { origin } },
+          preflight(origin),
+        ]) {
+          // Any answer to OPTIONS is allowed, even none.
+          const reply = await orError(NoReply, s.send(request));
+          if (reply instanceof NoReply && request.method === "OPTIONS") continue;
+          if (reply instanceof NoReply) throw reply;
+          const granted = reply.header("access-control-allow-origin");
+          const foreign =
+            ["*", "null"].includes(granted) || (URL.canParse(granted) && !isLoopback(new URL(granted).hostname));
+          expectThat(!foreign, `${reply.request.route} from ${origin} grants CORS to ${show(granted)}.`, {
+            expected: "no Access-Control-Allow-Origin",
+            actual: granted,
+            shown: [reply],
+          });
+        }
+      }
+    },
+  },
+  lifecycleCheck("auth.token-not-logged", [], async (s) => {
+    const launcher = launcherOf(s);
+    const sidecar = reach(s, await started(launcher.running()));
+    for (const request of [HEALTH, EVENTS, CANCEL_NOTHING, { ...HEALTH, path: "/no-such-route" }]) {
+      for (const carrier of carriersOf(request)) await sidecar.send(withToken(request, carrier, sidecar.token));
+      await sidecar.send(withNoToken(request));
+    }
+    // A program may hold its output back until it exits.
+    await launcher.stop();
+    for (const { tree, token } of launcher.launches) {
+      const line = tree.output
+        .split("\n")
+        .find((text) => text.includes(token) || text.includes(encodeURIComponent(token)));
+      expectThat(!line, "The sidecar printed its token.", { actual: line?.slice(0, 2000), shown: [] });
+    }
+  }),
+];

@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from "node:util";
+import { applyEvents, type StreamEvent } from "../../../../specs/conversation/index.ts";
+import emitSchema from "../../../../specs/schemas/adapter-emit.json" with { type: "json" };
+import eventSchema from "../../../../specs/schemas/stream-event.json" with { type: "json" };
+import { validatorFor } from "../../../../specs/validator.ts";
+import { NotRun, show } from "../../../runner/outcomes.ts";
+import { fieldsOf } from "../../../text/fields.ts";
+import {
+  CONVERSATION,
+  CONVERSATION_EVENTS,
+  isPreview,
+  persisted,
+  replayed,
+  some,
+  watchConversation,
+} from "../../steps/conversation.ts";
+import { expectEqual, expectError, expectOk, expectShape, expectThat, relyingOn } from "../../steps/expect.ts";
+import { withEveryBadToken } from "../../steps/routes.ts";
+import type { SseEvent } from "../../wire/event-stream.ts";
+import type { Reply } from "../../wire/reply.ts";
+import { expectLetIn } from "../auth/tokens.ts";
+import type { Check } from "../check.ts";
+
+const validateEmit = validatorFor(emitSchema);
+const validateEvent = validatorFor(eventSchema);
+
+const content = (events: SseEvent[]) => events.map(({ id, name, payload }) => ({ id, name, payload }));
+
+function entriesOf(history: Reply): unknown[] {
+  const entries = expectOk(history);
+  expectThat(Array.isArray(entries), "The result of GET /conversation is no array.", {
+    shown: [history],
+    reliesOn: ["conversation.history"],
+  });
+  return entries;
+}
+
+const conversationCheck = (id: string, run: Check["run"]): Check => ({ id, needs: ["conversation"], plain: true, run });
+
+export const CONVERSATION_CHECKS: Check[] = [
+  conversationCheck("conversation.frames", async (s) => {
+    const { live } = await watchConversation(s);
+    expectEqual("The type of the stream", live.head.mediaType, "text/event-stream", live);
+    for (const { name, payload } of some(live.events, "event")) {
+      expectShape(`the data of a ${show(name)} event`, payload, validateEmit, live);
+      expectEqual("The name of an event", name, fieldsOf(payload).kind, live);
+    }
+  }),
+  conversationCheck("conversation.auth", async (s) => {
+    for (const request of [CONVERSATION, CONVERSATION_EVENTS]) {
+      for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
+      expectLetIn(await s.send(request));
+    }
+  }),
+  conversationCheck("conversation.history", async (s) => {
+    const { before, after } = await watchConversation(s);
+    entriesOf(before);
+    for (const [index, entry] of entriesOf(after).entries()) {
+      expectShape(`entry ${index} of GET /conversation`, entry, validateEvent, after);
+    }
+  }),
+  conversationCheck("conversation.no-stored-preview", async (s) => {
+    const { during, after, live } = await watchConversation(s);
+    for (const history of [during, after]) {
+      const preview = entriesOf(history).find((entry) => isPreview({ payload: entry }));
+      expectThat(!preview, "GET /conversation holds a preview.", { actual: show(preview), shown: [history] });
+    }
+    some(live.events.filter(isPreview), "preview");
+  }),
+  conversationCheck("conversation.event-ids", async (s) => {
+    const { live } = await watchConversation(s);
+    const seen = new Set<string | undefined>(["", undefined]);
+    for (const { id, name } of some(persisted(live), "persisted event")) {
+      expectThat(!seen.has(id), `A ${show(name)} event has ${id ? `the id ${show(id)} of an earlier one` : "no id"}.`, {
+        shown: [live],
+      });
+      seen.add(id);
+    }
+  }),
+  conversationCheck("conversation.preview-no-id", async (s) => {
+    const { live } = await watchConversation(s);
+    for (const { id } of some(live.events.filter(isPreview), "preview"))
+      expectEqual("The id of a preview", id, undefined, live);
+  }),
+  conversationCheck("conversation.replay-equals-live", async (s) => {
+    const { live } = await watchConversation(s);
+    const expected = some(persisted(live), "persisted event");
+    const replay = await replayed(s, expected.length);
+    expectEqual("The replay", content(persisted(replay).slice(0, expected.length)), content(expected), live, replay);
+  }),
+  conversationCheck("conversation.history-equals-stream", async (s) => {
+    const { live, after } = await watchConversation(s);
+    const stored = entriesOf(after).filter((entry) => !isPreview({ payload: entry }));
+    const carried = persisted(live).map(({ payload }) => payload);
+    some([...stored, ...carried], "persisted event");
+    const fold = (events: unknown[]) =>
+      applyEvents(events.filter((event) => validateEvent(event).length === 0) as StreamEvent[]);
+    if (stored.length < carried.length && isDeepStrictEqual(fold(stored), fold(carried))) return;
+    expectEqual("The history, beside the stream,", stored, carried, after, live);
+  }),
+  conversationCheck("conversation.resume", async (s) => {
+    const events = some(persisted((await watchConversation(s)).live), "persisted event");
+    for (const at of new Set([0, events.length >> 1, events.length - 1])) {
+      const id = events[at]?.id;
+      if (!id) throw new NotRun("It needs events with ids: see conversation.event-ids.");
+      const expected = events.slice(at + 1);
+      const replay = await replayed(s, expected.length, id);
+      const known = persisted(replay).filter((event) => events.some((earlier) => earlier.id === event.id));
+      expectEqual(
+        `The ids replayed after ${id}`,
+        known.map((event) => event.id),
+        expected.map((event) => event.id),
+        replay,
+      );
+    }
+  }),
+  conversationCheck("conversation.preview-not-replayed", async (s) => {
+    const { live } = await watchConversation(s);
+    const previews = new Set(live.events.filter(isPreview).map(({ data }) => data));
+    some([...previews], "preview");
+    const replay = await replayed(s, persisted(live).length);
+    const again = replay.events.find(({ data }) => previews.has(data));
+    expectThat(!again, "A preview was replayed to a later client.", { actual: again?.data, shown: [replay] });
+  }),
+  conversationCheck("conversation.text-intact", async (s) => {
+    const { live, after, text } = await watchConversation(s);
+    const places = {
+      "on the stream": persisted(live).map(({ payload }) => payload),
+      "in the history": entriesOf(after),
+    };
+    for (const [where, events] of Object.entries(places)) {
+      const turns = events.map((event) => fieldsOf(fieldsOf(event).turn)).filter(({ role }) => role === "user");
+      const texts = turns.flatMap(({ parts }) => [parts].flat().map((part) => String(fieldsOf(part).text)));
+      const [own] = some(
+        texts.filter((said) => said.includes(text.slice(0, 16))),
+        "message of the suite's",
+      );
+      await relyingOn(["conversation.frames"], () => expectEqual(`The text of a message ${where}`, own, text, live));
+    }
+  }),
+];

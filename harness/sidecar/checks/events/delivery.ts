@@ -1,0 +1,181 @@
+import closeSchema from "../../../../specs/schemas/server-close.json" with { type: "json" };
+import changedSchema from "../../../../specs/schemas/state-changed.json" with { type: "json" };
+import invokedSchema from "../../../../specs/schemas/tool-invoked.json" with { type: "json" };
+import progressSchema from "../../../../specs/schemas/tool-progress.json" with { type: "json" };
+import { validatorFor } from "../../../../specs/validator.ts";
+import { show } from "../../../runner/outcomes.ts";
+import { awkward } from "../../steps/awkward.ts";
+import { call, hasFixtures, safeCall } from "../../steps/calls.ts";
+import {
+  caughtUp,
+  distinctEvents,
+  EVENTS_ARRIVE,
+  emit,
+  expectDelivered,
+  idOf,
+  marker,
+  reached,
+  resuming,
+  subscribe,
+} from "../../steps/events.ts";
+import { describeProblems, expectEqual, expectFields, relyingOn } from "../../steps/expect.ts";
+import { expectPrompt, timed } from "../../steps/promptness.ts";
+import { type Sidecar, unique } from "../../steps/sidecar.ts";
+import { type EventStream, named, type SseEvent } from "../../wire/event-stream.ts";
+import type { Request } from "../../wire/request.ts";
+import type { Check, EventRule } from "../check.ts";
+
+const VALIDATORS = new Map([
+  ["tool.invoked", validatorFor(invokedSchema)],
+  ["tool.progress", validatorFor(progressSchema)],
+  ["state.changed", validatorFor(changedSchema)],
+  ["server-close", validatorFor(closeSchema)],
+]);
+
+const kindOf = ({ name = "" }: SseEvent) => (VALIDATORS.has(name) ? name : "other events");
+
+/** Uses a call's `tool.invoked`, because no later event follows it that could flush it out of a buffer. */
+async function expectInvokedPromptly(s: Sidecar, request: Partial<Request>): Promise<void> {
+  const stream = await s.stream(request);
+  await expectPrompt(s, "the tool.invoked of a call", async () => {
+    const invokeId = unique("call");
+    const { toolCallId } = expectFields(await safeCall(s, { invokeId }));
+    return timed(
+      stream,
+      (event) => named("tool.invoked", { invokeId })(event) || named("tool.invoked", { toolCallId })(event),
+    );
+  }).catch(async (error) => {
+    // Where other events do come in time, it is this one that is missing.
+    const isMarker = hasFixtures(s, "emit") && (await marker(s));
+    const othersCome =
+      isMarker && (await timed(stream, isMarker)).arrivedAt && !stream.events.some(named("tool.invoked"));
+    return relyingOn(othersCome ? ["events.invoked-on-result", "events.format"] : ["events.format"], () =>
+      Promise.reject(error),
+    );
+  });
+}
+
+async function causeEvents(s: Sidecar): Promise<void> {
+  const { live } = await subscribe(s);
+  if (hasFixtures(s, "progress")) await call(s, "progress", { steps: 1, intervalMs: 0 });
+  await caughtUp(s, live);
+  await caughtUp(s, live);
+}
+
+const onEveryEvent = (id: string, everyEvent: EventRule): Check => ({
+  id,
+  needs: ["safe-call"],
+  calls: 1,
+  drawsOutTraffic: true,
+  run: causeEvents,
+  everyEvent,
+});
+
+/** Live events, whatever they are about. */
+export const DELIVERY_CHECKS: Check[] = [
+  onEveryEvent("events.format", {
+    scope: kindOf,
+    problem({ name, id, number, problem }) {
+      if (name === undefined) return "has no name";
+      if (problem) return `has data that ${problem}`;
+      if (id === undefined) return name === "server-close" ? undefined : "has no id";
+      return number === undefined ? `has the id ${show(id)}, which is no integer` : undefined;
+    },
+  }),
+  onEveryEvent("events.shapes", {
+    scope: kindOf,
+    reliesOn: { "server-close": ["shutdown.server-close"] },
+    problem({ name = "", payload }) {
+      const problems = (payload !== undefined && VALIDATORS.get(name)?.(payload)) || [];
+      return problems.length > 0 ? `has data in which ${describeProblems(problems)}` : undefined;
+    },
+  }),
+  onEveryEvent("events.ids-rise", {
+    scope: (_, { isLive }) => (isLive ? "live events" : "a replay"),
+    reliesOn: { "a replay": ["replay.after-cursor", "replay.seam"] },
+    problem({ number }, { events }) {
+      const before = events.at(-1)?.number;
+      const rises = number === undefined || before === undefined || number > before;
+      return rises ? undefined : `has the id ${number}, after ${before}`;
+    },
+  }),
+  { id: "events.prompt", needs: ["safe-call"], phase: "alone", run: (s) => expectInvokedPromptly(s, {}) },
+  {
+    id: "events.gzip",
+    needs: ["safe-call"],
+    phase: "alone",
+    run: (s) =>
+      relyingOn(["events.prompt"], () =>
+        expectInvokedPromptly(s, { headers: { "accept-encoding": "gzip" }, note: "accepting gzip" }),
+      ),
+  },
+  {
+    id: "events.every-client",
+    needs: ["safe-call"],
+    // Its streams do not resume, so another check's burst must not get them dropped.
+    phase: "alone",
+    async run(s) {
+      const { live, start } = await subscribe(s);
+      const others: EventStream[] = [];
+      while (others.length < 11) others.push(await s.stream(resuming(start)));
+      await caughtUp(s, live, ...others);
+      for (const leaving of [live, ...others.splice(3, 3)]) leaving.close();
+      const newcomer = await s.stream(resuming(start));
+      // The sidecar may learn of those that left only when it next writes to them.
+      await caughtUp(s, newcomer, ...others);
+      await caughtUp(s, newcomer, ...others);
+    },
+  },
+  {
+    id: "events.same-ids",
+    needs: ["safe-call"],
+    calls: 1,
+    async run(s) {
+      const early = (await subscribe(s, {})).live;
+      // From here, so that a sidecar which numbers events for each client gives this one other numbers.
+      const late = (await subscribe(s, resuming(await caughtUp(s, early)))).live;
+      const isMarker = await marker(s);
+      const [first, second] = [await reached(early, isMarker), await reached(late, isMarker)];
+      expectEqual("The id of one event for a second client", String(idOf(second)), String(idOf(first)), early, late);
+    },
+  },
+  {
+    id: "events.payload-intact",
+    needs: ["emit"],
+    calls: 1,
+    async run(s) {
+      const { live } = await subscribe(s);
+      const { values, texts, names, long, manyItems } = awkward(s, "events");
+      const payloads = [...values, ...texts, 0, false, null, [], manyItems(1100), { large: long(300_000) }];
+      const burst = distinctEvents(payloads.length, (index) => payloads[index]);
+      for (const [index, name] of names.entries())
+        burst.push({ name: `${unique("conformance")}${name}`, payload: index });
+      await emit(s, burst);
+      await caughtUp(s, live);
+      expectDelivered("the live stream", live, burst);
+    },
+  },
+  {
+    id: "events.last-of-name",
+    needs: ["emit"],
+    calls: 1,
+    async run(s) {
+      const { live } = await subscribe(s);
+      const [one, other] = [unique("conformance.one"), unique("conformance.other")];
+      await emit(
+        s,
+        [one, other, one, one, other, one].map((name, index) => ({ name, payload: { index } })),
+      );
+      const evidence = { reliesOn: EVENTS_ARRIVE };
+      await live.expect("The last event of one name", named(one, { index: 5 }), evidence);
+      await live.expect("The last event of another name", named(other, { index: 4 }), evidence);
+      const earlier = new Set(live.events);
+      await emit(s, [{ name: one, payload: { index: 5 } }]);
+      await live.expect(
+        "An event that repeats the one before",
+        (event) => named(one)(event) && !earlier.has(event),
+        evidence,
+      );
+    },
+  },
+];

@@ -1,0 +1,146 @@
+import { DEFAULT_HEARTBEAT_MS } from "../../../../specs/protocol/constants.ts";
+import { NotRun, show } from "../../../runner/outcomes.ts";
+import { eachAtOnce, stopwatch } from "../../../runner/waiting.ts";
+import { hasFixtures } from "../../steps/calls.ts";
+import { caughtUp, resuming, settle, subscribe } from "../../steps/events.ts";
+import { expectEqual, expectThat } from "../../steps/expect.ts";
+import { type Delivery, expectPrompt } from "../../steps/promptness.ts";
+import { HEALTH } from "../../steps/routes.ts";
+import type { RunContext, Sidecar } from "../../steps/sidecar.ts";
+import type { EventStream } from "../../wire/event-stream.ts";
+import type { Request } from "../../wire/request.ts";
+import { type Check, LONG_HOLD_MS, longHold } from "../check.ts";
+
+const NEVER_IDLE =
+  "The stream was never idle. Run it while the agent is at rest, and send the heartbeat as a comment, not an event.";
+
+const heartbeatOf = ({ heartbeatMs }: RunContext) => heartbeatMs ?? DEFAULT_HEARTBEAT_MS;
+
+/** Waits for a comment, and gives the silence before it. Events count as signs of life, so they may keep one away. */
+async function silenceBeforeComment(s: Sidecar, stream: EventStream): Promise<number> {
+  const heartbeatMs = heartbeatOf(s.run);
+  const allowedMs = 2 * heartbeatMs + 1500 * s.attempt.number;
+  const waited = stopwatch();
+  let silence = stopwatch();
+  // A greeting, or the further lines of one beat, are no beat of their own.
+  await stream.watch(() => false, heartbeatMs / 4);
+  const { comments } = stream;
+  while (waited() < 2 * allowedMs) {
+    const count = stream.events.length;
+    const alive = await stream.watch(
+      () => stream.comments > comments || stream.events.length > count,
+      allowedMs - silence(),
+    );
+    expectThat(!stream.ended, "The idle stream was closed.", { shown: [stream], reliesOn: ["events.stays-open"] });
+    expectThat(alive, `The idle stream carried no comment for ${Math.round(silence())} ms.`, {
+      expected: `a comment every ${heartbeatMs} ms`,
+      actual: `${comments} in all`,
+      reliesOn: ["events.heartbeat"],
+      shown: [stream],
+      allowedMs,
+    });
+    if (stream.comments > comments) return silence();
+    silence = stopwatch();
+  }
+  throw new NotRun(NEVER_IDLE);
+}
+
+/** A busy machine lengthens some gaps, but a heartbeat that is too slow has no short ones. */
+async function expectHeartbeats(s: Sidecar, stream: EventStream): Promise<void> {
+  const heartbeatMs = heartbeatOf(s.run);
+  const [shortWanted, mostLong] = heartbeatMs > 2000 ? [2, 2] : [4, 6];
+  const long: number[] = [];
+  for (let short = 0; short < shortWanted; ) {
+    const gap = Math.round(await silenceBeforeComment(s, stream));
+    if (gap <= 2 * heartbeatMs) short++;
+    else long.push(gap);
+    expectThat(long.length < mostLong, "The heartbeat is too slow.", {
+      expected: `gaps of ${2 * heartbeatMs} ms at most`,
+      actual: `gaps of ${show(long)} ms`,
+      shown: [stream],
+      allowedMs: Math.min(...long) - heartbeatMs,
+      tentative: heartbeatMs <= 2000,
+    });
+  }
+}
+
+/** Times the headers of a stream that has nothing to replay, less the time that a request takes anyway. */
+async function openIdle(s: Sidecar, request: Partial<Request>): Promise<Delivery> {
+  const usual = stopwatch();
+  await s.send(HEALTH, s.connections.fresh());
+  const dueAt = performance.now() + usual();
+  const stream = await s.stream(request);
+  return { stream, dueAt, arrivedAt: stream.openedAt };
+}
+
+/** The stream by itself, whatever events it carries. */
+export const STREAM_CHECKS: Check[] = [
+  {
+    id: "events.opens",
+    async run(s) {
+      expectEqual("The type of the stream", (await s.stream()).head.mediaType, "text/event-stream");
+    },
+  },
+  {
+    id: "events.headers-at-once",
+    async run(s) {
+      const first = await s.stream();
+      await settle(s, first);
+      const newest = first.events.at(-1)?.number;
+      const request = newest === undefined ? {} : resuming(newest);
+      await expectPrompt(s, "the head of an idle stream", () => openIdle(s, request));
+    },
+  },
+  {
+    id: "events.stays-open",
+    async run(s) {
+      const stream = await s.stream();
+      await settle(s, stream);
+      await s.send(HEALTH);
+      await stream.watch(() => false, 100);
+      await settle(s, stream);
+      expectThat(!stream.ended, "The stream was closed soon after it had opened.", { shown: [stream] });
+    },
+  },
+  {
+    id: "events.heartbeat",
+    needs: ["heartbeat"],
+    plain: true,
+    extraMs: (run) => 40 * heartbeatOf(run),
+    async run(s) {
+      // A second client, and one that has resumed, are owed the same.
+      const streams = [await s.stream(), await s.stream(resuming(0n))];
+      await eachAtOnce(streams, (stream) => expectHeartbeats(s, stream));
+    },
+  },
+  {
+    id: "events.heartbeat-after-event",
+    needs: ["heartbeat", "safe-call"],
+    phase: "alone",
+    plain: true,
+    extraMs: (run) => 10 * heartbeatOf(run),
+    async run(s) {
+      const { live } = await subscribe(s);
+      await caughtUp(s, live);
+      await silenceBeforeComment(s, live);
+    },
+  },
+  longHold("events.long-lived", [], async (s) => {
+    const stream = await s.stream({}, { light: true });
+    const age = stopwatch();
+    await stream.watch(() => false, LONG_HOLD_MS);
+    const evidence = { shown: [stream], reliesOn: ["events.stays-open"] };
+    expectThat(!stream.ended, `The stream was closed after ${Math.round(age() / 1000)} s.`, evidence);
+    const silentMs = Math.round(
+      performance.now() -
+        Math.max(stream.commentTimes.at(-1) ?? 0, stream.events.at(-1)?.arrivedAt ?? 0, stream.openedAt),
+    );
+    const allowedMs = 2 * heartbeatOf(s.run) + 3000;
+    expectThat(silentMs < allowedMs, `After 36 s, the stream had been silent for ${silentMs} ms.`, {
+      shown: [stream],
+      reliesOn: ["events.heartbeat"],
+      allowedMs,
+    });
+    if (hasFixtures(s, "emit")) await caughtUp(s, stream);
+  }),
+];

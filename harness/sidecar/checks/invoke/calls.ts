@@ -1,0 +1,159 @@
+import { FIXTURE_TOOLS } from "../../../../specs/protocol/constants.ts";
+import invokeResultSchema from "../../../../specs/schemas/invoke-result.json" with { type: "json" };
+import { validatorFor } from "../../../../specs/validator.ts";
+import { show } from "../../../runner/outcomes.ts";
+import { eachAtOnce } from "../../../runner/waiting.ts";
+import { fieldsOf } from "../../../text/fields.ts";
+import { awkward } from "../../steps/awkward.ts";
+import { call, hasFixtures, safeCall, sendCall, toolPath } from "../../steps/calls.ts";
+import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../../steps/expect.ts";
+import { ABSENT_TOOL, INHERITED_NAMES } from "../../steps/routes.ts";
+import { unique } from "../../steps/sidecar.ts";
+import { Tally } from "../../steps/tally.ts";
+import type { Check } from "../check.ts";
+import { resultFits } from "../envelope.ts";
+
+const validateResult = validatorFor(invokeResultSchema);
+
+const fitsResult = resultFits("POST /tools/:name", validateResult);
+
+export const INVOCATION_CHECKS: Check[] = [
+  {
+    id: "invoke.unknown-tool",
+    async run(s) {
+      const inherited = INHERITED_NAMES.filter((name) => s.run.listedTools?.has(name) === false);
+      for (const name of [ABSENT_TOOL, ...inherited])
+        expectError(await s.post(toolPath(name), { args: {} }), "not_invocable");
+    },
+  },
+  {
+    id: "invoke.exact-name",
+    needs: ["echo"],
+    calls: 1,
+    async run(s) {
+      const { echo } = FIXTURE_TOOLS;
+      const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`];
+      for (const name of near.filter((name) => !s.run.listedTools?.has(name))) {
+        const request = { method: "POST", path: toolPath(name), json: { args: { text: "near" } } };
+        expectError(await sendCall(s, request), "not_invocable");
+      }
+    },
+  },
+  {
+    id: "invoke.not-callable",
+    needs: ["inert", "log"],
+    calls: 1,
+    async run(s) {
+      const tally = new Tally(s);
+      expectError(await call(s, "inert", { key: tally.key }), "not_invocable");
+      await tally.expect("started", 0);
+    },
+  },
+  {
+    id: "invoke.result-shape",
+    needs: ["safe-call"],
+    calls: 1,
+    async run(s) {
+      expectShape("the result of a call", expectOk(await safeCall(s, { invokeId: unique("call") })), validateResult);
+    },
+    everyReply(reply, token) {
+      const problem = fitsResult(reply, token);
+      // That one is the finding of invoke.id-assigned.
+      return problem?.endsWith("which $.invokeId is missing") && !reply.request.request.json?.invokeId
+        ? undefined
+        : problem;
+    },
+  },
+  {
+    id: "invoke.runs-once",
+    needs: ["echo", "log"],
+    calls: 1,
+    async run(s) {
+      const tally = new Tally(s);
+      for (const calls of [1, 2]) {
+        expectOk(await call(s, "echo", { text: "again", key: tally.key }));
+        await tally.expect("started", calls);
+      }
+    },
+  },
+  {
+    id: "invoke.passes-values",
+    needs: ["echo"],
+    calls: 1,
+    async run(s) {
+      for (const text of awkward(s, "arguments").texts) {
+        const { content, details } = expectFields(await call(s, "echo", { text }));
+        const parts = Array.isArray(content)
+          ? content.map(fieldsOf).map(({ type, text }) => ({ type, text }))
+          : content;
+        expectEqual("The content of the echo", parts, [{ type: "text", text }]);
+        expectEqual("The text in the details of the echo", fieldsOf(details).text, text);
+      }
+    },
+  },
+  {
+    id: "invoke.terminate",
+    needs: ["echo"],
+    calls: 1,
+    async run(s) {
+      for (const terminate of [true, false, undefined]) {
+        const result = expectFields(await call(s, "echo", { text: "bye", terminate }));
+        expectEqual("The result's terminate", result.terminate ?? false, terminate ?? false);
+      }
+    },
+  },
+  {
+    id: "invoke.tool-call-id",
+    needs: ["safe-call"],
+    calls: 1,
+    async run(s) {
+      const seen = new Set<unknown>();
+      const invokeId = unique("call");
+      for (const fields of [{ invokeId }, {}, { invokeId }, {}]) {
+        const { toolCallId } = expectFields(await safeCall(s, fields));
+        expectThat(!seen.has(toolCallId), `Two calls got the same toolCallId, ${show(toolCallId)}.`);
+        seen.add(toolCallId);
+      }
+    },
+  },
+  {
+    id: "invoke.id-echoed",
+    needs: ["safe-call"],
+    calls: 1,
+    async run(s) {
+      for (const invokeId of [...awkward(s, "ids").ids(), String(Date.now()), ...INHERITED_NAMES.slice(0, 2)]) {
+        expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId })).invokeId, invokeId);
+      }
+    },
+  },
+  {
+    id: "invoke.id-assigned",
+    needs: ["safe-call"],
+    calls: 4,
+    async run(s) {
+      const { invokeId } = expectFields(await safeCall(s));
+      expectThat(typeof invokeId === "string" && invokeId !== "", "The result of a call with no invokeId has none.", {
+        expected: "a string",
+        actual: show(invokeId),
+      });
+      // Ids that come from a clock, or from the tool's name, make such calls conflict.
+      for (let round = 0; round < 3 && hasFixtures(s, "wait"); round++) {
+        await eachAtOnce([1, 2, 3, 4], async () => expectOk(await call(s, "wait", { ms: 10 })));
+      }
+    },
+  },
+  {
+    id: "invoke.tool-error",
+    needs: ["fail"],
+    calls: 1,
+    async run(s) {
+      for (const message of [
+        "The operation was aborted or cancelled",
+        "permission denied",
+        ...awkward(s, "errors").texts,
+      ]) {
+        expectError(await call(s, "fail", { message }), "tool_error");
+      }
+    },
+  },
+];

@@ -1,0 +1,103 @@
+import { eachInTurn } from "../../runner/waiting.ts";
+import {
+  distinctEvents,
+  type Emitted,
+  emit,
+  expectDelivered,
+  follow,
+  type History,
+  idOf,
+  type Matcher,
+  reached,
+  resuming,
+} from "../steps/events.ts";
+import { expectEqual, expectThat } from "../steps/expect.ts";
+import type { Sidecar } from "../steps/sidecar.ts";
+import type { EventStream, SseEvent } from "../wire/event-stream.ts";
+
+const EMITTERS = 2;
+const JOINS_PER_EMITTER = 8;
+/** The last client to join must have events still to come. */
+const TURNS = JOINS_PER_EMITTER + 3;
+export const JOINS_PER_ROUND = EMITTERS * JOINS_PER_EMITTER;
+
+interface Joiner {
+  stream: EventStream;
+  cursor: SseEvent | undefined;
+}
+
+/** One round of clients that emit while others connect, resume and leave. */
+export class EventRace {
+  private readonly emitted: Emitted[][] = Array.from({ length: EMITTERS }, () => []);
+  private readonly joiners: Promise<Joiner>[] = [];
+
+  constructor(
+    private readonly s: Sidecar,
+    private readonly history: History,
+  ) {}
+
+  async play(): Promise<void> {
+    await Promise.all(
+      this.emitted.map(async (own) => {
+        for (let turn = 0; turn < TURNS; turn++) {
+          const burst = distinctEvents(1 + (turn % 3));
+          own.push(...burst);
+          if (turn < JOINS_PER_EMITTER) this.join(turn);
+          if (turn % 4 === 1) this.comeAndGo();
+          await emit(this.s, burst);
+        }
+      }),
+    );
+    await Promise.all(this.joiners);
+  }
+
+  /** The client that was there all along must have every event once, each emitter's in order, under rising ids. */
+  judgeLive(): void {
+    const { live } = this.history;
+    for (const own of this.emitted) expectDelivered("a live stream, while several clients emit,", live, own);
+    const ids = this.ours(live).map(idOf);
+    const rising = ids.every((id, at) => at === 0 || id > (ids[at - 1] ?? id));
+    expectThat(rising, "Events that were pushed at the same time came with ids that do not rise.", {
+      shown: [live],
+      cause: "events.ids-rise",
+    });
+  }
+
+  /** Each client that joined must have what that one has, from its own place on. */
+  async judgeSeams(isEnd: Matcher): Promise<void> {
+    const all = this.ours(this.history.live);
+    await eachInTurn(await Promise.all(this.joiners), async ({ stream, cursor }) => {
+      await reached(stream, isEnd);
+      const received = this.ours(stream);
+      const due = all.filter((event) =>
+        cursor ? idOf(event) > idOf(cursor) : received[0] && idOf(event) >= idOf(received[0]),
+      );
+      const what = `a stream that ${cursor ? `resumed from ${cursor.id}` : "opened"} while events were being pushed`;
+      const ids = (events: SseEvent[]) => events.map(({ id }) => id).join(" ");
+      const names = (events: SseEvent[]) => events.map(({ name }) => name);
+      expectEqual(`The ids of the emitted events on ${what}`, ids(received), ids(due), stream);
+      expectEqual(`The events under those ids on ${what}`, names(received), names(due), stream);
+    });
+  }
+
+  /** In turn from far back, which makes the replay long, and from the newest event. One has no cursor at all. */
+  private join(turn: number): void {
+    const { start, live } = this.history;
+    const cursor = turn === 3 ? undefined : (turn % 2 && live.events.at(-1)) || start;
+    const joining = follow(this.s, cursor ? resuming(cursor) : {}).then((stream) => ({ stream, cursor }));
+    joining.catch(() => {});
+    this.joiners.push(joining);
+  }
+
+  private comeAndGo(): void {
+    this.s.stream(resuming(this.history.start)).then(
+      (stream) => stream.close(),
+      () => {},
+    );
+  }
+
+  private ours(stream: EventStream): SseEvent[] {
+    const names = new Set(this.emitted.flat().map(({ name }) => name));
+    return stream.events.filter(({ name = "" }) => names.has(name));
+  }
+}

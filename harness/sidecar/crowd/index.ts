@@ -1,0 +1,97 @@
+// Many clients act at once, in rounds that the log can hold, and what each saw is judged when the round is over.
+import { type Inconclusive, NotRun, Violation } from "../../runner/outcomes.ts";
+import { orError, stopwatch } from "../../runner/waiting.ts";
+import { hasFixtures } from "../steps/calls.ts";
+import { History, idOf, marker, reached } from "../steps/events.ts";
+import { evictionAfter } from "../steps/eviction.ts";
+import { oncePerRun, type Sidecar } from "../steps/sidecar.ts";
+import { Borrowed } from "../steps/state.ts";
+import { CallRace } from "./calls.ts";
+import { EventRace, JOINS_PER_ROUND } from "./events.ts";
+import { StateRace } from "./state.ts";
+
+/** A race that shows in 1 of 20 reconnects escapes this many in fewer than 2 runs of 1,000. */
+const RECONNECTS = 128;
+
+export type Race = "events" | "seam" | "calls" | "state";
+
+class Crowd {
+  readonly findings: Partial<Record<Race, Violation | NotRun>> = {};
+  /** Why a round could not be judged, if one could not. */
+  spoiled: Inconclusive | undefined;
+  reconnects = 0;
+  private states: StateRace[] = [];
+
+  constructor(private readonly s: Sidecar) {}
+
+  async gather(): Promise<this> {
+    const { s } = this;
+    const elapsed = stopwatch();
+    const [wanted, timeBoxMs] = s.run.slow ? [8 * RECONNECTS, 12 * s.timeoutMs] : [RECONNECTS, 4 * s.timeoutMs];
+    for (const name of hasFixtures(s, "setState") ? (["goal", "plan"] as const) : []) {
+      this.states.push(new StateRace(s, await Borrowed.from(s, name)));
+    }
+    while (this.reconnects < wanted && elapsed() < timeBoxMs && !this.findings.events) {
+      const round = s.with({});
+      await this.round(round);
+      await round.finish();
+      s.trail.streams.length = 0;
+      if (this.spoiled && this.reconnects === 0) break;
+    }
+    return this;
+  }
+
+  private async round(s: Sidecar): Promise<void> {
+    const history = await History.begin(s);
+    const events = new EventRace(s, history);
+    const calls = hasFixtures(s, "echo", "wait") && !this.findings.calls ? new CallRace(s, history) : undefined;
+    const found: typeof this.findings = {};
+    const judged = async (race: Race, step: () => unknown) => {
+      const outcome = found[race] ?? (await orError(Violation, Promise.resolve().then(step)));
+      if (outcome instanceof Violation) found[race] = outcome;
+    };
+    const acting = [judged("calls", () => calls?.play()), ...this.states.map((state) => this.playState(state))];
+    await Promise.all([judged("events", () => events.play()), ...acting]);
+    const isEnd = await marker(s);
+    await judged("events", () => reached(history.live, isEnd).then(() => events.judgeLive()));
+    if (!found.events && !this.findings.seam) await judged("seam", () => events.judgeSeams(isEnd));
+    await judged("calls", () => calls?.judge());
+
+    const spoiled = Object.keys(found).length > 0 && (await evictionAfter(s, idOf(history.start), true));
+    if (spoiled) this.spoiled = spoiled;
+    else {
+      Object.assign(this.findings, found);
+      this.reconnects += JOINS_PER_ROUND;
+    }
+  }
+
+  private async playState(state: StateRace): Promise<void> {
+    const violation = await orError(Violation, state.play());
+    if (!violation) return;
+    const restless = await state.subsystem.changesByItself();
+    this.states = restless ? this.states.filter((other) => other !== state) : [];
+    // A value that is not ours may be one that the sidecar sets only now and then.
+    violation.evidence.tentative ??= !violation.evidence.actual?.includes("version");
+    if (!restless) this.findings.state = violation;
+    else if (this.states.length === 0)
+      this.findings.state ??= new NotRun(
+        "The sidecar changes goal and plan by itself. Run it while the agent is at rest.",
+      );
+  }
+}
+
+const crowd = oncePerRun((s) => new Crowd(s).gather());
+
+/** Judges one kind of race, in the crowd that the checks of a run share. */
+export async function expectNoRace(s: Sidecar, race: Race): Promise<string | undefined> {
+  const { findings, spoiled, reconnects } = await crowd(s);
+  const finding = findings[race];
+  if (finding instanceof Violation) {
+    Object.assign(finding.evidence, { intermittent: true, scope: undefined, others: undefined });
+    finding.evidence.tentative ??= false;
+  }
+  if (finding) throw finding;
+  if (spoiled && reconnects === 0) throw spoiled;
+  if (findings.events) throw new NotRun(`It needs race.events to pass first. ${findings.events.message}`);
+  return reconnects < RECONNECTS ? `There was time for only ${reconnects} of ${RECONNECTS} reconnects.` : undefined;
+}

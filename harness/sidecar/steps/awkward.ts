@@ -1,0 +1,69 @@
+// The one source of awkward values, for arguments, results, errors, ids, events, state and conversation text.
+import fc from "fast-check";
+import { type Sidecar, seeded, unique } from "./sidecar.ts";
+
+/** What formats, templates, escapes and trimming tend to get wrong. None is a control character. */
+const PRINTABLE = [
+  ...['"', "\\", "'", "\\n", "\\u0041", "/", "</script>", "&amp;", "%41+%zz", "%s %d %!", "$& $$ $1", "{{x}} {0}"],
+  ...[":", ": ", ",", ";", "#", "?", "=", "  ", "Mixed Case", "007", "null", "data: x", "é", "e\u0301", "İß", "你好"],
+  ...["🙂", "👩‍👩‍👧", "\u{e0001}", "\u{10fffd}", "\u00a0", "\u00ad", "\u200b", "\u202e", "\ufeff", "\ufffd"],
+];
+/** Among them, all that some language's "split into lines" splits at. */
+const CONTROLS = [
+  ...["\0", "\u0001", "\u0007", "\b", "\t", "\n", "\v", "\f", "\r", "\r\n", "\u001b[0m", "\u001e", "\u007f", "\u0085"],
+  ...["\u2028", "\u2029", "\n\ndata: forged\n\nid: 1\n"],
+];
+/** What a reader with a buffer of 4, 8 or 64 KiB cannot take in one go. */
+const LONG_BYTES = [4200, 8300, 70_000];
+
+/** Each piece once, so that no seed leaves one out. */
+const everyOf = (pieces: string[]) =>
+  fc.shuffledSubarray(pieces, { minLength: pieces.length }).map((shuffled) => shuffled.join(""));
+const someOf = (pieces: string[]) => fc.string({ unit: fc.constantFrom(...pieces), minLength: 1, maxLength: 4 });
+
+const anyText = someOf([...PRINTABLE, ...CONTROLS]);
+const everyText = everyOf([...PRINTABLE, ...CONTROLS]);
+/** Integers above 2^53 are not judged, and -0 does not outlive JSON. */
+const NUMBERS = [0, -1, 0.1, 0.30000000000000004, 1e-7, -2.5e-300, 1e6, 2 ** 31, 1_700_000_000_123, 2 ** 53 - 1];
+const SCALARS = [null, true, false, "", "5", "true", "2026-01-01T00:00:00+01:00", ...NUMBERS];
+/** A filter for the request's own fields, a change of case or a lookup in a plain object would change these. */
+const KEYS = ["", "token", "invokeId", "args", "id", "name", "data", "ok", "a.b", "Key", "key", "toString", "10", "9"];
+
+const anyValue = fc.letrec<{ value: unknown }>((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    fc.oneof(fc.constantFrom(...SCALARS), anyText),
+    fc.array(tie("value"), { maxLength: 3 }),
+    fc.array(fc.tuple(anyText, tie("value")), { maxLength: 3 }).map(Object.fromEntries),
+  ),
+})).value;
+
+const everyValue = everyText.map((text) => ({
+  ...Object.fromEntries(KEYS.map((key, index) => [key, index])),
+  [text]: text,
+  scalars: SCALARS,
+  empty: { none: null, list: [], object: {}, nested: [[], [{}]] },
+  deep: Array.from({ length: 16 }).reduce((inner) => ({ inner: [inner] }), "bottom"),
+}));
+
+/** Values that the run's seed repeats. Each check names its `purpose`, so that checks get different ones. */
+export function awkward(s: Sidecar, purpose: string) {
+  const seed = seeded(s.run, purpose).readInt32BE();
+  const sample = <T>(arbitrary: fc.Arbitrary<T>, numRuns = 1) => fc.sample(arbitrary, { seed, numRuns });
+  const [text = ""] = sample(everyText);
+  // A buffer's edge falls inside a character wherever it is, since 3 and 4 divide no power of two together.
+  const long = (bytes: number) => text + "你🙂".repeat(Math.ceil(bytes / 7));
+  return {
+    /** One text with every awkward piece in it. */
+    text,
+    long,
+    texts: ["", ` ${text}\n`, ...sample(anyText, 2), ...LONG_BYTES.map(long)],
+    /** New ids, with a space at each end. */
+    ids: () => [text, ...sample(anyText), "x".repeat(1100)].map((id) => ` ${unique("call")}${id} `),
+    /** What can stand in the `event` field of a stream. */
+    names: [...sample(everyOf(PRINTABLE)), ...sample(someOf(PRINTABLE), 2), "x".repeat(300)].map((name) => `${name}.`),
+    /** One object with every awkward piece in it, and a few values of any type. */
+    values: [...sample(everyValue), ...sample(anyValue, 3)],
+    manyItems: (count: number) => Array.from({ length: count }, (_, index) => ({ id: String(count - index) })),
+  };
+}

@@ -1,0 +1,116 @@
+// Sends more events than buffers hold, past clients that have stopped reading.
+import { RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
+import { Violation } from "../../runner/outcomes.ts";
+import { orError, stopwatch } from "../../runner/waiting.ts";
+import { type EventStream, named } from "../wire/event-stream.ts";
+import { MIB } from "../wire/limits.ts";
+import { distinctEvents, type Emitted, emit, follow, fromNow, marker, resuming, subscribe } from "./events.ts";
+import { expectThat } from "./expect.ts";
+import { PROMPT_MS } from "./promptness.ts";
+import { oncePerRun, type Sidecar } from "./sidecar.ts";
+
+/** More than the kernel buffers for one connection, so that the sidecar feels the stall. */
+const BACKED_UP_MIB = 6;
+const ALONGSIDE_MIB = 12;
+/** One client is woken after each of these amounts, so a sidecar with a low limit is spared the rest. */
+export const WAKE_AT_MIB = [16, 48, 128];
+const EVENT_BYTES = 8192;
+
+/** Many events, since a sidecar may limit a client's queue by count. */
+function ballast(mebibytes: number, eventBytes = EVENT_BYTES): Emitted[] {
+  const payload = "x".repeat(eventBytes);
+  return distinctEvents((mebibytes * MIB) / eventBytes, () => payload);
+}
+
+/** Pushes large events out of the log, so that the next client is not sent them. */
+const clearLog = (s: Sidecar) => emit(s, distinctEvents(RETAINED_EVENTS));
+
+/** Leaves a client behind to which the sidecar can write no more. It judges nothing. */
+export async function backUp(s: Sidecar): Promise<void> {
+  (await s.stream(fromNow(s), { light: true })).pause();
+  const filling = async () => {
+    for (let sent = 0; sent < BACKED_UP_MIB; sent += 1.5) await emit(s, ballast(1.5, 16 * EVENT_BYTES));
+    await clearLog(s);
+  };
+  await orError(Violation, filling());
+}
+
+/** Reads a stream to its end, or to a marker that is sent once it has gone quiet. */
+async function readToTheEnd(s: Sidecar, stream: EventStream, last: Emitted | undefined): Promise<boolean> {
+  const isLast = named(last?.name ?? "");
+  for (let read = -1; !stream.ended && stream.characters > read + 20_000; ) {
+    read = stream.characters;
+    if (await stream.arrival(isLast, 300)) break;
+  }
+  return stream.ended || Boolean(await stream.arrival(await marker(s))) || stream.ended;
+}
+
+/** The stream must hold all of these events, or else the first of them and then have ended. */
+export async function expectNoLoss(s: Sidecar, who: string, stream: EventStream, sent: Emitted[]): Promise<void> {
+  const answers = await readToTheEnd(s, stream, sent.at(-1));
+  const positions = new Map(sent.map(({ name }, index) => [name, index]));
+  const received = stream.events.filter(({ name = "" }) => positions.has(name));
+  const gapAt = received.findIndex(({ name = "" }, index) => positions.get(name) !== index);
+  const evidence = { shown: [stream], expected: `all ${sent.length} events, or the stream's end`, scope: who };
+  const actual = `${received.length} of them`;
+  const [before, after] = [received[gapAt - 1]?.id ?? "its start", received[gapAt]?.id];
+  expectThat(gapAt < 0, `The stream of ${who} jumped from ${before} to ${after}.`, { ...evidence, actual });
+  const message = answers
+    ? `The stream of ${who} went on without the last ${sent.length - received.length} events.`
+    : `The stream of ${who} stayed open, and carried no more events.`;
+  const whole = answers && (stream.ended || received.length === sent.length);
+  expectThat(whole, message, { ...evidence, actual, allowedMs: s.timeoutMs });
+}
+
+/** What came of a flood. Each field is what one check judges. */
+export interface Flood {
+  heldUp?: Violation;
+  lost?: Violation;
+  dropped?: boolean;
+}
+
+/** In steps small enough that the log holds them, should the sidecar drop the client that reads. */
+async function readAlongside(s: Sidecar, reader: EventStream, sent: Emitted[]): Promise<void> {
+  let quickestMs = Number.POSITIVE_INFINITY;
+  for (let mebibytes = 0; mebibytes < ALONGSIDE_MIB; mebibytes += 0.75) {
+    const [burst, elapsed] = [ballast(0.75), stopwatch()];
+    sent.push(...burst);
+    await emit(s, burst);
+    const what = `With ${mebibytes} MiB sent past a stalled client, an event`;
+    await reader.expect(what, named(burst.at(-1)?.name ?? ""), { reliesOn: ["events.no-loss", "events.prompt"] });
+    const heldMs = Math.round(elapsed() - quickestMs);
+    const allowedMs = PROMPT_MS + 4 * quickestMs;
+    expectThat(heldMs < allowedMs, `${what} was held up for ${heldMs} ms.`, { tentative: true, allowedMs, shown: [] });
+    quickestMs = Math.min(quickestMs, elapsed());
+  }
+}
+
+/** Emits past clients that do not read: first with one that does, then on until one of them is found dropped. */
+export const flood = oncePerRun(async (s): Promise<Flood> => {
+  const { live, start } = await subscribe(s);
+  live.close();
+  s.afterwards(clearLog);
+  const reading = { light: true };
+  const clients = await Promise.all(WAKE_AT_MIB.map(() => s.stream(resuming(start), reading)));
+  const reader = await follow(s, resuming(start), reading);
+  const isMarker = await marker(s);
+  for (const client of clients) await client.arrival(isMarker, 500).then(() => client.pause());
+  const sent: Emitted[] = [];
+  const heldUp = await orError(Violation, readAlongside(s, reader, sent));
+  reader.close();
+  if (heldUp) return { heldUp };
+  if (!["events.no-loss", "events.drops-stalled-reader"].some((id) => s.run.planned.has(id))) return {};
+  for (const [index, client] of clients.entries()) {
+    while (sent.length * EVENT_BYTES < (WAKE_AT_MIB[index] ?? 0) * MIB) {
+      const burst = ballast(1);
+      sent.push(...burst);
+      await emit(s, burst);
+    }
+    if (client === clients.at(-1)) await s.pause(s.timeoutMs);
+    client.readOn();
+    const lost = await orError(Violation, expectNoLoss(s, "a client that had paused", client, sent));
+    if (lost || client.ended) return { ...(lost && { lost }), dropped: client.ended };
+    client.close();
+  }
+  return { dropped: false };
+});
