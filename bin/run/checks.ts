@@ -1,5 +1,5 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { constants, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { logLine } from "../../harness/report/log-text.ts";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
@@ -8,31 +8,19 @@ import { shellCommand } from "../../harness/text/words.ts";
 import { packageFile } from "../../mock-server/node/package-file.ts";
 import type { CheckFlags, RunFlags } from "../commands/check.ts";
 import { runAndReport } from "../output/reporting.ts";
+import { untilInterrupted } from "./interruption.ts";
 import { ownCommand } from "./own-command.ts";
 
 const DEMO_HEARTBEAT_MS = 100;
 
-/** The first Ctrl-C lets the run clean up. A second one exits at once, which still kills what it started. */
-async function run(flags: CheckFlags, more: SidecarOptions): Promise<void> {
-  const interruption = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.on(name, () => {
-      process.exitCode = 128 + constants.signals[name];
-      if (interruption.signal.aborted) process.exit();
-      interruption.abort();
-    });
-  }
-  const { signal } = interruption;
+function run(flags: CheckFlags, more: SidecarOptions): Promise<void> {
   const times = { heartbeatMs: flags.heartbeat, timeoutMs: flags.timeout, startTimeoutMs: flags.startTimeout };
   const onWait = (message: string) => console.error(logLine(message));
-  try {
-    await runAndReport(flags, (onProgress) =>
+  return untilInterrupted((signal) =>
+    runAndReport(flags, (onProgress) =>
       checkSidecar({ ...flags, ...times, command: ownCommand(), ...more, onProgress, onWait, signal }),
-    );
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    console.error("Interrupted, so there is no verdict.");
-  }
+    ),
+  );
 }
 
 export function runChecks(target: string | undefined, flags: CheckFlags): Promise<void> {

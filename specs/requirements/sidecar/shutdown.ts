@@ -8,10 +8,10 @@ export const SHUTDOWN_REQUIREMENTS = [
   lifecycle.must(
     "shutdown.server-close",
     "CG",
-    "On a graceful stop, every stream gets `server-close` with a string `reason`, conversation streams included.",
+    "On a graceful stop, every stream of `/events` gets `server-close` with a string `reason`.",
     ON_SIGTERM,
   ),
-  lifecycle.must("shutdown.ends-streams", "CG", "On a graceful stop, every stream ends.", ON_SIGTERM),
+  lifecycle.must("shutdown.ends-streams", "CG", "On a graceful stop, every stream ends, conversation streams included.", ON_SIGTERM),
   lifecycle.must(
     "shutdown.ends-calls",
     "CG",

@@ -32,6 +32,14 @@ const refuseButAct: Changes = {
   },
 };
 
+const alsoOn = (address: string): Changes => ({
+  prepare({ server: { http: server } }) {
+    const second = createServer((socket) => server.emit("connection", socket)).unref();
+    server.on("listening", () => second.listen((server.address() as AddressInfo).port, address));
+    server.on("close", () => second.close());
+  },
+});
+
 export default [
   defect(
     "auth.bearer",
@@ -156,13 +164,8 @@ export default [
     })),
   ),
   // A listener on all addresses would open a test to the network. This answers on 127.0.0.2, which is how one shows.
-  defect("auth.loopback-only", "answers on a second address", {
-    prepare({ server: { http: server } }) {
-      const second = createServer((socket) => server.emit("connection", socket)).unref();
-      server.on("listening", () => second.listen((server.address() as AddressInfo).port, "127.0.0.2"));
-      server.on("close", () => second.close());
-    },
-  }),
+  defect("auth.loopback-only", "answers on a second address", alsoOn("127.0.0.2")),
+  defect("auth.loopback-only", "listens on ::1 too", alsoOn("::1")),
   defect(
     "auth.lowercase-bearer",
     "wants a capital B",
@@ -187,5 +190,8 @@ export default [
   ),
   defect("auth.token-not-logged", "prints its token as it starts", {
     prepare: ({ settings }) => console.log(`token ${settings.token}`),
+  }),
+  defect("auth.query", "takes all that follows session= for the token", {
+    "access.credential": (usual) => (req) => /session=(.*)/.exec(req.url)?.[1] ?? usual(req),
   }),
 ];

@@ -1,6 +1,15 @@
+import { Refusal } from "../../../mock-server/core/refusal.ts";
 import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
 import { changeResult, intercept, never } from "../variant/changes.ts";
+import type { Changes } from "../variant/start.ts";
 import { defect } from "./defect.ts";
+
+const takesOnly = (takes: (type: string | undefined) => boolean): Changes => ({
+  "bodies.read": (read) => async (req) => {
+    if (takes(req.headers["content-type"]?.toString())) return read(req);
+    throw new Refusal("invalid_body", "The body must be application/json");
+  },
+});
 
 export default [
   defect("body.malformed", "takes a malformed body for an empty one", {
@@ -49,4 +58,31 @@ export default [
       });
     }),
   ),
+  defect("body.any-json", "reads only the first line of a body", {
+    "bodies.parse": (parse) => (text) => parse(text.split("\n")[0] ?? ""),
+  }),
+  defect("body.any-json", "knows no escapes in keys", {
+    "bodies.parse": (parse) => (text) => parse(text.replace(/"(\\u\w{4})+":/g, '"unknown":')),
+  }),
+  defect("body.any-json", "wants the brace first", {
+    "bodies.parse": (parse) => (text) => parse(/^\s/.test(text) ? "not JSON" : text),
+  }),
+  defect(
+    "body.json-type",
+    "refuses a charset",
+    takesOnly((type) => !type?.includes("charset")),
+  ),
+  defect(
+    "body.any-type",
+    "refuses the type that curl -d sends",
+    takesOnly((type) => !type?.includes("form")),
+  ),
+  defect(
+    "body.any-type",
+    "refuses a body with no type",
+    takesOnly((type) => type !== undefined),
+  ),
+  defect("body.reaches-tool", "decodes each half of an escaped surrogate pair by itself", {
+    "bodies.parse": (parse) => (text) => parse(text.replace(/\\ud[89a-f]\w\w/gi, "\\ufffd")),
+  }),
 ];

@@ -1,6 +1,6 @@
 import type { SseEvent } from "../../../mock-server/core/streams.ts";
 import type { StreamEvent } from "../../../specs/conversation/contract.ts";
-import { changeFrame } from "../variant/changes.ts";
+import { changeFrame, changeResult, flushedOnABeat } from "../variant/changes.ts";
 import type { Changes, Parts } from "../variant/start.ts";
 import { defect } from "./defect.ts";
 
@@ -85,5 +85,40 @@ export default [
     "conversation.preview-not-replayed",
     "replays the last preview",
     keepPreviews((previews, { after }) => ({ after: (cursor) => [...after(cursor), ...previews.slice(-1)] })),
+  ),
+  defect(
+    "conversation.history",
+    "gives null for an empty conversation",
+    changeResult("GET /conversation", (history) => (history.length ? history : null)),
+  ),
+  defect(
+    "conversation.text-intact",
+    "normalises the text",
+    change(({ emit }) => ({ emit: (event) => emit(JSON.parse(JSON.stringify(event).normalize())) })),
+  ),
+  defect(
+    "conversation.prompt",
+    "flushes its replay only on a beat",
+    flushedOnABeat((_, isReplay, path) => isReplay && path !== "/events"),
+  ),
+  defect(
+    "conversation.prompt",
+    "flushes live turns only on a beat",
+    flushedOnABeat((_, isReplay, path) => !isReplay && path !== "/events"),
+  ),
+  defect(
+    "conversation.no-loss",
+    "keeps only the newest 256 events",
+    change(() => ({ retention: { events: 256, bytes: Number.POSITIVE_INFINITY } })),
+  ),
+  defect(
+    "conversation.no-loss",
+    "gives only the newest 500 events as its history",
+    change(({ history }) => ({ history: () => history().slice(-500) })),
+  ),
+  defect(
+    "conversation.no-loss",
+    "replays through a queue of 1,000",
+    change(({ after }) => ({ after: (cursor) => after(cursor).slice(0, 1000) })),
   ),
 ];

@@ -48,4 +48,20 @@ export default [
     "refuses with 401",
     changeReply("unauthorized", () => ({ status: 401 })),
   ),
+  defect(
+    "envelope.json",
+    "escapes only quotes, backslashes and line breaks in an error message",
+    changeReply("not_found", (_, { body }) => ({
+      body: `{"ok":false,"code":"not_found","error":"No ${String(body?.invokeId).replace(/["\\\n]/g, "_")}"}`,
+    })),
+  ),
+  defect(
+    "envelope.utf8",
+    "cuts an error message inside a character",
+    changeReply("not_found", (_, { body }) => {
+      const quoted = Buffer.from(String(body?.invokeId).replace(/[^\w你🙂]/gu, ""));
+      const cut = quoted.subarray(0, quoted.length > 1000 ? quoted.lastIndexOf("你") + 1 : undefined);
+      return { body: Buffer.concat([Buffer.from('{"ok":false,"code":"not_found","error":"'), cut, Buffer.from('"}')]) };
+    }),
+  ),
 ];

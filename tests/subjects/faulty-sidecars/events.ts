@@ -1,12 +1,15 @@
 import { createGzip } from "node:zlib";
 import type { Response } from "express";
+import { Refusal } from "../../../mock-server/core/refusal.ts";
 import type { SseEvent } from "../../../mock-server/core/streams.ts";
 import {
+  boundedQueue,
   changeEvent,
   changeFrame,
   changeResult,
   changeStream,
   changeWire,
+  flushedOnABeat,
   intercept,
   lostItsClient,
   mergeLiveEvents,
@@ -44,6 +47,34 @@ const heartbeats = (schedule: (ms: number) => number[]): Changes => ({
       return () => timers.forEach(clearTimeout);
     },
 });
+
+/** Leaves events out while a client's socket has been full for a while, and `forGood` from then on. */
+const whileBackedUp = (forGood: () => boolean): Changes => ({
+  "streams.open": (open) => (wire, req) => {
+    let [waiting, muted] = [0, false];
+    const write = async (piece: string | Uint8Array) => {
+      await wire.write(piece);
+      waiting -= piece.length;
+    };
+    const stream = open({ ...wire, write }, req);
+    function send(event: SseEvent): void {
+      muted = (muted && forGood()) || waiting > 4 * 2 ** 20;
+      if (muted) return;
+      waiting += event.data.length;
+      stream.send(event);
+    }
+    return { ...stream, send };
+  },
+});
+
+function leaksStreams(code: string): Changes {
+  const opened = new WeakMap<object, number>();
+  return changeResult("GET /events", (subscribe, _, { events }) => {
+    opened.set(events, (opened.get(events) ?? 0) + 1);
+    if (Number(opened.get(events)) > 500) throw new Refusal(code, "Too many clients");
+    return subscribe;
+  });
+}
 
 export default [
   defect("events.opens", "sends the stream as text/plain", {
@@ -92,7 +123,7 @@ export default [
   defect(
     "events.heartbeat",
     "beats at a third of the rate",
-    heartbeats((ms) => [3, 6, 9, 12, 15].map((beats) => beats * ms)),
+    heartbeats((ms) => Array.from({ length: 20 }, (_, beat) => 3 * (beat + 1) * ms)),
   ),
   defect("events.heartbeat", "closes an idle stream", {
     "streams.heartbeat":
@@ -213,7 +244,7 @@ export default [
     changeEvent("tool.invoked", (event) => ({ ...event, toolCallId: "other" })),
   ),
   defect(
-    "events.invoked-on-result",
+    "events.shapes",
     "leaves out cancelled when it is false",
     changeEvent("tool.invoked", (event) => ({ ...event, cancelled: event.cancelled || undefined })),
   ),
@@ -262,8 +293,8 @@ export default [
     changeEvent("tool.progress", (event) => (JSON.stringify(event.partial).includes('"step":2') ? undefined : event)),
   ),
   defect(
-    "events.progress",
-    "leaves out the toolCallId",
+    "events.shapes",
+    "leaves out the toolCallId of progress",
     changeEvent("tool.progress", (event) => ({ ...event, toolCallId: undefined })),
   ),
   defect("events.progress", "reports progress after the end", {
@@ -273,7 +304,7 @@ export default [
     "invocation.announceProgress": (announce) => (call, partial) =>
       call.signal.addEventListener("abort", () => announce(call, partial)),
   }),
-  defect("events.invoked-live", "merges live events by name", mergeLiveEvents),
+  defect("events.invoked-live", "merges live events by name", mergeLiveEvents()),
   defect("events.stalled-reader", "waits for its slowest client", {
     "streams.isStalled": () => () => false,
     prepare({ server, invocation }) {
@@ -286,4 +317,72 @@ export default [
     },
   }),
   defect("events.drops-stalled-reader", "buffers without end", { "streams.isStalled": () => () => false }),
+  defect(
+    "events.prompt",
+    "flushes only on a beat",
+    flushedOnABeat(() => true),
+  ),
+  defect("events.prompt", "looks for new events once a beat", {
+    "events.broadcast"(broadcast, { settings, server }) {
+      const waiting: SseEvent[] = [];
+      const timer = setInterval(() => waiting.splice(0).forEach(broadcast), settings.heartbeatMs).unref();
+      server.http.on("close", () => clearInterval(timer));
+      return (event) => void waiting.push(event);
+    },
+  }),
+  defect(
+    "events.progress-live",
+    "flushes progress only on a beat",
+    flushedOnABeat(({ name }) => name === "tool.progress"),
+  ),
+  defect(
+    "events.headers-at-once",
+    "sends the headers with the first beat",
+    changeResult("GET /events", (subscribe, _, { settings }) =>
+      pause(Number(settings.heartbeatMs)).then(() => subscribe),
+    ),
+  ),
+  defect(
+    "events.payload-intact",
+    "splits data at every kind of line break",
+    changeFrame((frame) => frame.replace(/[\u0085\u2028\u2029]/g, "\ndata: ")),
+  ),
+  defect("events.payload-intact", "cuts a name at its first colon", {
+    "events.push": (push) => (name, payload) => push(name.split(":")[0] ?? "", payload),
+  }),
+  defect(
+    "events.invoked-on-result",
+    "trims the invokeId",
+    changeEvent("tool.invoked", (event) => ({ ...event, invokeId: String(event.invokeId).trim() })),
+  ),
+  defect(
+    "events.no-loss",
+    "drops what does not fit in a queue of 286",
+    boundedQueue("/events", 286, () => {}),
+  ),
+  defect("events.no-loss", "drops events for a client that has paused", {
+    "streams.isStalled": () => () => false,
+    ...whileBackedUp(() => false),
+  }),
+  defect("events.no-loss", "mutes a slow client for good", {
+    "streams.isStalled": () => () => false,
+    ...whileBackedUp(() => true),
+  }),
+  defect("events.frees-streams", "never frees a stream's slot, and answers 503 after 500", leaksStreams("no_context")),
+  defect("events.frees-streams", "frees no slot of a stream that was reset", {
+    prepare({ server }) {
+      let taken = 0;
+      server.app.use("/events", (req, res, next) => {
+        if (++taken > 256) return void res.status(429).json({ ok: false, error: "Full", code: "rate_limited" });
+        req.socket.once("end", () => taken--);
+        next();
+      });
+    },
+  }),
+  defect("events.long-lived", "ends every stream after 30 s", {
+    "streams.heartbeat": (start) => (stream) => {
+      setTimeout(stream.end, 30_000).unref();
+      return start(stream);
+    },
+  }),
 ];

@@ -1,5 +1,5 @@
 import { isRefusal, Refusal } from "../../../mock-server/core/refusal.ts";
-import { changeReply, crash, intercept } from "../variant/changes.ts";
+import { answerPlainly, changeReply, crash, intercept } from "../variant/changes.ts";
 import { defect } from "./defect.ts";
 
 export default [
@@ -61,5 +61,24 @@ export default [
         next();
       });
     },
+  }),
+  defect(
+    "http.any-headers",
+    "finds the length only under the name content-length",
+    intercept((req) => {
+      if (req.rawHeaders.includes("Content-Length")) req.headers.authorization = "";
+      return false;
+    }),
+  ),
+  defect(
+    "http.any-headers",
+    "reads 4 kB of headers at most",
+    intercept((req, res) => req.rawHeaders.join().length > 4096 && answerPlainly(res, 431)),
+  ),
+  defect("http.split-request", "takes the first packet for the whole head", {
+    prepare: ({ server }) =>
+      server.http.on("connection", (socket) =>
+        socket.once("data", (first) => first.length < 200 && !first.includes("\r\n\r\n") && socket.destroy()),
+      ),
   }),
 ];

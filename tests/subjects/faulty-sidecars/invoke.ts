@@ -180,4 +180,12 @@ export default [
           for (const holder of calls.inFlight()) if (holder.invokeId === call.invokeId) calls.release(holder);
         }),
   }),
+  defect(
+    "invoke.result-shape",
+    "gives null for content",
+    changeResult("POST /tools/:name", (result) => ({ ...result, content: null })),
+  ),
+  defect("invoke.passes-values", "drops a byte order mark inside a text", {
+    "bodies.parse": (parse) => (text) => parse(text.replace(/\ufeff|\\ufeff/gi, "")),
+  }),
 ];

@@ -1,6 +1,14 @@
 import type { Request } from "../../../mock-server/core/exchange.ts";
 import { Refusal } from "../../../mock-server/core/refusal.ts";
-import { changeReplay, changeResult, changeStream, isEvicted, resumed } from "../variant/changes.ts";
+import {
+  changeReplay,
+  changeResult,
+  changeStream,
+  flushedOnABeat,
+  intercept,
+  isEvicted,
+  resumed,
+} from "../variant/changes.ts";
 import type { Changes, Parts } from "../variant/start.ts";
 import { defect } from "./defect.ts";
 
@@ -11,6 +19,23 @@ const refuseCursor = (refused: (req: Request, parts: Parts) => boolean) =>
   });
 
 const retainEvents = (events: number): Changes => ({ "events.retention": (retention) => ({ ...retention, events }) });
+
+/** Mishandles the first emitted event after the replay, for every twentieth client that resumes. */
+const atOneSeamInTwenty = (mishandle: (send: () => void) => unknown): Changes => ({
+  "events.subscribe"(subscribe) {
+    let reconnects = 0;
+    return (stream) => {
+      let due = false;
+      const send: typeof stream.send = (event) => {
+        if (!due || !/^conformance-/.test(event.name)) return stream.send(event);
+        due = false;
+        mishandle(() => stream.send(event));
+      };
+      subscribe({ ...stream, send });
+      due = resumed(stream) && ++reconnects % 20 === 0;
+    };
+  },
+});
 
 export default [
   defect("replay.after-cursor", "replays the cursor's own event", {
@@ -108,4 +133,42 @@ export default [
     "sends a new client nothing",
     changeReplay((replay, cursor) => (cursor === undefined ? [] : replay)),
   ),
+  defect(
+    "replay.after-cursor",
+    "replays in any order",
+    changeReplay((replay) => replay.toSorted((a, b) => ((Number(a.id) * 7) % 5) - ((Number(b.id) * 7) % 5))),
+  ),
+  defect(
+    "replay.after-cursor",
+    "knows the header only in lower case",
+    intercept((req) => void (req.rawHeaders.includes("last-event-id") || delete req.headers["last-event-id"])),
+  ),
+  defect(
+    "replay.prompt",
+    "flushes the replay only on a beat",
+    flushedOnABeat((_, isReplay) => isReplay),
+  ),
+  defect(
+    "replay.seam",
+    "loses the first live event in 1 of 20 reconnects",
+    atOneSeamInTwenty(() => {}),
+  ),
+  defect(
+    "replay.seam",
+    "repeats the first live event in 1 of 20 reconnects",
+    atOneSeamInTwenty((send) => [send(), send()]),
+  ),
+  defect("replay.retains-old", "forgets events after 30 s", {
+    events({ append, after }) {
+      const born = new Map<unknown, number>();
+      return {
+        append(name, data) {
+          const event = append(name, data);
+          born.set(event.id, Date.now());
+          return event;
+        },
+        after: (cursor) => after(cursor).filter(({ id }) => Date.now() - Number(born.get(id)) < 30_000),
+      };
+    },
+  }),
 ];

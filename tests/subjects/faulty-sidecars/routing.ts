@@ -35,4 +35,11 @@ export default [
     }),
   ),
   defect("routing.malformed-path", "answers a malformed path with 500", answerInstead("bad_request", "internal")),
+  defect("routing.escaped-name", "does not decode the name", {
+    "router.find": (find) => (req) => {
+      const route = find(req);
+      req.param &&= req.path.split("/").at(-1);
+      return route;
+    },
+  }),
 ];

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
-import { changeEvent, never, resumed } from "../variant/changes.ts";
+import type { Socket } from "node:net";
+import { changeEvent, never, pause, resumed, waitsForGateway } from "../variant/changes.ts";
 import type { Changes } from "../variant/start.ts";
 import { defect } from "./defect.ts";
 
@@ -11,6 +12,19 @@ const stopsOnly = (...steps: ("endCalls" | "endStreams")[]): Changes => ({
       for (const step of steps) await shutdown[step](reason);
       await never();
     },
+});
+
+/** Stops as it should, unless a connection of this kind is open. */
+const waitsFor = (isAwaited: (socket: Socket) => boolean): Changes => ({
+  "shutdown.run"(run, { server }) {
+    const sockets: Socket[] = [];
+    server.http.on("connection", (socket) => sockets.push(socket));
+    return async (reason) => {
+      await run(reason);
+      await pause(200);
+      if (sockets.some((socket) => !socket.destroyed && isAwaited(socket))) await never();
+    };
+  },
 });
 
 export default [
@@ -46,4 +60,27 @@ export default [
   defect("shutdown.keeps-foreign-file", "removes any file", {
     discovery: (discovery) => ({ remove: async () => rmSync(String(discovery.path), { force: true }) }),
   }),
+  defect("shutdown.ends-streams", "leaves conversation streams open", [
+    { "conversation.endStreams": () => () => {} },
+    stopsOnly("endCalls", "endStreams"),
+  ]),
+  defect("shutdown.ends-calls", "waits for a call in authorization", [
+    waitsForGateway,
+    stopsOnly("endCalls", "endStreams"),
+  ]),
+  defect(
+    "shutdown.exits",
+    "waits for an unused connection",
+    waitsFor(({ bytesRead }) => bytesRead === 0),
+  ),
+  defect(
+    "shutdown.exits",
+    "waits for a half-sent request",
+    waitsFor(({ bytesRead, bytesWritten }) => bytesRead > 0 && bytesWritten === 0),
+  ),
+  defect(
+    "shutdown.exits",
+    "waits for a client that does not read",
+    waitsFor(({ writableLength }) => writableLength > 0),
+  ),
 ];

@@ -62,4 +62,14 @@ export default [
   defect("state.empty-values", "turns false into null", {
     state: (state) => ({ get: (key) => state.get(key) || null }),
   }),
+  defect("state.empty-values", "gives null for an empty list", {
+    "state.set": (set) => (key, value) => set(key, Array.isArray(value) && value.length === 0 ? null : value),
+  }),
+  defect("state.values-intact", "holds numbers as 32-bit floats", {
+    "state.set": (set) => (key, value) =>
+      set(
+        key,
+        JSON.parse(JSON.stringify(value), (_, inner) => (typeof inner === "number" ? Math.fround(inner) : inner)),
+      ),
+  }),
 ];

@@ -64,4 +64,10 @@ export default [
     "overflows its timer",
     changeTimeout((ms) => (ms >= 2 ** 31 ? 1 : ms)),
   ),
+  defect("timeout.none", "cuts every call at 30 s", {
+    "calls.armTimeout": (arm) => (call, ms) => arm(call, ms || 30_000),
+  }),
+  defect("timeout.none", "gives the gateway 10 s", {
+    "calls.armTimeout": (arm) => (call, ms) => arm(call, ms || (call.tool.name.endsWith("held") ? 10_000 : 0)),
+  }),
 ];

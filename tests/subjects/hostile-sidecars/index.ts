@@ -1,4 +1,4 @@
-// Sidecars that try the harness itself. Each must end in a finding, in time and in little memory.
+// Sidecars that try the harness itself. Each must end in a finding, or name the limit that it passed, in time and in little memory.
 import type { Response } from "express";
 import { requestOf } from "../../../mock-server/node/exchange.ts";
 import { alsoList, intercept } from "../variant/changes.ts";
@@ -9,6 +9,8 @@ export interface Hostile {
   parts: Changes;
   /** The check that reports it, and what that says. */
   finding: [id: string, message: RegExp];
+  /** It breaks no requirement, and only passes a limit of ours. That check is then not run. */
+  lawful?: true;
 }
 
 const JSON_HEAD = { "content-type": "application/json", "cache-control": "no-store" };
@@ -47,19 +49,24 @@ export const HOSTILE: Hostile[] = [
   {
     does: "sends an endless body",
     parts: on("/state", (res) => pour(res.writeHead(200, JSON_HEAD), () => " ".repeat(65_536))),
-    finding: ["state.shape", /went on past 16 MiB/],
+    finding: ["state.shape", /went on past 256 MiB|did not end/],
   },
   {
     does: "sends an endless event",
     parts: on("/events", (res) => pour(res.writeHead(200, STREAM_HEAD), () => `data: ${"x".repeat(65_536)}\n`)),
-    finding: ["events.stays-open", /had not ended after 8 MiB|did not end/],
+    finding: ["events.stays-open", /had not ended after 256 MiB|did not end/],
   },
   {
     does: "sends an endless line",
     parts: on("/events", (res) => pour(res.writeHead(200, STREAM_HEAD), () => `data: ${"x".repeat(65_536)}`)),
-    finding: ["events.stays-open", /had not ended after 8 MiB|did not end/],
+    finding: ["events.stays-open", /had not ended after 256 MiB|did not end/],
   },
-  { does: "floods the stream", parts: on("/events", floodOfEvents), finding: ["events.stays-open", /flooded/] },
+  {
+    does: "floods the stream",
+    parts: on("/events", floodOfEvents),
+    finding: ["events.stays-open", /more than 50000 events/],
+    lawful: true,
+  },
   { does: "drips a reply", parts: on("/state", drip), finding: ["state.shape", /a reply that did not end within/] },
   {
     does: "resets in the middle of a reply",
@@ -86,7 +93,8 @@ export const HOSTILE: Hostile[] = [
     parts: on("/state", (res) =>
       res.writeHead(200, JSON_HEAD).end(`{"ok":true,"result":[${"{},".repeat(5_000_000)}{}]}`),
     ),
-    finding: ["envelope.json", /more than 500000 values/],
+    finding: ["state.shape", /more than 500000 values/],
+    lawful: true,
   },
   {
     does: "has a tool schema with a remote $ref",

@@ -3,8 +3,11 @@ import { constants, createGzip } from "node:zlib";
 import { unauthorized } from "../../../mock-server/core/access.ts";
 import { queryOf } from "../../../mock-server/core/exchange.ts";
 import { Refusal } from "../../../mock-server/core/refusal.ts";
+import { requestOf } from "../../../mock-server/node/exchange.ts";
 import {
   alsoList,
+  answerPlainly,
+  boundedQueue,
   changeFrame,
   changeReplay,
   changeResult,
@@ -110,6 +113,45 @@ const countsItsOwnLog: Changes = {
         },
       };
     };
+  },
+};
+
+/** As Go's `net/http` does before any handler runs. */
+const likeGo = intercept((req, res) => {
+  if (/%(?![\da-f]{2})/i.test(req.path)) return answerPlainly(res, 400);
+  return req.path.includes("//") && answerPlainly(res, 301, { location: req.path.replace(/\/+/g, "/") });
+});
+
+const freesAfter = (ms: number): Changes => ({
+  "calls.release": (release) => (call) => void pause(ms).then(() => release(call)),
+});
+
+const idsAbove = (base: bigint): Changes[] => [
+  changeFrame((frame, { id }) => frame.replace(`id: ${id}\n`, `id: ${base + BigInt(id ?? 0)}\n`)),
+  intercept(({ headers }) => {
+    const cursor = String(headers["last-event-id"]);
+    if (/^\d+$/.test(cursor)) headers["last-event-id"] = String(BigInt(cursor) - base);
+    return false;
+  }),
+];
+
+const fewStreams: Changes = {
+  prepare({ server, events, access }) {
+    const taken = new Set<{ closed: boolean }>();
+    events.published.on(() => {
+      for (const res of taken) if (res.closed) taken.delete(res);
+    });
+    server.app.get("/events", (req, res, next) => {
+      if (!access.authenticate(requestOf(req, res))) return next();
+      if (taken.size >= 32)
+        return void res
+          .status(429)
+          .set("cache-control", "no-store")
+          .json({ ok: false, error: "Full", code: "rate_limited" });
+      res.on("finish", () => res.statusCode === 200 || taken.delete(res));
+      taken.add(res);
+      next();
+    });
   },
 };
 
@@ -228,4 +270,22 @@ export const PERMITTED: Record<string, VariantOptions> = {
   },
   "lists schemas of every draft": { parts: schemasOfEveryDraft },
   "counts calls of conformance-log in its own log": { parts: countsItsOwnLog },
+  "answers paths that it cannot parse in plain text, and redirects doubled slashes": { parts: likeGo },
+  "answers / and a trailing slash with a page": {
+    parts: intercept((req, res) => req.path.endsWith("/") && req.method === "GET" && answerPlainly(res, 200)),
+  },
+  "frees a slot and an id 20 ms after the answer": { parts: freesAfter(20) },
+  "frees a slot and an id 400 ms after the answer": { parts: freesAfter(400), maxConcurrent: 64 },
+  "has ids above 2^53": { parts: idsAbove(2n ** 62n) },
+  "retains every event": {
+    parts: { "events.retention": () => ({ events: Number.POSITIVE_INFINITY, bytes: Number.POSITIVE_INFINITY }) },
+  },
+  "replays nothing after an unreadable or a future id": {
+    parts: {
+      "events.cursor": (read) => (req) =>
+        read(req) ?? (req.headers["last-event-id"] === undefined ? undefined : Number.POSITIVE_INFINITY),
+    },
+  },
+  "drops a client that is 64 events behind": { parts: boundedQueue("/events", 64, (stream) => stream.end("abruptly")) },
+  "allows 32 streams, and notices a closed one only at its next event": { parts: fewStreams },
 };

@@ -181,25 +181,27 @@ export const runsOnceAllowed: Changes = {
 };
 
 /** Merges live events by name, as the protocol allows, which loses some `tool.invoked`. */
-export const mergeLiveEvents = changeStream((stream) => {
-  const waiting = new Map<string, SseEvent>();
-  let live = false;
-  queueMicrotask(() => {
-    live = true;
+export const mergeLiveEvents = (windowMs = 40) =>
+  changeStream((stream) => {
+    if (stream.request.path !== "/events") return {};
+    const waiting = new Map<string, SseEvent>();
+    let live = false;
+    queueMicrotask(() => {
+      live = true;
+    });
+    const flush = () => {
+      for (const event of waiting.values()) stream.send(event);
+      waiting.clear();
+    };
+    return {
+      send(event) {
+        if (!live) return stream.send(event);
+        if (waiting.size === 0) setTimeout(flush, windowMs).unref();
+        waiting.delete(event.name);
+        waiting.set(event.name, event);
+      },
+    };
   });
-  const flush = () => {
-    for (const event of waiting.values()) stream.send(event);
-    waiting.clear();
-  };
-  return {
-    send(event) {
-      if (!live) return stream.send(event);
-      if (waiting.size === 0) setTimeout(flush, 40).unref();
-      waiting.delete(event.name);
-      waiting.set(event.name, event);
-    },
-  };
-});
 
 export const changeReplay = (
   change: (replay: SseEvent[], cursor: number | undefined, all: SseEvent[]) => SseEvent[],
@@ -222,3 +224,58 @@ export const writesInPlace = publishWith((path, text) => {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text, { mode: 0o600 });
 });
+
+/** Keeps a queue for each client of a route, and asks `whenFull` what to do with an event that does not fit. */
+export function boundedQueue(path: string, size: number, whenFull: (stream: Stream) => unknown): Changes {
+  return {
+    "streams.open": (open) => (wire, req) => {
+      if (req.path !== path) return open(wire, req);
+      let [queued, live] = [0, false];
+      queueMicrotask(() => {
+        live = true;
+      });
+      const write = async (piece: string | Uint8Array) => {
+        await wire.write(piece);
+        queued = Math.max(0, queued - (String(piece).split("\nevent: ").length - 1));
+      };
+      const stream = open({ ...wire, write }, req);
+      function send(event: SseEvent): void {
+        if (live && queued >= size) return void whenFull(stream);
+        if (live) queued++;
+        stream.send(event);
+      }
+      return { ...stream, send };
+    },
+    "streams.isStalled": () => () => false,
+  };
+}
+
+/** Holds back what `holds` picks until the next heartbeat, as a buffered writer does that only the heartbeat flushes. */
+export function flushedOnABeat(holds: (event: SseEvent, isReplay: boolean, path: string) => boolean): Changes {
+  return {
+    "streams.open": (open) => (wire, req) => {
+      const stream = open(wire, req);
+      const [held, { write }] = [[] as SseEvent[], stream];
+      let isReplay = true;
+      queueMicrotask(() => {
+        isReplay = false;
+      });
+      const flush = () => held.splice(0).forEach(stream.send);
+      stream.write = (text) => {
+        if (text.startsWith(": ping")) flush();
+        write(text);
+      };
+      function send(event: SseEvent): void {
+        held.push(event);
+        if (!holds(event, isReplay, req.path)) flush();
+      }
+      return { ...stream, send };
+    },
+  };
+}
+
+/** Answers in plain text, as an HTTP library does before any handler. */
+export function answerPlainly(res: Response, status: number, headers = {}): true {
+  res.writeHead(status, { "content-type": "text/plain; charset=utf-8", ...headers }).end(`${status}\n`);
+  return true;
+}

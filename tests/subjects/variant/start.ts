@@ -42,7 +42,7 @@ export async function startVariant(options: VariantOptions = {}) {
   const core = createCore({ token, heartbeatMs, sessionId: randomUUID(), clock: systemClock, newId: randomUUID });
   core.tools.register(options);
   core.calls.limit = options.maxConcurrent ?? core.calls.limit;
-  core.router.routes["POST /conversation/messages"] = () => replyBriefly(core);
+  core.router.routes["POST /conversation/messages"] = ({ text }) => replyBriefly(core, String(text));
   const { server, discovery, start, close } = createSidecar(core, { cwd });
   const parts = { ...core, server, discovery };
   const layers = [options.parts ?? []].flat();
@@ -62,13 +62,13 @@ function apply(changes: object, parts: Parts): void {
 }
 
 /** The shortest reply that has a preview, an upsert and a result. */
-function replyBriefly({ conversation }: Core) {
+function replyBriefly({ conversation }: Core, said: string) {
   const id = randomUUID();
   const turn = (role: Turn["role"], text: string) => {
     const parts = [{ type: "text" as const, text }];
     conversation.emit({ kind: "turn", turn: { id: id + role, role, origin: { kind: "user-input" }, parts } });
   };
-  turn("user", "Hello");
+  turn("user", said);
   const blocks = [{ index: 0, kind: "text" as const, text: "H" }];
   conversation.emit({ kind: "preview", preview: { messageId: id, parentToolUseId: null, blocks } });
   systemClock.after(20, () => {
@@ -76,5 +76,5 @@ function replyBriefly({ conversation }: Core) {
     turn("assistant", "Hi there");
     conversation.emit({ kind: "result", result: { subtype: "success" } });
   });
-  return { turnId: id };
+  return { turnId: `${id}user` };
 }
