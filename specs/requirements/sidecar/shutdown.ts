@@ -11,7 +11,12 @@ export const SHUTDOWN_REQUIREMENTS = [
     "On a graceful stop, every stream of `/events` gets `server-close` with a string `reason`.",
     ON_SIGTERM,
   ),
-  lifecycle.must("shutdown.ends-streams", "CG", "On a graceful stop, every stream ends, conversation streams included.", ON_SIGTERM),
+  lifecycle.must(
+    "shutdown.ends-streams",
+    "CG",
+    "On a graceful stop, every stream ends, conversation streams included.",
+    ON_SIGTERM,
+  ),
   lifecycle.must(
     "shutdown.ends-calls",
     "CG",
