@@ -13,7 +13,7 @@ async function expectNewOnEveryStart(s: Sidecar, field: "ownerToken" | "token"):
   const values = launcher.launches.map(({ discovery }) => discovery.fields[field]);
   if (values.includes(undefined))
     throw new NotRun(`The discovery file has no ${field} to compare: see discovery.shape.`);
-  expectThat(new Set(values).size === values.length, `Two of ${values.length} starts had the same ${field}.`, {
+  expectThat(new Set(values).size === values.length, `Two starts had the same ${field}.`, {
     shown: [],
   });
 }

@@ -35,7 +35,8 @@ class Crowd {
       const round = s.with({});
       await this.round(round);
       await round.finish();
-      s.trail.streams.length = 0;
+      // The round has been asked about eviction. Later rounds would make its part of the log look evicted.
+      Object.assign(s.trail, { streams: [], replayedFrom: undefined });
       if (this.spoiled && this.reconnects === 0) break;
     }
     return this;

@@ -57,7 +57,7 @@ export function awkward(s: Sidecar, purpose: string) {
     /** One text with every awkward piece in it. */
     text,
     long,
-    texts: ["", ` ${text}\n`, ...sample(anyText, 2), ...LONG_BYTES.map(long)],
+    texts: ["", ` ${text}\n`, ...sample(anyText, 2), ...LONG_BYTES.map(long), "x".repeat(2 ** 16 + 1)],
     /** New ids, with a space at each end. */
     ids: () => [text, ...sample(anyText), "x".repeat(1100)].map((id) => ` ${unique("call")}${id} `),
     /** What can stand in the `event` field of a stream. */

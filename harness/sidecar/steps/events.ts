@@ -121,8 +121,10 @@ export function expectDelivered(what: string, stream: EventStream, burst: Emitte
   const positions = new Map(among.map(({ name }, index) => [name, index + 1]));
   const received = stream.events.flatMap(({ name = "", payload }) => (positions.has(name) ? [{ name, payload }] : []));
   const position = ({ name }: Emitted) => positions.get(name);
-  if (positions.size > 1)
-    expectEqual(`Which of ${among.length} events ${what} holds`, received.map(position), burst.map(position), stream);
+  if (positions.size > 1) {
+    const which = `Which of ${among.length} events ${what} holds, and in what order`;
+    expectEqual(which, received.map(position), burst.map(position), stream);
+  }
   expectEqual(
     `The data in ${what}`,
     received.map(({ payload }) => payload),

@@ -22,7 +22,9 @@ function problemUnder(module: string, schema: object): string | undefined {
   const ajv: Ajv = instances.get(module) ?? new (require(module))({ strict: false, code: { optimize: false } });
   instances.set(module, ajv);
   const [error] = ajv.validateSchema({ ...schema, $schema: undefined }) ? [] : (ajv.errors ?? []);
-  return error && `${error.instancePath || "the schema"} ${error.message}`;
+  const allowed: unknown[] = error?.params.allowedValues ?? [];
+  const message = allowed.length > 0 ? `must be one of ${allowed.map(show).join(", ")}` : error?.message;
+  return error && `${error.instancePath || "the schema"} ${message}`;
 }
 
 /** Why a value is no JSON Schema, if it is none. */

@@ -218,7 +218,7 @@ export default [
   defect(
     "events.payload-intact",
     "strips every field named token",
-    changeFrame((frame) => frame.replace(/"token":"[^"]*",/, "")),
+    changeFrame((frame) => frame.replace(/"token":[^,]*,/, "")),
   ),
   defect("events.payload-intact", "sends {} for a payload that is falsy", {
     "events.push": (push) => (name, payload) => push(name, payload || {}),

@@ -22,7 +22,7 @@ export default [
   defect(
     "http.survives-malformed-path",
     "crashes on a path of slashes",
-    intercept((req, _, parts) => req.url === "//" && crash(parts)),
+    intercept((req, _, parts) => req.path === "//" && crash(parts)),
   ),
   defect("http.survives-oversize-body", "crashes on an oversize chunked body", {
     "replies.to": (reply, parts) => (outcome, req) => {

@@ -181,7 +181,7 @@ export default [
         }),
   }),
   defect(
-    "invoke.result-shape",
+    "invoke.passes-values",
     "gives null for content",
     changeResult("POST /tools/:name", (result) => ({ ...result, content: null })),
   ),

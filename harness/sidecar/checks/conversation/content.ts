@@ -96,7 +96,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     const fold = (events: unknown[]) =>
       applyEvents(events.filter((event) => validateEvent(event).length === 0) as StreamEvent[]);
     if (stored.length < carried.length && isDeepStrictEqual(fold(stored), fold(carried))) return;
-    expectEqual("The history, beside the stream,", stored, carried, after, live);
+    expectEqual("The history of what the stream carried", stored, carried, after, live);
   }),
   conversationCheck("conversation.resume", async (s) => {
     const events = some(persisted((await watchConversation(s)).live), "persisted event");

@@ -53,7 +53,7 @@ export const SURVIVAL_CHECKS: Check[] = [
         const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, connection));
         if (next instanceof NoReply) continue;
         expectEqual(
-          "After a refused POST, the status of GET /health on that connection",
+          "The status of GET /health on the connection of a refused POST",
           next.status,
           status,
           first,

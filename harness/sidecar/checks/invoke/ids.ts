@@ -37,9 +37,9 @@ export const INVOKE_ID_CHECKS: Check[] = [
     async run(s) {
       const { call: first, tally } = await running(s);
       await setUp(s.run.planned, "invoke.id-conflict", () => expectConflict(s, first.id));
+      await tally.expect("aborted", 0);
       // A refusal that cleans up after itself would have freed the first call's id.
       await expectConflict(s, first.id);
-      await tally.expect("aborted", 0);
       await first.cancelled();
     },
   },

@@ -29,7 +29,7 @@ function expectReplay(replay: EventStream, cursor: bigint, markers: Matcher[]): 
   expectThat(!old, `The replay after ${cursor} holds the event ${old?.id}.`, { shown: [replay] });
   const found = replay.events.map((event) => markers.findIndex((isMarker) => isMarker(event)) + 1).filter(Boolean);
   expectEqual(
-    `Which of ${markers.length} events after ${cursor} the replay holds`,
+    `Which of ${markers.length} events after ${cursor} the replay holds, and in what order`,
     found,
     markers.map((_, at) => at + 1),
     replay,
