@@ -1,7 +1,11 @@
 // The CLI's own figures.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
+import { shellCommand } from "../../harness/text/words.ts";
 import type { Figure } from "./figure.ts";
 import { inTurns } from "./in-turns.ts";
+import { RELEASED_COMMIT, releasedBuild } from "./released.ts";
 import { CLI, withRunningMock } from "./running-mock.ts";
 
 /** The wall time of each Node command line. */
@@ -9,26 +13,29 @@ const timeInTurns = (rounds: number, ...commands: string[][]) =>
   inTurns(rounds, commands, async (args) => (await execa(process.execPath, args)).durationMs);
 
 const BARE_NODE = ["-e", "0"];
-const beside = (baseline: number) => ({ baseline, unit: "ms", baselineName: "node -e 0" });
 
 export async function help(): Promise<Figure[]> {
   const [baseline = 0, ours = 0] = await timeInTurns(21, BARE_NODE, [CLI, "--help"]);
-  return [{ what: "--help", ours, ...beside(baseline), target: "2 times or less", met: ours <= 2 * baseline }];
+  const [target, met] = ["2 times or less", ours <= 2 * baseline];
+  return [{ what: "--help", ours, baseline, unit: "ms", baselineName: "node -e 0", target, met }];
+}
+
+/** The same arguments, given to the released CLI and to ours. */
+async function besideRelease(what: string, most: number, args: string[]): Promise<Figure> {
+  const { cli } = await releasedBuild();
+  const [baseline = 0, ours = 0] = await timeInTurns(7, [cli, ...args], [CLI, ...args]);
+  const target = `${most} times or less`;
+  return { what, ours, baseline, unit: "ms", baselineName: RELEASED_COMMIT, target, met: ours <= most * baseline };
 }
 
 export function suiteRuns(): Promise<Figure[]> {
   return withRunningMock([], async (folder) => {
-    const only = (profiles: string) => [CLI, folder, "--only", profiles, "--strict"];
-    const [baseline = 0, both = 0, core = 0] = await timeInTurns(7, BARE_NODE, only("core,invoke"), only("core"));
+    const start = shellCommand([process.execPath, CLI, "mock", "--cwd", "."]);
+    const cwd = join(folder, "started");
+    mkdirSync(cwd);
     return [
-      {
-        what: "core and invoke against the mock",
-        ours: both,
-        ...beside(baseline),
-        target: "3 s or less",
-        met: both <= 3000,
-      },
-      { what: "core against the mock", ours: core, ...beside(baseline), target: "1 s or less", met: core <= 1000 },
+      await besideRelease("core and invoke on one mock", 0.8, [folder, "--only", "core,invoke", "--strict"]),
+      await besideRelease("A default run with --start", 1.5, ["--start", start, "--cwd", cwd, "--strict"]),
     ];
   });
 }

@@ -9,9 +9,7 @@ import { validatorFor } from "../../specs/validator.ts";
 import { answerInstead, changeReplay, changeReply, crash, intercept } from "../subjects/variant/changes.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
 import { paste } from "../support/paste.ts";
-import { checkVariant, findings, idsWith, variant } from "../support/sidecars.ts";
-
-const resultOf = (report, id) => report.checks.find((check) => check.id === id);
+import { checkVariant, findings, idsWith, resultOf, variant } from "../support/sidecars.ts";
 
 test("two runs in a row on the mock give the same results, and leave its state as it was", async ({
   onTestFinished,

@@ -60,7 +60,7 @@ describe("a default run names no real tool", () => {
   });
 
   test("even if a check tried to", () => {
-    const run = { listedTools: new Set(["todo"]), probe: { tool: "todo", args: { action: "list" } } };
+    const run = { listedTools: new Map([["todo", true]]), probe: { tool: "todo", args: { action: "list" } } };
     const calling =
       (args, context = run) =>
       () =>
@@ -91,6 +91,19 @@ describe("--probe", () => {
     expect(idsWith("fail", await checkSidecar({ target: url, probe, only: ["replay.*"] }))).toEqual([
       "replay.after-cursor",
     ]);
+  });
+
+  test("keeps its arguments out of the output and the reports", async () => {
+    const secret = "hunter2-is-the-password";
+    const quotesThem = changeReply("ok", ({ body }, req) => ({
+      body: req.body?.args ? JSON.stringify({ ok: true, result: req.body.args }) : body,
+    }));
+    const { url } = await watchedSidecar({ fixtures: false }, quotesThem);
+    const args = ["--probe", `todo={"action":"${secret}"}`, "--only", "invoke.result-shape", "--json", "-"];
+    const { exitCode, all } = await cli([url, ...args]);
+    expect(exitCode, all).toBe(1);
+    expect(all).toContain("UCL_PROBE");
+    expect(all).not.toContain(secret);
   });
 
   test("cannot test with a call that does not succeed", async () => {

@@ -1,23 +1,24 @@
 // The mutation matrix: every check is seen to fail on a sidecar that breaks its requirement, and to pass without the defect.
-import { describe, expect, test } from "vitest";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
 import { CHECKS } from "../../harness/sidecar/checks/index.ts";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
 import { SIDECAR_REQUIREMENTS } from "../../specs/requirements/index.ts";
 import { DEFECTS } from "../subjects/faulty-sidecars/index.ts";
-import { checkVariant, inFolder, serveCommand } from "../support/sidecars.ts";
+import { ROOT } from "../support/cli.ts";
+import { checkVariant, inFolder, resultOf, SLOW_CHECKS, serveCommand } from "../support/sidecars.ts";
 
 const requirementOf = (id) => SIDECAR_REQUIREMENTS.find((requirement) => requirement.id === id);
 const sortedIds = (items) => items.map(({ id }) => id).sort();
-// Only Linux answers on 127.0.0.2.
-const canRunHere = (id) => id !== "auth.loopback-only" || process.platform === "linux";
 
-/** Runs one check on the mock's base, with the defect of that index or with none. */
-async function resultOf(id, options, ...defect) {
-  const run = { only: [id], ...options };
+/** Runs one check on the mock's core, with the defect of that index or with none. */
+async function judge(id, options, ...defect) {
+  const run = { only: [id], strict: true, slow: SLOW_CHECKS.includes(id), ...options };
   const report = await (requirementOf(id).profile === "lifecycle"
     ? inFolder((cwd) => checkSidecar({ ...run, start: serveCommand(...defect), cwd }))
     : checkVariant(DEFECTS[defect[0]]?.options, run));
-  return { verdict: report.verdict, ...report.checks.find((check) => check.id === id) };
+  return { verdict: report.verdict, ...resultOf(report, id) };
 }
 
 test("every requirement has exactly one check", () => {
@@ -28,18 +29,36 @@ test("every check has a faulty sidecar", () => {
   expect([...new Set(DEFECTS.map(({ breaks }) => breaks))].sort()).toEqual(sortedIds(CHECKS));
 });
 
-describe.concurrent("by itself, on a correct sidecar", () => {
-  test.for(sortedIds(CHECKS).filter(canRunHere))("%s passes", async (id) => {
-    expect(await resultOf(id, { strict: true })).toMatchObject({ status: "pass", verdict: "conforms" });
-  });
-});
+test.for(["specs/requirements/sidecar", "harness/sidecar/checks", "tests/subjects/faulty-sidecars"])(
+  "%s files each id under its topic",
+  (folder) => {
+    const files = readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(".ts"));
+    const isFiled = (id) =>
+      files
+        .filter((name) => name.split(/[./\\]/)[0] === id.split(".")[0])
+        .some((name) => readFileSync(join(ROOT, folder, name), "utf8").includes(`"${id}"`));
+    expect(sortedIds(CHECKS).filter((id) => !isFiled(id))).toEqual([]);
+  },
+);
 
-describe.concurrent("on a faulty sidecar", () => {
-  for (const [index, { breaks, does }] of DEFECTS.entries()) {
-    test.runIf(canRunHere(breaks))(`${breaks} catches one that ${does}`, async () => {
-      const result = await resultOf(breaks, { timeoutMs: 2500, strict: true }, index);
-      const status = requirementOf(breaks).level === "must" ? "fail" : "warn";
-      expect(result).toMatchObject({ status, verdict: "fails" });
+/** One that keeps the process busy would stall the others, so these run one at a time, after the rest. */
+const isHeavy = ({ id, crowded }) => crowded || /no-loss|stalled-reader|frees-streams|sustained/.test(id);
+/** Those that wait longest start first. */
+const rank = (check) => (isHeavy(check) ? 2 : SLOW_CHECKS.includes(check.id) ? 0 : 1);
+
+for (const check of CHECKS.toSorted((a, b) => rank(a) - rank(b))) {
+  const { id } = check;
+  const options = { concurrent: !isHeavy(check), timeout: 240_000 };
+  test(`${id} passes by itself on a correct sidecar`, options, async () => {
+    expect(await judge(id)).toMatchObject({ status: "pass", verdict: "conforms" });
+  });
+  for (const [index, { breaks, does, reason }] of DEFECTS.entries()) {
+    // Only Linux answers on 127.0.0.2.
+    if (breaks !== id || (reason.includes("127.0.0.2") && process.platform !== "linux")) continue;
+    test(`${id} catches a sidecar that ${does}`, options, async () => {
+      const { status, verdict, message } = await judge(id, { timeoutMs: 2500 }, index);
+      expect(message).toContain(reason);
+      expect([status, verdict]).toEqual([requirementOf(id).level === "must" ? "fail" : "warn", "fails"]);
     });
   }
-});
+}

@@ -3,10 +3,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { CHECKS } from "../../harness/sidecar/checks/index.ts";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
 import { shellCommand } from "../../harness/text/words.ts";
 import { HEARTBEAT_MS, startVariant } from "../subjects/variant/start.ts";
 import { ROOT, scratchFolder } from "./cli.ts";
+
+/** The checks that wait for `--slow`. */
+export const SLOW_CHECKS = CHECKS.filter(({ needs }) => needs?.includes("slow")).map(({ id }) => id);
 
 /** The command that runs the mock's base as a process, with the defect of that index if one is given. */
 export function serveCommand(...index) {
@@ -48,6 +52,10 @@ export function findings({ checks }) {
   return checks
     .filter(({ status }) => status === "fail" || status === "warn")
     .map(({ id, message }) => `${id}: ${message}`);
+}
+
+export function resultOf({ checks }, id) {
+  return checks.find((check) => check.id === id);
 }
 
 export function idsWith(status, { checks }) {

@@ -32,15 +32,18 @@ export const TIMEOUT_CHECKS: Check[] = [
     id: "timeout.executing",
     needs: ["wait", "log"],
     calls: 1,
-    run: (s) =>
-      inWindow(s, async (ms) => {
+    async run(s) {
+      // A slow machine would hide a time-out that comes at once from the short one below.
+      await expectNoTimeOut(s, 12 * s.timeoutMs);
+      await inWindow(s, async (ms) => {
         const { call, timeoutMs, tally } = await timedOut(s, "wait", { ms });
         expectThat(call.age() < timeoutMs + Math.max(LATE_MS, ms / 3), "The call timed out late.", {
           expected: `an answer soon after ${timeoutMs} ms`,
           actual: `an answer after ${Math.round(call.age())} ms`,
         });
         await tally.expectSoon("aborted", 1);
-      }),
+      });
+    },
   },
   {
     id: "timeout.authorizing",

@@ -13,7 +13,7 @@ import {
 } from "../steps/events.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
-import type { EventStream, SseEvent } from "../wire/event-stream.ts";
+import { type EventStream, named, type SseEvent } from "../wire/event-stream.ts";
 
 const EMITTERS = 2;
 const JOINS_PER_EMITTER = 8;
@@ -24,6 +24,8 @@ export const JOINS_PER_ROUND = EMITTERS * JOINS_PER_EMITTER;
 interface Joiner {
   stream: EventStream;
   cursor: SseEvent | undefined;
+  /** Settles once it has left, if it is one of those that leave while events still come. */
+  leaving?: Promise<void>;
 }
 
 /** One round of clients that emit while others connect, resume and leave. */
@@ -39,11 +41,10 @@ export class EventRace {
   async play(): Promise<void> {
     await Promise.all(
       this.emitted.map(async (own) => {
-        for (let turn = 0; turn < TURNS; turn++) {
-          const burst = distinctEvents(1 + (turn % 3));
-          own.push(...burst);
-          if (turn < JOINS_PER_EMITTER) this.join(turn);
-          if (turn % 4 === 1) this.comeAndGo();
+        const bursts = Array.from({ length: TURNS }, (_, turn) => distinctEvents(1 + (turn % 3)));
+        own.push(...bursts.flat());
+        for (const [turn, burst] of bursts.entries()) {
+          if (turn < JOINS_PER_EMITTER) this.join(turn, turn % 4 === 1 ? bursts[turn + 3]?.[0] : undefined);
           await emit(this.s, burst);
         }
       }),
@@ -66,12 +67,12 @@ export class EventRace {
   /** Each client that joined must have what that one has, from its own place on. */
   async judgeSeams(isEnd: Matcher): Promise<void> {
     const all = this.ours(this.history.live);
-    await eachInTurn(await Promise.all(this.joiners), async ({ stream, cursor }) => {
-      await reached(stream, isEnd);
+    await eachInTurn(await Promise.all(this.joiners), async ({ stream, cursor, leaving }) => {
+      await (leaving ?? reached(stream, isEnd));
       const received = this.ours(stream);
-      const due = all.filter((event) =>
-        cursor ? idOf(event) > idOf(cursor) : received[0] && idOf(event) >= idOf(received[0]),
-      );
+      const due = all
+        .filter((event) => (cursor ? idOf(event) > idOf(cursor) : received[0] && idOf(event) >= idOf(received[0])))
+        .slice(0, leaving && received.length);
       const what = `a stream that ${cursor ? `resumed from ${cursor.id}` : "opened"} while events were being pushed`;
       const ids = (events: SseEvent[]) => events.map(({ id }) => id).join(" ");
       const names = (events: SseEvent[]) => events.map(({ name }) => name);
@@ -81,19 +82,15 @@ export class EventRace {
   }
 
   /** In turn from far back, which makes the replay long, and from the newest event. One has no cursor at all. */
-  private join(turn: number): void {
+  private join(turn: number, leavesAt: Emitted | undefined): void {
     const { start, live } = this.history;
     const cursor = turn === 3 ? undefined : (turn % 2 && live.events.at(-1)) || start;
-    const joining = follow(this.s, cursor ? resuming(cursor) : {}).then((stream) => ({ stream, cursor }));
+    const joining = follow(this.s, cursor ? resuming(cursor) : {}).then((stream): Joiner => {
+      const leave = () => stream.close();
+      return { stream, cursor, leaving: leavesAt && stream.arrival(named(leavesAt.name)).then(leave, leave) };
+    });
     joining.catch(() => {});
     this.joiners.push(joining);
-  }
-
-  private comeAndGo(): void {
-    this.s.stream(resuming(this.history.start)).then(
-      (stream) => stream.close(),
-      () => {},
-    );
   }
 
   private ours(stream: EventStream): SseEvent[] {

@@ -1,5 +1,5 @@
 // Many clients act at once, in rounds that the log can hold, and what each saw is judged when the round is over.
-import { type Inconclusive, NotRun, Violation } from "../../runner/outcomes.ts";
+import { type Inconclusive, NoReply, NotRun, Violation } from "../../runner/outcomes.ts";
 import { orError, stopwatch } from "../../runner/waiting.ts";
 import { hasFixtures } from "../steps/calls.ts";
 import { History, idOf, marker, reached } from "../steps/events.ts";
@@ -89,7 +89,8 @@ export async function expectNoRace(s: Sidecar, race: Race): Promise<string | und
   const finding = findings[race];
   if (finding instanceof Violation) {
     Object.assign(finding.evidence, { intermittent: true, scope: undefined, others: undefined });
-    finding.evidence.tentative ??= false;
+    // A crowd on a busy machine can keep one request waiting.
+    finding.evidence.tentative ??= finding instanceof NoReply;
   }
   if (finding) throw finding;
   if (spoiled && reconnects === 0) throw spoiled;

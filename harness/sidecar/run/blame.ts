@@ -73,9 +73,11 @@ export async function blameSpelling(
   if (plain.problem) return plain;
   const suspects = [...spelling.map((variation) => [variation]), ...(spelling.length > 1 ? [spelling] : [])];
   for (const suspect of suspects) {
-    // Twice, so that a chance failure is not laid at a variation's door.
+    // Each way twice, so that a variation is not blamed for a chance failure.
     const again = violationIn(await trySpelled(suspect)) && violationIn(await trySpelled(suspect));
     if (!again || !suspect[0]) continue;
+    const plainAgain = await trySpelled([]);
+    if (plainAgain.problem) return plainAgain;
     const blamed = causedBy(describeSpelling(suspect), again);
     if (suspect.length > 1) return { problem: blamed };
     record(suspect[0].requirement, blamed);

@@ -4,7 +4,17 @@ import { Violation } from "../../runner/outcomes.ts";
 import { orError, stopwatch } from "../../runner/waiting.ts";
 import { type EventStream, named } from "../wire/event-stream.ts";
 import { MIB } from "../wire/limits.ts";
-import { distinctEvents, type Emitted, emit, follow, fromNow, marker, resuming, subscribe } from "./events.ts";
+import {
+  distinctEvents,
+  type Emitted,
+  emit,
+  follow,
+  fromNow,
+  type Matcher,
+  marker,
+  resuming,
+  subscribe,
+} from "./events.ts";
 import { expectThat } from "./expect.ts";
 import { PROMPT_MS } from "./promptness.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
@@ -35,14 +45,19 @@ export async function backUp(s: Sidecar): Promise<void> {
   await orError(Violation, filling());
 }
 
+/** Waits for an event for as long as the stream keeps carrying others, and `ms` more. */
+async function arrivalAfterBacklog(stream: EventStream, matches: Matcher, ms?: number): Promise<boolean> {
+  for (let read = Number.NEGATIVE_INFINITY; !stream.ended && stream.characters > read + 20_000; ) {
+    read = stream.characters;
+    if (await stream.arrival(matches, ms)) return true;
+  }
+  return stream.ended;
+}
+
 /** Reads a stream to its end, or to a marker that is sent once it has gone quiet. */
 async function readToTheEnd(s: Sidecar, stream: EventStream, last: Emitted | undefined): Promise<boolean> {
-  const isLast = named(last?.name ?? "");
-  for (let read = -1; !stream.ended && stream.characters > read + 20_000; ) {
-    read = stream.characters;
-    if (await stream.arrival(isLast, 300)) break;
-  }
-  return stream.ended || Boolean(await stream.arrival(await marker(s))) || stream.ended;
+  await arrivalAfterBacklog(stream, named(last?.name ?? ""), 300);
+  return stream.ended || arrivalAfterBacklog(stream, await marker(s));
 }
 
 /** The stream must hold all of these events, or else the first of them and then have ended. */

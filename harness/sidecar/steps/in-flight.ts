@@ -44,9 +44,13 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
   return { call, tally };
 }
 
+/** What a story returns if its window had closed before it could judge anything. */
+export const TOO_LATE = Symbol("too late");
+
 /**
  * Runs a story that must be over within a window of time. The window is short, so that it costs little when all is
- * well. If the story fails only after using it up, a slow machine may be the reason, and a long window decides.
+ * well. If the story fails only after using it up, a slow machine may be the reason, and a long window decides. So it
+ * does when the story returns `TOO_LATE`.
  */
 export async function inWindow(s: Sidecar, story: (ms: number) => Promise<unknown>): Promise<void> {
   const shortMs = Math.round(120 + 6 * s.run.roundTripMs);
@@ -54,6 +58,7 @@ export async function inWindow(s: Sidecar, story: (ms: number) => Promise<unknow
   for (const ms of [shortMs, amplyMs]) {
     const elapsed = stopwatch();
     const outcome = await orError(Violation, story(ms));
+    if (outcome === TOO_LATE) continue;
     if (!(outcome instanceof Violation)) return;
     if (elapsed() < ms * 0.5) throw outcome;
     outcome.evidence.allowedMs ??= ms / 2;

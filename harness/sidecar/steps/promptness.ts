@@ -1,3 +1,4 @@
+import { Inconclusive } from "../../runner/outcomes.ts";
 import type { EventStream } from "../wire/event-stream.ts";
 import type { Matcher } from "./events.ts";
 import { expectThat } from "./expect.ts";
@@ -6,9 +7,12 @@ import type { Sidecar } from "./sidecar.ts";
 /** How long "promptly" is. */
 export const PROMPT_MS = 1000;
 const MOST_LATE = 3;
-const MOST_ON_A_BEAT = 10;
-/** Where in the heartbeat's period each try begins. A fixed delay cannot end on a beat from both places. */
-const OFFSETS = [0, 0, 0.35, 0.35];
+/** By how many the prompt deliveries must outnumber those that came on a beat, and the other way round. */
+const LEAD_TO_PASS = 4;
+const LEAD_TO_FAIL = 8;
+const MOST_TRIES = 40;
+/** Where in the heartbeat's period a try begins. A fixed delay cannot end on a beat from all of these places. */
+const OFFSETS = [0, 0.35, 0.6];
 /** A delay that is worth a second look, where the heartbeat is not known. */
 const NOTICEABLE_MS = 50;
 
@@ -37,24 +41,28 @@ async function cameOnABeat(
 }
 
 /**
- * Twice in a row, what `deliver` causes must come in time and without the help of a heartbeat. Nothing else is caused
- * meanwhile, since a later write could push it out of a buffer.
+ * What `deliver` causes must come in time and without the help of a heartbeat. On a busy machine one try can look
+ * either way, so it tries until one kind leads. Nothing else is caused meanwhile, since a later write could push it out
+ * of a buffer.
  */
 export async function expectPrompt(s: Sidecar, what: string, deliver: () => Promise<Delivery>): Promise<void> {
-  const { heartbeatMs = 0 } = s.run;
-  let [inARow, late, onABeat] = [0, 0, 0];
-  for (let tries = 0, before: Delivery | undefined; inARow < 2; tries++) {
-    if (onABeat > 0 && heartbeatMs < PROMPT_MS) await s.pause(heartbeatMs * (OFFSETS[tries % OFFSETS.length] ?? 0));
+  const { heartbeatMs = Number.POSITIVE_INFINITY } = s.run;
+  const beatIsShort = heartbeatMs <= 2 * PROMPT_MS;
+  let [lead, late, onABeat] = [0, 0, 0];
+  for (let tries = 0, before: Delivery | undefined; lead < (beatIsShort ? LEAD_TO_PASS : 2); tries++) {
+    if (tries === MOST_TRIES) throw new Inconclusive(`It is unclear whether ${what} waits for the heartbeat.`);
+    if (beatIsShort) await s.pause(heartbeatMs * (OFFSETS[onABeat % OFFSETS.length] ?? 0));
     const delivery = await deliver();
     const delayMs = (delivery.arrivedAt ?? Number.POSITIVE_INFINITY) - delivery.dueAt;
-    const evidence = { shown: [delivery.stream], tentative: true, allowedMs: PROMPT_MS };
-    const isLate = delayMs > PROMPT_MS;
-    const held = !isLate && (await cameOnABeat(s, delivery, before));
-    inARow = isLate || held ? 0 : inARow + 1;
-    late += Number(isLate);
-    onABeat += Number(held);
-    expectThat(late < MOST_LATE, `${MOST_LATE} times, ${what} had not arrived after ${PROMPT_MS} ms.`, evidence);
-    expectThat(onABeat < MOST_ON_A_BEAT, `${onABeat} times, ${what} arrived only with the next heartbeat.`, {
+    if (delayMs > PROMPT_MS) [late, lead] = [late + 1, Math.min(lead, 0)];
+    else if (await cameOnABeat(s, delivery, before)) [onABeat, lead] = [onABeat + 1, lead - 1];
+    else lead++;
+    const evidence = { shown: [delivery.stream], tentative: true };
+    expectThat(late < MOST_LATE, `${MOST_LATE} times, ${what} had not arrived after ${PROMPT_MS} ms.`, {
+      ...evidence,
+      allowedMs: PROMPT_MS,
+    });
+    expectThat(lead > -LEAD_TO_FAIL, `${onABeat} times, ${what} arrived only with the next heartbeat.`, {
       ...evidence,
       expected: "the stream to be flushed after every write",
       actual: `a delay of ${Math.round(delayMs)} ms`,

@@ -11,7 +11,7 @@ export const EVENTS_REQUIREMENTS = [
     "events.headers-at-once",
     "SR",
     "The stream's headers are sent at once, even when there is no event to send.",
-    "Opens it with nothing to replay. Twice in a row, the headers must be at most a second slower than `/health`, and must not wait for a heartbeat.",
+    "Opens it several times with nothing to replay. The headers must be at most a second slower than `/health`, and must not wait for a heartbeat.",
   ),
   core.must(
     "events.stays-open",
@@ -60,7 +60,7 @@ export const EVENTS_REQUIREMENTS = [
     "events.prompt",
     "SR",
     "An event is delivered promptly: within 1 s, and without waiting for a heartbeat or a later event.",
-    "Twice in a row, a call's `tool.invoked` must follow its reply within a second, and must not wait for a heartbeat.",
+    "Makes several calls. The `tool.invoked` of each must follow its reply within a second, and must not wait for a heartbeat.",
   ),
   invoke.must(
     "events.gzip",

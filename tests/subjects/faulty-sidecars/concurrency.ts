@@ -11,8 +11,14 @@ import {
 import { defect } from "./defect.ts";
 
 export default [
-  defect("concurrency.side-by-side", "allows three calls at once", {}, { maxConcurrent: 3 }),
-  defect("concurrency.side-by-side", "runs calls one after another", {
+  defect(
+    "concurrency.side-by-side",
+    "allows three calls at once",
+    "Fewer than 4 calls fit at once",
+    {},
+    { maxConcurrent: 3 },
+  ),
+  defect("concurrency.side-by-side", "runs calls one after another", "POST /tools/conformance-log got no reply", {
     "invocation.runTool"(run) {
       let queue: Promise<unknown> = Promise.resolve();
       return (call) => {
@@ -22,7 +28,7 @@ export default [
       };
     },
   }),
-  defect("concurrency.own-results", "keeps the result in one shared place", {
+  defect("concurrency.own-results", "keeps the result in one shared place", "the invokeId in one of four results", {
     "invocation.perform"(perform) {
       let latest: Awaited<ReturnType<typeof perform>>;
       return async (call) => {
@@ -32,7 +38,7 @@ export default [
       };
     },
   }),
-  defect("concurrency.routes-answer", "counts reads against the limit", {
+  defect("concurrency.routes-answer", "counts reads against the limit", "the status of /health", {
     "access.accept":
       (accept, { calls }) =>
       (req) => {
@@ -43,84 +49,109 @@ export default [
   defect(
     "concurrency.routes-answer",
     "is unhealthy when full",
+    "the field healthy with 16 calls in flight",
     changeResult("GET /health", (health, _, { calls }) => ({
       ...health,
       healthy: calls.inFlight().length < calls.limit,
     })),
   ),
-  defect("concurrency.refusal", "refuses load with 500", answerInstead("rate_limited", "internal")),
-  defect("concurrency.refusal", "runs the tool after refusing", runsDespite("rate_limited")),
+  defect(
+    "concurrency.refusal",
+    "refuses load with 500",
+    "with 16 calls in flight answered 500 internal",
+    answerInstead("rate_limited", "internal"),
+  ),
+  defect("concurrency.refusal", "runs the tool after refusing", "the calls began to run", runsDespite("rate_limited")),
   defect(
     "concurrency.refusal",
     "announces a call that it refused",
+    "A call that was refused for load has a tool.invoked",
     afterRefusing("rate_limited", ({ events }, name, { invokeId }) =>
       events.push("tool.invoked", { toolCallId: "none", invokeId, name, ok: false, cancelled: false }),
     ),
   ),
-  defect("concurrency.limit", "allows 65 calls at once", {}, { maxConcurrent: 65 }),
+  defect(
+    "concurrency.limit",
+    "allows 65 calls at once",
+    "65 calls ran at once, and none was refused",
+    {},
+    { maxConcurrent: 65 },
+  ),
   defect(
     "concurrency.frees-on-result",
     "keeps the slot of an echo",
+    "Calls that had ended with a result left no room for the next",
     leakSlot((ending, { args }) => ending === "result" && "text" in args),
   ),
   defect(
     "concurrency.frees-on-error",
     "keeps the slot of a tool that threw",
+    "fewer do after them",
     leakSlot((ending) => ending === "error"),
   ),
   defect(
     "concurrency.frees-on-error",
     "does so under a limit of 100",
+    "fewer do after them",
     leakSlot((ending) => ending === "error"),
     { maxConcurrent: 100 },
   ),
   defect(
     "concurrency.frees-on-denial",
     "keeps the slot of a denied call",
+    "fewer do after them",
     leakSlot((ending) => ending === "denial"),
   ),
   defect(
     "concurrency.frees-on-denial",
     "does so under a limit of 4",
+    "fewer do after them",
     leakSlot((ending) => ending === "denial"),
     { maxConcurrent: 4 },
   ),
   defect(
     "concurrency.frees-on-refusal",
     "keeps a slot for invalid arguments",
+    "fewer do after them",
     afterRefusing("invalid_args", ({ calls }) => calls.limit--),
   ),
   defect(
     "concurrency.frees-on-refusal",
     "keeps a slot for a conflict",
+    "fewer do after them",
     afterRefusing("invoke_conflict", ({ calls }) => calls.limit--),
   ),
   defect(
     "concurrency.frees-on-cancel",
     "keeps the slot of a cancelled call",
+    "answered 429 rate_limited",
     leakSlot((ending) => ending === "cancel"),
   ),
   defect(
     "concurrency.frees-on-cancel",
     "does so only during authorization",
+    "fewer do after them",
     leakSlot((ending, { started }) => ending === "cancel" && !started),
   ),
   defect(
     "concurrency.frees-on-timeout",
     "keeps the slot of a call that timed out",
+    "fewer do after them",
     leakSlot((ending, { started }) => ending === "timeout" && started),
   ),
   defect(
     "concurrency.frees-on-timeout",
     "does so only during authorization",
+    "fewer do after them",
     leakSlot((ending, { started }) => ending === "timeout" && !started),
   ),
   defect(
     "concurrency.frees-on-disconnect",
     "keeps the slot of a call whose client has gone",
+    "fewer do after them",
     leakSlot((_, call) => lostItsClient(call)),
   ),
-  defect("concurrency.sustained", "loses one slot in 250 calls", {
+  defect("concurrency.sustained", "loses one slot in 250 calls", "fewer do after them", {
     "calls.release"(release, { calls }) {
       let ended = 0;
       return (call) => {
@@ -129,7 +160,7 @@ export default [
       };
     },
   }),
-  defect("concurrency.sustained", "counts its toolCallIds in one byte", {
+  defect("concurrency.sustained", "counts its toolCallIds in one byte", "came twice", {
     "calls.toolCallId"() {
       let count = 0;
       return () => `call-${count++ % 256}`;

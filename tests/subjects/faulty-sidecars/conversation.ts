@@ -21,12 +21,13 @@ const keepPreviews = (use: (previews: SseEvent[], usual: Conversation) => Partia
   });
 
 export default [
-  defect("conversation.auth", "leaves the conversation's stream open", {
+  defect("conversation.auth", "leaves the conversation's stream open", "with no token answered 200", {
     "access.authenticate": (authenticate) => (req) => req.path === "/conversation/events" || authenticate(req),
   }),
   defect(
     "conversation.history",
     "writes an absent seq as null",
+    "In entry 0 of GET /conversation, $.turn.seq must be number",
     change(({ history }) => ({
       history: () =>
         history().map(
@@ -37,6 +38,7 @@ export default [
   defect(
     "conversation.no-stored-preview",
     "stores previews",
+    "GET /conversation holds a preview",
     keepPreviews((previews, { history }) => ({
       history: () => [...history(), ...previews.map(({ data }) => JSON.parse(data))],
     })),
@@ -44,11 +46,13 @@ export default [
   defect(
     "conversation.frames",
     "names every event message",
+    "the name of an event",
     changeFrame((frame) => frame.replace("event: turn", "event: message")),
   ),
   defect(
     "conversation.frames",
     "sends only the inside of a preview",
+    'data of a "preview" event, $.kind is missing',
     changeFrame((frame, { name, data }) =>
       name === "preview" ? frame.replace(data, JSON.stringify(JSON.parse(data).preview)) : frame,
     ),
@@ -56,16 +60,19 @@ export default [
   defect(
     "conversation.event-ids",
     "gives a result no id",
+    'A "result" event has no id',
     changeFrame((frame, { name }) => (name === "result" ? frame.replace(/^id: .*\n/, "") : frame)),
   ),
   defect(
     "conversation.preview-no-id",
     "gives previews an id",
+    "the id of a preview",
     changeFrame((frame, { name }) => (name === "preview" ? `id: 1\n${frame}` : frame)),
   ),
   defect(
     "conversation.replay-equals-live",
     "replays only the last event of each kind",
+    "the replay",
     change(({ after }) => ({
       after: (cursor) =>
         after(cursor).filter((event, _, all) => event === all.findLast(({ name }) => name === event.name)),
@@ -74,51 +81,61 @@ export default [
   defect(
     "conversation.history-equals-stream",
     "leaves the newest event out of its history",
+    "the history of what the stream carried",
     change(({ history }) => ({ history: () => history().slice(0, -1) })),
   ),
   defect(
     "conversation.resume",
     "replays the cursor's own event",
+    "the ids replayed",
     change(({ after }) => ({ after: (cursor) => after(cursor && cursor - 1) })),
   ),
   defect(
     "conversation.preview-not-replayed",
     "replays the last preview",
+    "A preview was replayed to a later client",
     keepPreviews((previews, { after }) => ({ after: (cursor) => [...after(cursor), ...previews.slice(-1)] })),
   ),
   defect(
     "conversation.history",
     "gives null for an empty conversation",
+    "result of GET /conversation is no array",
     changeResult("GET /conversation", (history) => (history.length ? history : null)),
   ),
   defect(
     "conversation.text-intact",
     "normalises the text",
+    "the text of a message on the stream",
     change(({ emit }) => ({ emit: (event) => emit(JSON.parse(JSON.stringify(event).normalize())) })),
   ),
   defect(
     "conversation.prompt",
     "flushes its replay only on a beat",
+    "arrived only with the next heartbeat",
     flushedOnABeat((_, isReplay, path) => isReplay && path !== "/events"),
   ),
   defect(
     "conversation.prompt",
     "flushes live turns only on a beat",
+    "arrived only with the next heartbeat",
     flushedOnABeat((_, isReplay, path) => !isReplay && path !== "/events"),
   ),
   defect(
     "conversation.no-loss",
     "keeps only the newest 256 events",
+    "the events that the replay of a long conversation lacks",
     change(() => ({ retention: { events: 256, bytes: Number.POSITIVE_INFINITY } })),
   ),
   defect(
     "conversation.no-loss",
     "gives only the newest 500 events as its history",
+    "the turns that the history of a long conversation lacks",
     change(({ history }) => ({ history: () => history().slice(-500) })),
   ),
   defect(
     "conversation.no-loss",
     "replays through a queue of 1,000",
+    "the events that the replay of a long conversation lacks",
     change(({ after }) => ({ after: (cursor) => after(cursor).slice(0, 1000) })),
   ),
 ];

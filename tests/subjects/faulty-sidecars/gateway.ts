@@ -2,10 +2,10 @@ import { afterRefusing, answerInstead, isFixture, runAnyway } from "../variant/c
 import { defect } from "./defect.ts";
 
 export default [
-  defect("gateway.asked-first", "does not ask about tools that change nothing", {
+  defect("gateway.asked-first", "does not ask about tools that change nothing", "no call reached the gateway", {
     "invocation.authorize": (authorize) => async (call) => (isFixture(call, "echo") ? undefined : authorize(call)),
   }),
-  defect("gateway.asked-first", "starts the tool while it asks", {
+  defect("gateway.asked-first", "starts the tool while it asks", "the calls began to run", {
     "invocation.perform": (_, parts) => async (call) => {
       const [{ content, details }] = await Promise.all([
         parts.invocation.execute(call),
@@ -14,11 +14,22 @@ export default [
       return { toolCallId: call.toolCallId, invokeId: call.invokeId, content, details };
     },
   }),
-  defect("gateway.denial", "gives a reason of its own", answerInstead("permission_denied", "permission_denied")),
-  defect("gateway.denial", "answers unauthorized", answerInstead("permission_denied", "unauthorized")),
+  defect(
+    "gateway.denial",
+    "gives a reason of its own",
+    "the error of a denial",
+    answerInstead("permission_denied", "permission_denied"),
+  ),
+  defect(
+    "gateway.denial",
+    "answers unauthorized",
+    "answered 403 unauthorized",
+    answerInstead("permission_denied", "unauthorized"),
+  ),
   defect(
     "gateway.denied-never-runs",
     "runs the tool just after refusing",
+    "the calls began to run",
     afterRefusing("permission_denied", (parts, name, { args }) => setTimeout(runAnyway, 20, parts, name, args)),
   ),
 ];

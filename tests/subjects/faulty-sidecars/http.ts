@@ -6,25 +6,33 @@ export default [
   defect(
     "http.no-store",
     "lets one kind of error be cached",
+    "lacks Cache-Control: no-store",
     changeReply("unknown_subsystem", () => ({ headers: { "content-type": "application/json" } })),
   ),
-  defect("http.stays-up", "goes down after its first answers", {
-    prepare(parts) {
-      let requests = 0;
-      parts.server.http.on("request", (_req, res) => ++requests === 4 && res.on("finish", () => crash(parts)));
+  defect(
+    "http.stays-up",
+    "goes down after its first answers",
+    "sidecar stopped answering during http.stays-up, or just before",
+    {
+      prepare(parts) {
+        let requests = 0;
+        parts.server.http.on("request", (_req, res) => ++requests === 4 && res.on("finish", () => crash(parts)));
+      },
     },
-  }),
+  ),
   defect(
     "http.survives-malformed-path",
     "crashes on broken percent-encoding",
+    "After GET /state/%E0%A4%A",
     intercept((req, _, parts) => req.url.includes("%E0") && crash(parts)),
   ),
   defect(
     "http.survives-malformed-path",
     "crashes on a path of slashes",
+    "After GET //",
     intercept((req, _, parts) => req.path === "//" && crash(parts)),
   ),
-  defect("http.survives-oversize-body", "crashes on an oversize chunked body", {
+  defect("http.survives-oversize-body", "crashes on an oversize chunked body", "After a chunked body of 3 MiB", {
     "replies.to": (reply, parts) => (outcome, req) => {
       if (isRefusal(outcome, "body_too_large") && !req.headers["content-length"]) crash(parts);
       return reply(outcome, req);
@@ -33,38 +41,51 @@ export default [
   defect(
     "http.survives-dropped-connection",
     "crashes when an upload is cut short",
+    "After connections that were closed early",
     intercept((req, _, parts) => void req.on("error", () => crash(parts))),
   ),
   defect(
     "http.survives-dropped-connection",
     "crashes when a stream's client leaves",
+    "After connections that were closed early",
     intercept((req, res, parts) => void (req.path === "/events" && res.on("close", () => crash(parts)))),
   ),
-  defect("http.half-sent-request", "serves one request at a time", {
-    prepare({ server }) {
-      let queue = Promise.resolve();
-      server.app.use((_req, res, next) => {
-        const closed = new Promise((resolve) => res.on("close", resolve));
-        queue = queue.then(async () => {
-          next();
-          await closed;
+  defect(
+    "http.half-sent-request",
+    "serves one request at a time",
+    "while two other requests are half sent got no reply",
+    {
+      prepare({ server }) {
+        let queue = Promise.resolve();
+        server.app.use((_req, res, next) => {
+          const closed = new Promise((resolve) => res.on("close", resolve));
+          queue = queue.then(async () => {
+            next();
+            await closed;
+          });
         });
-      });
+      },
     },
-  }),
-  defect("http.connection-reuse", "reads a refused body as the next request", {
-    prepare({ server }) {
-      const spoiled = new WeakSet<object>();
-      server.app.use((req, _res, next) => {
-        if (spoiled.has(req.socket)) throw new Refusal("bad_request", "Bad request line");
-        if (req.method === "POST" && !req.headers.authorization) spoiled.add(req.socket);
-        next();
-      });
+  ),
+  defect(
+    "http.connection-reuse",
+    "reads a refused body as the next request",
+    "the status of GET /health on the connection of a refused POST",
+    {
+      prepare({ server }) {
+        const spoiled = new WeakSet<object>();
+        server.app.use((req, _res, next) => {
+          if (spoiled.has(req.socket)) throw new Refusal("bad_request", "Bad request line");
+          if (req.method === "POST" && !req.headers.authorization) spoiled.add(req.socket);
+          next();
+        });
+      },
     },
-  }),
+  ),
   defect(
     "http.any-headers",
     "finds the length only under the name content-length",
+    "with the header names capitalised is not understood",
     intercept((req) => {
       if (req.rawHeaders.includes("Content-Length")) req.headers.authorization = "";
       return false;
@@ -73,9 +94,10 @@ export default [
   defect(
     "http.any-headers",
     "reads 4 kB of headers at most",
+    "with a browser's headers and cookies is not understood",
     intercept((req, res) => req.rawHeaders.join().length > 4096 && answerPlainly(res, 431)),
   ),
-  defect("http.split-request", "takes the first packet for the whole head", {
+  defect("http.split-request", "takes the first packet for the whole head", "cut inside its first line, got no reply", {
     prepare: ({ server }) =>
       server.http.on("connection", (socket) =>
         socket.once("data", (first) => first.length < 200 && !first.includes("\r\n\r\n") && socket.destroy()),

@@ -21,12 +21,13 @@ export default [
   defect(
     "race.events",
     "broadcasts outside the lock that numbers events",
+    "ids that do not rise",
     whenOverlapping("emit", (overlaps) => ({
       "events.broadcast": (broadcast) => (event: SseEvent) =>
         overlaps() && event.name.endsWith(".2") ? void pause(2).then(() => broadcast(event)) : broadcast(event),
     })),
   ),
-  defect("race.calls", "looks an id up, and claims it a moment later", {
+  defect("race.calls", "looks an id up, and claims it a moment later", "were let in", {
     "invocation.invoke":
       (invoke, { calls }) =>
       async (name, body, req) => {
@@ -36,7 +37,7 @@ export default [
         return invoke(name, raced ? { ...body, invokeId: undefined } : body, req);
       },
   }),
-  defect("race.calls", "builds results in a buffer that calls share", {
+  defect("race.calls", "builds results in a buffer that calls share", "the echo of one of several calls", {
     "invocation.perform"(perform) {
       let shared: unknown;
       return async (call) => {
@@ -48,7 +49,7 @@ export default [
       };
     },
   }),
-  defect("race.state", "copies the whole state, changes the copy and puts it back", {
+  defect("race.state", "copies the whole state, changes the copy and puts it back", "in GET /state", {
     "invocation.runTool":
       (run, { state }) =>
       async (call) => {
@@ -60,7 +61,7 @@ export default [
         return run(call);
       },
   }),
-  defect("race.state", "empties a value before it fills in the new one", {
+  defect("race.state", "empties a value before it fills in the new one", "while it was being set", {
     "invocation.runTool":
       (run, { state }) =>
       async (call) => {

@@ -38,21 +38,23 @@ const atOneSeamInTwenty = (mishandle: (send: () => void) => unknown): Changes =>
 });
 
 export default [
-  defect("replay.after-cursor", "replays the cursor's own event", {
+  defect("replay.after-cursor", "replays the cursor's own event", "holds the event", {
     "events.cursor": (read) => (req) => (read(req) === undefined ? undefined : Number(read(req)) - 1),
   }),
   defect(
     "replay.after-cursor",
     "skips the first event after the cursor",
+    "the replay holds",
     changeReplay((replay) => replay.slice(2)),
   ),
-  defect("replay.after-cursor", "ignores the cursor", { "events.cursor": () => () => undefined }),
+  defect("replay.after-cursor", "ignores the cursor", "holds the event", { "events.cursor": () => () => undefined }),
   defect(
     "replay.after-cursor",
     "compares ids as text",
+    "holds the event",
     changeReplay((_, cursor, all) => all.filter(({ id }) => String(id) > String(cursor ?? ""))),
   ),
-  defect("replay.after-cursor", "logs nothing while nobody listens", {
+  defect("replay.after-cursor", "logs nothing while nobody listens", "the replay holds", {
     "events.push":
       (push, { events }) =>
       (name, payload) =>
@@ -61,21 +63,25 @@ export default [
   defect(
     "replay.after-cursor",
     "takes the cursor 0 for none, and replays nothing without one",
+    "the replay holds",
     changeReplay((replay, cursor) => (cursor ? replay : [])),
   ),
   defect(
     "replay.unchanged",
     "keeps no tool.progress",
+    "the replay for the first client",
     changeReplay((replay) => replay.filter(({ name }) => name !== "tool.progress")),
   ),
   defect(
     "replay.unchanged",
     "encodes replayed data twice",
+    "the replay for the first client",
     changeReplay((replay) => replay.map((event) => ({ ...event, data: JSON.stringify(event.data) }))),
   ),
   defect(
     "replay.unchanged",
     "keeps only the newest state.changed",
+    "the replay for the first client",
     changeReplay((replay) =>
       replay.filter(
         (event) => event.name !== "state.changed" || event === replay.findLast(({ name }) => name === event.name),
@@ -85,14 +91,16 @@ export default [
   defect(
     "replay.retains-bytes",
     "keeps no event over 1 MiB",
+    "which of 5 events the replay holds",
     changeReplay((replay) => replay.filter(({ data }) => data.length < 2 ** 20)),
   ),
   defect(
     "replay.unmerged",
     "replays only the last of each name",
+    "the data in the replay",
     changeReplay((replay) => replay.filter((event) => event === replay.findLast(({ name }) => name === event.name))),
   ),
-  defect("replay.seam", "subscribes a moment after it replays", {
+  defect("replay.seam", "subscribes a moment after it replays", "the ids of the emitted events", {
     "events.subscribe":
       (subscribe, { events: { subscribers } }) =>
       (stream) => {
@@ -103,22 +111,24 @@ export default [
         stream.request.onClose(() => clearTimeout(timer));
       },
   }),
-  defect("replay.retains-count", "retains 255 events", retainEvents(255)),
-  defect("replay.retains-count", "retains 200, and replays nothing after an evicted id", [
+  defect("replay.retains-count", "retains 255 events", "Only the newest 255 events were replayed", retainEvents(255)),
+  defect("replay.retains-count", "retains 200, and replays nothing after an evicted id", "which of 300 events", [
     retainEvents(200),
     changeReplay((replay, cursor, all) => (isEvicted(cursor, all) ? [] : replay)),
   ]),
-  defect("replay.retains-bytes", "retains 1 MiB", {
+  defect("replay.retains-bytes", "retains 1 MiB", "which of 5 events the replay holds", {
     "events.retention": (retention) => ({ ...retention, bytes: retention.bytes / 2 }),
   }),
   defect(
     "replay.unreadable-id",
     "refuses an id that is no number",
+    "with Last-Event-ID: abc answered 400 bad_request",
     refuseCursor((req) => req.headers["last-event-id"] === "abc"),
   ),
   defect(
     "replay.future-id",
     "holds live events back until they pass the cursor",
+    "An event caused after the stream opened did not arrive",
     changeStream(({ send, request }) => ({
       send: (event) => (Number(event.id) <= Number(request.headers["last-event-id"]) ? undefined : send(event)),
     })),
@@ -126,39 +136,46 @@ export default [
   defect(
     "replay.evicted-id",
     "refuses an evicted id",
+    "answered 400 bad_request",
     refuseCursor((req, { events }) => isEvicted(events.cursor(req), events.after())),
   ),
   defect(
     "replay.without-cursor",
     "sends a new client nothing",
+    "the ids of two earlier events that a new client is sent",
     changeReplay((replay, cursor) => (cursor === undefined ? [] : replay)),
   ),
   defect(
     "replay.after-cursor",
     "replays in any order",
+    "the replay holds",
     changeReplay((replay) => replay.toSorted((a, b) => ((Number(a.id) * 7) % 5) - ((Number(b.id) * 7) % 5))),
   ),
   defect(
     "replay.after-cursor",
     "knows the header only in lower case",
+    "holds the event",
     intercept((req) => void (req.rawHeaders.includes("last-event-id") || delete req.headers["last-event-id"])),
   ),
   defect(
     "replay.prompt",
     "flushes the replay only on a beat",
+    "arrived only with the next heartbeat",
     flushedOnABeat((_, isReplay) => isReplay),
   ),
   defect(
     "replay.seam",
     "loses the first live event in 1 of 20 reconnects",
+    "the ids of the emitted events",
     atOneSeamInTwenty(() => {}),
   ),
   defect(
     "replay.seam",
     "repeats the first live event in 1 of 20 reconnects",
+    "the ids of the emitted events",
     atOneSeamInTwenty((send) => [send(), send()]),
   ),
-  defect("replay.retains-old", "forgets events after 30 s", {
+  defect("replay.retains-old", "forgets events after 30 s", "the replay of events that are 36 s old holds", {
     events({ append, after }) {
       const born = new Map<unknown, number>();
       return {

@@ -31,25 +31,37 @@ export default [
   defect(
     "shutdown.server-close",
     "ends streams without a word",
+    "After SIGTERM, a stream got no server-close",
     changeEvent("server-close", () => undefined),
   ),
   defect(
     "shutdown.server-close",
     "gives no reason",
+    "In server-close, $.reason is missing",
     changeEvent("server-close", () => ({})),
   ),
-  defect("shutdown.ends-streams", "leaves streams open", stopsOnly("endCalls")),
-  defect("shutdown.ends-calls", "leaves calls running", stopsOnly("endStreams")),
-  defect("shutdown.exits", "stays alive", stopsOnly("endCalls", "endStreams")),
-  defect("shutdown.removes-file", "leaves its file", {
+  defect("shutdown.ends-streams", "leaves streams open", "After SIGTERM, a stream stayed open", stopsOnly("endCalls")),
+  defect(
+    "shutdown.ends-calls",
+    "leaves calls running",
+    "after SIGTERM, a running call had not ended",
+    stopsOnly("endStreams"),
+  ),
+  defect(
+    "shutdown.exits",
+    "stays alive",
+    "after SIGTERM, the process was still running",
+    stopsOnly("endCalls", "endStreams"),
+  ),
+  defect("shutdown.removes-file", "leaves its file", "gui.json was still there", {
     discovery: (_discovery) => ({ async remove() {} }),
   }),
-  defect("shutdown.removes-file", "removes it only when a client is there", {
+  defect("shutdown.removes-file", "removes it only when a client is there", "with no client connected", {
     discovery: (discovery, { events }) => ({
       remove: async () => (events.subscribers.size > 0 ? discovery.remove() : undefined),
     }),
   }),
-  defect("shutdown.server-close", "tells no client that resumed", {
+  defect("shutdown.server-close", "tells no client that resumed", "After SIGTERM, a stream got no server-close", {
     "shutdown.endStreams":
       (endStreams, { events }) =>
       (reason) => {
@@ -57,30 +69,40 @@ export default [
         endStreams(reason);
       },
   }),
-  defect("shutdown.keeps-foreign-file", "removes any file", {
-    discovery: (discovery) => ({ remove: async () => rmSync(String(discovery.path), { force: true }) }),
-  }),
-  defect("shutdown.ends-streams", "leaves conversation streams open", [
+  defect(
+    "shutdown.keeps-foreign-file",
+    "removes any file",
+    "sidecar removed a discovery file that had another ownerToken",
+    {
+      discovery: (discovery) => ({ remove: async () => rmSync(String(discovery.path), { force: true }) }),
+    },
+  ),
+  defect("shutdown.ends-streams", "leaves conversation streams open", "After SIGTERM, a stream stayed open", [
     { "conversation.endStreams": () => () => {} },
     stopsOnly("endCalls", "endStreams"),
   ]),
-  defect("shutdown.ends-calls", "waits for a call in authorization", [
-    waitsForGateway,
-    stopsOnly("endCalls", "endStreams"),
-  ]),
+  defect(
+    "shutdown.ends-calls",
+    "waits for a call in authorization",
+    "after SIGTERM, a call in authorization had not ended",
+    [waitsForGateway, stopsOnly("endCalls", "endStreams")],
+  ),
   defect(
     "shutdown.exits",
     "waits for an unused connection",
+    "after SIGTERM, the process was still running",
     waitsFor(({ bytesRead }) => bytesRead === 0),
   ),
   defect(
     "shutdown.exits",
     "waits for a half-sent request",
+    "after SIGTERM, the process was still running",
     waitsFor(({ bytesRead, bytesWritten }) => bytesRead > 0 && bytesWritten === 0),
   ),
   defect(
     "shutdown.exits",
     "waits for a client that does not read",
+    "after SIGTERM, the process was still running",
     waitsFor(({ writableLength }) => writableLength > 0),
   ),
 ];

@@ -16,20 +16,23 @@ export default [
   defect(
     "timeout.executing",
     "rounds up to whole seconds",
+    "call timed out late",
     changeTimeout((ms) => Math.ceil(ms / 1000) * 1000),
   ),
   defect(
     "timeout.executing",
     "reads timeoutMs as seconds",
+    "POST /tools/conformance-wait answered 200",
     changeTimeout((ms) => ms * 1000),
   ),
   defect(
     "timeout.executing",
     "times out at once",
+    "answered 499 cancelled",
     changeTimeout(() => 1),
   ),
-  defect("timeout.executing", "answers 499 and lets the tool run on", toolNeverSeesAbort),
-  defect("timeout.executing", "answers 504", {
+  defect("timeout.executing", "answers 499 and lets the tool run on", "no call saw the abort", toolNeverSeesAbort),
+  defect("timeout.executing", "answers 504", "answered 504 timeout", {
     "replies.to": (reply) => (outcome, req) =>
       reply(
         outcome instanceof Refusal && outcome.message.includes("took over")
@@ -38,10 +41,25 @@ export default [
         req,
       ),
   }),
-  defect("timeout.authorizing", "waits for the gateway", waitsForGateway),
-  defect("timeout.authorizing", "answers 499 and runs the tool once it is allowed", runsOnceAllowed),
-  defect("timeout.never-200", "answers 200 when the tool finishes", answersWhateverTheToolDoes),
-  defect("timeout.only-its-call", "leaves its timer running for the id", {
+  defect(
+    "timeout.authorizing",
+    "waits for the gateway",
+    "call was answered only when the gateway's wait had ended",
+    waitsForGateway,
+  ),
+  defect(
+    "timeout.authorizing",
+    "answers 499 and runs the tool once it is allowed",
+    "the calls began to run",
+    runsOnceAllowed,
+  ),
+  defect(
+    "timeout.never-200",
+    "answers 200 when the tool finishes",
+    "POST /tools/conformance-wait answered 200",
+    answersWhateverTheToolDoes,
+  ),
+  defect("timeout.only-its-call", "leaves its timer running for the id", "answered 499 cancelled", {
     "calls.armTimeout":
       (_, { calls }) =>
       (call, ms) => {
@@ -52,22 +70,25 @@ export default [
   defect(
     "timeout.only-its-call",
     "allows half the time",
+    "answered 499 cancelled",
     changeTimeout((ms) => ms / 2),
   ),
   defect(
     "timeout.zero",
     "times out at once on 0",
+    "answered 499 cancelled",
     changeTimeout((ms) => ms || 1),
   ),
   defect(
     "timeout.huge",
     "overflows its timer",
+    "answered 499 cancelled",
     changeTimeout((ms) => (ms >= 2 ** 31 ? 1 : ms)),
   ),
-  defect("timeout.none", "cuts every call at 30 s", {
+  defect("timeout.none", "cuts every call at 30 s", "answered 499 cancelled", {
     "calls.armTimeout": (arm) => (call, ms) => arm(call, ms || 30_000),
   }),
-  defect("timeout.none", "gives the gateway 10 s", {
+  defect("timeout.none", "gives the gateway 10 s", "answered 499 cancelled", {
     "calls.armTimeout": (arm) => (call, ms) => arm(call, ms || (call.tool.name.endsWith("held") ? 10_000 : 0)),
   }),
 ];

@@ -155,137 +155,160 @@ const fewStreams: Changes = {
   },
 };
 
-/** By what each does. */
-export const PERMITTED: Record<string, VariantOptions> = {
-  "ends lines with CRLF": { parts: lineEnds("\r\n") },
-  "ends lines with CR": { parts: lineEnds("\r") },
-  "begins the stream with a BOM and a retry": { parts: { "streams.greeting": () => "\uFEFFretry: 1000\n\n" } },
-  "puts no space after the colon, the id last, and comments inside events": {
-    parts: {
-      "streams.encode":
-        () =>
-        ({ id, name, data }) =>
-          `event:${name}\n:inside\ndata:${data}\nother: field\n${id === undefined ? "" : `id:${id}\n`}\n`,
-    },
-  },
-  "spreads data over several lines": {
-    parts: changeFrame((frame, { data }) =>
-      frame.replace(data, () => JSON.stringify(JSON.parse(data), null, 1).replaceAll("\n", "\ndata: ")),
-    ),
-  },
-  "splits bytes anywhere": { parts: splitAnywhere },
-  "compresses the stream and flushes it": { parts: gzipped },
-  "speaks HTTP/1.0": { parts: http10 },
-  "closes connections without saying so": {
-    parts: intercept((req, res) => void res.on("finish", () => req.socket.end())),
-  },
-  "answers a wrong method with 405, and OPTIONS with nothing": {
-    parts: [
-      intercept((req, res) => req.method === "OPTIONS" && !!res.writeHead(204).end()),
-      {
-        "router.notFound": (notFound) => (req) =>
-          /^\/(health|tools|state|events|cancel)$/.test(req.path)
-            ? Promise.reject(new Refusal("method_not_allowed", "No", 405))
-            : notFound(req),
-      },
-    ],
-  },
-  "allows 4 calls at once": { maxConcurrent: 4 },
-  "allows 64 calls at once": { maxConcurrent: 64 },
-  "answers after 60 ms": {
-    parts: { prepare: ({ server }) => server.app.use((_req, _res, next) => void setTimeout(next, 60)) },
-  },
-  "adds fields everywhere": { parts: extraFields },
-  "sends unrelated events": { parts: unrelatedEvents },
-  "starts its ids high and steps by 7": { parts: { "events.nextId": (next) => () => 1_700_000_000_000 + 7 * next() } },
-  "starts its ids below zero": { parts: { "events.nextId": (next) => () => next() - 40 } },
-  "retains far more than 256 events": {
-    parts: { "events.retention": () => ({ events: 3000, bytes: 4 * 1024 * 1024 }) },
-  },
-  "replays nothing after an evicted id": {
-    parts: changeReplay((replay, cursor, all) => (isEvicted(cursor, all) && all.length > 255 ? [] : replay)),
-  },
-  "prefers the query's token to the header's": {
-    parts: { "access.credential": (usual) => (req) => queryOf(req).get("session") ?? usual(req) },
-  },
-  "answers 404 and 400 before 403": {
-    parts: {
-      "router.notFound": () => () => Promise.reject(new Refusal("not_found", "No such route")),
-      "access.accept": (_, parts) => async (req) => {
-        if (req.path.startsWith("/tools/") && !parts.tools.find(String(req.param)))
-          throw new Refusal("not_invocable", "No such tool");
-        if (req.method === "POST") req.body = await parts.bodies.read(req);
-        if (!parts.access.authenticate(req)) throw unauthorized();
-      },
-    },
-  },
-  "repeats a wrong token in its refusal": {
-    parts: {
-      "replies.to":
-        (reply, { access }) =>
-        (outcome, req) =>
-          reply(
-            outcome instanceof Refusal && outcome.message.includes("token is")
-              ? new Refusal("unauthorized", `Not ${access.credential(req)}`)
-              : outcome,
-            req,
-          ),
-    },
-  },
-  "coerces scalars": {
-    parts: {
-      "tools.validateArgs": (validate) => (tool, args) =>
-        validate(
-          tool,
-          typeof Object(args).text === "number" ? { ...Object(args), text: String(Object(args).text) } : args,
-        ),
-    },
-  },
-  "has a null sessionId in its state, and a subsystem that never holds still": {
-    parts: [
-      changeResult("GET /state", (state) => ({ ...state, sessionId: null })),
-      {
-        state: (state) => ({
-          get: (key) =>
-            key === "teammates" && Array.isArray(state.get(key)) && String(state.get(key)) === ""
-              ? [{ idleMs: performance.now() }]
-              : state.get(key),
+/** Each freedom, by what the sidecar does with it. Those of one group can be used at once. */
+export const FREEDOMS: Record<string, VariantOptions>[] = [
+  {
+    "ends lines with CRLF": { parts: lineEnds("\r\n") },
+    "begins the stream with a BOM and a retry": { parts: { "streams.greeting": () => "\uFEFFretry: 1000\n\n" } },
+    "adds fields everywhere": { parts: extraFields },
+    "allows 4 calls at once": { maxConcurrent: 4 },
+    "lists schemas of every draft": { parts: schemasOfEveryDraft },
+    "names localhost in its eventsUrl": {
+      parts: {
+        "discovery.describe": (usual) => (port) => ({
+          ...usual(port),
+          eventsUrl: usual(port).eventsUrl.replace("127.0.0.1", "localhost"),
         }),
       },
-    ],
-  },
-  "frees a slot and announces a call just after answering it": {
-    parts: {
-      "calls.release": (release) => (call) => void setImmediate(release, call),
-      "invocation.announceEnd": (announce) => (call) => void pause(3).then(() => announce(call)),
+    },
+    "coerces scalars": {
+      parts: {
+        "tools.validateArgs": (validate) => (tool, args) =>
+          validate(
+            tool,
+            typeof Object(args).text === "number" ? { ...Object(args), text: String(Object(args).text) } : args,
+          ),
+      },
     },
   },
-  "names localhost in its eventsUrl": {
-    parts: {
-      "discovery.describe": (usual) => (port) => ({
-        ...usual(port),
-        eventsUrl: usual(port).eventsUrl.replace("127.0.0.1", "localhost"),
-      }),
+  {
+    "ends lines with CR": { parts: lineEnds("\r") },
+    "puts no space after the colon, the id last, and comments inside events": {
+      parts: {
+        "streams.encode":
+          () =>
+          ({ id, name, data }) =>
+            `event:${name}\n:inside\ndata:${data}\nother: field\n${id === undefined ? "" : `id:${id}\n`}\n`,
+      },
+    },
+    "speaks HTTP/1.0": { parts: http10 },
+    "allows 64 calls at once": { maxConcurrent: 64 },
+    "frees a slot and an id 400 ms after the answer": { parts: freesAfter(400), maxConcurrent: 64 },
+    "has a null sessionId in its state, and a subsystem that never holds still": {
+      parts: [
+        changeResult("GET /state", (state) => ({ ...state, sessionId: null })),
+        {
+          state: (state) => ({
+            get: (key) =>
+              key === "teammates" && Array.isArray(state.get(key)) && String(state.get(key)) === ""
+                ? [{ idleMs: performance.now() }]
+                : state.get(key),
+          }),
+        },
+      ],
     },
   },
-  "lists schemas of every draft": { parts: schemasOfEveryDraft },
-  "counts calls of conformance-log in its own log": { parts: countsItsOwnLog },
-  "answers paths that it cannot parse in plain text, and redirects doubled slashes": { parts: likeGo },
-  "answers / and a trailing slash with a page": {
-    parts: intercept((req, res) => req.path.endsWith("/") && req.method === "GET" && answerPlainly(res, 200)),
-  },
-  "frees a slot and an id 20 ms after the answer": { parts: freesAfter(20) },
-  "frees a slot and an id 400 ms after the answer": { parts: freesAfter(400), maxConcurrent: 64 },
-  "has ids above 2^53": { parts: idsAbove(2n ** 62n) },
-  "retains every event": {
-    parts: { "events.retention": () => ({ events: Number.POSITIVE_INFINITY, bytes: Number.POSITIVE_INFINITY }) },
-  },
-  "replays nothing after an unreadable or a future id": {
-    parts: {
-      "events.cursor": (read) => (req) =>
-        read(req) ?? (req.headers["last-event-id"] === undefined ? undefined : Number.POSITIVE_INFINITY),
+  {
+    "spreads data over several lines": {
+      parts: changeFrame((frame, { data }) =>
+        frame.replace(data, () => JSON.stringify(JSON.parse(data), null, 1).replaceAll("\n", "\ndata: ")),
+      ),
+    },
+    "compresses the stream and flushes it": { parts: gzipped },
+    "answers a wrong method with 405, and OPTIONS with nothing": {
+      parts: [
+        intercept((req, res) => req.method === "OPTIONS" && !!res.writeHead(204).end()),
+        {
+          "router.notFound": (notFound) => (req) =>
+            /^\/(health|tools|state|events|cancel)$/.test(req.path)
+              ? Promise.reject(new Refusal("method_not_allowed", "No", 405))
+              : notFound(req),
+        },
+      ],
+    },
+    "retains far more than 256 events": {
+      parts: { "events.retention": () => ({ events: 3000, bytes: 4 * 1024 * 1024 }) },
+    },
+    "starts its ids high and steps by 7": {
+      parts: { "events.nextId": (next) => () => 1_700_000_000_000 + 7 * next() },
+    },
+    "prefers the query's token to the header's": {
+      parts: { "access.credential": (usual) => (req) => queryOf(req).get("session") ?? usual(req) },
     },
   },
-  "drops a client that is 64 events behind": { parts: boundedQueue("/events", 64, (stream) => stream.end("abruptly")) },
-  "allows 32 streams, and notices a closed one only at its next event": { parts: fewStreams },
-};
+  {
+    "splits bytes anywhere": { parts: splitAnywhere },
+    "closes connections without saying so": {
+      parts: intercept((req, res) => void res.on("finish", () => req.socket.end())),
+    },
+    "starts its ids below zero": { parts: { "events.nextId": (next) => () => next() - 40 } },
+    "answers paths that it cannot parse in plain text, and redirects doubled slashes": { parts: likeGo },
+    "answers / and a trailing slash with a page": {
+      parts: intercept((req, res) => req.path.endsWith("/") && req.method === "GET" && answerPlainly(res, 200)),
+    },
+    "repeats a wrong token in its refusal": {
+      parts: {
+        "replies.to":
+          (reply, { access }) =>
+          (outcome, req) =>
+            reply(
+              outcome instanceof Refusal && outcome.message.includes("token is")
+                ? new Refusal("unauthorized", `Not ${access.credential(req)}`)
+                : outcome,
+              req,
+            ),
+      },
+    },
+  },
+  {
+    "answers after 60 ms": {
+      parts: { prepare: ({ server }) => server.app.use((_req, _res, next) => void setTimeout(next, 60)) },
+    },
+    "sends unrelated events": { parts: unrelatedEvents },
+    "replays nothing after an evicted id": {
+      parts: changeReplay((replay, cursor, all) => (isEvicted(cursor, all) && all.length > 255 ? [] : replay)),
+    },
+    "counts calls of conformance-log in its own log": { parts: countsItsOwnLog },
+  },
+  {
+    "answers 404 and 400 before 403": {
+      parts: {
+        "router.notFound": () => () => Promise.reject(new Refusal("not_found", "No such route")),
+        "access.accept": (_, parts) => async (req) => {
+          if (req.path.startsWith("/tools/") && !parts.tools.find(String(req.param)))
+            throw new Refusal("not_invocable", "No such tool");
+          if (req.method === "POST") req.body = await parts.bodies.read(req);
+          if (!parts.access.authenticate(req)) throw unauthorized();
+        },
+      },
+    },
+    "frees a slot and announces a call just after answering it": {
+      parts: {
+        "calls.release": (release) => (call) => void setImmediate(release, call),
+        "invocation.announceEnd": (announce) => (call) => void pause(3).then(() => announce(call)),
+      },
+    },
+    "has ids above 2^53": { parts: idsAbove(2n ** 62n) },
+    "retains every event": {
+      parts: { "events.retention": () => ({ events: Number.POSITIVE_INFINITY, bytes: Number.POSITIVE_INFINITY }) },
+    },
+    "replays nothing after an unreadable or a future id": {
+      parts: {
+        "events.cursor": (read) => (req) =>
+          read(req) ?? (req.headers["last-event-id"] === undefined ? undefined : Number.POSITIVE_INFINITY),
+      },
+    },
+  },
+  {
+    "frees a slot and an id 20 ms after the answer": { parts: freesAfter(20) },
+    "drops a client that is 64 events behind": {
+      parts: boundedQueue("/events", 64, (stream) => stream.end("abruptly")),
+    },
+    "allows 32 streams, and notices a closed one only at its next event": { parts: fewStreams },
+  },
+];
+
+/** One sidecar that uses all of these freedoms. */
+export function using(freedoms: readonly VariantOptions[]): VariantOptions {
+  return Object.assign({}, ...freedoms, { parts: freedoms.flatMap(({ parts = [] }) => parts) });
+}

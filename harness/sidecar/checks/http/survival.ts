@@ -52,13 +52,7 @@ export const SURVIVAL_CHECKS: Check[] = [
         const first = await s.send(refused, connection);
         const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, connection));
         if (next instanceof NoReply) continue;
-        expectEqual(
-          "The status of GET /health on the connection of a refused POST",
-          next.status,
-          status,
-          first,
-          next,
-        );
+        expectEqual("The status of GET /health on the connection of a refused POST", next.status, status, first, next);
       }
     },
   },

@@ -1,6 +1,6 @@
 import { Call, call, cancel, echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { expectEqual, expectOk, setUp } from "../../steps/expect.ts";
-import { expectConflict, held, inWindow, running } from "../../steps/in-flight.ts";
+import { expectConflict, held, inWindow, running, TOO_LATE } from "../../steps/in-flight.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import { Tally } from "../../steps/tally.ts";
 import type { Check } from "../check.ts";
@@ -76,9 +76,11 @@ export const INVOKE_ID_CHECKS: Check[] = [
         const isFree = () => call(s, "echo", { text: "free" }, fields);
         expectOk(await s.poll(isFree, ({ succeeded }) => succeeded, ms + s.timeoutMs));
         const second = await running(s, {}, fields);
+        const overlapped = (await tally.read()).finished === 0;
         await s.pause(Math.max(0, ms + 20 - first.age()));
         await tally.toolEnded();
         await second.call.cancelled();
+        return overlapped || TOO_LATE;
       }),
   },
 ];

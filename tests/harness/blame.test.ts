@@ -1,0 +1,148 @@
+// A failure is the sidecar's, and one requirement's.
+import { Socket } from "node:net";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { checkSidecar } from "../../harness/index.ts";
+import { expectEqual } from "../../harness/sidecar/steps/expect.ts";
+import { startMock } from "../../mock-server/index.ts";
+import { DEFECTS } from "../subjects/faulty-sidecars/index.ts";
+import { changeEvent, changeReplay, changeResult } from "../subjects/variant/changes.ts";
+import { checkVariant, findings, idsWith, inFolder, resultOf, serveCommand, variant } from "../support/sidecars.ts";
+
+const defectThat = (does) => DEFECTS.find((defect) => defect.does === does).options;
+/** The failures that a report prints in full. */
+const causes = ({ checks }) =>
+  checks.filter(({ status, sameCauseAs }) => status === "fail" && !sameCauseAs).map(({ id }) => id);
+
+describe("one defect is one failure, on a sidecar that", () => {
+  test("accepts an invokeId that is in flight", async () => {
+    const parts = {
+      "invocation.invoke":
+        (invoke, { calls }) =>
+        (name, body, req) => {
+          const taken = calls.inFlight().some(({ invokeId }) => invokeId === body.invokeId);
+          return invoke(name, taken ? { ...body, invokeId: undefined } : body, req);
+        },
+    };
+    const report = await checkVariant({ parts }, { only: ["invoke.*", "concurrency.frees-*", "model.*"] });
+    expect(idsWith("fail", report)).toEqual(["invoke.id-conflict"]);
+    expect(resultOf(report, "concurrency.frees-on-refusal").message ?? "invoke.id-conflict").toContain("id-conflict");
+  });
+
+  test("leaves cancelled out of tool.invoked", async () => {
+    const parts = changeEvent("tool.invoked", ({ cancelled, ...rest }) => rest);
+    const report = await checkVariant({ parts }, { only: ["events.invoked-*", "events.shapes", "model.*", "race.*"] });
+    expect(causes(report)).toEqual(["events.shapes"]);
+  });
+
+  test("shuffles its replay", async () => {
+    const parts = changeReplay((replay) => replay.toReversed());
+    const only = ["replay.*", "events.{ids-rise,invoked-*,progress}", "model.*"];
+    expect(causes(await checkVariant({ parts }, { only, skip: ["replay.retains-old"] }))).toHaveLength(1);
+  });
+
+  test.for([
+    ["reads only the first line of a body", "body.any-json", "with the JSON on several lines"],
+    ["refuses a charset", "body.json-type", "charset=utf-8"],
+  ])("%s, and the failure names the variation", async ([does, id, variation]) => {
+    const report = await checkVariant(defectThat(does), { only: ["body.*", "cancel.*", "invoke.*"] });
+    expect(causes(report)).toEqual([id]);
+    expect(resultOf(report, id).message).toContain(variation);
+  });
+
+  test("reads only the first line of a body, when only other checks are selected", async () => {
+    const report = await checkVariant(defectThat("reads only the first line of a body"), { only: ["invoke.*"] });
+    expect(idsWith("fail", report)).toEqual(["body.any-json"]);
+  });
+});
+
+test("a file with no ownerToken is not said to have the same one twice", async () => {
+  const index = DEFECTS.findIndex(({ does }) => does === "leaves out the ownerToken");
+  const only = ["discovery.shape", "restart.owner-token"];
+  const report = await inFolder((cwd) => checkSidecar({ start: serveCommand(index), cwd, only }));
+  expect(idsWith("fail", report)).toEqual(["discovery.shape"]);
+  expect(resultOf(report, "restart.owner-token").message).toContain("discovery.shape");
+});
+
+test("expected and actual do not differ by the order of their keys", () => {
+  const compare = () => expectEqual("It", { b: 1, a: 2, c: 0 }, { a: 2, b: 1, c: 3 });
+  const evidence = { actual: '{"a":2,"b":1,"c":0}', expected: '{"a":2,"b":1,"c":3}' };
+  expect(compare).toThrow(expect.objectContaining({ evidence }));
+});
+
+describe("a correct sidecar is not blamed when it", { timeout: 300_000 }, () => {
+  test("is slow, changes its own state and sends many events", async () => {
+    const mock = await startMock({ scenario: { extends: "busy", faults: { latencyMs: 150 } } });
+    onTestFinished(() => mock.close());
+    const only = ["state.*", "race.state", "replay.{after-cursor,unchanged,unmerged,retains-count,without-cursor}"];
+    expect(findings(await checkSidecar({ target: mock.url, only, seed: 1 }))).toEqual([]);
+  });
+
+  test("sends so many events that ours leave the log", async () => {
+    const prepare = ({ events, server }) => {
+      const timer = setInterval(() => {
+        for (let index = 0; index < 100; index++) events.push(`own.${index}`, index);
+      }, 5);
+      server.http.on("close", () => clearInterval(timer));
+    };
+    const only = ["replay.{after-cursor,unchanged,unmerged,retains-bytes,without-cursor}"];
+    expect(findings(await checkVariant({ parts: { prepare } }, { only }))).toEqual([]);
+  });
+
+  test("lists the fixture tools as not callable", async () => {
+    const parts = changeResult("GET /tools", (tools) => tools.map((tool) => ({ ...tool, guiCallable: false })));
+    const report = await checkVariant({ parts }, { only: ["invoke"], skip: ["invoke.not-callable"] });
+    expect(idsWith("not-run", report)).toHaveLength(report.checks.length);
+    expect(resultOf(report, "invoke.runs-once").message).toContain("guiCallable: false");
+  });
+
+  test("has a listen queue of 5 on a system that refuses when it is full", async () => {
+    const { url, port } = await variant();
+    const { connect } = Socket.prototype;
+    let [queued, refusals] = [0, 0];
+    const refusing = vi.spyOn(Socket.prototype, "connect").mockImplementation(function (...args) {
+      if (args.flat()[0].port !== port) return connect.apply(this, args);
+      if (queued < 5) {
+        queued++;
+        setTimeout(() => queued--, 3);
+        return connect.apply(this, args);
+      }
+      refusals++;
+      setImmediate(() => this.destroy(Object.assign(new Error("connect ECONNREFUSED"), { code: "ECONNREFUSED" })));
+      return this;
+    });
+    onTestFinished(() => refusing.mockRestore());
+    const only = ["auth.*", "body.*", "http.*", "events.every-client", "concurrency.side-by-side"];
+    expect(findings(await checkSidecar({ target: url, only }))).toEqual([]);
+    expect(refusals).toBeGreaterThan(0);
+  });
+
+  test("has a conversation of 18 MB", async () => {
+    const { url, conversation } = await variant();
+    const parts = [{ type: "text", text: "x".repeat(1_000_000) }];
+    for (let index = 0; index < 18; index++)
+      conversation.emit({ kind: "turn", turn: { id: `${index}`, role: "user", origin: { kind: "replay" }, parts } });
+    const report = await checkSidecar({ target: url, only: ["conversation"] });
+    expect(findings(report)).toEqual([]);
+    expect(resultOf(report, "conversation.history")).toMatchObject({
+      status: "not-run",
+      message: expect.stringContaining("16 MiB"),
+    });
+  });
+});
+
+describe("of two runs at once, the second waits", () => {
+  async function expectTurns(options) {
+    const waits = [];
+    const run = () => checkSidecar({ ...options, strict: true, onWait: (message) => waits.push(message) });
+    const reports = await Promise.all([run(), run()]);
+    expect(reports.map(({ verdict }) => verdict)).toEqual(["conforms", "conforms"]);
+    expect(waits).toEqual([expect.stringContaining("Another run is using")]);
+  }
+
+  test("on one sidecar", async () => {
+    await expectTurns({ target: (await variant()).url, only: ["concurrency.refusal", "state.*"] });
+  });
+
+  test("with --start in one folder", () =>
+    inFolder((cwd) => expectTurns({ start: serveCommand(), cwd, only: ["restart.owner-token"] })));
+});
