@@ -8,6 +8,8 @@ import { moduleSubject } from "./subjects/module.ts";
 import { programSubject } from "./subjects/program.ts";
 import type { Subject } from "./subjects/subject.ts";
 
+export const DEFAULT_RUNS = 100;
+
 /** The path of a module, a command for the shell, or a module that is already imported. */
 export type ReducerSubject = string | { exec: string } | object;
 
@@ -20,7 +22,7 @@ export interface ReducerOptions extends RunOptions {
 
 /** Runs the laws on a reducer. It rejects with a `UserError` when it cannot test. */
 export async function checkReducer(reducer: ReducerSubject, options: ReducerOptions = {}): Promise<Report> {
-  const { runs = 100, timeoutMs = 5000, strict, signal } = options;
+  const { runs = DEFAULT_RUNS, timeoutMs = 5000, strict, signal } = options;
   if (!(runs >= 1)) throw new RangeError("runs must be 1 or more");
   const { name, args, open } = targetOf(reducer);
 

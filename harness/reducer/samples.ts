@@ -36,7 +36,7 @@ export class Samples {
     this.#stocks = this.#stocks.slice(this.#stocks.findIndex((stock) => stock.law === law));
     const [stock] = this.#stocks;
     while (stock) {
-      while (stock.ready.length < BATCH_SIZE && this.#make(stock));
+      if (stock.ready.length === 0) this.#make(stock);
       this.#workAhead();
       if (stock.ready.length === 0) return;
       yield stock.ready.splice(0, BATCH_SIZE);

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { stopwatch } from "../runner/waiting.ts";
 import type { Law, Log } from "./law.ts";
+import type { LogSet } from "./log-set.ts";
 import { showEvents } from "./notation.ts";
 import type { Samples } from "./samples.ts";
 import { ShrinkingLogs } from "./shrink.ts";
 import type { Failure, Subject } from "./subjects/subject.ts";
-import type { Trial } from "./trial.ts";
 import type { Evidence } from "./violation.ts";
 
 const LONG_SIZES = [35, 70, 140, 280, 550, 1100];
@@ -29,9 +29,9 @@ export interface Search {
 /** Looks for a log that breaks a law. `note` says where the search fell short. */
 export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
   const { subject, seed, samples, timeoutMs, signal, skipsShrinking } = options;
-  const judge = (trial: Trial) => {
+  const judge = (logSet: LogSet) => {
     signal?.throwIfAborted();
-    return subject.judge(law, trial, timeoutMs);
+    return subject.judge(law, logSet, timeoutMs);
   };
   const shrunk = async (failure: Failure) =>
     shown(skipsShrinking(failure.evidence) ? failure : await shrink(law, failure, options));

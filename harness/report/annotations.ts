@@ -3,8 +3,8 @@ import { isAbsolute } from "node:path";
 import type { Report } from "../../specs/report.ts";
 import { portablePath, STANDARD_INPUT_NAME } from "../files/names.ts";
 import { explanation, findingLine } from "./details.ts";
+import { headline, newPartOf, problemsOf } from "./grade.ts";
 import { logLine } from "./log-text.ts";
-import { headline, newPartOf, problemsOf } from "./outcome.ts";
 import { shortfall, verdictName } from "./summary.ts";
 import { failsRun } from "./verdict.ts";
 

@@ -1,6 +1,6 @@
 import type { Report } from "../../specs/report.ts";
+import { withGrade } from "./grade.ts";
 import { markup } from "./markup.ts";
-import { withOutcome } from "./outcome.ts";
 import { coverageOf, verdictName } from "./summary.ts";
 
 const COLORS = { conforms: "#1a7f37", fails: "#cf222e", incomplete: "#9a6700" };
@@ -14,7 +14,7 @@ function claimOf(report: Report): { text: string; color: string } {
   const profiles = coverageOf(report).filter(({ ran }) => ran > 0);
   const ran = profiles.reduce((sum, profile) => sum + profile.ran, 0);
   const all = report.checks.length + (report.filteredOut ?? 0);
-  const known = withOutcome(report.checks, "known").length;
+  const known = withGrade(report.checks, "known").length;
   const caveats = [ran < all && `${ran} of ${all} run`, known > 0 && `${known} known to fail`].filter(Boolean);
   const names = profiles.map(({ profile }) => profile).join(", ");
   return {

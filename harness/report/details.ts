@@ -1,7 +1,7 @@
 import type { CheckResult, Exchange, Finding } from "../../specs/report.ts";
 import { plural, printable } from "../text/words.ts";
+import { newPartOf } from "./grade.ts";
 import { linesOf, logLine, pasteable } from "./log-text.ts";
-import { newPartOf } from "./outcome.ts";
 
 const MOST_PLACES = 20;
 

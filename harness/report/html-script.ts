@@ -5,9 +5,9 @@ const checks = [...document.querySelectorAll(".check")].map((check) => [check, c
 
 function filter() {
   const words = form.words.value.toLowerCase().split(/\\s+/);
-  const outcome = new FormData(form).get("outcome");
+  const grade = new FormData(form).get("grade");
   for (const [check, text] of checks) {
-    const isChosen = !outcome || check.dataset.filters.split(" ").includes(outcome);
+    const isChosen = !grade || check.dataset.filters.split(" ").includes(grade);
     check.hidden = !isChosen || !words.every((word) => text.includes(word));
   }
   document.getElementById("nothing").hidden = checks.some(([check]) => !check.hidden);

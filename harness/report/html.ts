@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import type { CheckResult, Report, Subject } from "../../specs/report.ts";
 import { baselineNote, type Detail, evidenceOf, repeatOf } from "./details.ts";
+import { GRADES, type Grade, gradeOf, headline, LABELS, problemsOf, withGrade } from "./grade.ts";
 import { SCRIPT } from "./html-script.ts";
 import { STYLE } from "./html-style.ts";
 import { Markup, markup } from "./markup.ts";
-import { headline, LABELS, OUTCOMES, type Outcome, outcomeOf, problemsOf, withOutcome } from "./outcome.ts";
 import { type Coverage, countsOf, coverageOf, runFacts, tally, verdictNotes } from "./summary.ts";
 import { failsRun } from "./verdict.ts";
 
@@ -39,7 +39,9 @@ function repeatRow({ label, lines }: Detail, subject: Subject | undefined): Mark
   const command = lines.join("\n");
   const note =
     needsToken(command, subject) && markup`<small>Set <code>UCL_TOKEN</code> to the sidecar's token first.</small>`;
-  return row(label, markup`<pre>${command}</pre><button type="button" class="copy">Copy</button>${note}`);
+  const probeNote =
+    command.includes("UCL_PROBE") && markup`<small>Set <code>UCL_PROBE</code> to the value of --probe first.</small>`;
+  return row(label, markup`<pre>${command}</pre><button type="button" class="copy">Copy</button>${note}${probeNote}`);
 }
 
 /** A report can come from a file, so nothing but base64 gets into the address. */
@@ -49,9 +51,9 @@ function picture(png: string | undefined): Markup | undefined {
 }
 
 /** The choices of the filter that show a check. A warning that fails the run is among the failures too. */
-function filtersOf(check: CheckResult, strict: boolean | undefined): Outcome[] {
-  const outcome = outcomeOf(check);
-  return outcome === "warn" && failsRun(check, strict) ? ["fail", outcome] : [outcome];
+function filtersOf(check: CheckResult, strict: boolean | undefined): Grade[] {
+  const grade = gradeOf(check);
+  return grade === "warn" && failsRun(check, strict) ? ["fail", grade] : [grade];
 }
 
 function links(ids: readonly string[]): Markup | undefined {
@@ -66,7 +68,7 @@ function gist(check: CheckResult, showsCause: boolean): Markup | string {
 
 /** `alsoBroke` is given for a check that shows a cause, which starts open. */
 function checkElement(check: CheckResult, { strict, subject }: Report, alsoBroke?: string[]): Markup {
-  const outcome = outcomeOf(check);
+  const grade = gradeOf(check);
   const sameCause = alsoBroke ?? (check.sameCauseAs ? [check.sameCauseAs] : []);
   const rows = [
     row("problem", !alsoBroke && check.sameCauseAs ? check.message : undefined),
@@ -77,8 +79,8 @@ function checkElement(check: CheckResult, { strict, subject }: Report, alsoBroke
     row("same cause", links(sameCause)),
     repeatOf(check).map((detail) => repeatRow(detail, subject)),
   ];
-  return markup`<details class="check ${outcome}" id="${check.id}" data-filters="${filtersOf(check, strict).join(" ")}"${alsoBroke && markup` open`}>
-<summary><span class="label">${LABELS[outcome]}</span><span class="id">${check.id}</span>
+  return markup`<details class="check ${grade}" id="${check.id}" data-filters="${filtersOf(check, strict).join(" ")}"${alsoBroke && markup` open`}>
+<summary><span class="label">${LABELS[grade]}</span><span class="id">${check.id}</span>
 <span class="message">${gist(check, Boolean(alsoBroke))}</span><span class="kind">${check.level.toUpperCase()} · ${check.profile}</span></summary>
 <dl>${rows}</dl></details>\n`;
 }
@@ -86,28 +88,28 @@ function checkElement(check: CheckResult, { strict, subject }: Report, alsoBroke
 function coverageCard({ profile, checks, ran }: Coverage): Markup {
   const counts = countsOf(checks);
   return markup`<li><h2>${profile} <small>${ran} of ${checks.length} ran</small></h2>
-<div class="bar" aria-hidden="true">${counts.map(({ outcome, count }) => markup`<i class="${outcome}" style="flex:${count}"></i>`)}</div>
-<p>${counts.map(({ outcome, phrase }) => markup`<span class="${outcome}">${phrase}</span> `)}</p></li>\n`;
+<div class="bar" aria-hidden="true">${counts.map(({ grade, count }) => markup`<i class="${grade}" style="flex:${count}"></i>`)}</div>
+<p>${counts.map(({ grade, phrase }) => markup`<span class="${grade}">${phrase}</span> `)}</p></li>\n`;
 }
 
 function filterBar({ checks, strict }: Report): Markup {
-  const phrases = new Map(countsOf(checks).map(({ outcome, phrase }) => [outcome, phrase]));
+  const phrases = new Map(countsOf(checks).map(({ grade, phrase }) => [grade, phrase]));
   const failing = checks.filter((check) => filtersOf(check, strict).includes("fail"));
   if (failing.some(({ status }) => status === "warn")) phrases.set("fail", `${failing.length} failed under --strict`);
   const choice = (value: string, text: string | undefined) =>
     text &&
-    markup`<label class="${value}"><input type="radio" name="outcome" value="${value}"${!value && markup` checked`}>${text}</label>`;
+    markup`<label class="${value}"><input type="radio" name="grade" value="${value}"${!value && markup` checked`}>${text}</label>`;
   return markup`<form role="search" autocomplete="off">
 <input type="search" name="words" placeholder="Filter by id, profile or text" aria-label="Filter the checks">
-<div role="radiogroup" aria-label="Result">${choice("", `All ${checks.length}`)}${OUTCOMES.map((outcome) => choice(outcome, phrases.get(outcome)))}</div>
+<div role="radiogroup" aria-label="Result">${choice("", `All ${checks.length}`)}${GRADES.map((grade) => choice(grade, phrases.get(grade)))}</div>
 </form>`;
 }
 
 function results(report: Report): Markup {
   const { checks } = report;
   const causes = new Map(problemsOf(checks).map(({ check, alsoBroke }) => [check, alsoBroke]));
-  const ordered = OUTCOMES.flatMap((outcome) =>
-    withOutcome(checks, outcome).sort((a, b) => Number(causes.has(b)) - Number(causes.has(a))),
+  const ordered = GRADES.flatMap((grade) =>
+    withGrade(checks, grade).sort((a, b) => Number(causes.has(b)) - Number(causes.has(a))),
   );
   return markup`<main>
 <ul class="coverage" aria-label="Coverage by profile">${coverageOf(report).map(coverageCard)}</ul>

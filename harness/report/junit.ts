@@ -1,8 +1,8 @@
 import type { CheckResult, Report } from "../../specs/report.ts";
 import { baselineNote, explanation } from "./details.ts";
+import { gradeOf, headline } from "./grade.ts";
 import { logLine } from "./log-text.ts";
 import { type Markup, markup } from "./markup.ts";
-import { headline, outcomeOf } from "./outcome.ts";
 import { coverageOf, shortfall, verdictName } from "./summary.ts";
 import { failsRun } from "./verdict.ts";
 
@@ -20,7 +20,7 @@ function caseOf(check: CheckResult, strict?: boolean): TestCase {
   const message = headline(check);
   const body = (first: string) => [logLine(first), ...explanation(check)].join("\n");
   if (failsRun(check, strict)) return { ...base, ending: "failure", message, body: body(message) };
-  switch (outcomeOf(check)) {
+  switch (gradeOf(check)) {
     case "not-run":
       return { ...base, ending: "skipped", message };
     case "known":

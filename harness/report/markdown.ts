@@ -1,7 +1,7 @@
 import type { CheckResult, Report } from "../../specs/report.ts";
 import { baselineNote, evidenceOf, extentOf, inColumns, repeatOf, requirementOf } from "./details.ts";
+import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, withGrade } from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
-import { headline, LABELS, notRunGroups, outcomeOf, type Problem, problemsOf, withOutcome } from "./outcome.ts";
 import { countsOf, coverageOf, errorLines, runFacts, tally, verdictName, verdictNotes } from "./summary.ts";
 
 const VERDICT_MARKS = { conforms: "✅", fails: "❌", incomplete: "⚠️" };
@@ -37,7 +37,7 @@ function problemSection({ check, alsoBroke }: Problem, bytes: number): string[] 
     ...evidenceOf(check),
   ];
   return [
-    `### ${LABELS[outcomeOf(check)]} ${code(check.id)} (${check.level.toUpperCase()}, ${check.profile})`,
+    `### ${LABELS[gradeOf(check)]} ${code(check.id)} (${check.level.toUpperCase()}, ${check.profile})`,
     codeBlock("text", cut(inColumns(details).join("\n"), bytes)),
     ...(alsoBroke.length > 0 ? [`The same cause broke ${alsoBroke.map(code).join(", ")}.`] : []),
     ...repeatOf(check).map(({ lines }) => codeBlock("sh", lines.join("\n"))),
@@ -66,9 +66,9 @@ export function toMarkdown(report: Report): string {
   if (error)
     return `## ❌ UCL conformance: ${verdictName(report)}\n\n${codeBlock("text", errorLines(error).join("\n"))}\n`;
   const problems = problemsOf(checks);
-  const known = withOutcome(checks, "known").map(knownItem);
+  const known = withGrade(checks, "known").map(knownItem);
   const notRun = [...notRunGroups(checks)].map(([reason, ids]) => `- ${code(reason)}\n  - ${ids.map(code).join(", ")}`);
-  const passed = withOutcome(checks, "pass").map(({ id }) => `- ${code(id)}`);
+  const passed = withGrade(checks, "pass").map(({ id }) => `- ${code(id)}`);
   const blocks = [
     `## ${VERDICT_MARKS[verdict]} UCL conformance: ${verdict}`,
     `${subject ? `${code(subject.name)}: ` : ""}${tally(report)} (${runFacts(report)}).`,

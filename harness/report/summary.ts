@@ -1,7 +1,7 @@
 import type { CheckResult, Profile, Report } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
+import { GRADES, type Grade, withGrade } from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
-import { OUTCOMES, type Outcome, withOutcome } from "./outcome.ts";
 
 export interface Coverage {
   profile: Profile;
@@ -12,11 +12,11 @@ export interface Coverage {
 export function coverageOf({ checks: all }: Report): Coverage[] {
   return [...new Set(all.map(({ profile }) => profile))].map((profile) => {
     const checks = all.filter((check) => check.profile === profile);
-    return { profile, checks, ran: checks.length - withOutcome(checks, "not-run").length };
+    return { profile, checks, ran: checks.length - withGrade(checks, "not-run").length };
   });
 }
 
-const COUNT_PHRASES: Record<Outcome, (count: number) => string> = {
+const COUNT_PHRASES: Record<Grade, (count: number) => string> = {
   fail: (count) => `${count} failed`,
   stale: (count) => `${count} stale in the baseline`,
   warn: (count) => plural(count, "warning"),
@@ -25,11 +25,11 @@ const COUNT_PHRASES: Record<Outcome, (count: number) => string> = {
   "not-run": (count) => `${count} not run`,
 };
 
-/** Each outcome that occurs, with a phrase such as "2 warnings". */
-export function countsOf(checks: readonly CheckResult[]): { outcome: Outcome; count: number; phrase: string }[] {
-  return OUTCOMES.flatMap((outcome) => {
-    const count = withOutcome(checks, outcome).length;
-    return count > 0 ? [{ outcome, count, phrase: COUNT_PHRASES[outcome](count) }] : [];
+/** Each grade that occurs, with a phrase such as "2 warnings". */
+export function countsOf(checks: readonly CheckResult[]): { grade: Grade; count: number; phrase: string }[] {
+  return GRADES.flatMap((grade) => {
+    const count = withGrade(checks, grade).length;
+    return count > 0 ? [{ grade, count, phrase: COUNT_PHRASES[grade](count) }] : [];
   });
 }
 
@@ -69,7 +69,7 @@ export function verdictNotes(report: Report): string[] {
     covered.length > 0 && `Covered${report.filteredOut ? ", as far as selected" : ""}: ${covered.join(", ")}.`,
     untouched.length > 0 && `Not covered: ${untouched.join(", ")}.`,
     runs > 1 && `The checks ran ${runs} times.`,
-    report.strict && withOutcome(report.checks, "warn").length > 0 && "Warnings fail the run under --strict.",
+    report.strict && withGrade(report.checks, "warn").length > 0 && "Warnings fail the run under --strict.",
     shortfall(report),
   ].filter((note) => typeof note === "string");
 }

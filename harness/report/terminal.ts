@@ -2,8 +2,8 @@ import picocolors from "picocolors";
 import type { CheckResult, Report, Subject } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
 import { baselineNote, evidenceOf, extentOf, inColumns, LABEL_WIDTH, repeatOf, requirementOf } from "./details.ts";
+import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, withGrade } from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
-import { headline, LABELS, notRunGroups, outcomeOf, type Problem, problemsOf, withOutcome } from "./outcome.ts";
 import { countsOf, runFacts, tally, verdictNotes } from "./summary.ts";
 
 export interface TerminalStyle {
@@ -12,7 +12,7 @@ export interface TerminalStyle {
   columns?: number;
 }
 
-const OUTCOME_COLORS = {
+const GRADE_COLORS = {
   fail: "red",
   stale: "red",
   warn: "yellow",
@@ -48,15 +48,15 @@ export function startLine(subject: Subject, seed: number, count: number, style: 
 }
 
 export function resultLine(check: CheckResult, style: TerminalStyle): string {
-  const outcome = outcomeOf(check);
-  return `${paints(style)[OUTCOME_COLORS[outcome]](LABELS[outcome].padEnd(5))} ${logLine(check.id)}`;
+  const grade = gradeOf(check);
+  return `${paints(style)[GRADE_COLORS[grade]](LABELS[grade].padEnd(5))} ${logLine(check.id)}`;
 }
 
-/** One line for the checks of a topic, under the most urgent of their outcomes. `width` is that of the longest topic. */
+/** One line for the checks of a topic, under the most urgent of their grades. `width` is that of the longest topic. */
 export function topicLine(topic: string, checks: CheckResult[], width: number, style: TerminalStyle): string {
   const counts = countsOf(checks);
-  const outcome = counts[0]?.outcome ?? "not-run";
-  const label = paints(style)[OUTCOME_COLORS[outcome]](LABELS[outcome].padEnd(LABELS["not-run"].length));
+  const grade = counts[0]?.grade ?? "not-run";
+  const label = paints(style)[GRADE_COLORS[grade]](LABELS[grade].padEnd(LABELS["not-run"].length));
   return `${label} ${logLine(topic).padEnd(width)}  ${counts.map(({ phrase }) => phrase).join(", ")}`;
 }
 
@@ -64,7 +64,7 @@ function problemBlock({ check, alsoBroke }: Problem, style: TerminalStyle): stri
   const { bold, dim } = paints(style);
   const title = `${bold(resultLine(check, style))} ${dim(`(${check.level.toUpperCase()}, ${check.profile})`)}`;
   const top = [title, ...prose(headline(check), 2, style)];
-  if (outcomeOf(check) === "stale") return [...top, ...prose(baselineNote(check) ?? "", 2, style).map(dim)];
+  if (gradeOf(check) === "stale") return [...top, ...prose(baselineNote(check) ?? "", 2, style).map(dim)];
 
   const margin = LABEL_WIDTH + 2;
   const requirement = requirementOf(check).map(({ label, lines }) => ({
@@ -100,7 +100,7 @@ function verdictBlock(report: Report, style: TerminalStyle): string[] {
 export function toText(report: Report, style: TerminalStyle = {}): string {
   const blocks = [
     ...[...notRunGroups(report.checks)].map(([reason, ids]) => notRunBlock(reason, ids, style)),
-    withOutcome(report.checks, "known").flatMap((check) => knownBlock(check, style)),
+    withGrade(report.checks, "known").flatMap((check) => knownBlock(check, style)),
     ...problemsOf(report.checks)
       .sort((a, b) => Number(b.check.status === "warn") - Number(a.check.status === "warn"))
       .map((problem) => problemBlock(problem, style)),

@@ -4,7 +4,7 @@ import { STEP_MS } from "./outcomes.ts";
 import { createRuns } from "./runs.ts";
 import { type Effect, type TapedCall, wasCutShort } from "./tape.ts";
 
-/** How long after a call's end an effect still counts as its own. pi holds events back for 40 ms. */
+/** How long after a call's end an effect is still put down to it. pi holds events back for 40 ms. */
 const AFTERMATH_MS = 100;
 /** For how many further calls an event can still name a call by its id. */
 const CALLS_REMEMBERED = 1000;
@@ -15,6 +15,11 @@ const MAX_WAITING = 100_000;
 interface Cause {
   effects: Effect[];
   add?: AddEffects;
+}
+
+/** Whether the caller had it by the call's end: an event before `tool.invoked`, or the state by the time of the reply. */
+function cameWith({ endedAt = 0, repliedAt = endedAt }: TapedCall, { at, events }: Effect): boolean {
+  return at <= (events ? endedAt : repliedAt);
 }
 
 export function createAttribution(draft: Draft) {
@@ -59,10 +64,9 @@ export function createAttribution(draft: Draft) {
   function addToDraft(call: TapedCall, cause: Cause): void {
     open.delete(call);
     runs.claim(call, true);
-    const until = wasCutShort(call) ? -Infinity : (call.endedAt ?? 0) + AFTERMATH_MS;
-    const own = cause.effects.filter(({ at }) => at <= until);
-    const addLater = draft.addCall(call, own);
-    if (addLater) cause.effects = cause.effects.filter(({ at }) => at > until);
+    const isOwn = (effect: Effect) => !wasCutShort(call) && cameWith(call, effect);
+    const addLater = draft.addCall(call, cause.effects.filter(isOwn));
+    if (addLater) cause.effects = cause.effects.filter((effect) => !isOwn(effect));
     cause.add = (!wasCutShort(call) && addLater) || draft.addToTimeline;
   }
 

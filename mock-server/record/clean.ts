@@ -9,7 +9,7 @@ const MAX_DEPTH = 100;
 
 export type Clean = <T>(value: T) => T;
 
-/** It gives a copy with the token hidden in every key and string, and without what is nested too deeply. */
+/** It gives the value with the token hidden in every key and string, and without what is nested too deeply. */
 export function cleaner(token: string): Clean {
   const spellings = [token, encodeURIComponent(token)].map((form) => {
     const literal = form.replace(/[^\w]/g, "\\$&");
@@ -18,6 +18,15 @@ export function cleaner(token: string): Clean {
   const pattern = new RegExp(spellings.join("|"), "gi");
   const hide = (text: string) => text.replace(pattern, HIDDEN);
 
+  /** Nearly every value is, and to look is much quicker than to copy. */
+  function isClean(value: unknown, depth: number): boolean {
+    if (typeof value === "string") return value.search(pattern) < 0;
+    if (typeof value !== "object" || value === null) return true;
+    if (depth > MAX_DEPTH) return false;
+    if (Array.isArray(value)) return value.every((item) => isClean(item, depth + 1));
+    return Object.keys(value).every((key) => isClean(key, depth) && isClean(Object(value)[key], depth + 1));
+  }
+
   function clean(value: unknown, depth: number): unknown {
     if (typeof value === "string") return hide(value);
     if (!isObject(value) && !Array.isArray(value)) return value;
@@ -25,5 +34,5 @@ export function cleaner(token: string): Clean {
     if (Array.isArray(value)) return value.map((item) => clean(item, depth + 1));
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [hide(key), clean(field, depth + 1)]));
   }
-  return <T>(value: T) => clean(value, 1) as T;
+  return <T>(value: T) => (isClean(value, 1) ? value : (clean(value, 1) as T));
 }

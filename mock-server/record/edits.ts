@@ -1,12 +1,15 @@
 // Finds the edits that make one JSON value from another. `scenario/values.ts` applies them.
+import { isDeepStrictEqual } from "node:util";
 import type { Piece, ValueEdit } from "../../specs/scenario.ts";
 import { isObject, type Segments, toJson } from "../core/json.ts";
 
 /** A line, or a part of a long one, so that text that only grows is found again. */
 const LINE = /[^\n]{1,200}\n?|\n/gu;
+/** Edits that take fewer characters than this are not worth a search for shorter ones. */
+const SHORT = 500;
 
 export function editsBetween(old: unknown, next: unknown, path: Segments = []): ValueEdit[] {
-  if (old === next) return [];
+  if (isDeepStrictEqual(old, next)) return [];
   if (isObject(old) && isObject(next)) {
     return Object.keys({ ...old, ...next }).flatMap((key) => {
       if (!Object.hasOwn(next, key)) return [{ path: [...path, key] }];
@@ -15,15 +18,19 @@ export function editsBetween(old: unknown, next: unknown, path: Segments = []): 
   }
   const whole = [{ path, value: next }];
   if (typeof old === "string" && typeof next === "string") {
-    return shorter(whole, [{ path, pieces: textPieces(old, next) }]);
+    return shorter(whole, () => [{ path, pieces: textPieces(old, next) }]);
   }
   if (!Array.isArray(old) || !Array.isArray(next)) return whole;
   const inPlace =
     old.length === next.length ? next.flatMap((item, at) => editsBetween(old[at], item, [...path, at])) : whole;
-  return inPlace.length === 0 ? [] : shorter(inPlace, [{ path, pieces: listPieces(old, next) }]);
+  return shorter(inPlace, () => [{ path, pieces: listPieces(old, next) }]);
 }
 
-const shorter = (a: ValueEdit[], b: ValueEdit[]) => (toJson(a).length <= toJson(b).length ? a : b);
+function shorter(plain: ValueEdit[], search: () => ValueEdit[]): ValueEdit[] {
+  const { length } = toJson(plain);
+  const other = length < SHORT ? plain : search();
+  return toJson(other).length < length ? other : plain;
+}
 
 /** Each old item is kept once at most, wherever it has moved to. */
 function listPieces(old: unknown[], next: unknown[]): Piece[] {

@@ -39,7 +39,7 @@ export function timingOf(call: TapedCall): ToolOutcome {
   return { progressIntervalMs, delayMs: pause(wasCutShort(call) ? Math.max(rest, 0) + CANCEL_PATIENCE_MS : rest) };
 }
 
-/** Each step comes with its time in whole milliseconds after `since`. */
+/** Each step comes with its time in whole milliseconds after `since`. With 0, it would play before its call's end. */
 export function stepsOf(effects: Effect[], since: number): [number, Effects][] {
   const steps: { at: number; effects: Effect[] }[] = [];
   for (const effect of effects) {
@@ -47,5 +47,5 @@ export function stepsOf(effects: Effect[], since: number): [number, Effects][] {
     if (last && effect.at - last.at < STEP_MS) last.effects.push(effect);
     else steps.push({ at: effect.at, effects: [effect] });
   }
-  return steps.map(({ at, effects }) => [Math.max(0, Math.round(at - since)), merged(effects)]);
+  return steps.map(({ at, effects }) => [Math.max(1, Math.round(at - since)), merged(effects)]);
 }

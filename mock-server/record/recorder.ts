@@ -139,6 +139,7 @@ export class Recorder {
     if (answer) this.#noteAnswer(call, answer);
     const executed = call.ending?.result || call.ending?.error?.code === "tool_error";
     if (executed) await this.#invoked(call);
+    call.repliedAt = this.#now();
     await this.readState(call.endedAt);
     if (call.ending && !this.#draft.hasTool(call.name)) await this.readTools().catch(() => {});
     call.isComplete = !this.#draft.limit;

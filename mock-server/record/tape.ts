@@ -30,6 +30,8 @@ export interface TapedCall {
   startedAt: number;
   /** Absent while the call runs. */
   endedAt?: number;
+  /** When the proxy began the read of the state after which it let the reply pass. */
+  repliedAt?: number;
   /** Absent if the caller or the sidecar left first. */
   ending?: Pick<ToolOutcome, "result" | "error">;
   toolCallId?: unknown;

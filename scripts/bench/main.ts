@@ -5,6 +5,8 @@ import type { Figure } from "./figure.ts";
 import { installSize } from "./install-size.ts";
 import { mockBroadcast, mockHealth, mockMemory, mockStartup } from "./mock.ts";
 import { mockLargeStart, mockTodoUpdate } from "./mock-large.ts";
+import { recordFigures } from "./record.ts";
+import { reducerLaws } from "./reducer.ts";
 import { help, suiteRuns } from "./suite.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
@@ -16,6 +18,8 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   memory: mockMemory,
   help,
   suite: suiteRuns,
+  reducer: reducerLaws,
+  record: recordFigures,
   conversation: conversationFigures,
   install: installSize,
 };

@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { checkReducer } from "../../harness/reducer/index.ts";
-import { LAWS } from "../../harness/reducer/topics/index.ts";
+import { checkReducer, DEFAULT_RUNS } from "../../harness/reducer/index.ts";
+import { Samples } from "../../harness/reducer/samples.ts";
+import { search } from "../../harness/reducer/search.ts";
+import { moduleSubject } from "../../harness/reducer/subjects/module.ts";
+import { LAWS, lawWithId } from "../../harness/reducer/topics/index.ts";
 import * as ours from "../../specs/conversation/index.ts";
 import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
 import { FAULTY_REDUCERS } from "../subjects/faulty-reducers/index.ts";
@@ -21,11 +24,20 @@ test.each(IDS)("our reducer keeps %s", async (id) => {
   expect(await resultOf(ours, id)).toMatchObject({ status: "pass" });
 });
 
+/** The search of a default run, without the shrinking that takes most of its time. */
+async function breaksLaw(module, law, seed) {
+  const [subject, samples] = [moduleSubject(module, "The module"), new Samples([law], seed, DEFAULT_RUNS)];
+  const options = { subject, seed, samples, timeoutMs: Infinity, skipsShrinking: () => true };
+  return "evidence" in (await search(law, options).finally(() => samples.close()));
+}
+
 test.each(FAULTY_REDUCERS)("a reducer that $fault is caught with each of 20 seeds", async ({ module, breaks }) => {
-  for (const seed of SEEDS) {
-    const { checks } = await checkReducer(module, { only: breaks, seed });
-    for (const { id, level, status } of checks)
-      expect(status, `${id}, seed ${seed}`).toBe(level === "must" ? "fail" : "warn");
+  const [first, ...others] = SEEDS;
+  const { checks } = await checkReducer(module, { only: breaks, seed: first });
+  expect(checks).toHaveLength(breaks.length);
+  for (const { id, level, status } of checks) {
+    expect(status, id).toBe(level === "must" ? "fail" : "warn");
+    for (const seed of others) expect(await breaksLaw(module, lawWithId(id), seed), `${id}, seed ${seed}`).toBe(true);
   }
 });
 

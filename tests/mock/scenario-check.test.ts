@@ -84,7 +84,7 @@ test.each([
 
 test.each([
   ['// saved today\n{ "state": {} }', /^1 .*JSON has no comments/],
-  ['{\n\t"state": {\n\t\t"goal": null\n\t\t"todos": []\n\t}\n}', /^4 .*Comma expected/],
+  ['{\n\t"state": {\n\t\t"goal": null\n\t\t"todos": []\n\t}\n}', /^4 .*comma expected/],
   ['{\n\t"state": {},\n}', /^2 .*comma stands after the last item/],
   ["{ 'state': {} }", /^1 is not valid JSON/],
   ['{ "state": {},\n"state": {} }', /^2 .*keys must be unique/],

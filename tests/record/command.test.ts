@@ -39,7 +39,7 @@ describe.skipIf(process.platform === "win32")("record", () => {
     ["a live sidecar's folder", ({ url, folder }) => [url, "--cwd", folder], /belongs to a sidecar that is running/],
     ["an unwritable folder", ({ url }) => [url, "--out", "out.yaml/below.yaml"], /cannot be written/],
     ["a name that the mock cannot play", ({ url }) => [url, "--out", "out.ts"], /must end in/],
-    ["its URL as --out", ({ url }) => [url, "--out", url], /session=\[token\] must end in/],
+    ["its URL as --out", ({ url }) => [url, "--out", url], /session=\[token\]. is invalid. It must be a path/],
     ["the discovery file as --out", ({ url, path }) => [url, "--out", path], /would overwrite/],
   ])("names %s, and harms no file", async (_problem, argsFor, message) => {
     const [sidecar, cwd] = [await startPython(), scratchFolder()];

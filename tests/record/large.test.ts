@@ -40,7 +40,7 @@ test("100 updates to 1,000 todos are stored as what changed, and play in any ord
   expect(statSync(out).size).toBeLessThan(10 * JSON.stringify(todos).length);
   for (const step of [0, 1, 99, 50, 51, 3]) expect((await update(replay, step)) === live[step], `${step}`).toBe(true);
   expect(replay.journal({ name: "todo.updated" }).length).toBe(6);
-}, 120_000);
+});
 
 test("the edits between any two values make the second, and leave the first as it was", () => {
   const lines = ["a line that is long enough to be worth keeping\n", "🌍".repeat(150), "\n", "b"];

@@ -146,3 +146,23 @@ test("any text replays unchanged from YAML", async () => {
   expect(live.result.content).toEqual(texts);
   expect(await work(replay)).toEqual(live);
 });
+
+test("what a sidecar sends just after a call's end is played after it, and not as part of the call", async () => {
+  function handler(_args, { put, background }) {
+    put({ goal: "active" });
+    background(async ({ sleep }) => {
+      await sleep(10);
+      put({ goal: "paused" });
+    });
+    return "Started";
+  }
+  async function work(sidecar, mock) {
+    await send(sidecar, "/tools/start", { args: {} });
+    await eventually(() => expect(mock.state().goal).toBe("paused"));
+    const events = mock.journal().filter(({ kind, name }) => kind === "event" && name !== "state.changed");
+    return events.map(({ name, body }) => (name === "goal.changed" ? body : name));
+  }
+  const { live, replay } = await recordMock({ scenario: { tools: { start: { handler } } } }, work);
+  expect(live).toEqual(["active", "tool.invoked", "paused"]);
+  expect(await work(replay, replay)).toEqual(live);
+});

@@ -47,13 +47,21 @@ test("a hostile sidecar gets nothing into the log or a report, not even its toke
   }
 });
 
-test.skipIf(process.platform === "win32")("the command in the log repeats the failure, given UCL_TOKEN", async () => {
+const SHELL_CODE = "it's $(touch made) `touch made` ##[error] \u202e";
+
+test.skipIf(process.platform === "win32").for([
+  ["a probe whose name is shell code", SHELL_CODE, {}],
+  [
+    "a probe with arguments, given UCL_PROBE",
+    `tool={"a":"${SHELL_CODE}"}`,
+    { UCL_PROBE: `tool={"a":"${SHELL_CODE}"}` },
+  ],
+])("the command in the log repeats the failure, given UCL_TOKEN, with %s", async ([_, probe, env]) => {
   const cwd = scratchFolder();
-  const probe = `it's={"a":"$(touch made) \`touch made\` ##[error] \u202e"}`;
   const first = await cli([await hostileSidecar(), "--only", "tools.*", "--probe", probe], { cwd });
   const [, id, command] = /^FAIL +(\S+) \(.*?^ +repeat +([^\n]+)/ms.exec(first.stdout);
 
-  const again = await paste(command, { cwd, env: { UCL_TOKEN: TOKEN } });
+  const again = await paste(command, { cwd, env: { ...env, UCL_TOKEN: TOKEN } });
   expect(again.exitCode, again.all).toBe(1);
   expect(again.stdout).toContain(`FAIL  ${id} (`);
   // Which check first met the reply is a race, so --only may differ. All that follows it came through the shell.

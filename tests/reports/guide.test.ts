@@ -9,7 +9,7 @@ import { runAction } from "./action-runner.ts";
 
 const [steps, upload, gitlab] = codeBlocks("docs/ci.md", "yaml").map((block) => parse(block));
 
-// The recipes are on trial here, not the sidecar.
+// These test the recipes, and not the sidecar.
 const ONE_CHECK_A_PROFILE = "--only auth.query,invoke.result-shape,shutdown.exits";
 
 function pythonProject() {
@@ -42,6 +42,8 @@ describe.skipIf(process.platform === "win32")("the CI guide", () => {
     const commands = codeBlocks("docs/ci.md", "sh")[0].replaceAll("\n", ` ${ONE_CHECK_A_PROFILE}\n`);
     const ran = await paste(commands, { cwd });
     expect(ran.exitCode, ran.all).toBe(0);
-    expect(parse(readFileSync(join(cwd, "ucl-baseline.yml"), "utf8"))).toEqual({ "auth.query": null });
+    expect(parse(readFileSync(join(cwd, "ucl-baseline.yml"), "utf8"))).toEqual({
+      "auth.query": { scopes: expect.arrayContaining([expect.stringContaining("GET /health")]) },
+    });
   });
 });

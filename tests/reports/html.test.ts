@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { toHtml } from "../../harness/report/index.ts";
 import { launchBrowser, noBrowser } from "../support/browser.ts";
 import { scratchFolder } from "../support/cli.ts";
@@ -19,6 +19,7 @@ describe.skipIf(noBrowser)("the HTML report", () => {
     const file = join(scratchFolder(), "my report.html");
     writeFileSync(file, toHtml(report));
     const page = await browser.newPage(options);
+    onTestFinished(() => page.close());
     await page.goto(pathToFileURL(file) + hash);
     return page;
   }
@@ -52,11 +53,18 @@ describe.skipIf(noBrowser)("the HTML report", () => {
     }
   });
 
-  test("copies the repeat command, and says when it needs UCL_TOKEN", async () => {
-    const repeats = ["ucl-conformance /app/.workflow/gui.json", 'ucl-conformance --start "serve $UCL_TOKEN"'];
+  test("copies the repeat command, and says when it needs a variable", async () => {
+    const repeats = [
+      "ucl-conformance /app/.workflow/gui.json",
+      'ucl-conformance --start "serve $UCL_TOKEN"',
+      'ucl-conformance --probe "$UCL_PROBE"',
+    ];
     const page = await open(report([FAILURE, ...repeats.map((repeat, n) => check(`a.${n}`, "fail", { repeat }))]));
     const noted = page.locator(".check", { hasText: "Set UCL_TOKEN" }).locator(".id");
     expect(await noted.allTextContents()).toEqual([FAILURE.id, "a.1"]);
+    expect(await page.locator(".check", { hasText: "Set UCL_PROBE" }).locator(".id").allTextContents()).toEqual([
+      "a.2",
+    ]);
     await page.getByRole("button", { name: "Copy" }).first().click();
     await page.getByRole("button", { name: "Copied" }).waitFor();
     await page.getByRole("searchbox").press("ControlOrMeta+V");

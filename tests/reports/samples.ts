@@ -29,7 +29,7 @@ export const FAILURE = check("auth.bearer", "fail", {
   repeat: "ucl-conformance http://127.0.0.1:4100 --only auth.bearer",
 });
 
-/** One check of each outcome. */
+/** One check of each grade. */
 export const MIXED = report(
   [
     check("a.passes", "pass"),

@@ -7,14 +7,14 @@ import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../../specs/user-error.ts";
 import { lineBatches } from "../../text/lines.ts";
 import type { ExportName } from "../law.ts";
+import { type LogSet, logsOf } from "../log-set.ts";
 import { lawWithId } from "../topics/index.ts";
-import { logsOf, type Trial } from "../trial.ts";
 import type { Evidence } from "../violation.ts";
 import { describeThrow, moduleSubject } from "./module.ts";
 import type { Subject } from "./subject.ts";
 
 export type Greeting = { exported: ExportName[] } | { error: string; hint?: string };
-export type Request = { id: string; trial: Trial };
+export type Request = { id: string; logSet: LogSet };
 /** A request gets answers that say how far it is, and a last one: `null`, or how the next log broke the law. */
 export type Answer = { passed: number; evidence?: Evidence | null };
 
@@ -45,11 +45,11 @@ async function load(): Promise<Subject | undefined> {
   }
 }
 
-async function judge(subject: Subject | undefined, { id, trial }: Request): Promise<Answer> {
+async function judge(subject: Subject | undefined, { id, logSet }: Request): Promise<Answer> {
   const law = lawWithId(id);
   let answeredAt = performance.now();
   let passed = 0;
-  for (const events of logsOf(law, trial)) {
+  for (const events of logsOf(law, logSet)) {
     if (performance.now() - answeredAt > ANSWER_EVERY_MS) {
       await answer({ passed });
       answeredAt = performance.now();

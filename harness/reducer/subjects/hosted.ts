@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { UserError } from "../../../specs/user-error.ts";
 import type { ExportName, Law, Log } from "../law.ts";
-import { logsOf } from "../trial.ts";
+import { logsOf } from "../log-set.ts";
 import { evidenceFrom } from "../violation.ts";
 import { Child, NoAnswer } from "./child.ts";
 import type { Answer, Greeting, Request } from "./host.ts";
@@ -50,7 +50,7 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
 
   async function firstToBreakDown({ id }: Law, suspects: Log[], timeoutMs: number): Promise<Log | undefined> {
     for (const events of suspects) {
-      if ((await ask({ id, trial: { logs: [events] } }, timeoutMs)).brokeDown) return events;
+      if ((await ask({ id, logSet: { logs: [events] } }, timeoutMs)).brokeDown) return events;
     }
     return undefined;
   }
@@ -58,10 +58,10 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
   await session.open();
   return {
     obstacle: async (law) => missingExport(law, exported),
-    async judge(law, trial, timeoutMs) {
-      const { passed, evidence, brokeDown } = await ask({ id: law.id, trial }, timeoutMs);
+    async judge(law, logSet, timeoutMs) {
+      const { passed, evidence, brokeDown } = await ask({ id: law.id, logSet }, timeoutMs);
       if (!evidence) return undefined;
-      const suspects = logsOf(law, trial).slice(passed);
+      const suspects = logsOf(law, logSet).slice(passed);
       const patience = evidence.breakdown === "hang" ? Math.min(timeoutMs, KNOWN_HANG_MS) : timeoutMs;
       const found = brokeDown && suspects.length > 1 ? await firstToBreakDown(law, suspects, patience) : undefined;
       return { events: found ?? suspects[0] ?? [], evidence };

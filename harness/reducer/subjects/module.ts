@@ -1,8 +1,8 @@
 import { UserError } from "../../../specs/user-error.ts";
 import { copyOf } from "../data.ts";
 import { type ExportName, type Reducer, type ReducerFunctions, startState } from "../law.ts";
+import { logsOf } from "../log-set.ts";
 import { showValue } from "../notation.ts";
-import { logsOf } from "../trial.ts";
 import { violation } from "../violation.ts";
 import { liveProblem, viewProblem } from "./shape.ts";
 import { firstFailure, missingExport, type Subject } from "./subject.ts";
@@ -28,8 +28,8 @@ export function moduleSubject(module: object, name: string): Subject & { exporte
     exported,
     obstacle: async (law) => missingExport(law, exported),
     // `obstacle` has seen to it that the law's own export is there.
-    judge: (law, trial) =>
-      firstFailure(logsOf(law, trial), (events) => law.holds(reducer as Reducer & ReducerFunctions, events)),
+    judge: (law, logSet) =>
+      firstFailure(logsOf(law, logSet), (events) => law.holds(reducer as Reducer & ReducerFunctions, events)),
     close: async () => {},
   };
 }

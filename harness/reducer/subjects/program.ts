@@ -3,8 +3,8 @@ import { UserError } from "../../../specs/user-error.ts";
 import { asciiJson } from "../../process/ascii-json.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import type { Log, Reducer, ReducerFunctions } from "../law.ts";
+import { logsOf } from "../log-set.ts";
 import { showEvents, showValue } from "../notation.ts";
-import { logsOf } from "../trial.ts";
 import { evidenceFrom, violation } from "../violation.ts";
 import { Child, NoAnswer } from "./child.ts";
 import { Session, START_ALLOWANCE_MS } from "./session.ts";
@@ -50,8 +50,8 @@ export async function programSubject(command: string, timeoutMs: number, signal?
       return refusal ? "The program gives no state for a log with a preview in it. Have it skip previews." : undefined;
     },
     // `obstacle` has kept away every law that calls an export.
-    judge: (law, trial, timeoutMs) =>
-      firstFailure(logsOf(law, trial), (events) =>
+    judge: (law, logSet, timeoutMs) =>
+      firstFailure(logsOf(law, logSet), (events) =>
         law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events),
       ),
     close: () => session.close(),

@@ -1,5 +1,5 @@
 import type { ExportName, Law, Log } from "../law.ts";
-import type { Trial } from "../trial.ts";
+import type { LogSet } from "../log-set.ts";
 import { type Evidence, evidenceFrom } from "../violation.ts";
 
 /** A log that breaks a law. */
@@ -13,7 +13,7 @@ export interface Subject {
   /** Why a law cannot run on it, if it cannot. */
   obstacle(law: Law): Promise<string | undefined>;
   /** Tries a law on each log in turn, until one breaks it. The time-out is for each log. */
-  judge(law: Law, trial: Trial, timeoutMs: number): Promise<Failure | undefined>;
+  judge(law: Law, logSet: LogSet, timeoutMs: number): Promise<Failure | undefined>;
   close(): Promise<void>;
 }
 

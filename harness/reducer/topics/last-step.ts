@@ -23,9 +23,9 @@ interface StepRule {
  * A law on what the last event of a log does to one field. It starts from the reducer's own state before that event,
  * so it is not blamed for an earlier mistake.
  */
-export function lastStepLaw({ covers, field, message, ...trials }: StepRule): Law {
+export function lastStepLaw({ covers, field, message, ...logSources }: StepRule): Law {
   return law({
-    ...trials,
+    ...logSources,
     async holds({ fold }, events) {
       const last = events.at(-1);
       const before = viewOf(await fold(events.slice(0, -1)));

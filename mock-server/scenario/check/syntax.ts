@@ -1,6 +1,6 @@
 // The first error of syntax in a scenario, in words that name its cause. The later ones are mostly its echoes.
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type { Document } from "yaml";
+import { jsonSyntaxError } from "../../../specs/json-syntax.ts";
 import type { Pitfall } from "./yaml-pitfalls.ts";
 
 export function syntaxError(document: Document | undefined, source: string, json: boolean): Pitfall | undefined {
@@ -18,17 +18,8 @@ export function syntaxError(document: Document | undefined, source: string, json
 
 /** A YAML parser takes more than JSON, such as single quotes, and blames a missing comma on the indentation. */
 function jsonError(source: string): Pitfall | undefined {
-  const errors: ParseError[] = [];
-  parse(source, errors, { disallowComments: true, allowEmptyContent: true });
-  if (!errors[0]) return undefined;
-  const { error, offset } = errors[0];
-  const code = printParseErrorCode(error);
-  if (code === "InvalidCommentToken") return { offset, message: "JSON has no comments" };
-  const before = source.slice(0, offset).trimEnd();
-  if (before.endsWith(",") && /[\]}]/.test(source.charAt(offset))) {
-    return { offset: before.length - 1, message: "A comma stands after the last item" };
-  }
-  return { offset, message: code.replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`) };
+  const error = source.trim() ? jsonSyntaxError(source) : undefined;
+  return error && { offset: error.offset, message: error.cause };
 }
 
 function yamlError(document: Document | undefined): Pitfall | undefined {

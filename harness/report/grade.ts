@@ -2,10 +2,10 @@ import type { CheckResult } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
 
 /** What a result means once the baseline is applied, from the most urgent to the least. */
-export const OUTCOMES = ["fail", "stale", "warn", "known", "pass", "not-run"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export const GRADES = ["fail", "stale", "warn", "known", "pass", "not-run"] as const;
+export type Grade = (typeof GRADES)[number];
 
-export const LABELS: Record<Outcome, string> = {
+export const LABELS: Record<Grade, string> = {
   fail: "FAIL",
   stale: "STALE",
   warn: "WARN",
@@ -14,18 +14,18 @@ export const LABELS: Record<Outcome, string> = {
   "not-run": "not run",
 };
 
-export function outcomeOf({ status, baseline }: CheckResult): Outcome {
+export function gradeOf({ status, baseline }: CheckResult): Grade {
   if (baseline?.state === "stale") return "stale";
   return baseline && (status === "fail" || status === "warn") ? "known" : status;
 }
 
-export function withOutcome(checks: readonly CheckResult[], outcome: Outcome): CheckResult[] {
-  return checks.filter((check) => outcomeOf(check) === outcome);
+export function withGrade(checks: readonly CheckResult[], grade: Grade): CheckResult[] {
+  return checks.filter((check) => gradeOf(check) === grade);
 }
 
 /** The one thing to say about a result. It is foreign text. */
 export function headline(check: CheckResult): string {
-  if (outcomeOf(check) === "stale") return "This check now passes: remove it from the baseline.";
+  if (gradeOf(check) === "stale") return "This check now passes: remove it from the baseline.";
   return newPartOf(check).message ?? "";
 }
 
@@ -56,8 +56,8 @@ export interface Problem {
  */
 export function problemsOf(checks: readonly CheckResult[]): Problem[] {
   const problems = new Map<string, Problem>();
-  for (const outcome of ["fail", "stale", "warn"] as const) {
-    const causesFirst = withOutcome(checks, outcome).sort((a, b) => Number(!!a.sameCauseAs) - Number(!!b.sameCauseAs));
+  for (const grade of ["fail", "stale", "warn"] as const) {
+    const causesFirst = withGrade(checks, grade).sort((a, b) => Number(!!a.sameCauseAs) - Number(!!b.sameCauseAs));
     for (const check of causesFirst) {
       const cause = check.sameCauseAs ?? check.id;
       const problem = problems.get(cause);
@@ -71,7 +71,7 @@ export function problemsOf(checks: readonly CheckResult[]): Problem[] {
 /** The ids of the checks that did not run, by what would let them. */
 export function notRunGroups(checks: readonly CheckResult[]): Map<string, string[]> {
   const groups = new Map<string, string[]>();
-  for (const { id, message = "No reason was given." } of withOutcome(checks, "not-run")) {
+  for (const { id, message = "No reason was given." } of withGrade(checks, "not-run")) {
     groups.set(message, [...(groups.get(message) ?? []), id]);
   }
   return groups;
