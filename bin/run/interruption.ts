@@ -15,5 +15,7 @@ export async function untilInterrupted(run: (signal: AbortSignal) => Promise<voi
   } catch (error) {
     if (!interruption.signal.aborted) throw error;
     console.error("Interrupted, so there is no verdict.");
+    // The clean-up has had its time, but a request to a sidecar that hangs may still be open.
+    process.exit();
   }
 }

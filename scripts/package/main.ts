@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import manifest from "../../package.json" with { type: "json" };
 import { testExample } from "./example.ts";
+import { findGo, testGoSidecar } from "./go-sidecar.ts";
 import { inEmptyProject, type Project, packTarball } from "./install.ts";
 import { pathWithNewestTools } from "./newest-tools.ts";
 import { importsOf, SAMPLES } from "./samples.ts";
@@ -86,6 +87,9 @@ await inEmptyProject(async (project) => {
   await step("publint", () => run`publint run ${tarball} --strict`);
   await step("are the types wrong", () => run`attw ${tarball} --profile esm-only`);
   await use(tarball, project);
+  const go = await findGo(project.folder);
+  if (go) await step("the sidecar in Go", () => testGoSidecar(go, project.folder));
+  else console.log("not run  the sidecar in Go, which needs Go 1.24 or micromamba");
   await step("the example", () => testExample(tarball));
 
   await inEmptyProject(async (tools) => {

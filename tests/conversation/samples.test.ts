@@ -8,15 +8,15 @@ const LAWS = ["seq.ties", "view.empty", "upsert.twice"].map(lawWithId);
 async function logsAfter(idleTurns, laws) {
   const samples = new Samples(laws, 1, 250);
   for (let turn = 0; turn < idleTurns; turn++) await idle();
-  const batches = laws.map((law) => [...samples.batchesOf(law)]);
+  const logs = laws.map((law) => [...samples.batchesOf(law)].flat());
   samples.close();
-  return batches;
+  return logs;
 }
 
 test("a law gets all of its logs, and the same ones however many were made ahead or whichever laws run", async () => {
-  const batches = await logsAfter(0, LAWS);
-  expect(batches.map((ofLaw) => ofLaw.map(({ length }) => length))).toEqual([[100, 100, 50], [], [100, 25]]);
-  expect(new Set(batches[0].flat().map((log) => JSON.stringify(log))).size).toBeGreaterThan(200);
-  expect(await logsAfter(30, LAWS)).toEqual(batches);
-  expect(await logsAfter(3, LAWS.slice(2))).toEqual(batches.slice(2));
+  const logs = await logsAfter(0, LAWS);
+  expect(logs.map(({ length }) => length)).toEqual([250, 0, 125]);
+  expect(new Set(logs[0].map((log) => JSON.stringify(log))).size).toBeGreaterThan(200);
+  expect(await logsAfter(30, LAWS)).toEqual(logs);
+  expect(await logsAfter(3, LAWS.slice(2))).toEqual(logs.slice(2));
 });

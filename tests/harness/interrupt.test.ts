@@ -17,7 +17,7 @@ async function changingState(afterSetting) {
   const { url, state } = await variant({ parts });
   const snapshot = () => JSON.stringify(state.snapshot());
   const before = snapshot();
-  const running = cli([url, "--only", "state.*", "--timeout", "60000"]);
+  const running = cli([url, "--only", "state.*", "--timeout", "600000"]);
   await vi.waitUntil(() => snapshot() !== before, waiting);
   return { running, before, snapshot };
 }

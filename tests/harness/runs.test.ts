@@ -153,12 +153,12 @@ describe("the library", () => {
   });
 
   test("stops on abort, and leaves no call in flight", async () => {
-    const { url, context } = await variant();
+    const { url, calls } = await variant();
     const controller = new AbortController();
     const running = checkSidecar({ target: url, only: ["concurrency.*"], signal: controller.signal });
-    await vi.waitUntil(() => context.calls.inFlight().length > 0, { interval: 1, timeout: 30_000 });
+    await vi.waitUntil(() => calls.inFlight().length > 0, { interval: 1, timeout: 30_000 });
     controller.abort(new Error("enough"));
     await expect(running).rejects.toThrow("enough");
-    await expect.poll(() => context.calls.inFlight(), { timeout: 10_000 }).toEqual([]);
+    await expect.poll(() => calls.inFlight(), { timeout: 10_000 }).toEqual([]);
   });
 });

@@ -33,8 +33,8 @@ test("a discovery file that Windows has saved gives the same result", async () =
   const copy = join(scratchFolder(), "my gui.json");
   writeFileSync(copy, `\uFEFF\r\n${readFileSync(discoveryPath, "utf8").replaceAll("\n", "\r\n")}\r\n`);
   chmodSync(copy, 0o600);
-  const { exitCode, all } = await cli([copy, "--only", "core", "--skip", "auth.*,body.*,http.*"]);
-  expect(all).toContain("pass  discovery.shape");
+  const { exitCode, all } = await cli([copy, "--only", "core", "--skip", "auth.*,body.*,http.*", "--verbose"]);
+  expect(all).toMatch(/^pass +discovery\.shape/m);
   expect(exitCode).toBe(0);
 });
 

@@ -42,7 +42,8 @@ test.for(["specs/requirements/sidecar", "harness/sidecar/checks", "tests/subject
 );
 
 /** One that keeps the process busy would stall the others, so these run one at a time, after the rest. */
-const isHeavy = ({ id, crowded }) => crowded || /no-loss|stalled-reader|frees-streams|sustained/.test(id);
+const isHeavy = ({ id, crowded }) =>
+  crowded || /no-loss|conversation.prompt|stalled-reader|frees-streams|sustained/.test(id);
 /** Those that wait longest start first. */
 const rank = (check) => (isHeavy(check) ? 2 : SLOW_CHECKS.includes(check.id) ? 0 : 1);
 

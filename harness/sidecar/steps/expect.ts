@@ -105,13 +105,15 @@ export function unexpected(reply: Reply, expected: string, reliesOn: string[] = 
   const advice = overloaded ? " It should have had room: an earlier call may have kept its slot." : "";
   const lacksResult = reply.succeeded && reply.json.value !== undefined && reply.result === undefined;
   const actual = lacksResult ? `${reply.summary} with no result` : reply.summary;
+  // A flaw in the body does not explain a wrong status.
+  const flaw = /^\d{3}\b/.test(expected) && !expected.includes(String(reply.status)) ? undefined : reply.flaw;
   const violation = new Violation(`${label} answered ${actual}.${advice}`, {
     expected,
     actual,
     shown: [reply],
     // Numbers and made-up names in a note differ from run to run.
     scope: `${reply.scope}${request.note ? ` ${request.note.replace(/-?\b[\da-f]*\d[\da-f]*\b/g, "N")}` : ""}`,
-    cause: overloaded ? NO_FREE_SLOT : (reply.flaw ?? `${route} ${actual}${reply.succeeded ? ` for ${expected}` : ""}`),
+    cause: overloaded ? NO_FREE_SLOT : (flaw ?? `${route} ${actual}${reply.succeeded ? ` for ${expected}` : ""}`),
     reliesOn: [
       ...(overloaded ? FREED_SLOTS : []),
       ...(isError(reply, "invoke_conflict") ? FREED_IDS : []),

@@ -38,7 +38,7 @@ export interface Trail {
   streams: EventStream[];
   /** The id from which a replay was last expected to be whole. */
   replayedFrom?: bigint;
-  /** Whether a call had to wait for a slot or an id. */
+  /** Whether a call had to wait for a slot or an id, or a stream was refused. */
   waitedForRoom?: boolean;
 }
 
@@ -92,7 +92,11 @@ export class Sidecar extends Wire {
   /** Opens a stream, which must not be refused. */
   async stream(request?: Partial<Request>, reading?: Reading): Promise<EventStream> {
     const opened = await this.open(request, reading);
-    if (!(opened instanceof EventStream)) throw unexpected(opened, "200 text/event-stream", STREAMS_OPEN);
+    if (!(opened instanceof EventStream)) {
+      // Checks that run side by side can pass a lawful limit on streams.
+      if (opened.status >= 400) this.trail.waitedForRoom = true;
+      throw unexpected(opened, "200 text/event-stream", STREAMS_OPEN);
+    }
     this.trail.streams.push(opened);
     return opened;
   }

@@ -1,9 +1,9 @@
 import { inProfile } from "../requirement.ts";
 
 const invoke = inProfile("invoke");
-const frees = (ending: string, how: string) =>
+const frees = (id: string, how: string) =>
   invoke.must(
-    `concurrency.frees-on-${ending}`,
+    id,
     "G",
     `A call that ${how} frees its slot.`,
     "Measures how many calls fit at once, ends several in this way, and measures again.",
@@ -40,13 +40,13 @@ export const CONCURRENCY_REQUIREMENTS = [
     "There is a limit on calls at once, of 64 at most.",
     "Starts calls one by one, up to 65.",
   ),
-  frees("result", "ends with a result"),
-  frees("error", "ends with its tool throwing"),
-  frees("denial", "the gateway denies"),
-  frees("refusal", "is refused for its tool, its arguments or its id"),
-  frees("cancel", "is cancelled, during authorization or execution,"),
-  frees("timeout", "times out, during authorization or execution,"),
-  frees("disconnect", "has lost its client, and has then ended,"),
+  frees("concurrency.frees-on-result", "ends with a result"),
+  frees("concurrency.frees-on-error", "ends with its tool throwing"),
+  frees("concurrency.frees-on-denial", "the gateway denies"),
+  frees("concurrency.frees-on-refusal", "is refused for its tool, its arguments or its id"),
+  frees("concurrency.frees-on-cancel", "is cancelled, during authorization or execution,"),
+  frees("concurrency.frees-on-timeout", "times out, during authorization or execution,"),
+  frees("concurrency.frees-on-disconnect", "has lost its client, and has then ended,"),
   invoke.must(
     "concurrency.sustained",
     "G",

@@ -432,7 +432,7 @@ export default [
   defect(
     "events.no-loss",
     "drops events for a client that has paused",
-    "a client that had paused stayed open, and carried no more events",
+    "a client that had paused went on without the last",
     {
       "streams.isStalled": () => () => false,
       ...whileBackedUp(() => false),

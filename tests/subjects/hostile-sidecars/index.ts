@@ -1,5 +1,6 @@
 // Sidecars that try the harness itself. Each must end in a finding, or name the limit that it passed, in time and in little memory.
 import type { Response } from "express";
+import { isLoopback } from "../../../mock-server/core/access.ts";
 import { requestOf } from "../../../mock-server/node/exchange.ts";
 import { alsoList, intercept } from "../variant/changes.ts";
 import type { Changes } from "../variant/start.ts";
@@ -16,10 +17,11 @@ export interface Hostile {
 const JSON_HEAD = { "content-type": "application/json", "cache-control": "no-store" };
 const STREAM_HEAD = { "content-type": "text/event-stream" };
 
-/** Takes over one path for requests that have the token. */
+/** Takes over one path for requests that the sidecar would let in. */
 const on = (path: string, answer: (res: Response) => unknown) =>
   intercept((req, res, parts) => {
     if (req.method !== "GET" || req.path !== path || !parts.access.authenticate(requestOf(req, res))) return false;
+    if (!isLoopback(req.headers.host ?? "")) return false;
     answer(res);
     return true;
   });

@@ -101,14 +101,16 @@ async function expectNothingLost(s: Sidecar): Promise<string | undefined> {
   return all.length < LONG_CONVERSATION ? `The conversation could be made only ${all.length} events long.` : undefined;
 }
 
-async function expectPromptConversation(s: Sidecar): Promise<void> {
+async function expectPromptConversation(s: Sidecar): Promise<string | undefined> {
   const { ids, mayPost } = await conversationSoFar(s);
   await expectPrompt(s, "the replay of the conversation", async () => {
     const replay = await followConversation(s, ids.at(-2));
     return timed(replay, ({ id }) => id === ids.at(-1), replay.openedAt);
   });
   const { live, text } = await watchConversation(s);
-  if (!mayPost || !live.events.some(({ data }) => data.includes(text.slice(0, 16)))) return;
+  if (!mayPost || !live.events.some(({ data }) => data.includes(text.slice(0, 16)))) {
+    return "Only the replay was judged. The suite posts more messages only under --start, or if replies are quick.";
+  }
   const stream = await followConversation(s, ids.at(-1));
   let refused = false;
   await expectPrompt(s, "the turn of a message", async () => {
@@ -118,12 +120,12 @@ async function expectPromptConversation(s: Sidecar): Promise<void> {
   });
 }
 
-const deliveryCheck = (id: string, run: (s: Sidecar) => Promise<string | undefined> | Promise<void>): Check => ({
+const deliveryCheck = (id: string, run: (s: Sidecar) => Promise<string | undefined>): Check => ({
   id,
   needs: ["conversation"],
   phase: "harmful",
   plain: true,
-  run: (s) => relyingOn(BASICS, async () => (await run(s)) ?? undefined),
+  run: (s) => relyingOn(BASICS, () => run(s)),
 });
 
 export const CONVERSATION_DELIVERY_CHECKS: Check[] = [
