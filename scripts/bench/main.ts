@@ -7,7 +7,7 @@ import { mockBroadcast, mockHealth, mockMemory, mockStartup } from "./mock.ts";
 import { mockLargeStart, mockTodoUpdate } from "./mock-large.ts";
 import { recordFigures } from "./record.ts";
 import { reducerLaws } from "./reducer.ts";
-import { help, suiteRuns } from "./suite.ts";
+import { clientRun, help, suiteRuns } from "./suite.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   health: mockHealth,
@@ -18,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   memory: mockMemory,
   help,
   suite: suiteRuns,
+  client: clientRun,
   reducer: reducerLaws,
   record: recordFigures,
   conversation: conversationFigures,

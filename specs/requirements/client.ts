@@ -264,6 +264,12 @@ const CALL = [
     "A call that may have run is never sent again.",
     "Takes a call and then breaks the connection, answers 499, 500 or 502, or is slow: 2.5 s, or 35 s with `--slow`.",
   ),
+  should(
+    "call.patient",
+    "U",
+    "A client puts no time limit of its own on a call, which may be waiting for a person.",
+    "Answers a call after 2.5 s, or after 35 s with `--slow`.",
+  ),
   must(
     "call.error-code",
     "CG",

@@ -29,6 +29,13 @@ test("the example in the docs has one test for each check and law", async () => 
   expect(exitCode).toBe(0);
 });
 
+test("the example for clients has one test for each check that it selects", async () => {
+  expect(await runVitest(codeBlocks("docs/testing-clients.md", "js")[0])).toMatchObject({
+    exitCode: 0,
+    statuses: { "sse.fields": "passed", "call.cancel": "passed" },
+  });
+});
+
 test("a failing check fails its own test, unless the baseline lists it", async () => {
   const options = { target: (await variant({ parts: openHealth })).url, only: ["auth.missing-token", "health.shape"] };
   const failing = await runVitest(testing(options));

@@ -58,6 +58,8 @@ const refusing =
       code,
     );
 
+const slowCallMs = (s: Session) => (s.options.slow ? 35_000 : 2500);
+
 async function expectSentOnce(s: Session, call: Call, after: string): Promise<void> {
   await plainCall(s);
   const times = call.requests().length;
@@ -156,10 +158,28 @@ export const CALL_CHECKS: Check[] = [
         s.sidecar.intercept("call", undefined, 1);
         const call = startCall(s);
         const request = await arrival(s, call);
-        await s.within(s.options.slow ? 35_000 : 2500, () => call.requests().length > 1);
+        await s.within(slowCallMs(s), () => call.requests().length > 1);
         request.answer();
         await endingOf(s, call, "a slow result");
         await expectSentOnce(s, call, "a wait for its reply");
+      },
+    },
+  },
+  {
+    id: "call.patient",
+    about: "calls",
+    reliesOn: ["call.result", "call.once"],
+    cases: {
+      async "a slow tool"(s) {
+        s.sidecar.intercept("call", undefined, 1);
+        const call = startCall(s);
+        const request = await arrival(s, call);
+        const elapsed = stopwatch();
+        await s.within(slowCallMs(s), () => s.app.endings.has(call.ref));
+        const seconds = Math.round(elapsed() / 1000);
+        request.answer();
+        const { error } = await endingOf(s, call, "a slow result");
+        if (error) throw new Violation(`The client gave up on a call after ${seconds} s.`, { actual: show(error) });
       },
     },
   },

@@ -10,6 +10,9 @@ import { type Check, LONG_HOLD_MS, longHold } from "./check.ts";
 /** How late a time-out may come on a busy machine. It is less than what rounding up to a second would add. */
 const LATE_MS = 750;
 
+/** Each is just past what an integer holds, signed or not: as milliseconds in 32 bits, or as nanoseconds in 64. */
+const HUGE_MS = [2 ** 31, 2 ** 32 + 1, Math.ceil(2 ** 63 / 1e6), Math.ceil(2 ** 64 / 1e6), Number.MAX_SAFE_INTEGER];
+
 /** Gives a call a small part of the time that it needs. It must end with 499, and not before its time is up. */
 async function timedOut(s: Sidecar, fixture: "wait" | "held", args: { ms: number; ignoreAbort?: boolean }) {
   const timeoutMs = Math.min(100, Math.round(args.ms / 4));
@@ -96,7 +99,7 @@ export const TIMEOUT_CHECKS: Check[] = [
     needs: ["wait"],
     calls: 1,
     async run(s) {
-      for (const timeoutMs of [2 ** 31, 2 ** 32 + 1, Number.MAX_SAFE_INTEGER]) await expectNoTimeOut(s, timeoutMs);
+      for (const timeoutMs of HUGE_MS) await expectNoTimeOut(s, timeoutMs);
     },
   },
 ];

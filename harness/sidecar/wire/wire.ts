@@ -102,8 +102,11 @@ export class Wire {
       })
       .catch((error) => {
         drop();
+        const what = `got no whole reply: ${messageOf(error)}`;
+        // A handler that breaks does so whichever tool is named.
+        const cause = `${outgoing.pattern} ${outgoing.request.note} ${what}`;
         // A refusal that is followed by a close can be lost while a body is still being written.
-        return this.noReply(outgoing, `got no whole reply: ${messageOf(error)}`, { tentative: outgoing.chunked });
+        return this.noReply(outgoing, what, { cause, tentative: outgoing.chunked });
       });
     const reply = async () => {
       const ms = this.options.timeoutMs;

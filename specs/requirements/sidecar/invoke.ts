@@ -44,7 +44,7 @@ export const INVOKE_REQUIREMENTS = [
   invoke.must(
     "invoke.args-not-object",
     "R",
-    "`args` that is not an object is 400 `invalid_args`.",
+    "`args` that is not an object, `null` included, is 400 `invalid_args`.",
     "Sends `null`, an array, a string, a number and a boolean, also to a tool that requires no argument.",
   ),
   invoke.must(

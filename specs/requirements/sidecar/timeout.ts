@@ -38,7 +38,7 @@ export const TIMEOUT_REQUIREMENTS = [
     "timeout.huge",
     "U",
     "A `timeoutMs` of 2^31 or more is treated as long.",
-    "Runs a short `conformance-wait` with 2^31 and with 2^53 - 1.",
+    "Runs a short `conformance-wait` with values from 2^31 to 2^53 - 1 that overflow the usual timers.",
     "times out at once",
   ),
 ];

@@ -96,6 +96,19 @@ export const CALL_DEFECTS = [
     },
   ),
   defect(
+    "call.patient",
+    "has one time-out for every request",
+    /gave up on a call after \d s/,
+    class extends PlainClient {
+      override call(name: string, args: Json, signal: AbortSignal): Promise<unknown> {
+        return Promise.race([
+          super.call(name, args, signal),
+          pause(1000).then(() => Promise.reject(new Error("Late"))),
+        ]);
+      }
+    },
+  ),
+  defect(
     "call.once",
     "tries again when a call is slow",
     /after a wait for its reply/,

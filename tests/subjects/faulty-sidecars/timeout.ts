@@ -85,6 +85,12 @@ export default [
     "answered 499 cancelled",
     changeTimeout((ms) => (ms >= 2 ** 31 ? 1 : ms)),
   ),
+  defect(
+    "timeout.huge",
+    "counts nanoseconds in 64 bits",
+    "answered 499 cancelled",
+    changeTimeout((ms) => (BigInt.asIntN(64, BigInt(ms) * 1_000_000n) < 0n ? 1 : ms)),
+  ),
   defect("timeout.none", "cuts every call at 30 s", "answered 499 cancelled", {
     "calls.armTimeout": (arm) => (call, ms) => arm(call, ms || 30_000),
   }),
