@@ -23,21 +23,32 @@ export interface Delivery {
   arrivedAt: number | undefined;
 }
 
-/** Whether it was held back, and then came with a comment or at the time of one. */
-async function cameOnABeat(
-  s: Sidecar,
-  { stream, dueAt, arrivedAt = 0 }: Delivery,
-  before?: Delivery,
-): Promise<boolean> {
+/** What one delivery that was in time counts for. */
+const VOTES = {
+  prompt: 1,
+  /** It came with a comment, but out of step. Either the sidecar writes in batches, or the machine was busy. */
+  batched: 0.5,
+  /** It came quickly, but only because a beat was due. */
+  lucky: 0,
+  onABeat: -1,
+};
+
+async function kindOf(s: Sidecar, delivery: Delivery, before: Delivery | undefined, offset: number) {
+  const { stream, dueAt, arrivedAt = 0 } = delivery;
   const beat = s.run.heartbeatMs;
   const sameStream = before?.stream === stream;
-  // On a new stream the heartbeat may start with the connection, so no offset tells it from a fixed delay.
-  if (arrivedAt - dueAt < (beat ? beat * (sameStream ? 0.1 : 0.4) : NOTICEABLE_MS)) return false;
+  const inStepWith = (earlier = Number.NaN) => {
+    const beats = (arrivedAt - earlier) / (beat ?? Number.NaN);
+    return beats > 0.5 && Math.abs(beats - Math.round(beats)) < 0.15;
+  };
+  // On a new stream the heartbeat may start with the connection.
+  const inStep = inStepWith(before?.arrivedAt) || (!sameStream && inStepWith(dueAt));
+  const isQuick = arrivedAt - dueAt < (beat ? beat * (sameStream ? 0.1 : 0.4) : NOTICEABLE_MS);
+  if (isQuick) return inStep && offset > 0 ? "lucky" : "prompt";
+  if (inStep) return "onABeat";
   await stream.watch(() => false, 5);
-  if (stream.commentTimes.some((at) => Math.abs(at - arrivedAt) < 5)) return true;
-  const earlierBeat = sameStream ? before.arrivedAt : dueAt;
-  const beats = (arrivedAt - (earlierBeat ?? 0)) / (beat ?? Number.NaN);
-  return beats > 0.5 && Math.abs(beats - Math.round(beats)) < 0.15;
+  if (!stream.commentTimes.some((at) => Math.abs(at - arrivedAt) < 5)) return "prompt";
+  return beat ? "batched" : "onABeat";
 }
 
 /**
@@ -48,15 +59,20 @@ async function cameOnABeat(
 export async function expectPrompt(s: Sidecar, what: string, deliver: () => Promise<Delivery>): Promise<void> {
   const { heartbeatMs = Number.POSITIVE_INFINITY } = s.run;
   const beatIsShort = heartbeatMs <= 2 * PROMPT_MS;
-  let [lead, late, onABeat] = [0, 0, 0];
+  let [lead, late, onABeat, turn] = [0, 0, 0, 0];
   for (let tries = 0, before: Delivery | undefined; lead < (beatIsShort ? LEAD_TO_PASS : 2); tries++) {
     if (tries === MOST_TRIES) throw new Inconclusive(`It is unclear whether ${what} waits for the heartbeat.`);
-    if (beatIsShort) await s.pause(heartbeatMs * (OFFSETS[onABeat % OFFSETS.length] ?? 0));
+    const offset = beatIsShort ? (OFFSETS[turn % OFFSETS.length] ?? 0) : 0;
+    if (offset) await s.pause(heartbeatMs * offset);
     const delivery = await deliver();
     const delayMs = (delivery.arrivedAt ?? Number.POSITIVE_INFINITY) - delivery.dueAt;
     if (delayMs > PROMPT_MS) [late, lead] = [late + 1, Math.min(lead, 0)];
-    else if (await cameOnABeat(s, delivery, before)) [onABeat, lead] = [onABeat + 1, lead - 1];
-    else lead++;
+    else {
+      const kind = await kindOf(s, delivery, before, offset);
+      lead += VOTES[kind];
+      if (VOTES[kind] <= 0) turn++;
+      if (kind === "onABeat") onABeat++;
+    }
     const evidence = { shown: [delivery.stream], tentative: true };
     expectThat(late < MOST_LATE, `${MOST_LATE} times, ${what} had not arrived after ${PROMPT_MS} ms.`, {
       ...evidence,
@@ -64,7 +80,7 @@ export async function expectPrompt(s: Sidecar, what: string, deliver: () => Prom
     });
     expectThat(lead > -LEAD_TO_FAIL, `${onABeat} times, ${what} arrived only with the next heartbeat.`, {
       ...evidence,
-      expected: "the stream to be flushed after every write",
+      expected: "a flush after every write. If the sidecar flushes on a timer of its own, set a longer heartbeat.",
       actual: `a delay of ${Math.round(delayMs)} ms`,
     });
     if (before?.stream !== delivery.stream) before?.stream.close();
