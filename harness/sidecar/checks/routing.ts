@@ -69,9 +69,14 @@ export const ROUTING_CHECKS: Check[] = [
     calls: 1,
     async run(s) {
       await relyingOn(["state.subsystem-wrapped"], async () => expectOk(await read(s, "/state/%74odos")));
+      await relyingOn(["state.unknown-subsystem"], async () =>
+        expectError(await read(s, "/state/%2574odos"), "unknown_subsystem"),
+      );
       if (!hasFixtures(s, "echo")) return;
-      const path = fixturePath("echo").replace("-", "%2D");
-      expectOk(await sendCall(s, { method: "POST", path, json: { args: { text: "escaped" } } }));
+      const callWith = (hyphen: string) =>
+        sendCall(s, { method: "POST", path: fixturePath("echo").replace("-", hyphen), json: { args: { text: "x" } } });
+      expectOk(await callWith("%2D"));
+      await relyingOn(["invoke.unknown-tool"], async () => expectError(await callWith("%252D"), "not_invocable"));
     },
   },
 ];

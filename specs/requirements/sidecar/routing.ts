@@ -32,7 +32,7 @@ export const ROUTING_REQUIREMENTS = [
   core.should(
     "routing.escaped-name",
     "RS",
-    "The name in `/tools/:name` and `/state/:sub` is percent-decoded.",
-    "Asks for `/state/%74odos` and, given the fixture tools, calls `conformance%2Decho`.",
+    "The name in `/tools/:name` and `/state/:sub` is percent-decoded, once.",
+    "Asks for `/state/%74odos` and, given the fixture tools, calls `conformance%2Decho`. With the `%` escaped too, each must be unknown.",
   ),
 ];

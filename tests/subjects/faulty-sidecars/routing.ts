@@ -43,6 +43,13 @@ export default [
     "GET /state/%zz answered 500 internal",
     answerInstead("bad_request", "internal"),
   ),
+  defect("routing.escaped-name", "decodes the name twice", "/state/%2574odos answered 200", {
+    "router.find": (find) => (req) => {
+      const route = find(req);
+      req.param &&= req.param.replace(/%[\da-f]{2}/gi, decodeURIComponent);
+      return route;
+    },
+  }),
   defect("routing.escaped-name", "does not decode the name", "answered 404 unknown_subsystem", {
     "router.find": (find) => (req) => {
       const route = find(req);
