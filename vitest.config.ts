@@ -1,4 +1,16 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** These files take longest. By their size, which is all that vitest knows on a first run, they would start last. */
+const LONGEST = /matrix|harness|client-suite/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification) => Number(LONGEST.test(moduleId.split("/").at(-2) ?? ""));
+    return (await super.sort(files)).toSorted((a, b) => rank(b) - rank(a));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -6,7 +18,9 @@ export default defineConfig({
     // Generous, because these only end a test that hangs: no test measures speed.
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    // Most tests that run side by side spend their time waiting.
+    // Most tests spend much of their time waiting.
+    maxWorkers: availableParallelism() + 2,
     maxConcurrency: 10,
+    sequence: { sequencer: LongestFirst },
   },
 });

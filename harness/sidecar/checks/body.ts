@@ -55,10 +55,17 @@ function readInEachSpelling(id: string): Check {
 /** The first is what `curl -d` sends, and the second what a browser's `fetch` does. */
 const OTHER_TYPES = ["application/x-www-form-urlencoded", "text/plain;charset=UTF-8", "Application/JSON", undefined];
 
+/** What common parsers take unless they are told not to. */
+const ALMOST_JSON = ['{"a":NaN}', '{"a":1,}', "{'a':1}", '{"a":1/* note */}'];
+
 export const BODY_CHECKS: Check[] = [
   {
     id: "body.malformed",
     run: (s) => expectInvalid(s, ['{"invokeId":', `{"invokeId":"${ABSENT_ID}"} and more`, "invokeId=1"]),
+  },
+  {
+    id: "body.strict-json",
+    run: (s) => relyingOn(["body.malformed"], () => expectInvalid(s, ALMOST_JSON)),
   },
   { id: "body.not-object", run: (s) => expectInvalid(s, ["[]", "null", '"text"', "5", "false"]) },
   {

@@ -138,7 +138,8 @@ export const STATE_CHECKS: Check[] = [
     phase: "alone",
     run: (s) =>
       ofSteadySubsystems(s, ["swarm", "workflow"], async (subsystem) => {
-        for (const value of [false, null, 0, "", [], {}]) {
+        // Each follows one that some language takes for equal, in case the sidecar stores only what has changed.
+        for (const value of [null, false, 0, "", [], {}, null]) {
           await subsystem.set(value);
           await relyingOn(["state.subsystem-agrees", "state.change-readable"], () => subsystem.expect(value));
         }

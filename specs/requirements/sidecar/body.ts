@@ -11,6 +11,12 @@ export const BODY_REQUIREMENTS = [
     "A body that is not JSON is 400 `invalid_body`.",
     "Sends cut-off JSON, JSON with text after it, and form data to `/cancel` and to a tool that does not exist.",
   ),
+  core.should(
+    "body.strict-json",
+    "RS",
+    "A body that only a lenient parser takes for JSON is 400 `invalid_body` too. A `NaN` that gets in would spoil every reply that holds it.",
+    "Sends `NaN`, a trailing comma, single quotes and a comment.",
+  ),
   core.must(
     "body.not-object",
     "R",

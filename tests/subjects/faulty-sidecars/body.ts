@@ -23,6 +23,9 @@ export default [
   defect("body.malformed", "ignores what follows the JSON", "and more answered 404 not_found", {
     "bodies.parse": (parse) => (text) => parse(text.replace(/\}[^}]*$/, "}")),
   }),
+  defect("body.strict-json", "takes NaN for a number", '{"a":NaN} answered 400 bad_request', {
+    "bodies.parse": (parse) => (text) => parse(text.replace(":NaN", ":0")),
+  }),
   defect("body.not-object", "takes an array for an object", "with the body [] answered 400 bad_request", {
     "bodies.parse": (parse) => (text) => parse(text === "[]" ? "" : text),
   }),

@@ -74,6 +74,12 @@ export default [
   defect("state.empty-values", "turns false into null", "in GET /state", {
     state: (state) => ({ get: (key) => state.get(key) || null }),
   }),
+  defect("state.empty-values", "takes 0 after false for no change", "in GET /state", {
+    "state.set":
+      (set, { state }) =>
+      (key, value) =>
+        (state.get(key) === false && value === 0) || set(key, value),
+  }),
   defect("state.empty-values", "gives null for an empty list", "in GET /state", {
     "state.set": (set) => (key, value) => set(key, Array.isArray(value) && value.length === 0 ? null : value),
   }),
