@@ -92,7 +92,8 @@ function queueFor(wire: Wire, isStalled: (backlog: Backlog) => boolean): Pick<St
     for (let piece = pieces.shift(); piece !== undefined; piece = pieces.shift()) {
       backlog.pending -= piece.length;
       backlog.sinceProgress = 0;
-      await wire.write(piece);
+      const backedUp = wire.write(piece);
+      if (backedUp) await backedUp;
     }
     if (ending) wire.end(ending);
     else sending = false;

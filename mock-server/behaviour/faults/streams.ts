@@ -20,6 +20,11 @@ export function streamFaults(faults: FaultsInForce): Behaviour {
       request.onClose(off);
     });
 
+  function write(wire: Wire, plain: string | Uint8Array) {
+    const text = faults.now.crlf ? `${plain}`.replaceAll("\n", "\r\n") : plain;
+    return faults.now.splitCharacters ? writeSplit(wire, bytesOf(text)) : wire.write(text);
+  }
+
   return {
     wire: (wire, request) => ({
       ...wire,
@@ -29,12 +34,9 @@ export function streamFaults(faults: FaultsInForce): Behaviour {
         wire.open(reply.status, { "content-length": `${bytes.length}`, ...reply.headers });
         writeSplit(wire, bytes).then(() => wire.end());
       },
-      async write(plain) {
-        // What is held back arrives when the silence ends, as after a stall in the network.
-        if (faults.now.silentStreams) await endOfSilence(request);
-        const text = faults.now.crlf ? `${plain}`.replaceAll("\n", "\r\n") : plain;
-        return faults.now.splitCharacters ? writeSplit(wire, bytesOf(text)) : wire.write(text);
-      },
+      // What is held back arrives when the silence ends, as after a stall in the network.
+      write: (text) =>
+        faults.now.silentStreams ? endOfSilence(request).then(() => write(wire, text)) : write(wire, text),
     }),
     stream(stream) {
       let sent = 0;
