@@ -16,10 +16,10 @@ export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
     // Generous, because these only end a test that hangs: no test measures speed.
-    testTimeout: 90_000,
-    hookTimeout: 90_000,
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
     // Most tests spend much of their time waiting.
-    maxWorkers: availableParallelism() + 2,
+    maxWorkers: availableParallelism() + 1,
     maxConcurrency: 10,
     sequence: { sequencer: LongestFirst },
   },

@@ -158,9 +158,11 @@ test("what a sidecar sends just after a call's end is played after it, and not a
   }
   async function work(sidecar, mock) {
     await send(sidecar, "/tools/start", { args: {} });
-    await eventually(() => expect(mock.state().goal).toBe("paused"));
-    const events = mock.journal().filter(({ kind, name }) => kind === "event" && name !== "state.changed");
-    return events.map(({ name, body }) => (name === "goal.changed" ? body : name));
+    const events = () => mock.journal().filter(({ kind, name }) => kind === "event" && name !== "state.changed");
+    await eventually(() => expect(events()).toHaveLength(3));
+    // By the time of this reply, the recorder has read the last event too.
+    expect((await send(sidecar, "/state/goal")).result).toEqual({ goal: "paused" });
+    return events().map(({ name, body }) => (name === "goal.changed" ? body : name));
   }
   const { live, replay } = await recordMock({ scenario: { tools: { start: { handler } } } }, work);
   expect(live).toEqual(["active", "tool.invoked", "paused"]);

@@ -72,7 +72,10 @@ export function clientTasks(sessions: Sessions, { selected, outcomes }: Round): 
       if (check.needs && !has.has(check.needs)) throw lackOf(check.needs, has);
       if (!isFirst(check) && (await isBroken.get(FIRST_CHECKS[topic])))
         throw new NotRun(`It needs ${FIRST_CHECKS[topic]} to pass first.`);
-      await (check === MODEL ? model(attempt) : play(check, topic));
+      const playing = check === MODEL ? model(attempt) : play(check, topic);
+      // After an interruption, the run waits for the sessions to clean up.
+      attempt.afterwards(() => playing);
+      await playing;
     },
   }));
 }

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Refusal } from "../../../mock-server/core/refusal.ts";
 import type { GuiDiscoveryFile } from "../../../specs/protocol/contract.ts";
-import { pause, publishWith, writesInPlace } from "../variant/changes.ts";
+import { publishWith, writesInPlace } from "../variant/changes.ts";
 import type { Changes } from "../variant/start.ts";
 import { defect } from "./defect.ts";
 
@@ -68,14 +68,11 @@ export default [
     "publishes before its routes are there",
     "as soon as the file had appeared answered 404 not_found",
     {
-      "access.accept"(accept, { server }) {
-        let ready = false;
-        server.http.on("listening", async () => {
-          await pause(900);
-          ready = true;
-        });
+      // The first request is always too early, however busy the machine is.
+      "access.accept"(accept) {
+        let asked = 0;
         return (req) => {
-          if (!ready && req.path === "/tools") throw new Refusal("not_found", "No such route");
+          if (req.path === "/tools" && asked++ === 0) throw new Refusal("not_found", "No such route");
           return accept(req);
         };
       },

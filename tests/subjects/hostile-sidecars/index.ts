@@ -35,9 +35,11 @@ function pour(res: Response, next: () => string): void {
   write();
 }
 
+/** One write is past the limit, so a pause of this process cannot make the stream look quiet before then. */
 function floodOfEvents(res: Response): void {
   let id = 0;
-  pour(res.writeHead(200, STREAM_HEAD), () => `id: ${++id}\nevent: noise\ndata: {"text":"${"x".repeat(200)}"}\n\n`);
+  const events = () => Array.from({ length: 60_000 }, () => `id:${++id}\nevent:n\ndata:0\n\n`).join("");
+  pour(res.writeHead(200, STREAM_HEAD), events);
 }
 
 function drip(res: Response): void {

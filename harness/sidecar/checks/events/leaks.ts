@@ -68,7 +68,9 @@ async function expectNoLeak(s: Sidecar, route: Request, count: number): Promise<
     if (!refusal) return;
     const { expected, actual, shown } = refusal.evidence;
     const message = `After about ${opened} streams had been opened and closed, ${refusal.message}`;
-    throw new Violation(message, { expected, actual, shown, scope: `GET ${route.path}`, reliesOn: ["events.opens"] });
+    const scope = `GET ${route.path}`;
+    // A second try would find the sidecar full from the start.
+    throw new Violation(message, { expected, actual, shown, scope, reliesOn: ["events.opens"], tentative: false });
   };
   for (; opened < count && elapsed() < 4 * s.timeoutMs; opened += AT_ONCE) {
     await eachAtOnce([...Array(AT_ONCE).keys()], oneMore);
