@@ -1,7 +1,8 @@
 // Builds and tests examples/todo-gui as its README says, against the packed tarball.
 import { once } from "node:events";
-import { cpSync } from "node:fs";
+import { cpSync, mkdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
 import { execa } from "execa";
 import { preview } from "vite";
 import { executablePath, launchBrowser } from "../../tests/support/browser.ts";
@@ -19,6 +20,7 @@ export function testExample(tarball: string): Promise<void> {
     await Promise.all([npm("run", "build"), npm("run", "build:demo")]);
     await npm("test", "--", "--workers=2", `--timeout=${PATIENCE_MS}`);
     await useDemo(folder);
+    await gradePage(folder);
   });
 }
 
@@ -28,6 +30,21 @@ async function freePort(): Promise<number> {
   const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
   return port;
+}
+
+/** The suite takes the place of the agent behind the Vite plugin. */
+async function gradePage(folder: string): Promise<void> {
+  const [agent, port] = [join(folder, "agent"), await freePort()];
+  mkdirSync(agent);
+  const run = execa({ cwd: folder, env: { AGENT: agent, CHROMIUM: executablePath }, preferLocal: true });
+  const vite = run({ reject: false })`vite --host 127.0.0.1 --port ${port} --strictPort`;
+  try {
+    await Promise.race([once(vite.stdout, "data"), vite]);
+    await run`ucl-conformance client --page ${`http://127.0.0.1:${port}/`} --cwd ${agent} --strict`;
+  } finally {
+    vite.kill();
+    await vite;
+  }
 }
 
 /** Without the example's configuration, `preview` only serves files. */

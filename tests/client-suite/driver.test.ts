@@ -1,13 +1,11 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { checkClient } from "../../harness/index.ts";
 import { isAlive } from "../../harness/process/process-table.ts";
 import { shellCommand } from "../../harness/text/words.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
-
-vi.setConfig({ testTimeout: 240_000 });
 
 const OURS = shellCommand([process.execPath, join(ROOT, "fixtures/js-client/driver.mjs")]);
 const PYTHON = shellCommand(["python3", join(ROOT, "fixtures/python-client/driver.py")]);

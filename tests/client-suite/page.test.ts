@@ -7,8 +7,6 @@ import { checkClient } from "../../harness/index.ts";
 import { noBrowser } from "../support/browser.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
 
-vi.setConfig({ testTimeout: 240_000 });
-
 const PAGE = readFileSync(join(ROOT, "fixtures/page-client/index.html"), "utf8");
 const pages = new Map();
 const server = createServer((request, response) => {

@@ -43,7 +43,7 @@ test.for(PAGES)("every link in %s leads to a file and a heading", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("demo tests the mock in every profile", { timeout: 180_000 }, async () => {
+test("demo tests the mock in every profile", async () => {
   const cwd = scratchFolder();
   const { exitCode, stdout } = await cli(["demo", "--strict", "--require", "core,invoke,lifecycle,conversation"], {
     cwd,

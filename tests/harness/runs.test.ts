@@ -27,9 +27,7 @@ test("two runs in a row on the mock give the same results, and leave its state a
   expect(validatorFor(reportSchema)(first)).toEqual([]);
 });
 
-test("the mock as the real server behaves gets warnings and no failure", { timeout: 180_000 }, async ({
-  onTestFinished,
-}) => {
+test("the mock as the real server behaves gets warnings and no failure", async ({ onTestFinished }) => {
   const mock = await startMock({ like: "pi" });
   onTestFinished(() => mock.close());
   const report = await checkSidecar({ target: mock.url });

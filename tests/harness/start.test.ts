@@ -16,7 +16,7 @@ function npmProject() {
 }
 
 describe.skipIf(process.platform === "win32")("--start", () => {
-  test("the Python sidecar conforms with --strict", { timeout: 180_000 }, async () => {
+  test("the Python sidecar conforms with --strict", async () => {
     const cwd = scratchFolder();
     const start = shellCommand(["python3", join(ROOT, "fixtures/python-sidecar/sidecar.py"), "--heartbeat", "200"]);
     const args = [

@@ -49,7 +49,7 @@ const rank = (check) => (isHeavy(check) ? 2 : SLOW_CHECKS.includes(check.id) ? 0
 
 for (const check of CHECKS.toSorted((a, b) => rank(a) - rank(b))) {
   const { id } = check;
-  const options = { concurrent: !isHeavy(check), timeout: 240_000 };
+  const options = { concurrent: !isHeavy(check) };
   test(`${id} passes by itself on a correct sidecar`, options, async () => {
     expect(await judge(id)).toMatchObject({ status: "pass", verdict: "conforms" });
   });

@@ -60,7 +60,7 @@ async function readAll({ body }) {
   }
 }
 
-test("it passes the suite with --strict", { timeout: 240_000 }, async () => {
+test("it passes the suite with --strict", async () => {
   const mock = await browserMock({ heartbeatMs: 200, scenario: { conversation: { tokenMs: 1 } } });
   const target = `${await listening(bridge(mock))}/?session=${mock.token}`;
   // These ask for a process, a file, a listener of its own or a long wait.
