@@ -116,6 +116,15 @@ describe("a correct sidecar is not blamed when it", { timeout: 300_000 }, () => 
     expect(refusals).toBeGreaterThan(0);
   });
 
+  test("is slow over one reply, which does not keep the suite from making its conversation long", async () => {
+    let replies = 0;
+    const parts = {
+      "conversation.emit": (emit) => (event) =>
+        event.kind === "result" && ++replies === 1 ? void setTimeout(emit, 1000, event) : emit(event),
+    };
+    expect(idsWith("pass", await checkVariant({ parts }, { only: ["conversation.no-loss"] }))).toHaveLength(1);
+  });
+
   test("has a conversation of 18 MB", async () => {
     const { url, conversation } = await variant();
     const parts = [{ type: "text", text: "x".repeat(1_000_000) }];

@@ -13,7 +13,7 @@ import {
 import { resuming, settle } from "../../steps/events.ts";
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
-import { type Sidecar, unique } from "../../steps/sidecar.ts";
+import { oncePerRun, type Sidecar, unique } from "../../steps/sidecar.ts";
 import type { EventStream } from "../../wire/event-stream.ts";
 import { MIB } from "../../wire/limits.ts";
 import type { Check } from "../check.ts";
@@ -27,14 +27,26 @@ const BACKED_UP_MIB = 5;
 const BASICS = ["conversation.{frames,event-ids,resume,replay-equals-live}"];
 
 const idsOn = (stream: EventStream) => stream.events.flatMap(({ id, name }) => (id && name !== "preview" ? id : []));
+const resultsOn = (stream: EventStream) => stream.events.filter(({ name }) => name === "result").length;
+
+async function conversationSoFar(s: Sidecar) {
+  const { live } = await watchConversation(s);
+  return { ids: some(idsOn(live), "event with an id"), count: persisted(live).length };
+}
 
 /** Many messages would keep a sidecar with slow replies busy long after the run, unless the run then stops it. */
-async function conversationSoFar(s: Sidecar) {
+const mayPost = oncePerRun(async (s) => {
   const { live, replyMs } = await watchConversation(s);
-  const mayPost =
-    replyMs !== undefined && (Boolean(s.run.launcher) || replyMs < QUICK_REPLY_MS + 8 * s.run.roundTripMs);
-  return { ids: some(idsOn(live), "event with an id"), mayPost, count: persisted(live).length };
-}
+  const quickMs = QUICK_REPLY_MS + 8 * s.run.roundTripMs;
+  if (replyMs === undefined) return false;
+  if (s.run.launcher || replyMs < quickMs) return true;
+  // That reply shared the machine with other checks, so two more are timed.
+  const stream = await followConversation(s, idsOn(live).at(-1), true);
+  for (const posted of [1, 2]) {
+    if ((await post(s, "Go on")) && (await stream.watch(() => resultsOn(stream) >= posted, quickMs))) return true;
+  }
+  return false;
+});
 
 /** Posts until the conversation is long, the sidecar refuses, or time is up. */
 async function lengthen(s: Sidecar, reader: EventStream, missing: number): Promise<void> {
@@ -44,7 +56,7 @@ async function lengthen(s: Sidecar, reader: EventStream, missing: number): Promi
   for (let posted = 0; posted * 3 < missing && elapsed() < POSTING_MS; posted += 10) {
     const taken = await Promise.all(Array.from({ length: 10 }, () => post(s, "Go on")));
     if (taken.includes(false)) return;
-    const answered = () => reader.events.filter(({ name }) => name === "result").length >= posted - 10;
+    const answered = () => resultsOn(reader) >= posted - 10;
     if (!s.run.launcher) await reader.watch(answered, POSTING_MS - elapsed());
   }
 }
@@ -63,8 +75,8 @@ async function expectWhole(s: Sidecar, who: string, stream: EventStream, due: st
 }
 
 async function expectNothingLost(s: Sidecar): Promise<string | undefined> {
-  const { ids, mayPost, count } = await conversationSoFar(s);
-  if (!mayPost && count < LONG_CONVERSATION) {
+  const { ids, count } = await conversationSoFar(s);
+  if (count < LONG_CONVERSATION && !(await mayPost(s))) {
     throw new NotRun("It needs a long conversation. The suite makes one only under --start, or if replies are quick.");
   }
   const cursor = ids.at(-1) ?? "";
@@ -102,13 +114,13 @@ async function expectNothingLost(s: Sidecar): Promise<string | undefined> {
 }
 
 async function expectPromptConversation(s: Sidecar): Promise<string | undefined> {
-  const { ids, mayPost } = await conversationSoFar(s);
+  const { ids } = await conversationSoFar(s);
   await expectPrompt(s, "the replay of the conversation", async () => {
     const replay = await followConversation(s, ids.at(-2));
     return timed(replay, ({ id }) => id === ids.at(-1), replay.openedAt);
   });
   const { live, text } = await watchConversation(s);
-  if (!mayPost || !live.events.some(({ data }) => data.includes(text.slice(0, 16)))) {
+  if (!live.events.some(({ data }) => data.includes(text.slice(0, 16))) || !(await mayPost(s))) {
     return "Only the replay was judged. The suite posts more messages only under --start, or if replies are quick.";
   }
   const stream = await followConversation(s, ids.at(-1));
