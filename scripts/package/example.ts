@@ -4,7 +4,7 @@ import { cpSync, mkdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
-import { preview } from "vite";
+import express from "express";
 import { executablePath, launchBrowser } from "../../tests/support/browser.ts";
 import { inEmptyProject } from "./install.ts";
 
@@ -47,17 +47,15 @@ async function gradePage(folder: string): Promise<void> {
   }
 }
 
-/** Without the example's configuration, `preview` only serves files. */
+/** The demo needs only a server of files. */
 async function useDemo(root: string): Promise<void> {
-  const files = await preview({
-    root,
-    configFile: false,
-    build: { outDir: "demo" },
-    preview: { host: "127.0.0.1", port: 0 },
-  });
+  const files = express()
+    .use(express.static(join(root, "demo")))
+    .listen(0, "127.0.0.1");
+  await once(files, "listening");
   const browser = await launchBrowser();
   try {
-    const page = await browser.newPage({ baseURL: files.resolvedUrls?.local[0] });
+    const page = await browser.newPage({ baseURL: `http://127.0.0.1:${(files.address() as AddressInfo).port}` });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.goto("/");
     await page.getByLabel("New todo").fill("Works with no server");
@@ -65,6 +63,6 @@ async function useDemo(root: string): Promise<void> {
     await page.getByText("Works with no server").waitFor();
   } finally {
     await browser.close();
-    await files.close();
+    files.close();
   }
 }
