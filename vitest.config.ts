@@ -18,8 +18,8 @@ export default defineConfig({
     // Generous, because these only end a test that hangs: no test measures speed.
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    // Most tests spend much of their time waiting.
-    maxWorkers: availableParallelism() + 1,
+    // Most tests spend much of their time waiting, so no core is kept free.
+    maxWorkers: availableParallelism(),
     maxConcurrency: 10,
     sequence: { sequencer: LongestFirst },
   },

@@ -28,7 +28,9 @@ export class StateRace {
     const written = writer().finally(() => {
       writing = false;
     });
-    await Promise.all([written, reader()]);
+    // A writer that went on after the reader's finding would look like a sidecar that changes its own state.
+    const both = [written, reader()];
+    await Promise.all(both).finally(() => Promise.allSettled(both));
   }
 
   /** Large enough for a copy to take time. */
