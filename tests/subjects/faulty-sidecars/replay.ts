@@ -102,13 +102,18 @@ export default [
   ),
   defect("replay.seam", "subscribes a moment after it replays", "the ids of the emitted events", {
     "events.subscribe":
-      (subscribe, { events: { subscribers } }) =>
+      (subscribe, { events: { subscribers, published } }) =>
       (stream) => {
         subscribe(stream);
         if (!resumed(stream)) return;
         subscribers.delete(stream);
-        const timer = setTimeout(() => subscribers.add(stream), 100).unref();
-        stream.request.onClose(() => clearTimeout(timer));
+        // The moment ends with the next emitted event, so what is lost does not depend on the machine's speed.
+        const off = published.on(({ name }) => {
+          if (!name.startsWith("conformance")) return;
+          off();
+          queueMicrotask(() => subscribers.add(stream));
+        });
+        stream.request.onClose(off);
       },
   }),
   defect("replay.retains-count", "retains 255 events", "Only the newest 255 events were replayed", retainEvents(255)),
