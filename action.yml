@@ -19,7 +19,7 @@ inputs:
     description: Whether warnings fail the run
     default: "false"
   args:
-    description: More arguments. Quotes group words; nothing is expanded.
+    description: More arguments. Quotes group words; nothing is expanded, and a backslash is itself.
   reports:
     description: The folder for report.json, junit.xml, report.html, report.md and badge.svg
     default: ucl-reports
@@ -61,10 +61,19 @@ runs:
       run: |
         refuse() { echo "::error::$1"; echo verdict=error >>"$GITHUB_OUTPUT"; exit 2; }
         args=()
-        if [[ $INPUT_ARGS =~ [^[:space:]] ]]; then
-          words=$(printf '%s\n' "$INPUT_ARGS" | xargs printf '%s\n') || refuse "The input args has an unmatched quote."
-          while IFS= read -r word; do args+=("$word"); done <<<"$words"
-        fi
+        # Only quotes and white space mean anything, so a Windows path keeps its backslashes.
+        piece=$'^(([[:space:]]+)|"([^"]*)"|\'([^\']*)\'|([^[:space:]"\']+))'
+        rest="$INPUT_ARGS " word= begun=
+        while [[ -n $rest ]]; do
+          [[ $rest =~ $piece ]] || refuse "The input args has an unmatched quote."
+          rest=${rest:${#BASH_REMATCH[1]}}
+          if [[ -z ${BASH_REMATCH[2]} ]]; then
+            word+=${BASH_REMATCH[3]}${BASH_REMATCH[4]}${BASH_REMATCH[5]} begun=yes
+          elif [[ -n $begun ]]; then
+            args+=("$word")
+            word= begun=
+          fi
+        done
         case $INPUT_STRICT in
           true) args+=(--strict) ;;
           false | "") ;;

@@ -20,7 +20,7 @@ function exitWith(error: unknown): Promise<never> {
 // Node's own exit code for a crash is 1, which would read as a verdict.
 process.on("uncaughtException", exitWith);
 // A reader such as `head` may leave early. The run goes on, for its reports and its exit code.
-process.stdout.on("error", () => {});
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 // Past a limit on file size, a write should fail with its cause. The signal would end the process without a word.
 process.on("SIGXFSZ", () => {});
 

@@ -57,6 +57,8 @@ export function followCalls<Progress>(
   options: CallsOptions<Progress>,
 ): Promise<void> {
   const reports = new Map<string, ToolProgressEvent>();
+  /** The `toolCallId` of the newest calls that have ended. A report may come after its call's end. */
+  let ended: string[] = [];
   let lastId: bigint | undefined;
   /** The id before the earliest step in the ids that may hide the end of someone else's call. */
   let skippedAfter: bigint | undefined;
@@ -75,9 +77,11 @@ export function followCalls<Progress>(
 
   function note(frame: Frame) {
     const event = toEvent(frame);
-    if (isEvent(event, "tool.progress")) reports.set(event.data.invokeId, event.data);
+    if (isEvent(event, "tool.progress") && !ended.includes(event.data.toolCallId))
+      reports.set(event.data.invokeId, event.data);
     if (!isEvent(event, "tool.invoked")) return;
     const { invokeId, toolCallId } = event.data;
+    ended = [...ended.slice(-RETAINED_EVENTS), toolCallId];
     if (reports.get(invokeId)?.toolCallId === toolCallId) reports.delete(invokeId);
   }
 
@@ -101,7 +105,8 @@ export function followCalls<Progress>(
     }
 
     /** A call that still runs comes back with its next report. */
-    function forget() {
+    function forget(cause: unknown) {
+      if (cause === "restarted") ended = [];
       reports.clear();
       [lastId, skippedAfter] = [undefined, undefined];
       publish();

@@ -1,7 +1,8 @@
-import type { AdapterEmit, StreamEvent } from "../specs/conversation/contract.ts";
+import type { AdapterEmit } from "../specs/conversation/contract.ts";
 import { applyEmit, emptyLiveState, type LiveState } from "../specs/conversation/live.ts";
 import { applyEvents } from "../specs/conversation/reducer.ts";
 import { Cursor } from "./cursor.ts";
+import { UclError } from "./error.ts";
 import { parseJson, request } from "./exchange.ts";
 import type { FollowOptions } from "./reconnect.ts";
 import type { Feed } from "./shared-stream.ts";
@@ -11,7 +12,26 @@ export interface ConversationOptions extends FollowOptions {
   onChange: (live: LiveState) => void;
 }
 
-const isSame = (a: AdapterEmit, b: StreamEvent | undefined) => JSON.stringify(a) === JSON.stringify(b);
+/** By kind, the fields without which an event can be neither folded nor drawn. */
+const ESSENTIALS = new Map<unknown, (fields: Record<string, unknown>) => boolean>([
+  ["turn", ({ id, parts }) => typeof id === "string" && isListOfObjects(parts)],
+  ["preview", ({ messageId, blocks }) => typeof messageId === "string" && isListOfObjects(blocks)],
+  ["notice", ({ id }) => typeof id === "string"],
+  ["snapshot", () => true],
+  ["result", () => true],
+]);
+
+const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
+const isListOfObjects = (value: unknown) => Array.isArray(value) && value.every(isObject);
+
+/** One that is malformed is left out, and costs no other. */
+function isUsable(emit: unknown): emit is AdapterEmit {
+  if (!isObject(emit)) return false;
+  const fields = emit[String(emit.kind)];
+  return isObject(fields) && Boolean(ESSENTIALS.get(emit.kind)?.(fields));
+}
+
+const isSame = (a: AdapterEmit, b: AdapterEmit | undefined) => JSON.stringify(a) === JSON.stringify(b);
 
 /**
  * Each connection folds the stored log anew, once the stream is open. That is right whether the stream was cut or the
@@ -33,7 +53,9 @@ export const CONVERSATION_FEED: Feed<LiveState, LiveState | AdapterEmit[]> = {
 
     return (link, opened) =>
       withStream(link, "/conversation/events", cursor.resume(), async (batches) => {
-        const stored = await request<StreamEvent[]>(link, "/conversation");
+        const history = await request(link, "/conversation");
+        if (!Array.isArray(history)) throw new UclError("invalid_reply", "/conversation is not a list");
+        const stored = history.filter(isUsable);
         if (!cursor.isSet) [position, last] = [0, undefined];
         if (last && !isSame(last, stored[position - 1])) return startOver();
         publish({ view: applyEvents(stored), previews: [] });
@@ -55,8 +77,8 @@ export const CONVERSATION_FEED: Feed<LiveState, LiveState | AdapterEmit[]> = {
             if (arrival === "repeat") continue;
             // A conversation's log evicts nothing, so a gap too shows another log.
             if (arrival !== "next") return startOver();
-            const emit = parseJson(frame.data) as AdapterEmit | undefined;
-            if (emit?.kind && !isFolded(emit)) emits.push(emit);
+            const emit = parseJson(frame.data);
+            if (isUsable(emit) && !isFolded(emit)) emits.push(emit);
           }
           if (emits.length > 0) publish(emits);
         }

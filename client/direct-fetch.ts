@@ -1,6 +1,9 @@
-/** Whether Node was told to send the global `fetch` through `HTTP_PROXY`, which it then does for loopback too. */
+/** Whether the global `fetch` heeds `HTTP_PROXY`, which it then does for loopback too. Node does so only when told to. */
 function usesEnvProxy(): boolean {
+  // Deno needs leave to read its variables, and may take a proxy from the system too.
+  if ("Deno" in globalThis) return true;
   const { env = {}, execArgv = [] } = globalThis.process ?? {};
+  if ("Bun" in globalThis) return Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name));
   return env.NODE_USE_ENV_PROXY === "1" || `${execArgv} ${env.NODE_OPTIONS}`.includes("--use-env-proxy");
 }
 

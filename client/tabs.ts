@@ -39,6 +39,7 @@ export const canTakeTurns = () => "document" in globalThis && typeof navigator.l
 /** Resolves when the tab's signal aborts, and rejects when its own reading fails for good. */
 export async function takeTurns<Value, Update>(secretName: string, tab: Tab<Value, Update>): Promise<void> {
   const name = await digest(secretName);
+  if (!(await grantsLocks(name))) return tab.read(tab.signal, () => {});
   if (tab.signal.aborted) return;
   const channel = new BroadcastChannel(name);
   const post = (message: Message<Value, Update>) => channel.postMessage(message);
@@ -106,6 +107,11 @@ export async function takeTurns<Value, Update>(secretName: string, tab: Tab<Valu
       if (frozen) await pause(Number.POSITIVE_INFINITY, frozen.signal);
     }
   });
+}
+
+/** A browser that blocks site data has Web Locks, and refuses each. */
+function grantsLocks(name: string): Promise<boolean> {
+  return navigator.locks.request(`${name}-trial`, { ifAvailable: true }, () => true).catch(() => false);
 }
 
 /** The name holds the token, and any page of the origin can list the locks. */

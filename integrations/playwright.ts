@@ -4,6 +4,7 @@ import { test as base } from "@playwright/test";
 import { type Mock, type MockOptions, startMock } from "../mock-server/index.ts";
 import { DEFAULT_PATH, mountPath, scenarioIn } from "./relay/paths.ts";
 import { openStableAddress } from "./relay/stable-address.ts";
+import { MARK_COOKIE, MARK_HEADER } from "./relay/test-mark.ts";
 
 export { expect } from "@playwright/test";
 
@@ -29,6 +30,13 @@ function withUrl(mock: Mock, url: string): Mock {
   return Object.defineProperties({}, fields) as Mock;
 }
 
+const marks = new WeakMap<Mock, string>();
+const markOf = (mock: Mock) => String(marks.get(mock));
+const marked = (headers: Record<string, string> | undefined, mock: Mock) => ({
+  ...headers,
+  [MARK_HEADER]: markOf(mock),
+});
+
 export const test = base.extend<UclOptions & UclFixtures>({
   scenario: [undefined, { option: true }],
   like: [undefined, { option: true }],
@@ -42,7 +50,9 @@ export const test = base.extend<UclOptions & UclFixtures>({
       scenario: scenarioIn(dirname(testInfo.config.configFile ?? "."), scenario ?? mockOptions.scenario),
     });
     const address = await openStableAddress(mock);
-    await use(withUrl(mock, address.url));
+    const ofTest = withUrl(mock, address.url);
+    marks.set(ofTest, address.mark);
+    await use(ofTest);
     if (testInfo.status !== testInfo.expectedStatus) {
       const body = JSON.stringify(mock.journal(), null, 2);
       await testInfo.attach("ucl-journal.json", { body, contentType: "application/json" });
@@ -51,9 +61,25 @@ export const test = base.extend<UclOptions & UclFixtures>({
     await mock.close();
   },
 
-  /** All tests share one dev server, so it is the browser that sends each page to its own mock. */
-  async context({ context, mock, uclPath }, use) {
+  /** For the contexts that a test makes itself. `test.use` can replace this, so the two below do not rely on it. */
+  extraHTTPHeaders: ({ extraHTTPHeaders, mock }, use) => use(marked(extraHTTPHeaders, mock)),
+
+  async request({ playwright, extraHTTPHeaders, mock }, use) {
+    const request = await playwright.request.newContext({ extraHTTPHeaders: marked(extraHTTPHeaders, mock) });
+    await use(request);
+    await request.dispose();
+  },
+
+  /**
+   * All tests share one dev server, so the browser sends each page to its own mock. What gets past that route carries
+   * the test's mark, by which the Vite plugin hands it on.
+   */
+  async context({ context, extraHTTPHeaders, mock, uclPath, baseURL }, use) {
     const mount = mountPath(uclPath);
+    const hosts = new Set(["localhost", "127.0.0.1", URL.parse(baseURL ?? "")?.hostname || "localhost"]);
+    const cookie = { name: MARK_COOKIE, value: markOf(mock), path: mount, httpOnly: true };
+    await context.addCookies([...hosts].map((domain) => ({ ...cookie, domain })));
+    await context.setExtraHTTPHeaders(marked(extraHTTPHeaders, mock));
     await context.route(
       ({ pathname }) => pathname.startsWith(`${mount}/`),
       (route) => {

@@ -3,14 +3,15 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { basename, resolve } from "node:path";
 import { type Plugin, type PreviewServer, type ResolvedConfig, resolveConfig, type ViteDevServer } from "vite";
 import { discoverer } from "../client/discovery.ts";
-import { printable } from "../harness/text/words.ts";
 import type { Mock, MockOptions } from "../mock-server/index.ts";
+import { printable } from "../specs/printable.ts";
 import { DISCOVERY_FOLDER } from "../specs/protocol/constants.ts";
 import { GUI_DISCOVERY_FILENAME } from "../specs/protocol/contract.ts";
 import { UserError } from "../specs/user-error.ts";
 import { objectionTo } from "./relay/guard.ts";
 import { DEFAULT_PATH, mountPath, scenarioIn } from "./relay/paths.ts";
 import { type Locate, refuse, relay } from "./relay/relay.ts";
+import { markedAddress } from "./relay/test-mark.ts";
 
 export interface UclOptions extends Pick<MockOptions, "scenario" | "like" | "seed" | "clock" | "heartbeatMs"> {
   /** A real agent in place of the mock: its project folder, or its `gui.json`. */
@@ -29,16 +30,22 @@ export function ucl({ path = DEFAULT_PATH, discovery, ...mockOptions }: UclOptio
     throw new TypeError(`ucl() got both discovery, which serves a real agent, and ${forMock}, which is for the mock`);
   }
 
+  /** By the server's configuration: a restart sets the next server up before it closes the last. */
+  const mocks = new WeakMap<ResolvedConfig, Mock | undefined>();
+
   async function serve(server: ViteDevServer | PreviewServer): Promise<void> {
     const { root, logger } = server.config;
     const { locate, mock } =
       discovery === undefined ? await runMock(server.config, mockOptions) : findAgent(root, discovery);
+    mocks.set(server.config, mock);
 
     server.middlewares.use((req, res, next) => {
       if (!req.url?.startsWith(`${mount}/`)) return next();
       const rest = req.url.slice(mount.length);
       const objection = objectionTo(req);
       if (objection) return refuse(res, 403, "unauthorized", objection);
+      const test = markedAddress(req);
+      if (test) return void relay(req, res, test.prefix + rest, () => test).catch(next);
       if (mock && rest === INSPECTOR && isNavigation(req)) return redirect(res, mock.control.url);
       relay(req, res, rest, locate).catch(next);
     });
@@ -56,16 +63,22 @@ export function ucl({ path = DEFAULT_PATH, discovery, ...mockOptions }: UclOptio
 
   return {
     name: "ucl-conformance",
-    /** The dev server would hand any page the discovery file, and with it the token. */
+    /** The dev server would hand any page the discovery file, or a draft or copy of it, and with it the token. */
     async config({ server }, { command }) {
       if (command !== "serve") return;
       // A list of ours would replace Vite's own, but is added to a user's.
       const defaults = server?.fs?.deny ? [] : await deniedByDefault();
-      const named = discovery?.endsWith(".json") ? [basename(discovery)] : [];
-      return { server: { fs: { deny: [...defaults, `**/${DISCOVERY_FOLDER}/${GUI_DISCOVERY_FILENAME}`, ...named] } } };
+      const named = discovery?.endsWith(".json") ? [`${basename(discovery)}*`] : [];
+      return {
+        server: { fs: { deny: [...defaults, `**/${DISCOVERY_FOLDER}/{*${GUI_DISCOVERY_FILENAME}*,*.tmp}`, ...named] } },
+      };
     },
     configureServer: serve,
     configurePreviewServer: serve,
+    /** A restart need not call `server.close`, but every Vite calls this when a dev server ends. */
+    async closeBundle() {
+      await mocks.get(this.environment?.getTopLevelConfig())?.close();
+    },
   };
 }
 

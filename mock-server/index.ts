@@ -1,4 +1,5 @@
 // The entry `ucl-conformance/mock`.
+import { discoveryPathIn } from "../io/discovery-file.ts";
 import { newToken } from "./control/ids.ts";
 import type { Controls } from "./control/interface.ts";
 import { createLifecycle } from "./control/lifecycle.ts";
@@ -8,7 +9,6 @@ import { addressOf } from "./core/exchange.ts";
 import { nodeAdapter } from "./node/adapter.ts";
 import { warnIfBlocked } from "./node/blocked-ports.ts";
 import { createControlServer } from "./node/control-server.ts";
-import { discoveryPathIn } from "./node/discovery.ts";
 import { watchFile } from "./node/watch.ts";
 
 export type * from "../specs/control.ts";
@@ -54,5 +54,6 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
     throw error;
   }
   for (const { port } of [mock.sidecar(), control]) warnIfBlocked(port, onWarning);
-  return withAddress({ ...controls, discoveryPath: discoveryPathIn(options.cwd), control, close }, mock);
+  const discoveryPath = options.cwd === undefined ? undefined : discoveryPathIn(options.cwd);
+  return withAddress({ ...controls, discoveryPath, control, close }, mock);
 }

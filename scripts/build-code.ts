@@ -18,7 +18,7 @@ const EXPORTED = Object.values(manifest.exports)
 /** Each of these runs as a process. */
 const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests/subjects/faulty-sidecars/serve"];
 /** What the command line imports before it knows its command. As one chunk, these cost one read. */
-const BASE = /(harness[\\/](text[\\/]words|report[\\/]log-text)|specs[\\/](user-error|scenario))\.ts$/;
+const BASE = /(harness[\\/](text[\\/]words|report[\\/]log-text)|specs[\\/](user-error|printable|scenario))\.ts$/;
 /** Likewise what the mock shares with the recorder and with `validate`. */
 const MOCK_CORE = /mock-server[\\/](core|behaviour|scenario(?![\\/]check))[\\/]/;
 

@@ -6,6 +6,7 @@ import type { Report } from "../../specs/report.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { REPORT_FORMATS, type ReportFlags, type ReportFormat } from "../commands/report-flags.ts";
 import { contentOf } from "./earlier-report.ts";
+import { print } from "./print.ts";
 
 export const STANDARD_OUTPUT = "-";
 
@@ -60,9 +61,9 @@ export function isStepSummary(path: string): boolean {
 
 /** How to add to a target that holds other output too, which replacing it would lose. */
 function appenderFor(path: string): ((text: string) => unknown) | undefined {
-  if (path === STANDARD_OUTPUT) return (text) => process.stdout.write(text);
+  if (path === STANDARD_OUTPUT) return print;
   const stream = [process.stdout, process.stderr].find(({ fd }) => isFileOf(path, () => fstatSync(fd)));
-  if (stream) return (text) => stream.write(text);
+  if (stream) return (text) => print(text, stream);
   return isStepSummary(path) ? (text) => appendFile(path, text) : undefined;
 }
 

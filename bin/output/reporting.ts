@@ -5,6 +5,7 @@ import { UserError } from "../../specs/user-error.ts";
 import type { ReportFlags } from "../commands/report-flags.ts";
 import type { BaselineFile } from "./baseline-file.ts";
 import { tellGitHub } from "./github.ts";
+import { print } from "./print.ts";
 import { claimReports, reportFilesOf, STANDARD_OUTPUT, writeReport } from "./report-files.ts";
 import { hiddenIn, tokenHider } from "./tokens.ts";
 
@@ -39,7 +40,9 @@ export async function runAndReport(
   const { report, note } = await baseline.settle(hiddenIn(results, hide));
   await tellGitHub(report, screen, files);
   if (note) screen.write(`\n${note}\n`);
-  screen.write(`\n${toText(report, styleOf(screen, process.env))}`);
+  const text = `\n${toText(report, styleOf(screen, process.env))}`;
+  if (screen === process.stdout) print(text);
+  else screen.write(text);
   // Standard output comes last: if a file cannot be written, it gets the report of that error instead.
   const filesFirst = files.toSorted((a, b) => Number(a.path === STANDARD_OUTPUT) - Number(b.path === STANDARD_OUTPUT));
   for (const file of filesFirst) await writeReport(file, report);

@@ -1,5 +1,5 @@
-import { printable } from "../../harness/text/words.ts";
 import { type Mock, type MockOptions, startMock } from "../../mock-server/index.ts";
+import { printable } from "../../specs/printable.ts";
 import { messageOf } from "../../specs/user-error.ts";
 
 interface MockFlags extends MockOptions {
@@ -24,7 +24,6 @@ export async function runMock(scenario: string | undefined, { heartbeat, cors, .
   const mock = await starting;
   // A handler may throw from a timer of its own, outside any call.
   process.removeAllListeners("uncaughtException").on("uncaughtException", (error) => warn(messageOf(error)));
-  process.stderr.on("error", () => {});
   describe(mock, "is running");
 }
 

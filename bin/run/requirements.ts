@@ -1,6 +1,7 @@
 import { matching } from "../../harness/runner/selection.ts";
 import { REQUIREMENTS } from "../../specs/requirements/index.ts";
 import { type Requirement, SOURCES } from "../../specs/requirements/requirement.ts";
+import { print } from "../output/print.ts";
 
 export function listRequirements(patterns: string[], asJson = false): void {
   const wanted = new Set(patterns.flatMap((pattern) => matching(REQUIREMENTS, pattern)));
@@ -8,7 +9,7 @@ export function listRequirements(patterns: string[], asJson = false): void {
   const width = Math.max(...listed.map(({ id }) => id.length));
   const line = ({ id, level, profile, text }: Requirement) =>
     `${id.padEnd(width)}  ${level.toUpperCase().padEnd(6)}  ${profile.padEnd(12)}  ${text}`;
-  console.log(asJson ? JSON.stringify(listed, null, 2) : listed.map(line).join("\n"));
+  print(`${asJson ? JSON.stringify(listed, null, 2) : listed.map(line).join("\n")}\n`);
 }
 
 export function explainRequirement(pattern: string): void {
@@ -21,5 +22,5 @@ export function explainRequirement(pattern: string): void {
       `  Checked: ${method}`,
       ...(pi ? [`  pi, the real server, falls short here: it ${pi}.`] : []),
     ].join("\n");
-  console.log(matching(REQUIREMENTS, pattern).map(explain).join("\n\n"));
+  print(`${matching(REQUIREMENTS, pattern).map(explain).join("\n\n")}\n`);
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Report } from "../../specs/report.ts";
 import { CLIENT_REQUIREMENTS } from "../../specs/requirements/client.ts";
@@ -7,9 +8,9 @@ import { NotRun } from "../runner/outcomes.ts";
 import type { CommandLine } from "../runner/repeat.ts";
 import { runSuite } from "../runner/run.ts";
 import type { Plan, Round, RunOptions } from "../runner/suite.ts";
-import { borrowProject } from "./run/project.ts";
 import { Sessions, type Setting, withSidecar } from "./run/sessions.ts";
 import { clientTasks } from "./run/tasks.ts";
+import { Project } from "./sidecar/project.ts";
 import { launchChromium } from "./subjects/browser.ts";
 import { driverSubject } from "./subjects/driver.ts";
 import { type ClientObject, objectSubject } from "./subjects/object.ts";
@@ -87,10 +88,10 @@ function targetOf(client: ClientSubject): Target {
 }
 
 function pageTarget({ page, cwd, port, token }: PageTarget): Target {
-  const project = cwd && resolve(cwd);
+  const folder = cwd && resolve(cwd);
   return {
     name: page,
-    flags: { page, cwd: project, port, token: token && { variable: "UCL_TOKEN" } },
+    flags: { page, cwd: folder, port, token: token && { variable: "UCL_TOKEN" } },
     async open({ startTimeoutMs }, { afterwards, secrets }) {
       if (token) secrets.add(token);
       if (!/^(https?|file):\/\//i.test(page)) {
@@ -99,13 +100,21 @@ function pageTarget({ page, cwd, port, token }: PageTarget): Target {
           'For example: "http://localhost:5173/?sidecar={url}".',
         );
       }
-      if (!URL_MARK.test(page) && !project && !(port && token)) {
+      if (!URL_MARK.test(page) && !folder && !(port && token)) {
         throw new UserError(
           "The page has no way to find the suite's sidecar.",
           "Put {url} in its URL, give --cwd for the discovery file, or give both --port and --token.",
         );
       }
-      if (project) afterwards(borrowProject(project));
+      if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+        throw new UserError(
+          `--cwd ${folder} is not a folder.`,
+          "Name the project folder that the GUI's server watches.",
+        );
+      }
+      const project = folder ? new Project(folder) : undefined;
+      await project?.claim();
+      afterwards(() => project?.leave());
       const browser = await launchChromium();
       afterwards(() => browser.close());
       return pageSubject(

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import { setTimeout as pause } from "node:timers/promises";
 import { onExit } from "signal-exit";
+import { environmentHolds, processTable } from "../../io/process-table.ts";
 import { stopwatch, within } from "../runner/waiting.ts";
-import { environmentHolds, processTable } from "./process-table.ts";
 
 const POSIX = process.platform !== "win32";
 const MARK_VARIABLE = "UCL_CONFORMANCE_RUN";

@@ -1,9 +1,34 @@
 // Edits a baseline's text by the line, because printing a parsed document anew moves some comments and drops others.
-import { type Document, isCollection, isScalar, isSeq, parseDocument, Scalar, stringify, visit } from "yaml";
+import { Document, isCollection, isScalar, isSeq, parseDocument, Scalar, visit } from "yaml";
 import type { BaselineEntry } from "./baseline.ts";
 import type { BaselineSource } from "./baseline-parse.ts";
+import { logLine } from "./log-text.ts";
 
 const PRINTING = { lineWidth: 0, nullStr: "", doubleQuotedAsJSON: true };
+
+/** What a terminal or a CI would act on is escaped, which YAML allows only between double quotes. */
+function printed(document: Document): string {
+  visit(document, {
+    Scalar(_key, node) {
+      if (
+        String(node.value)
+          .split("\n")
+          .some((line) => logLine(line) !== line)
+      )
+        node.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  const text = document.toString(PRINTING);
+  let [escaped, at] = ["", 0];
+  visit(parseDocument(text), {
+    Scalar(_key, { type, range }) {
+      if (type !== Scalar.QUOTE_DOUBLE || !range) return;
+      escaped += text.slice(at, range[0]) + logLine(text.slice(range[0], range[1]));
+      at = range[1];
+    },
+  });
+  return escaped + text.slice(at);
+}
 
 /** A scope on one line, quoted unless it is plainly words. */
 function scopeNode(scope: string): Scalar {
@@ -25,7 +50,7 @@ function inBlockStyle(text: string, document: Document): string {
       return document.createNode(alias.toJS(document));
     },
   });
-  return changed ? document.toString(PRINTING) : text;
+  return changed ? printed(document) : text;
 }
 
 /** One entry that has scopes, with these in their place. Those that stay keep their comments. */
@@ -43,13 +68,13 @@ function withScopes(entry: string, scopes: readonly string[] | undefined): strin
       return visit.BREAK;
     },
   });
-  return document.toString(PRINTING);
+  return printed(document);
 }
 
 function newEntry(id: string, entry: BaselineEntry, inList: boolean): string {
   const scopes = entry.scopes?.map(scopeNode);
-  if (inList) return stringify([scopes ? { id, scopes } : id], PRINTING);
-  return stringify({ [id]: scopes ? { scopes } : null }, PRINTING);
+  if (inList) return printed(new Document([scopes ? { id, scopes } : id]));
+  return printed(new Document({ [id]: scopes ? { scopes } : null }));
 }
 
 /** The number of the line on which each entry starts, counted from 0. */

@@ -1,5 +1,6 @@
+import { printable } from "../../specs/printable.ts";
 import type { CheckResult, Exchange, Finding } from "../../specs/report.ts";
-import { plural, printable } from "../text/words.ts";
+import { plural } from "../text/words.ts";
 import { newPartOf } from "./grade.ts";
 import { linesOf, logLine, pasteable } from "./log-text.ts";
 

@@ -34,14 +34,17 @@ function caseOf(check: CheckResult, strict?: boolean): TestCase {
 
 const seconds = (ms: number) => (ms / 1000).toFixed(3);
 
+const count = (cases: TestCase[], ending: TestCase["ending"]) => cases.filter((item) => item.ending === ending).length;
+
+/** Those that the root may have too: Jenkins's schema refuses `skipped` there. */
 function counts(cases: TestCase[]): Markup {
-  const count = (ending: TestCase["ending"]) => cases.filter((item) => item.ending === ending).length;
-  return markup`tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}"`;
+  return markup`tests="${cases.length}" failures="${count(cases, "failure")}" errors="${count(cases, "error")}"`;
 }
 
+/** Each ending has a body, since GitLab shows nothing else. */
 function caseElement(suite: string, { name, ms, ending, message, body }: TestCase): Markup {
   const attribute = message !== undefined && markup` message="${logLine(message)}"`;
-  const content = ending && markup`\n      <${ending}${attribute}>${body}</${ending}>\n    `;
+  const content = ending && markup`\n      <${ending}${attribute}>${body ?? logLine(message ?? "")}</${ending}>\n    `;
   return markup`    <testcase classname="${suite}" name="${name}" time="${seconds(ms)}">${content}</testcase>\n`;
 }
 
@@ -56,7 +59,7 @@ export function toJUnit(report: Report): string {
   }
   const elements = suites.map(([name, cases]) => {
     const time = seconds(cases.reduce((sum, { ms }) => sum + ms, 0));
-    return markup`  <testsuite name="${name}" ${counts(cases)} time="${time}">
+    return markup`  <testsuite name="${name}" ${counts(cases)} skipped="${count(cases, "skipped")}" time="${time}">
     <properties><property name="seed" value="${report.seed}"/></properties>
 ${cases.map((item) => caseElement(name, item))}  </testsuite>\n`;
   });

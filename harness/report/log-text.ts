@@ -1,4 +1,4 @@
-import { printable } from "../text/words.ts";
+import { printable } from "../../specs/printable.ts";
 
 // GitHub obeys `::name::` after any white space. It and other CIs obey `##[name]` or `##vso[name]` anywhere in a line.
 // Their matching may pass over marks that do not show.

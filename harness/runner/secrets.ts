@@ -21,7 +21,8 @@ export function nearMisses(token: string): [how: string, token: string][] {
 export class Secrets {
   private readonly pieces = new Set<string>();
   private readonly values = new Set<string>();
-  private pattern: RegExp | undefined;
+  /** Finds each place where a piece of a token begins. Its first group is that piece. */
+  pattern: RegExp | undefined;
 
   add(token: string): void {
     const sent = [token, ...nearMisses(token).map(([, miss]) => miss)];

@@ -1,8 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { jsonSyntaxError } from "../../specs/json-syntax.ts";
-import { DISCOVERY_FOLDER } from "../../specs/protocol/constants.ts";
-import { GUI_DISCOVERY_FILENAME } from "../../specs/protocol/contract.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 
 const MAX_BYTES = 64 * 1024;
@@ -13,10 +10,6 @@ export interface Discovery {
   text: string;
   mode: number;
   fields: Record<string, unknown>;
-}
-
-export function discoveryPathIn(folder: string): string {
-  return join(folder, DISCOVERY_FOLDER, GUI_DISCOVERY_FILENAME);
 }
 
 export function readDiscovery(path: string): Discovery {

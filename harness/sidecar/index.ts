@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Report, SIDECAR_PROFILES } from "../../specs/report.ts";
@@ -10,19 +11,27 @@ import { takeTurn } from "./run/one-at-a-time.ts";
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type SidecarOptions } from "./run/options.ts";
 import { planFor } from "./run/plan.ts";
 import { resolveTarget } from "./target.ts";
+import { onShortage } from "./wire/connect.ts";
 
 /** Tests a sidecar and gives the report. It prints nothing, and rejects with a `UserError` when it cannot test. */
 export async function checkSidecar(options: SidecarOptions = {}): Promise<Report> {
   refuseConflicts(options);
   const suite = { requirements: SIDECAR_REQUIREMENTS, required: options.require ?? [] };
-  return runSuite({ ...suite, plan: (round) => reachAndPlan(options, round) }, options);
+  const cannotGoOn = new AbortController();
+  const run = { ...options, signal: AbortSignal.any([cannotGoOn.signal, options.signal ?? []].flat()) };
+  // Every check that runs listens to it.
+  setMaxListeners(0, run.signal);
+  return runSuite({ ...suite, plan: (round) => reachAndPlan(run, round, cannotGoOn) }, run);
 }
 
-async function reachAndPlan(options: SidecarOptions, round: Round): Promise<Plan> {
+async function reachAndPlan(options: SidecarOptions, round: Round, cannotGoOn: AbortController): Promise<Plan> {
   const { secrets, afterwards } = round;
+  const endOnShortage = (hostname: string) => afterwards(onShortage(hostname, (error) => cannotGoOn.abort(error)));
+  endOnShortage("127.0.0.1");
   secrets.addValuesOf(options.probe?.args);
   const launcher = options.start === undefined ? undefined : await launcherFor(options.start, options, round);
   const target = launcher ? await launcher.ready(await launcher.start()) : resolveTarget(options.target, options);
+  endOnShortage(new URL(target.origin).hostname);
   if (target.token) secrets.add(target.token);
   afterwards(await takeTurn(`the sidecar at ${target.origin}`, options));
   return planFor(target, launcher, options, round);

@@ -1,12 +1,11 @@
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
+import { claim, discoveryPathIn, folderRestorer, isGone, type Owner, withdraw } from "../../io/discovery-file.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { isAlive } from "../process/process-table.ts";
 import { ProcessTree } from "../process/process-tree.ts";
 import type { Secrets } from "../runner/secrets.ts";
 import { stopwatch } from "../runner/waiting.ts";
-import { type Discovery, discoveryPathIn, readDiscovery } from "./discovery-file.ts";
+import { type Discovery, readDiscovery } from "./discovery-file.ts";
 import { type Target, targetOf } from "./target.ts";
 import { accepts } from "./wire/connect.ts";
 import { Wire } from "./wire/wire.ts";
@@ -42,7 +41,8 @@ export class Launcher {
   readonly path: string;
   readonly launches: Launch[] = [];
   private tree: ProcessTree | undefined;
-  private folderWasThere: boolean | undefined;
+  private restoreFolder: (() => void) | undefined;
+  private lastRead: { version: string; text: string } | undefined;
 
   constructor(private readonly options: LaunchOptions) {
     if (!statSync(options.cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -69,22 +69,25 @@ export class Launcher {
 
   /** Runs the command and resolves the moment that its file appears. */
   async start(patienceMs = this.patienceMs()): Promise<Launch> {
-    this.folderWasThere ??= existsSync(dirname(this.path));
-    await this.refuseLiveSidecar();
+    this.restoreFolder ??= folderRestorer(this.path);
+    await claim(this.path);
     const { command, cwd, secrets, signal } = this.options;
-    const before = this.readText();
+    let seen = this.readText();
     const elapsed = stopwatch();
     signal?.throwIfAborted();
-    const tree = new ProcessTree(command, cwd);
+    // What Python still holds in its buffer is lost when it is killed.
+    const tree = new ProcessTree(command, cwd, { env: { PYTHONUNBUFFERED: "1" } });
     this.tree = tree;
     let unusable: UserError | undefined;
     for (let over = false; !over; await pause(2)) {
       signal?.throwIfAborted();
       over = elapsed() > patienceMs || (tree.ending !== undefined && tree.members().length === 0);
       const text = this.readText();
-      const found = text === undefined || text === before ? undefined : this.readTarget();
+      if (text === undefined || text === seen) continue;
+      seen = text;
+      const found = this.readTarget();
       if (found instanceof UserError) unusable = found;
-      else if (found?.discovery) {
+      else if (found.discovery) {
         const token = found.token ?? "no-token-published";
         secrets.add(token);
         const launch = {
@@ -150,49 +153,24 @@ export class Launcher {
   /** Stops it and removes the file that it left. */
   async clear(): Promise<void> {
     await this.stop();
-    await this.refuseLiveSidecar();
+    await claim(this.path);
     rmSync(this.path, { force: true });
   }
 
-  /** Leaves nothing of ours behind. A file that was there before any start succeeded is not ours. */
+  /** Leaves nothing of ours behind. */
   async close(): Promise<void> {
     await this.stop();
-    if (this.launches.length > 0 && !(await this.liveSidecar())) rmSync(this.path, { force: true });
-    const folder = dirname(this.path);
-    if (this.folderWasThere === false && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+    const isOurs = ({ token }: Owner) => this.launches.some((launch) => token === undefined || token === launch.token);
+    const last = this.launches.at(-1);
+    // A sidecar in a container can outlive the command that started it.
+    if (last && (await isGone(last.discovery.fields))) withdraw(this.path, isOurs);
+    this.restoreFolder?.();
   }
 
   /** Later starts need not be waited for much longer than the first took. */
   private patienceMs(): number {
     const { startTimeoutMs, timeoutMs } = this.options;
     return this.launches[0] ? 5 * this.launches[0].startMs + timeoutMs : startTimeoutMs;
-  }
-
-  private async liveSidecar(): Promise<Target | undefined> {
-    const found = this.readTarget();
-    if (found instanceof UserError || !(await accepts(found.origin, this.options.timeoutMs))) return;
-    if (isAlive(found.discovery?.fields.pid)) return found;
-    // In a container, its pid means nothing here.
-    const wire = new Wire({
-      ...this.options,
-      origin: found.origin,
-      credential: { carrier: "header", token: found.token },
-    });
-    const answers = await wire.get("/health").then(
-      ({ succeeded }) => succeeded,
-      () => false,
-    );
-    wire.close();
-    return answers ? found : undefined;
-  }
-
-  private async refuseLiveSidecar(): Promise<void> {
-    const live = await this.liveSidecar();
-    if (!live) return;
-    throw new UserError(
-      `${this.path} belongs to a sidecar that is running at ${live.origin}, so it was left alone.`,
-      "Stop that sidecar, choose another folder with --cwd, or test it as it is, without --start.",
-    );
   }
 
   private async failure(message: string): Promise<StartFailure> {
@@ -211,9 +189,13 @@ export class Launcher {
     );
   }
 
+  /** Opens the file only when it has changed: on Windows, a sidecar's rename fails while its target is open. */
   private readText(): string | undefined {
     try {
-      return readFileSync(this.path, "utf8");
+      const { ino, size, mtimeMs, ctimeMs } = statSync(this.path);
+      const version = [ino, size, mtimeMs, ctimeMs].join();
+      if (this.lastRead?.version !== version) this.lastRead = { version, text: readFileSync(this.path, "utf8") };
+      return this.lastRead.text;
     } catch {
       return undefined;
     }

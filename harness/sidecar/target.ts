@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { isIPv4 } from "node:net";
 import { basename, join, resolve } from "node:path";
+import { discoveryPathIn } from "../../io/discovery-file.ts";
 import { DISCOVERY_FOLDER } from "../../specs/protocol/constants.ts";
 import { GUI_DISCOVERY_FILENAME } from "../../specs/protocol/contract.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { type Discovery, discoveryPathIn, readDiscovery } from "./discovery-file.ts";
+import { type Discovery, readDiscovery } from "./discovery-file.ts";
 
 /** Where a sidecar is, and how to get in. */
 export interface Target {

@@ -57,21 +57,23 @@ export function checked<T>(kind: keyof typeof SCHEMAS, value: T): T {
 }
 
 /** Runs before the schema, which would answer a bad route with its pattern. What has no route is left to it. */
-function withTidyRoute(error: RouteFault, served?: string[]): RouteFault {
+function withTidyRoute(error: RouteFault, served: string[]): RouteFault {
   if (typeof error?.route !== "string") return error;
   const problem = routeProblem(error.route, served);
   if (problem) throw new UserError(problem);
   return { ...error, route: tidyRoute(error.route) };
 }
 
-const withTidyRoutes = (faults: Faults): Faults =>
-  Array.isArray(faults?.errors) ? { ...faults, errors: faults.errors.map((error) => withTidyRoute(error)) } : faults;
+const withTidyRoutes = (faults: Faults, served: string[]): Faults =>
+  Array.isArray(faults?.errors)
+    ? { ...faults, errors: faults.errors.map((error) => withTidyRoute(error, served)) }
+    : faults;
 
-export const checkedFaults = (faults: Faults) => checked("faults", withTidyRoutes(faults));
+export const checkedFaults = (faults: Faults, served: string[]) => checked("faults", withTidyRoutes(faults, served));
 
 export const checkedChange = ({ set, addError, ...rest }: FaultChange, served: string[]): FaultChange =>
   checked("change", {
     ...rest,
-    set: set && withTidyRoutes(set),
+    set: set && withTidyRoutes(set, served),
     addError: addError && withTidyRoute(addError, served),
   });

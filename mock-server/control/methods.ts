@@ -32,6 +32,7 @@ export function createControls(mock: Lifecycle): Controls {
       return statusChanged.on(look);
     };
 
+  const served = () => Object.keys(session().core.router.routes);
   const setState = (patch: StatePatch) => session().player.project().setState(checked("state", patch));
 
   return {
@@ -66,11 +67,11 @@ export function createControls(mock: Lifecycle): Controls {
         .then(() => statusChanged.emit()),
     restart: async (options = {}) => mock.restart(checked("restart", options)),
     async setFaults(faults) {
-      mock.faults.replace(checkedFaults(faults));
+      mock.faults.replace(checkedFaults(faults, served()));
       await mock.settled();
     },
     async changeFaults(change) {
-      mock.faults.change(checkedChange(change, Object.keys(session().core.router.routes)));
+      mock.faults.change(checkedChange(change, served()));
       await mock.settled();
     },
     disrupt: async (disruption) => mock.disrupt(checked("disruption", disruption)),

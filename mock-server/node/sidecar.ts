@@ -27,8 +27,9 @@ export function createSidecar(core: Core, { cwd, wrappers, originAllowed, isStal
   async function publish(): Promise<void> {
     if (publishedStale === isStale()) return;
     publishedStale = isStale();
-    const file = discovery.describe(port);
-    await discovery.publish(publishedStale ? await stale(file) : file);
+    const file = publishedStale ? await stale(discovery.describe(port)) : discovery.describe(port);
+    await discovery.claim(port);
+    await discovery.publish(file);
   }
 
   async function stop(reason: string): Promise<void> {
@@ -44,8 +45,6 @@ export function createSidecar(core: Core, { cwd, wrappers, originAllowed, isStal
     discovery,
     publish,
     async start(wantedPort?: number) {
-      // Asked before listening: on a fixed port, a stale file would otherwise lead to this very sidecar.
-      await discovery.checkVacant();
       port = await server.listen(wantedPort);
       await publish().catch((error: unknown) => {
         server.http.close().closeAllConnections();

@@ -1,4 +1,5 @@
 // Decides which call, if any, caused each effect. It holds only the last moments, and hands the rest to the draft.
+import type { JsonObject } from "../core/json.ts";
 import type { AddEffects, Draft } from "./draft.ts";
 import { STEP_MS } from "./outcomes.ts";
 import { createRuns } from "./runs.ts";
@@ -29,12 +30,14 @@ export function createAttribution(draft: Draft) {
   const open = new Map<TapedCall, Cause>();
   const byCallId = new Map<unknown, Cause>();
   const byTeammate = new Map<string, Cause>();
+  const names = new Map<string, unknown>();
+  const actsByItself = new Set<string>();
   let undecided: Effect[] = [];
   let lastOfTeammate = { at: -Infinity, cause: timeline };
 
   /** The first to end of the calls that were running, or else one that had just ended, or else one that still runs. */
-  function causeByTime(at: number): Cause | undefined {
-    const begun = [...open.keys()].filter(({ startedAt }) => startedAt <= at);
+  function causeByTime(at: number, mayBe = (_call: TapedCall) => true): Cause | undefined {
+    const begun = [...open.keys()].filter((call) => call.startedAt <= at && mayBe(call));
     const endOf = (call: TapedCall) => call.endedAt ?? Infinity;
     // A call that is cancelled again on replay would never reach its effects.
     const answered = begun.filter((call) => !wasCutShort(call)).sort((a, b) => endOf(a) - endOf(b));
@@ -43,6 +46,23 @@ export function createAttribution(draft: Draft) {
     const newer = running && running.startedAt > (justEnded?.startedAt ?? -Infinity) ? running : justEnded;
     const call = answered.find((call) => at <= endOf(call)) ?? newer;
     return call && open.get(call);
+  }
+
+  /**
+   * For a teammate that no call started. It follows a call that names it from then on. Another call gets this one
+   * effect, unless its tool only reads and the teammate is known to act by itself.
+   */
+  function causeWithoutCall(id: string, at: number): Cause {
+    const handles = [id, names.get(id)];
+    const naming = causeByTime(at, ({ args }) =>
+      Object.values(args)
+        .flat()
+        .some((arg) => arg && handles.includes(arg)),
+    );
+    if (naming) byTeammate.set(id, naming);
+    const cause = naming ?? causeByTime(at, ({ name }) => !actsByItself.has(id) || draft.isMutating(name));
+    if (!cause) actsByItself.add(id);
+    return cause ?? timeline;
   }
 
   /** What a teammate does follows the call that started it, or the last one that sent it a message. */
@@ -55,8 +75,9 @@ export function createAttribution(draft: Draft) {
     const known = about.map((id) => byTeammate.get(id)).find(Boolean);
     // The state may show a teammate before the event that names its call has come.
     const named = () => byCallId.get(undecided.find((other) => other.callId && other.about?.[0] === id)?.callId);
-    const cause = (isSend ? (causeByTime(at) ?? known) : (known ?? named() ?? causeByTime(at))) ?? timeline;
-    for (const other of about) if (other === id || !byTeammate.has(other)) byTeammate.set(other, cause);
+    const followed = (isSend ? (causeByTime(at) ?? known) : (known ?? named() ?? causeByTime(at))) ?? timeline;
+    for (const other of about) if (other === id || !byTeammate.has(other)) byTeammate.set(other, followed);
+    const cause = followed === timeline ? causeWithoutCall(id, at) : followed;
     lastOfTeammate = { at, cause };
     return cause;
   }
@@ -73,8 +94,11 @@ export function createAttribution(draft: Draft) {
   return {
     runs,
     /** No call started the teammates that are there from the start. */
-    beginWith(teammates: Iterable<string>): void {
-      for (const id of teammates) byTeammate.set(id, timeline);
+    beginWith(teammates: Iterable<[string, JsonObject]>): void {
+      for (const [id, { name }] of teammates) {
+        byTeammate.set(id, timeline);
+        names.set(id, name);
+      }
     },
     onEffect: (effect: Effect) => void undecided.push(effect),
     onCall: (call: TapedCall) => void open.set(call, { effects: [] }),

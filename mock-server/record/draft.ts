@@ -62,6 +62,10 @@ export class Draft {
     return this.#tools.has(name);
   }
 
+  isMutating(name: string): boolean {
+    return this.#tools.get(name)?.listing.mutating !== "false";
+  }
+
   /** A tool that is withdrawn stays, for the calls that it had. */
   setTool(view: ToolView): void {
     const { name, description, parameters, guiCallable, mutating, owner, sourceInfo } = view;

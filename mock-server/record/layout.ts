@@ -1,4 +1,5 @@
 // A recording as YAML or JSON text. Each part is turned into JSON once, so a save only has to string them together.
+import { printable } from "../../specs/printable.ts";
 import { isObject, toJson } from "../core/json.ts";
 
 /** A string is JSON text, which YAML reads too. A field that holds an empty list is left out. */
@@ -31,11 +32,11 @@ function* childrenOf(tree: Tree[] | Fields): Iterable<[name: string | undefined,
 }
 
 export function* asJson(tree: Tree, indent: string): Iterable<string> {
-  if (typeof tree === "string") return yield tree;
+  if (typeof tree === "string") return yield printable(tree);
   yield Array.isArray(tree) ? "[" : "{";
   let comma = "";
   for (const [name, child] of childrenOf(tree)) {
-    yield `${comma}\n${indent}  ${name === undefined ? "" : `${toJson(name)}: `}`;
+    yield `${comma}\n${indent}  ${name === undefined ? "" : `${printable(toJson(name))}: `}`;
     yield* asJson(child, `${indent}  `);
     comma = ",";
   }
@@ -43,7 +44,7 @@ export function* asJson(tree: Tree, indent: string): Iterable<string> {
 }
 
 export function* asYaml(tree: Tree, indent: string): Iterable<string> {
-  if (typeof tree === "string") return yield tree;
+  if (typeof tree === "string") return yield printable(tree);
   let lineBreak = "";
   for (const [name, child] of childrenOf(tree)) {
     const gap = name === undefined || typeof child === "string" ? " " : `\n${indent}  `;
@@ -55,6 +56,6 @@ export function* asYaml(tree: Tree, indent: string): Iterable<string> {
 }
 
 function yamlKey(name: string, indent: string): string {
-  const key = /^(?!(null|true|false)$)[a-z][\w-]*$/i.test(name) ? name : toJson(name);
+  const key = /^(?!(null|true|false)$)[a-z][\w-]*$/i.test(name) ? name : printable(toJson(name));
   return key.length > LONGEST_SIMPLE_KEY ? `? ${key}\n${indent}:` : `${key}:`;
 }

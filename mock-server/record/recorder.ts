@@ -57,7 +57,7 @@ export class Recorder {
     await this.readTools();
     this.#state = await this.#fetchState();
     this.#draft.setInitialState(this.#state);
-    this.#attribution.beginWith(teammatesIn(this.#state)?.keys() ?? []);
+    this.#attribution.beginWith(teammatesIn(this.#state) ?? []);
     this.#startedAt = performance.now();
   }
 

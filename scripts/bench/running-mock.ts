@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { execaNode } from "execa";
-import { discoveryPathIn } from "../../harness/sidecar/discovery-file.ts";
+import { discoveryPathIn } from "../../io/discovery-file.ts";
 
 export const CLI = resolve("dist/bin/ucl-conformance.js");
 

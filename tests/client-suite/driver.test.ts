@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { checkClient } from "../../harness/index.ts";
-import { isAlive } from "../../harness/process/process-table.ts";
 import { shellCommand } from "../../harness/text/words.ts";
+import { isAlive } from "../../io/process-table.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
 
 const OURS = shellCommand([process.execPath, join(ROOT, "fixtures/js-client/driver.mjs")]);

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { isAlive } from "../../harness/process/process-table.ts";
 import { shellCommand } from "../../harness/text/words.ts";
+import { isAlive } from "../../io/process-table.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
 import { serveCommand, variant } from "../support/sidecars.ts";
 

@@ -6,6 +6,7 @@ import { messageOf, UserError } from "../../../specs/user-error.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import type { Secrets } from "../../runner/secrets.ts";
 import type { Check } from "../checks/check.ts";
+import { Project } from "../sidecar/project.ts";
 import { Session, type SessionOptions } from "../steps/session.ts";
 import type { Place, Subject } from "../subjects/subject.ts";
 
@@ -17,15 +18,18 @@ export interface Setting extends Omit<SessionOptions, "has"> {
   signal: AbortSignal | undefined;
 }
 
-/** Runs `use` with a sidecar that listens and has published, and leaves nothing of it behind. */
+/**
+ * Runs `use` with a sidecar that listens and has published, and leaves nothing of it behind. A violation gains the
+ * timeline, and what the client has to show.
+ */
 export async function withSidecar<T>(
   setting: Setting & SessionOptions,
   { project, heartbeatMs = HEARTBEAT_MS, ...address }: Place & { heartbeatMs?: number },
   use: (s: Session) => Promise<T>,
 ): Promise<T> {
   setting.signal?.throwIfAborted();
-  const folder = project ?? (await mkdtemp(join(tmpdir(), "ucl-client-")));
-  const s = new Session(setting, { ...address, project: folder, heartbeatMs }, setting.signal);
+  const used = project ?? new Project(await mkdtemp(join(tmpdir(), "ucl-client-")));
+  const s = new Session(setting, { ...address, project: used, heartbeatMs }, setting.signal);
   try {
     await s.sidecar.listen().catch((error) => {
       throw new UserError(
@@ -37,10 +41,13 @@ export async function withSidecar<T>(
     return await use(s);
   } catch (error) {
     for (const token of s.sidecar.tokens) setting.secrets.add(token);
+    if (!(error instanceof Violation)) throw error;
+    project?.expectUndisturbed();
+    await addEvidence(error, s, setting.secrets);
     throw error;
   } finally {
     await s.close();
-    if (!project) await rm(folder, { recursive: true, force: true });
+    if (!project) await rm(used.folder, { recursive: true, force: true });
   }
 }
 
@@ -57,7 +64,6 @@ export class Sessions {
     this.place = subject.place;
   }
 
-  /** A violation that `use` throws gains the timeline, and what the client has to show. */
   run<T>({ heartbeatMs, behindProxy }: Check, use: (s: Session) => Promise<T>): Promise<T> {
     const { subject, setting } = this;
     return this.inTurn(() =>
@@ -65,9 +71,6 @@ export class Sessions {
         try {
           s.client = await subject.start({ ...s.launch, proxy: behindProxy ? await s.bystander.open() : undefined });
           return await use(s);
-        } catch (error) {
-          if (error instanceof Violation) await addEvidence(error, s);
-          throw error;
         } finally {
           // A GUI's server outlives the story, and finds the next sidecar where the last one was.
           this.place &&= { ...this.place, port: s.sidecar.port, token: s.sidecar.token };
@@ -77,9 +80,9 @@ export class Sessions {
   }
 }
 
-async function addEvidence(violation: Violation, s: Session): Promise<void> {
+async function addEvidence(violation: Violation, s: Session, secrets: Secrets): Promise<void> {
   const timeline = violation.evidence.timeline ?? s.timeline.toString();
-  const { log, screenshot } = (await s.client?.evidence()) ?? {};
+  const { log, screenshot } = (await s.client?.evidence(secrets)) ?? {};
   const actual = [violation.evidence.actual, log].filter(Boolean).join("\n") || undefined;
   Object.assign(violation.evidence, { actual, timeline, screenshot });
 }

@@ -1,14 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
-import type { GuiDiscoveryFile } from "../../../specs/protocol/contract.ts";
 import { clip } from "../../runner/outcomes.ts";
-import { discoveryPathIn } from "../../sidecar/discovery-file.ts";
 import type { Timeline } from "../timeline.ts";
 import { Feed } from "./feed.ts";
 import { listen, stopListening } from "./listen.ts";
+import type { Project } from "./project.ts";
 import type { Reply } from "./replies.ts";
 import { type Asked, askedIn, type Route, route } from "./routes.ts";
 import { gistOf, newTodo, type Todos } from "./todos.ts";
@@ -34,7 +31,7 @@ export interface Interception {
 }
 
 export interface SidecarSetting {
-  project: string;
+  project: Project;
   heartbeatMs: number;
   port?: number;
   token?: string;
@@ -55,7 +52,6 @@ export class ScriptedSidecar {
   /** Every token that it has had. */
   readonly tokens: string[] = [];
   private readonly handlers = new Map<Route, (request: Request) => void>();
-  private readonly discoveryPath: string;
   // With no time-outs, it never closes a connection that a client is about to use again.
   private readonly server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
     text(request).then(
@@ -70,7 +66,6 @@ export class ScriptedSidecar {
   ) {
     this.port = setting.port ?? 0;
     this.token = setting.token ?? randomUUID();
-    this.discoveryPath = discoveryPathIn(setting.project);
     this.events = new Feed(timeline, setting.heartbeatMs);
     this.conversation = new Feed(timeline, setting.heartbeatMs);
     this.conversation.replayForUnknownId = "none";
@@ -113,8 +108,9 @@ export class ScriptedSidecar {
   }
 
   publish(): void {
-    const { port, token, sessionId, url, discoveryPath } = this;
-    const file: GuiDiscoveryFile = {
+    const { port, token, sessionId, url } = this;
+    this.tokens.push(token);
+    this.setting.project.publish({
       version: 1,
       ownerToken: randomUUID(),
       port,
@@ -124,16 +120,12 @@ export class ScriptedSidecar {
       eventsUrl: this.urlOf("/events"),
       pid: process.pid,
       startedAt: new Date().toISOString(),
-    };
-    this.tokens.push(token);
-    mkdirSync(dirname(discoveryPath), { recursive: true });
-    writeFileSync(`${discoveryPath}.new`, JSON.stringify(file, null, 2), { mode: 0o600 });
-    renameSync(`${discoveryPath}.new`, discoveryPath);
+    });
     this.timeline.note("sidecar", "writes the discovery file");
   }
 
   unpublish(): void {
-    rmSync(this.discoveryPath, { force: true });
+    this.setting.project.unpublish();
     this.timeline.note("sidecar", "removes the discovery file");
   }
 

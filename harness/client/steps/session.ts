@@ -50,7 +50,7 @@ export class Session {
     const { url, setting } = this.sidecar;
     return {
       url,
-      project: setting.project,
+      project: setting.project.folder,
       heartbeatMs: setting.heartbeatMs,
       signal: this.signal,
       report: (line) => this.app.take(line),

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { UserError } from "../../../specs/user-error.ts";
 import { asciiJson } from "../../process/ascii-json.ts";
@@ -10,6 +11,8 @@ import { objectIn } from "../json.ts";
 import { ABILITIES, type Client, type Command, type Launch, type Subject } from "./subject.ts";
 
 const MAX_LINE_LENGTH = 2 ** 26;
+/** Far more than any story draws out. */
+const MAX_LINES = 1_000_000;
 const LOG_LINES = 15;
 const LOG_LINE_LENGTH = 300;
 /** How long a driver may take to end by itself, which lets it save coverage and the like. */
@@ -23,6 +26,7 @@ const FIRST_LINE = `A driver first prints, and flushes, a line such as {"can":["
 /** The driver of `--exec`, running. */
 class Driver implements Client {
   startMs = 0;
+  private isStopping = false;
   private readonly tree: ProcessTree;
   private readonly greeting: Promise<unknown[] | string>;
 
@@ -32,7 +36,7 @@ class Driver implements Client {
   ) {
     this.tree = new ProcessTree(command, undefined, { env: environment(launch), answersOn: 1 });
     this.greeting = new Promise((resolve) => {
-      const reading = this.read(resolve).then(() => this.tree.ended);
+      const reading = this.read(resolve).then((excess) => excess ?? this.tree.ended);
       void Promise.race([reading, this.tree.ended])
         .catch((error) => (error instanceof LineTooLong ? "wrote a line of more than 64 MiB" : this.tree.ended))
         .then((how) => {
@@ -64,17 +68,26 @@ class Driver implements Client {
   }
 
   async stop(): Promise<void> {
+    this.isStopping = true;
     this.tree.endInput();
     await within(GOODBYE_MS, this.tree.ended);
     await this.tree.destroy();
   }
 
-  private async read(greet: (can: unknown[]) => void): Promise<void> {
+  /** Says what was too much, if it stops before the output does. */
+  private async read(greet: (can: unknown[]) => void): Promise<string | undefined> {
+    let count = 0;
     for await (const lines of lineBatches(this.tree.answers, MAX_LINE_LENGTH)) {
-      for (const line of lines.map(objectIn)) {
+      count += lines.length;
+      if (count > MAX_LINES) return `wrote more than ${MAX_LINES.toLocaleString("en")} lines`;
+      if (this.isStopping) continue;
+      // Failing to parse a line costs a hundred times what a look at its ends does.
+      for (const line of lines.filter((text) => /^\s*\{.*\}\s*$/s.test(text)).map(objectIn)) {
         if (Array.isArray(line?.can)) greet(line.can);
         else if (line) this.launch.report(line);
       }
+      // A driver that never pauses would keep every timer waiting.
+      await nextTurn();
     }
   }
 }

@@ -3,6 +3,7 @@ import type { Browser, Page } from "playwright-core";
 import { messageOf } from "../../../specs/user-error.ts";
 import { clip } from "../../runner/outcomes.ts";
 import { stopwatch, within } from "../../runner/waiting.ts";
+import { screenshotWithout } from "./screenshot.ts";
 import type { Client, Launch, Need, Place, Subject } from "./subject.ts";
 
 const PAGES_AT_ONCE = 6;
@@ -49,10 +50,10 @@ async function opened(browser: Browser, url: string, launch: Launch, timeout: nu
   return {
     startMs: elapsed(),
     send: () => void follow().catch((error) => launch.end(`The page did not load: ${messageOf(error).split("\n")[0]}`)),
-    async evidence() {
-      const picture = await page.screenshot({ timeout: BROWSER_MS }).catch(() => undefined);
+    async evidence(secrets) {
+      const screenshot = await within(BROWSER_MS, screenshotWithout(secrets, page));
       const log = errors.length > 0 ? `Errors in the page's console:\n${errors.join("\n")}` : undefined;
-      return { log, screenshot: picture?.toString("base64") };
+      return { log, screenshot };
     },
     stop: () =>
       within(

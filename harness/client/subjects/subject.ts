@@ -1,3 +1,6 @@
+import type { Secrets } from "../../runner/secrets.ts";
+import type { Project } from "../sidecar/project.ts";
+
 export const ABILITIES = ["events", "state", "calls", "cancel", "discovery", "conversation"] as const;
 export type Ability = (typeof ABILITIES)[number];
 
@@ -37,13 +40,13 @@ export interface Client {
   startMs: number;
   send(command: Command): void;
   /** What helps to understand a failure, beside the timeline. */
-  evidence(): Promise<{ log?: string; screenshot?: string }>;
+  evidence(secrets: Secrets): Promise<{ log?: string; screenshot?: string }>;
   stop(): Promise<void>;
 }
 
 /** Where a GUI looks for the sidecar, when its URL does not tell it. */
 export interface Place {
-  project?: string;
+  project?: Project;
   port?: number;
   token?: string;
 }

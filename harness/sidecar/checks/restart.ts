@@ -1,7 +1,7 @@
 import { chmod, writeFile } from "node:fs/promises";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
 import type { Launch } from "../launcher.ts";
-import { expectThat } from "../steps/expect.ts";
+import { expectThat, setUp } from "../steps/expect.ts";
 import { launcherOf, reach, started, stopAndClear } from "../steps/lifecycle.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { type Check, lifecycleCheck } from "./check.ts";
@@ -11,8 +11,9 @@ async function expectNewOnEveryStart(s: Sidecar, field: "ownerToken" | "token"):
   const launcher = launcherOf(s);
   if (launcher.launches.length < 2) await started(launcher.restart());
   const values = launcher.launches.map(({ discovery }) => discovery.fields[field]);
-  if (values.includes(undefined))
-    throw new NotRun(`The discovery file has no ${field} to compare: see discovery.shape.`);
+  await setUp(s.run.planned, "discovery.shape", async () =>
+    expectThat(!values.includes(undefined), `A discovery file had no ${field}.`, { shown: [] }),
+  );
   expectThat(new Set(values).size === values.length, `Two starts had the same ${field}.`, {
     shown: [],
   });

@@ -1,9 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import serverCloseSchema from "../../../specs/schemas/server-close.json" with { type: "json" };
 import { validatorFor } from "../../../specs/validator.ts";
-import { NotRun } from "../../runner/outcomes.ts";
 import { eachInTurn } from "../../runner/waiting.ts";
-import { expectShape, expectThat } from "../steps/expect.ts";
+import { expectShape, expectThat, relyingOn } from "../steps/expect.ts";
 import { fileStays, gracefulStop, graceMs, launcherOf, started, terminate } from "../steps/lifecycle.ts";
 import { unique } from "../steps/sidecar.ts";
 import { named } from "../wire/event-stream.ts";
@@ -27,13 +26,13 @@ export const SHUTDOWN_CHECKS: Check[] = [
     expectThat(!openStream, "After SIGTERM, a stream stayed open.", { shown: openStream && [openStream] });
   }),
   lifecycleCheck("shutdown.ends-calls", ["signals", "wait", "log"], async (s) => {
-    const { callOutcomes } = await gracefulStop(s);
-    if (callOutcomes.length === 0) throw new NotRun("It needs a call to begin: see cancel.executing.");
+    const { callOutcomes, notBegun } = await gracefulStop(s);
     await eachInTurn(callOutcomes, async ({ what, outcome }) => {
       expectThat(outcome, `${graceMs(s)} ms after SIGTERM, ${what} had not ended.`, { shown: [], scope: what });
       const message = `The stop cut short ${what}, which was answered as a success.`;
       if (outcome instanceof Reply) expectThat(!outcome.succeeded, message, { shown: [outcome], scope: what });
     });
+    if (notBegun) await relyingOn(["cancel.{executing,authorizing}"], () => Promise.reject(notBegun));
   }),
   lifecycleCheck("shutdown.exits", ["signals"], async (s) => {
     const message = `${graceMs(s)} ms after SIGTERM, the process was still running.`;

@@ -6,6 +6,7 @@ import { NotRun, show } from "../../runner/outcomes.ts";
 import { eachInTurn, stopwatch, within } from "../../runner/waiting.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { awkward } from "../steps/awkward.ts";
+import { type Borrowed, read, readBothRoutes } from "../steps/borrowing.ts";
 import { EVENTS_ARRIVE, subscribe } from "../steps/events.ts";
 import {
   expectEqual,
@@ -18,7 +19,7 @@ import {
 } from "../steps/expect.ts";
 import { INHERITED_NAMES } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { type Borrowed, ofSteadySubsystems, read, readBothRoutes } from "../steps/state.ts";
+import { expectValue, ofSteadySubsystems } from "../steps/state.ts";
 import { type EventStream, named } from "../wire/event-stream.ts";
 import type { Reply } from "../wire/reply.ts";
 import type { Check } from "./check.ts";
@@ -52,8 +53,9 @@ async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: B
   const nextChange = () => live.events.slice(seen).find(named("state.changed"));
   const elapsed = stopwatch();
   const setting = subsystem.set(value);
-  setting.catch(() => {});
-  if (!(await live.watch(nextChange))) {
+  const announced = live.watch(nextChange);
+  // No event follows a change that was never made.
+  if (!(await Promise.race([announced, setting.then(() => announced)]))) {
     await setting;
     const evidence = { shown: [live], reliesOn: EVENTS_ARRIVE, allowedMs: s.timeoutMs, tentative: false };
     expectThat(false, `No state.changed arrived after ${subsystem.name} was set.`, evidence);
@@ -129,7 +131,12 @@ export const STATE_CHECKS: Check[] = [
     calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
-      return ofSteadySubsystems(s, SUBSYSTEMS, (subsystem) => expectReadableAtEvent(s, live, subsystem), eachInTurn);
+      return ofSteadySubsystems(
+        s,
+        SUBSYSTEMS.length,
+        (subsystem) => expectReadableAtEvent(s, live, subsystem),
+        eachInTurn,
+      );
     },
   },
   {
@@ -137,11 +144,11 @@ export const STATE_CHECKS: Check[] = [
     needs: ["setState"],
     phase: "alone",
     run: (s) =>
-      ofSteadySubsystems(s, ["swarm", "workflow"], async (subsystem) => {
+      ofSteadySubsystems(s, 2, async (subsystem) => {
         // Each follows one that some language takes for equal, in case the sidecar stores only what has changed.
         for (const value of [null, false, 0, "", [], {}, null]) {
           await subsystem.set(value);
-          await relyingOn(["state.subsystem-agrees", "state.change-readable"], () => subsystem.expect(value));
+          await relyingOn(["state.subsystem-agrees", "state.change-readable"], () => expectValue(s, subsystem, value));
         }
       }),
   },
@@ -162,13 +169,13 @@ export const STATE_CHECKS: Check[] = [
       };
       return ofSteadySubsystems(
         s,
-        SUBSYSTEMS,
+        SUBSYSTEMS.length,
         async (subsystem) => {
           // A sidecar that merges the new value into the old one keeps these.
           await subsystem.set({ replaced: true, nested: { replaced: true } });
           const value = newest[subsystem.name];
           await subsystem.set(value);
-          await relyingOn([...READABLE, "state.change-readable"], () => subsystem.expect(value));
+          await relyingOn([...READABLE, "state.change-readable"], () => expectValue(s, subsystem, value));
         },
         eachInTurn,
       );

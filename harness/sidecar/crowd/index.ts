@@ -1,11 +1,12 @@
 // Many clients act at once, in rounds that the log can hold, and what each saw is judged when the round is over.
 import { type Inconclusive, NoReply, NotRun, Violation } from "../../runner/outcomes.ts";
 import { orError, stopwatch } from "../../runner/waiting.ts";
+import { Borrowed, InUse } from "../steps/borrowing.ts";
 import { hasFixtures } from "../steps/calls.ts";
 import { History, idOf, marker, reached } from "../steps/events.ts";
 import { evictionAfter } from "../steps/eviction.ts";
 import { oncePerRun, type Sidecar } from "../steps/sidecar.ts";
-import { Borrowed } from "../steps/state.ts";
+import { mishapOf } from "../steps/state.ts";
 import { CallRace } from "./calls.ts";
 import { EventRace, JOINS_PER_ROUND } from "./events.ts";
 import { StateRace } from "./state.ts";
@@ -20,7 +21,7 @@ class Crowd {
   /** Why a round could not be judged, if one could not. */
   spoiled: Inconclusive | undefined;
   reconnects = 0;
-  private states: StateRace[] = [];
+  states: StateRace[] = [];
 
   constructor(private readonly s: Sidecar) {}
 
@@ -28,9 +29,9 @@ class Crowd {
     const { s } = this;
     const elapsed = stopwatch();
     const [wanted, timeBoxMs] = s.run.slow ? [8 * RECONNECTS, 12 * s.timeoutMs] : [RECONNECTS, 4 * s.timeoutMs];
-    for (const name of hasFixtures(s, "setState") ? (["goal", "plan"] as const) : []) {
-      this.states.push(new StateRace(s, await Borrowed.from(s, name)));
-    }
+    const subsystems = hasFixtures(s, "setState") ? await Borrowed.upTo(2, s, ["goal", "plan"]) : [];
+    this.states = subsystems.map((subsystem) => new StateRace(s, subsystem));
+    if (subsystems.length === 0) this.findings.state = new InUse();
     while (this.reconnects < wanted && elapsed() < timeBoxMs && !this.findings.events) {
       const round = s.with({});
       await this.round(round);
@@ -67,17 +68,14 @@ class Crowd {
   }
 
   private async playState(state: StateRace): Promise<void> {
-    const violation = await orError(Violation, state.play());
-    if (!violation) return;
-    const restless = await state.subsystem.changesByItself();
-    this.states = restless ? this.states.filter((other) => other !== state) : [];
-    // A value that is not ours may be one that the sidecar sets only now and then.
-    violation.evidence.tentative ??= !violation.evidence.actual?.includes("version");
-    if (!restless) this.findings.state = violation;
-    else if (this.states.length === 0)
-      this.findings.state ??= new NotRun(
-        "The sidecar changes goal and plan by itself. Run it while the agent is at rest.",
-      );
+    const mishap = await mishapOf(this.s, state.subsystem, () => state.play());
+    if (!mishap) return;
+    this.states = mishap instanceof NotRun ? this.states.filter((other) => other !== state) : [];
+    if (mishap instanceof Violation) {
+      // A value that is not ours may be one that the sidecar sets only now and then.
+      mishap.evidence.tentative ??= !mishap.evidence.actual?.includes("version");
+      this.findings.state = mishap;
+    } else if (this.states.length === 0) this.findings.state ??= mishap;
   }
 }
 
@@ -85,7 +83,7 @@ const crowd = oncePerRun((s) => new Crowd(s).gather());
 
 /** Judges one kind of race, in the crowd that the checks of a run share. */
 export async function expectNoRace(s: Sidecar, race: Race): Promise<string | undefined> {
-  const { findings, spoiled, reconnects } = await crowd(s);
+  const { findings, spoiled, reconnects, states } = await crowd(s);
   const finding = findings[race];
   if (finding instanceof Violation) {
     Object.assign(finding.evidence, { intermittent: true, scope: undefined, others: undefined });
@@ -95,5 +93,6 @@ export async function expectNoRace(s: Sidecar, race: Race): Promise<string | und
   if (finding) throw finding;
   if (spoiled && reconnects === 0) throw spoiled;
   if (findings.events) throw new NotRun(`It needs race.events to pass first. ${findings.events.message}`);
+  if (race === "state" && states.length === 1) return "Only one subsystem was free, so none could undo another.";
   return reconnects < RECONNECTS ? `There was time for only ${reconnects} of ${RECONNECTS} reconnects.` : undefined;
 }

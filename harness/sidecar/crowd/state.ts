@@ -1,8 +1,9 @@
 import { show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
+import { type Borrowed, read } from "../steps/borrowing.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { type Borrowed, read } from "../steps/state.ts";
+import { expectValue } from "../steps/state.ts";
 
 const TURNS = 3;
 
@@ -42,7 +43,7 @@ export class StateRace {
   private async change(): Promise<void> {
     const value = this.valueOf(++this.version);
     await this.subsystem.set(value);
-    await this.subsystem.expect(value);
+    await expectValue(this.s, this.subsystem, value);
   }
 
   private async readAfter(seen: number): Promise<number> {

@@ -1,6 +1,7 @@
 // Before a failure counts, this asks whose it is: the check's, a variation's, a busy log's or a dead sidecar's.
 import { violationIn } from "../../runner/blame.ts";
 import { type NotRun, type Outcome, Violation } from "../../runner/outcomes.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import { STAYS_UP } from "../checks/http/survival.ts";
 import { evictionAfter } from "../steps/eviction.ts";
 import { NO_FREE_SLOT, NoSession } from "../steps/expect.ts";
@@ -48,9 +49,14 @@ export async function examine(error: unknown, suspect: Suspect): Promise<unknown
 /** A 503 is an excuse only if the session is really missing, and the suite cannot have ended it. */
 async function withoutSession(error: NoSession, { id, s, audit }: Suspect): Promise<Violation | NotRun> {
   const { pattern } = error.reply.request;
-  if (!audit.hasServed(pattern) && !pattern.endsWith("/events")) return error;
-  const hasSession = async () => (await s.get("/state").catch(() => undefined))?.succeeded;
-  const startedByUs = Boolean(s.run.launcher) && audit.hasServed("GET /state");
+  const hasWorked = audit.hasServed(pattern) || pattern.endsWith("/events");
+  if (!hasWorked && error.reply.code === "schema_unavailable" && pattern.includes("/tools")) return error;
+  const hasSession = async () => {
+    const state = await s.get("/state").catch(() => undefined);
+    // A sidecar may serve its state, and no more, before it has a session.
+    return state?.succeeded && (hasWorked || fieldsOf(state.envelope.result).sessionId);
+  };
+  const startedByUs = Boolean(s.run.launcher) && hasWorked && audit.hasServed("GET /state");
   const { message, evidence } = error.violation;
   if (await s.poll(hasSession, Boolean, startedByUs ? s.timeoutMs : 0)) {
     return new Violation(`${message} It has a session, since GET /state answers.`, { ...evidence, tentative: true });

@@ -70,19 +70,27 @@ export async function planFor(
     commandLine: (only, { level }) => commandLineFor({ ...options, seed, strict: level === "should" }, target, only),
     judgedLast: new Set(JUDGED_LAST.map(({ id }) => id)),
     conclude(concluded) {
+      const isExplained = CHECKS.some(
+        ({ id, drawsOutTraffic }) =>
+          REQUIREMENT_OF.get(id)?.level === "must" &&
+          (audit.breachesOf(id).length > 0 || (!drawsOutTraffic && violationIn(concluded.get(id)))),
+      );
       for (const check of JUDGED_LAST) {
         // A MUST for all traffic is reported when broken even if --only left it out, unless it was skipped.
         const wanted = REQUIREMENT_OF.get(check.id)?.level === "must" && unskipped.has(check.id);
         const own = concluded.get(check.id);
         if (own || (wanted && audit.breachesOf(check.id).length > 0))
-          concluded.set(check.id, withBreaches(check, own, audit));
+          concluded.set(check.id, withBreaches(check, own, audit, isExplained));
       }
     },
   };
 }
 
-/** A check's own outcome, with what the traffic of the others has shown. */
-function withBreaches(check: Check, own: Outcome = {}, audit: Audit): Outcome {
+/**
+ * A check's own outcome, with what the traffic of the others has shown. If it could not draw any out, that is its
+ * failure, unless another failure explains it.
+ */
+function withBreaches(check: Check, own: Outcome = {}, audit: Audit, isExplained: boolean): Outcome {
   const ownViolation = violationIn(own);
   const visited = isRule(check) && !ownViolation ? audit.visitedBy(check.id) : undefined;
   const breaches = audit.breachesOf(check.id);
@@ -94,7 +102,7 @@ function withBreaches(check: Check, own: Outcome = {}, audit: Audit): Outcome {
       evidence.cause = first.evidence.shown?.some((shown) => Object(shown).flaw) ? evidence.cause : check.id;
     return { ...own, visited, problem: new Violation(first.message, evidence) };
   }
-  return ownViolation
+  return ownViolation && isExplained
     ? { ...own, problem: new NotRun(`It needs traffic to judge. ${ownViolation.message}`) }
     : { ...own, visited };
 }

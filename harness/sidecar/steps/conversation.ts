@@ -1,11 +1,13 @@
-import { NotRun } from "../../runner/outcomes.ts";
+import { NotRun, Violation } from "../../runner/outcomes.ts";
 import { stopwatch } from "../../runner/waiting.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { EventStream, SseEvent } from "../wire/event-stream.ts";
+import type { Reply } from "../wire/reply.ts";
 import type { Request } from "../wire/request.ts";
 import { awkward } from "./awkward.ts";
 import { hasFixtures } from "./calls.ts";
 import { resuming, settle } from "./events.ts";
+import { isError, unexpected } from "./expect.ts";
 import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
 
 export const CONVERSATION: Request = { method: "GET", path: "/conversation" };
@@ -21,18 +23,26 @@ export function persisted(stream: EventStream): SseEvent[] {
   return stream.events.filter((event) => !isPreview(event));
 }
 
-export function some<T>(items: T[], what: string): T[] {
-  if (items.length > 0) return items;
-  throw new NotRun(`The conversation had no ${what} to judge. Run it while the agent is replying.`);
-}
+const TAKES_MESSAGE = "conversation.takes-message";
 
 /** A stream that resumes if the sidecar drops it for falling behind, as the sidecar may. */
 export function followConversation(s: Sidecar, cursor?: string, light = false): Promise<EventStream> {
   return s.stream({ ...CONVERSATION_EVENTS, ...(cursor && resuming(cursor)) }, { light, onResume() {} });
 }
 
+const send = (s: Sidecar, text: string) => s.post("/conversation/messages", { text });
+/** Earlier messages may be waiting for their replies, or the session was just swapped. */
+const isPutOff = (reply: Reply) => isError(reply, "rate_limited", "stale_context");
+
+export function expectTaken(answer: Reply): void {
+  if (!answer.succeeded) throw unexpected(answer, "200 with a result", [TAKES_MESSAGE]);
+}
+
+/** One more message, for a sidecar that has taken the first. Says whether it had room. */
 export async function post(s: Sidecar, text: string): Promise<boolean> {
-  return (await s.post("/conversation/messages", { text })).succeeded;
+  const answer = await send(s, text);
+  if (!isPutOff(answer)) expectTaken(answer);
+  return answer.succeeded;
 }
 
 /** A new client's stream, read until it has that many persisted events and has gone quiet. */
@@ -57,8 +67,17 @@ export const watchConversation = oncePerRun(async (s) => {
   const earlier = live.events.length;
   const text = `${unique("said")} ${awkward(s, "conversation").long(70_000)}`;
   const elapsed = stopwatch();
-  const posted = hasFixtures(s, "echo") && (await post(s, text));
+  const reply = hasFixtures(s, "echo")
+    ? await s.poll(
+        () => send(s, text),
+        (reply) => !isPutOff(reply),
+      )
+    : undefined;
+  /** Absent if no message was posted, or the sidecar has no route for it. */
+  const answer = reply && ![404, 405].includes(reply.status) ? reply : undefined;
+  const posted = answer?.succeeded;
   if (posted) {
+    await live.watch(() => live.events.length > earlier);
     await live.watch(() => live.events.slice(earlier).some(isPreview), REPLY_SILENCE_MS);
     during = await s.send(CONVERSATION);
   }
@@ -75,5 +94,18 @@ export const watchConversation = oncePerRun(async (s) => {
     500,
   );
   live.close();
-  return { live, before, during, after, text, replyMs };
+
+  /** What a check is to judge. Nothing is no finding, unless the suite's message should have brought something. */
+  function some<T>(items: T[], what: string): T[] {
+    if (items.length > 0) return items;
+    if (answer) expectTaken(answer);
+    if (!answer || what === "preview")
+      throw new NotRun(`The conversation had no ${what} to judge. Run it while the agent is replying.`);
+    const reliesOn = [TAKES_MESSAGE, "conversation.{event-ids,history-equals-stream,prompt}"];
+    throw new Violation(`The sidecar took a message, but the conversation had no ${what}.`, {
+      shown: [answer, live],
+      reliesOn,
+    });
+  }
+  return { live, before, during, after, text, answer, replyMs, some };
 });

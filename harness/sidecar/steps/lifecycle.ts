@@ -65,7 +65,7 @@ async function openEverything(s: Sidecar) {
   // With no replay under way, the outcome does not depend on what earlier checks left in the log.
   await eachAtOnce(streams, (stream) => settle(s, stream));
   const ms = 4 * graceMs(s);
-  // How these calls begin is for other checks to judge.
+  // A call that does not begin keeps only the check of calls from judging.
   const inFlight = await Promise.all([
     hasFixtures(s, "wait", "log") && orError(Violation, running(s, { ms })),
     hasFixtures(s, "held", "log") && orError(Violation, held(s, ms)),
@@ -74,7 +74,8 @@ async function openEverything(s: Sidecar) {
   await halfSend(s);
   await s.send(HEALTH, s.connections.fresh());
   const [executing, authorizing] = inFlight.map((one) => (one && "call" in one ? one.call : undefined));
-  return { streams, calls: { "a running call": executing, "a call in authorization": authorizing } };
+  const notBegun = inFlight.find((one) => one instanceof Violation);
+  return { streams, notBegun, calls: { "a running call": executing, "a call in authorization": authorizing } };
 }
 
 /** One SIGTERM with every kind of thing open, and what came of it. */
@@ -83,7 +84,7 @@ export const gracefulStop = oncePerRun(async (s) => {
   // A sidecar that an earlier check has worn out would not let everything be opened.
   const worn = ["events.frees-streams", "http.stays-up"].some((id) => s.run.standingOf(id) === "broken");
   const launch = await started(worn ? launcher.restart() : launcher.running());
-  const { streams, calls } = await openEverything(reach(s, launch, { refusalsMs: 200 }));
+  const { streams, calls, notBegun } = await openEverything(reach(s, launch, { refusalsMs: 200 }));
   const exited = await terminate(s, launch);
   const allEnded = () =>
     streams.every(({ ended }) => ended) && Object.values(calls).every((call) => !call || call.outcome);
@@ -91,5 +92,5 @@ export const gracefulStop = oncePerRun(async (s) => {
   await s.poll(allEnded, Boolean, exited ? 1000 : 0);
   const fileLeft = await fileStays(s);
   const callOutcomes = Object.entries(calls).flatMap(([what, call]) => (call ? { what, outcome: call.outcome } : []));
-  return { launch, streams, openStream: streams.find(({ ended }) => !ended), callOutcomes, exited, fileLeft };
+  return { launch, streams, openStream: streams.find(({ ended }) => !ended), callOutcomes, notBegun, exited, fileLeft };
 });

@@ -1,115 +1,84 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Subsystem } from "../../../specs/protocol/constants.ts";
+import { SUBSYSTEMS } from "../../../specs/protocol/constants.ts";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
-import { eachAtOnce, orError, within } from "../../runner/waiting.ts";
+import { eachAtOnce, orError } from "../../runner/waiting.ts";
 import { named } from "../wire/event-stream.ts";
-import type { Reply } from "../wire/reply.ts";
-import { call } from "./calls.ts";
+import { Borrowed, InUse, read, readBothRoutes } from "./borrowing.ts";
 import { fromNow } from "./events.ts";
-import { expectEqual, expectFields, expectOk, isError } from "./expect.ts";
+import { expectEqual } from "./expect.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
 /** How long a change may take to show, and how long a subsystem is watched for changes of its own. */
 const patienceMs = (s: Sidecar) => 1000 * s.attempt.number + 6 * s.run.roundTripMs;
 
-/** Reads again if the session was swapped during the read. */
-export function read(s: Sidecar, path: string): Promise<Reply> {
-  return s.poll(
-    () => s.get(path),
-    (reply) => !isError(reply, "stale_context"),
-    500,
+/** Both state routes must soon give this value. */
+export async function expectValue(s: Sidecar, subsystem: Borrowed, value: unknown): Promise<void> {
+  const replies = await s.poll(
+    () => readBothRoutes(s, subsystem.name),
+    (both) => both.every((reply) => isDeepStrictEqual(subsystem.valueIn(reply), value)),
+    patienceMs(s),
   );
-}
-
-export function readBothRoutes(s: Sidecar, name: Subsystem): Promise<Reply[]> {
-  return Promise.all([read(s, `/state/${name}`), read(s, "/state")]);
-}
-
-/** A subsystem that a check may set. It gets its value back when the check ends or is interrupted. */
-export class Borrowed {
-  private setting: Promise<unknown> = Promise.resolve();
-
-  private constructor(
-    private readonly s: Sidecar,
-    readonly name: Subsystem,
-    readonly original: unknown,
-  ) {
-    s.afterwards(async (tidying) => {
-      // A change that is still on its way must not land after this one.
-      await within(1500, Promise.allSettled([this.setting]));
-      await call(tidying, "setState", { subsystem: name, value: original });
-    });
-  }
-
-  /** It reads both routes, which also fills any cache. */
-  static async from(s: Sidecar, name: Subsystem): Promise<Borrowed> {
-    const [, whole] = await readBothRoutes(s, name);
-    return new Borrowed(s, name, (whole && expectFields(whole)[name]) ?? null);
-  }
-
-  async set(value: unknown): Promise<void> {
-    const setting = call(this.s, "setState", { subsystem: this.name, value });
-    this.setting = setting;
-    expectOk(await setting);
-  }
-
-  valueIn(reply: Reply): unknown {
-    return expectFields(reply)[this.name];
-  }
-
-  /** Both state routes must soon give this value. */
-  async expect(value: unknown): Promise<void> {
-    const replies = await this.s.poll(
-      () => readBothRoutes(this.s, this.name),
-      (both) => both.every((reply) => isDeepStrictEqual(this.valueIn(reply), value)),
-      patienceMs(this.s),
-    );
-    for (const reply of replies) {
-      expectEqual(`The value of ${this.name} in ${reply.request.route}`, this.valueIn(reply), value, reply);
-    }
-  }
-
-  /** Sets a plain value, and watches whether the sidecar puts one of its own in its place. */
-  async changesByItself(): Promise<boolean> {
-    const { s } = this;
-    const plain = [{ id: unique("plain") }];
-    const stream = await s.stream(fromNow(s));
-    await this.set(plain);
-    const changesBefore = stream.events.filter(named("state.changed")).length;
-    const others = new Set<string>();
-    let [shown, replaced] = [false, false];
-    const look = async () => {
-      const value = this.valueIn(await read(s, `/state/${this.name}`));
-      const isPlain = isDeepStrictEqual(value, plain);
-      if (!isPlain) others.add(JSON.stringify(value));
-      replaced ||= others.size > 1 || (shown && !isPlain);
-      shown ||= isPlain;
-    };
-    await s.poll(look, () => replaced, patienceMs(s));
-    stream.close();
-    // Ours may be overwritten, always by the same value, before any read gets to it.
-    return replaced || (!shown && stream.events.filter(named("state.changed")).length > changesBefore + 1);
+  for (const reply of replies) {
+    expectEqual(`The value of ${subsystem.name} in ${reply.request.route}`, subsystem.valueIn(reply), value, reply);
   }
 }
 
-/** Tells a story of each subsystem, and passes over one that the sidecar changes by itself. */
+/** Sets a plain value, and watches whether the sidecar puts one of its own in its place. */
+async function changesByItself(s: Sidecar, subsystem: Borrowed): Promise<boolean> {
+  const plain = [{ id: unique("plain") }];
+  const stream = await s.stream(fromNow(s));
+  await subsystem.set(plain);
+  const changesBefore = stream.events.filter(named("state.changed")).length;
+  const others = new Set<string>();
+  let [shown, replaced] = [false, false];
+  const look = async () => {
+    const value = subsystem.valueIn(await read(s, `/state/${subsystem.name}`));
+    const isPlain = isDeepStrictEqual(value, plain);
+    if (!isPlain) others.add(JSON.stringify(value));
+    replaced ||= others.size > 1 || (shown && !isPlain);
+    shown ||= isPlain;
+  };
+  await s.poll(look, () => replaced, patienceMs(s));
+  stream.close();
+  // Ours may be overwritten, always by the same value, before any read gets to it.
+  return replaced || (!shown && stream.events.filter(named("state.changed")).length > changesBefore + 1);
+}
+
+/** Tells a story of a subsystem. What went wrong is no violation if somebody else changed it, or the sidecar itself. */
+export async function mishapOf(
+  s: Sidecar,
+  subsystem: Borrowed,
+  story: () => Promise<void>,
+): Promise<Violation | NotRun | undefined> {
+  try {
+    const violation = await orError(Violation, story());
+    if (!violation || !(await changesByItself(s, subsystem))) return violation || undefined;
+    return new NotRun(`The sidecar changes ${subsystem.name} by itself. Run it while the agent is at rest.`);
+  } catch (error) {
+    if (error instanceof InUse) return error;
+    throw error;
+  }
+}
+
+/** Tells a story of that many subsystems, as far as they can be borrowed and hold still. */
 export async function ofSteadySubsystems(
   s: Sidecar,
-  names: readonly Subsystem[],
+  wanted: number,
   story: (subsystem: Borrowed) => Promise<void>,
   each = eachAtOnce,
 ): Promise<string | undefined> {
-  const restless: Subsystem[] = [];
-  await each(names, async (name) => {
-    const subsystem = await Borrowed.from(s, name);
-    const violation = await orError(Violation, story(subsystem));
-    if (!violation) return;
-    if (await subsystem.changesByItself()) return void restless.push(name);
+  const judged = new Set<string>();
+  const obstacles: NotRun[] = [];
+  await each(await Borrowed.upTo(wanted, s), async (subsystem) => {
+    const mishap = await mishapOf(s, subsystem, () => story(subsystem));
+    if (!mishap) return void judged.add(subsystem.name);
+    if (mishap instanceof NotRun) return void obstacles.push(mishap);
     // The sidecar may change it only now and then.
-    violation.evidence.tentative ??= true;
-    throw violation;
+    mishap.evidence.tentative ??= true;
+    throw mishap;
   });
-  const reason = `The sidecar changes ${restless.sort().join(", ")} by itself`;
-  if (restless.length === names.length) throw new NotRun(`${reason}. Run it while the agent is at rest.`);
-  return restless.length > 0 ? `${reason}, so only the other subsystems were judged.` : undefined;
+  if (judged.size === 0) throw obstacles[0] ?? new InUse();
+  if (judged.size === wanted) return;
+  const why = s.run.launcher ? obstacles[0]?.message : "The others are in use, so they need --start.";
+  return `Only ${SUBSYSTEMS.filter((name) => judged.has(name)).join(", ")} could be judged. ${why}`;
 }

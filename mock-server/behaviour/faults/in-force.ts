@@ -1,5 +1,6 @@
 // The faults in force come from the scenario and from the user. Where both set one, the user's holds.
 import type { FaultChange } from "../../../specs/control.ts";
+import { SIDECAR_ROUTES } from "../../../specs/routes.ts";
 import type { Faults, RouteFault } from "../../../specs/scenario.ts";
 import { emitter } from "../../core/async.ts";
 import { jsonCopy } from "../../core/json.ts";
@@ -46,7 +47,7 @@ export function faultsInForce(warn: (message: string) => void) {
     /** Replaces the scenario's faults. */
     script(next: Faults): void {
       for (const { route } of next.errors ?? []) {
-        const problem = warnedOf.has(route) ? undefined : routeProblem(route);
+        const problem = warnedOf.has(route) ? undefined : routeProblem(route, Object.keys(SIDECAR_ROUTES));
         warnedOf.add(route);
         if (problem) warn(`The scenario's route error never fires. ${problem}`);
       }

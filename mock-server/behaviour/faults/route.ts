@@ -12,14 +12,14 @@ export function routeFits(route: string, asked: string): boolean {
 }
 
 /** Why no request can fit a route, if none can. `served` are the sidecar's routes, such as `GET /state/:sub`. */
-export function routeProblem(route: string, served?: string[]): string | undefined {
+export function routeProblem(route: string, served: string[]): string | undefined {
   const tidy = tidyRoute(route);
   const subject = `The route ${JSON.stringify(route)}`;
   if (!/^(([A-Z]+|\*) )?[/*]\S*$/.test(tidy)) {
     return `${subject} must be a path, with or without its method, as in GET /state or /tools/*`;
   }
   if (/[?#]/.test(tidy)) return `${subject} has a query, but only the path is compared: write ${tidy.split(/[?#]/)[0]}`;
-  if (!served || served.some((pattern) => canFit(tidy, pattern))) return undefined;
+  if (served.some((pattern) => canFit(tidy, pattern))) return undefined;
   return `${subject} fits none of the sidecar's routes, which are ${served.join(", ").replace(/:\w+/g, "*")}`;
 }
 

@@ -11,6 +11,12 @@ export const CONVERSATION_REQUIREMENTS = [
     "Tries both on the two routes that read. The same request with the token must get through.",
   ),
   conversation.must(
+    "conversation.takes-message",
+    "U",
+    "`POST /conversation/messages`, unless it is absent (404 or 405), takes a valid message, adds the user's turn and gives its id.",
+    `${WATCHING} Looks for that turn on the stream and in the history.`,
+  ),
+  conversation.must(
     "conversation.history",
     "U",
     "`GET /conversation` is an envelope of the persisted `StreamEvent[]`.",

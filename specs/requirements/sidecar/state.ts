@@ -2,6 +2,8 @@ import { inProfile } from "../requirement.ts";
 
 const core = inProfile("core");
 const invoke = inProfile("invoke");
+const BORROWING =
+  "It passes over any that somebody else changes and, without `--start`, any that is not empty. It puts the old values back.";
 
 export const STATE_REQUIREMENTS = [
   core.must(
@@ -32,18 +34,18 @@ export const STATE_REQUIREMENTS = [
     "state.change-readable",
     "G",
     "A change can be read by the time its `state.changed` arrives.",
-    "Sets each subsystem and reads both state routes as soon as the event comes. It puts the old value back.",
+    `Sets each subsystem and reads both state routes as soon as the event comes. ${BORROWING}`,
   ),
   invoke.must(
     "state.empty-values",
     "GR",
     "A subsystem that holds `null`, `false`, `0`, or an empty string, list or object keeps its key and that value on both state routes.",
-    "Sets two subsystems to each and reads them back, passing over any that the sidecar changes by itself. It puts the old values back.",
+    `Sets two subsystems to each and reads them back. ${BORROWING}`,
   ),
   invoke.must(
     "state.values-intact",
     "GR",
     "Both state routes give a subsystem's newest value, whole and unchanged.",
-    "Sets each subsystem twice, to awkward and large values, and reads all back. It passes over any that the sidecar changes by itself, and puts the old values back.",
+    `Sets each subsystem twice, to awkward and large values, and reads all back. ${BORROWING}`,
   ),
 ];

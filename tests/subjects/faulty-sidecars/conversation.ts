@@ -1,6 +1,8 @@
+import { Refusal } from "../../../mock-server/core/refusal.ts";
 import type { SseEvent } from "../../../mock-server/core/streams.ts";
 import type { StreamEvent } from "../../../specs/conversation/contract.ts";
-import { changeFrame, changeResult, flushedOnABeat } from "../variant/changes.ts";
+import type { ErrorCode } from "../../../specs/protocol/constants.ts";
+import { changeFrame, changeResult, flushedOnABeat, onMessage } from "../variant/changes.ts";
 import type { Changes, Parts } from "../variant/start.ts";
 import { defect } from "./defect.ts";
 
@@ -20,10 +22,34 @@ const keepPreviews = (use: (previews: SseEvent[], usual: Conversation) => Partia
     return { broadcast, ...use(previews, usual) };
   });
 
+const refusesMessages = (code: ErrorCode) =>
+  onMessage(() => {
+    throw new Refusal(code, "Not now");
+  });
+
 export default [
   defect("conversation.auth", "leaves the conversation's stream open", "with no token answered 200", {
     "access.authenticate": (authenticate) => (req) => req.path === "/conversation/events" || authenticate(req),
   }),
+  defect(
+    "conversation.takes-message",
+    "refuses every message",
+    "answered 400 bad_request",
+    refusesMessages("bad_request"),
+  ),
+  defect("conversation.takes-message", "never has room", "answered 429 rate_limited", refusesMessages("rate_limited")),
+  defect(
+    "conversation.takes-message",
+    "has no session for messages alone",
+    "It has a session",
+    refusesMessages("no_context"),
+  ),
+  defect(
+    "conversation.takes-message",
+    "drops a message that it took",
+    "added no turn",
+    onMessage(() => ({ turnId: "t" })),
+  ),
   defect(
     "conversation.history",
     "writes an absent seq as null",

@@ -60,7 +60,7 @@ export default [
   ),
   defect("state.values-intact", "merges a new value into the old", "in GET /state", {
     state: (state) => ({
-      set: (key, value) => state.set(key, key === "plan" ? { ...Object(state.get(key)), ...Object(value) } : value),
+      set: (key, value) => state.set(key, key === "goal" ? { ...Object(state.get(key)), ...Object(value) } : value),
     }),
   }),
   defect(

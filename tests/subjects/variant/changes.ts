@@ -212,6 +212,13 @@ export const changeReplay = (
 export const isEvicted = (cursor: number | undefined, [oldest]: SseEvent[]) =>
   cursor !== undefined && oldest?.id !== undefined && cursor < oldest.id;
 
+export const onMessage = (answer: (usual: () => unknown, text: string) => unknown): Changes => ({
+  prepare({ router: { routes } }) {
+    const usual = routes["POST /conversation/messages"];
+    routes["POST /conversation/messages"] = (body, ...rest) => answer(() => usual?.(body, ...rest), String(body.text));
+  },
+});
+
 export const publishWith = (publish: (path: string, text: string, usual: () => Promise<void>) => unknown): Changes => ({
   discovery: (discovery) => ({
     async publish(file) {

@@ -2,7 +2,7 @@ import { NoReply, NotRun, show, Violation } from "../../../runner/outcomes.ts";
 import { orError } from "../../../runner/waiting.ts";
 import { listenersOn } from "../../listeners.ts";
 import { expectThat, unexpected } from "../../steps/expect.ts";
-import { launcherOf, reach, started } from "../../steps/lifecycle.ts";
+import { fileStays, launcherOf, reach, started, terminate } from "../../steps/lifecycle.ts";
 import {
   CALL_NOTHING,
   CANCEL_NOTHING,
@@ -116,18 +116,25 @@ export const EXPOSURE_CHECKS: Check[] = [
   },
   lifecycleCheck("auth.token-not-logged", [], async (s) => {
     const launcher = launcherOf(s);
-    const sidecar = reach(s, await started(launcher.running()));
+    const launch = await started(launcher.running());
+    const sidecar = reach(s, launch);
     for (const request of [HEALTH, EVENTS, CANCEL_NOTHING, { ...HEALTH, path: "/no-such-route" }]) {
       for (const carrier of carriersOf(request)) await sidecar.send(withToken(request, carrier, sidecar.token));
       await sidecar.send(withNoToken(request));
     }
-    // A program may hold its output back until it exits.
+    // A program may hold its output back until it exits, and loses it if it is killed.
+    const stoppedByItself = (await terminate(s, launch)) && !(await fileStays(s));
     await launcher.stop();
     for (const { tree, token } of launcher.launches) {
       const line = tree.output
         .split("\n")
         .find((text) => text.includes(token) || text.includes(encodeURIComponent(token)));
       expectThat(!line, "The sidecar printed its token.", { actual: line?.slice(0, 2000), shown: [] });
+    }
+    if (!stoppedByItself) {
+      throw new NotRun(
+        "It needs a graceful stop, on POSIX. A sidecar that is killed loses the output that it holds back.",
+      );
     }
   }),
 ];

@@ -11,10 +11,17 @@ import {
   isPreview,
   persisted,
   replayed,
-  some,
   watchConversation,
 } from "../../steps/conversation.ts";
-import { expectEqual, expectError, expectOk, expectShape, expectThat, relyingOn } from "../../steps/expect.ts";
+import {
+  expectEqual,
+  expectError,
+  expectFields,
+  expectOk,
+  expectShape,
+  expectThat,
+  relyingOn,
+} from "../../steps/expect.ts";
 import { withEveryBadToken } from "../../steps/routes.ts";
 import type { SseEvent } from "../../wire/event-stream.ts";
 import type { Reply } from "../../wire/reply.ts";
@@ -35,11 +42,14 @@ function entriesOf(history: Reply): unknown[] {
   return entries;
 }
 
+const userTurnsIn = (events: unknown[]) =>
+  events.map((event) => fieldsOf(fieldsOf(event).turn)).filter(({ role }) => role === "user");
+
 const conversationCheck = (id: string, run: Check["run"]): Check => ({ id, needs: ["conversation"], plain: true, run });
 
 export const CONVERSATION_CHECKS: Check[] = [
   conversationCheck("conversation.frames", async (s) => {
-    const { live } = await watchConversation(s);
+    const { live, some } = await watchConversation(s);
     expectEqual("The type of the stream", live.head.mediaType, "text/event-stream", live);
     for (const { name, payload } of some(live.events, "event")) {
       expectShape(`the data of a ${show(name)} event`, payload, validateEmit, live);
@@ -52,6 +62,17 @@ export const CONVERSATION_CHECKS: Check[] = [
       expectLetIn(await s.send(request));
     }
   }),
+  conversationCheck("conversation.takes-message", async (s) => {
+    const { answer, live, after } = await watchConversation(s);
+    if (!answer) throw new NotRun("It needs the fixture tools and POST /conversation/messages, which is optional.");
+    const { turnId } = expectFields(answer);
+    const turns = userTurnsIn([...persisted(live).map(({ payload }) => payload), ...entriesOf(after)]);
+    expectThat(
+      typeof turnId === "string" && turns.some(({ id }) => id === turnId),
+      `The sidecar took a message, but added no turn of the user's with its turnId, ${show(turnId)}.`,
+      { shown: [answer, live], allowedMs: s.timeoutMs, reliesOn: ["conversation.frames"] },
+    );
+  }),
   conversationCheck("conversation.history", async (s) => {
     const { before, after } = await watchConversation(s);
     entriesOf(before);
@@ -60,7 +81,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     }
   }),
   conversationCheck("conversation.no-stored-preview", async (s) => {
-    const { during, after, live } = await watchConversation(s);
+    const { during, after, live, some } = await watchConversation(s);
     for (const history of [during, after]) {
       const preview = entriesOf(history).find((entry) => isPreview({ payload: entry }));
       expectThat(!preview, "GET /conversation holds a preview.", { actual: show(preview), shown: [history] });
@@ -68,7 +89,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     some(live.events.filter(isPreview), "preview");
   }),
   conversationCheck("conversation.event-ids", async (s) => {
-    const { live } = await watchConversation(s);
+    const { live, some } = await watchConversation(s);
     const seen = new Set<string | undefined>(["", undefined]);
     for (const { id, name } of some(persisted(live), "persisted event")) {
       expectThat(!seen.has(id), `A ${show(name)} event has ${id ? `the id ${show(id)} of an earlier one` : "no id"}.`, {
@@ -78,18 +99,18 @@ export const CONVERSATION_CHECKS: Check[] = [
     }
   }),
   conversationCheck("conversation.preview-no-id", async (s) => {
-    const { live } = await watchConversation(s);
+    const { live, some } = await watchConversation(s);
     for (const { id } of some(live.events.filter(isPreview), "preview"))
       expectEqual("The id of a preview", id, undefined, live);
   }),
   conversationCheck("conversation.replay-equals-live", async (s) => {
-    const { live } = await watchConversation(s);
+    const { live, some } = await watchConversation(s);
     const expected = some(persisted(live), "persisted event");
     const replay = await replayed(s, expected.length);
     expectEqual("The replay", content(persisted(replay).slice(0, expected.length)), content(expected), live, replay);
   }),
   conversationCheck("conversation.history-equals-stream", async (s) => {
-    const { live, after } = await watchConversation(s);
+    const { live, after, some } = await watchConversation(s);
     const stored = entriesOf(after).filter((entry) => !isPreview({ payload: entry }));
     const carried = persisted(live).map(({ payload }) => payload);
     some([...stored, ...carried], "persisted event");
@@ -99,10 +120,11 @@ export const CONVERSATION_CHECKS: Check[] = [
     expectEqual("The history of what the stream carried", stored, carried, after, live);
   }),
   conversationCheck("conversation.resume", async (s) => {
-    const events = some(persisted((await watchConversation(s)).live), "persisted event");
+    const { live, some } = await watchConversation(s);
+    const events = some(persisted(live), "persisted event");
     for (const at of new Set([0, events.length >> 1, events.length - 1])) {
       const id = events[at]?.id;
-      if (!id) throw new NotRun("It needs events with ids: see conversation.event-ids.");
+      expectThat(id, "An event has no id to resume from.", { shown: [live], reliesOn: ["conversation.event-ids"] });
       const expected = events.slice(at + 1);
       const replay = await replayed(s, expected.length, id);
       const known = persisted(replay).filter((event) => events.some((earlier) => earlier.id === event.id));
@@ -115,7 +137,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     }
   }),
   conversationCheck("conversation.preview-not-replayed", async (s) => {
-    const { live } = await watchConversation(s);
+    const { live, some } = await watchConversation(s);
     const previews = new Set(live.events.filter(isPreview).map(({ data }) => data));
     some([...previews], "preview");
     const replay = await replayed(s, persisted(live).length);
@@ -123,18 +145,19 @@ export const CONVERSATION_CHECKS: Check[] = [
     expectThat(!again, "A preview was replayed to a later client.", { actual: again?.data, shown: [replay] });
   }),
   conversationCheck("conversation.text-intact", async (s) => {
-    const { live, after, text } = await watchConversation(s);
+    const { live, after, text, answer, some } = await watchConversation(s);
     const places = {
       "on the stream": persisted(live).map(({ payload }) => payload),
       "in the history": entriesOf(after),
     };
     for (const [where, events] of Object.entries(places)) {
-      const turns = events.map((event) => fieldsOf(fieldsOf(event).turn)).filter(({ role }) => role === "user");
-      const texts = turns.flatMap(({ parts }) => [parts].flat().map((part) => String(fieldsOf(part).text)));
-      const [own] = some(
-        texts.filter((said) => said.includes(text.slice(0, 16))),
-        "message of the suite's",
-      );
+      const turns = userTurnsIn(events);
+      const textsOf = ({ parts }: Record<string, unknown>) => [parts].flat().map((part) => String(fieldsOf(part).text));
+      const marked = turns.flatMap(textsOf).filter((said) => said.includes(text.slice(0, 16)));
+      const named = turns
+        .filter(({ id }) => id !== undefined && id === fieldsOf(answer?.result).turnId)
+        .flatMap(textsOf);
+      const [own] = some([...marked, ...named], `message of the suite's ${where}`);
       await relyingOn(["conversation.frames"], () => expectEqual(`The text of a message ${where}`, own, text, live));
     }
   }),

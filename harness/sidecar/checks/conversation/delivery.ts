@@ -4,10 +4,10 @@ import { fieldsOf } from "../../../text/fields.ts";
 import {
   CONVERSATION,
   CONVERSATION_EVENTS,
+  expectTaken,
   followConversation,
   persisted,
   post,
-  some,
   watchConversation,
 } from "../../steps/conversation.ts";
 import { resuming, settle } from "../../steps/events.ts";
@@ -30,13 +30,14 @@ const idsOn = (stream: EventStream) => stream.events.flatMap(({ id, name }) => (
 const resultsOn = (stream: EventStream) => stream.events.filter(({ name }) => name === "result").length;
 
 async function conversationSoFar(s: Sidecar) {
-  const { live } = await watchConversation(s);
+  const { live, some } = await watchConversation(s);
   return { ids: some(idsOn(live), "event with an id"), count: persisted(live).length };
 }
 
 /** Many messages would keep a sidecar with slow replies busy long after the run, unless the run then stops it. */
 const mayPost = oncePerRun(async (s) => {
-  const { live, replyMs } = await watchConversation(s);
+  const { live, replyMs, answer } = await watchConversation(s);
+  if (answer) expectTaken(answer);
   const quickMs = QUICK_REPLY_MS + 8 * s.run.roundTripMs;
   if (replyMs === undefined) return false;
   if (s.run.launcher || replyMs < quickMs) return true;
@@ -124,12 +125,13 @@ async function expectPromptConversation(s: Sidecar): Promise<string | undefined>
     return "Only the replay was judged. The suite posts more messages only under --start, or if replies are quick.";
   }
   const stream = await followConversation(s, ids.at(-1));
-  let refused = false;
+  let isFull = false;
   await expectPrompt(s, "the turn of a message", async () => {
     const said = unique("said");
-    refused ||= !(await post(s, said));
-    return refused ? { stream, dueAt: 0, arrivedAt: 0 } : timed(stream, ({ data }) => data.includes(said));
+    isFull ||= !(await post(s, said));
+    return isFull ? { stream, dueAt: 0, arrivedAt: 0 } : timed(stream, ({ data }) => data.includes(said));
   });
+  return isFull ? "Only the replay was judged, since the sidecar had no room for more messages." : undefined;
 }
 
 const deliveryCheck = (id: string, run: (s: Sidecar) => Promise<string | undefined>): Check => ({

@@ -1,5 +1,5 @@
+import { isAlive } from "../../../../io/process-table.ts";
 import { discoveryShapeProblems, discoveryUrlProblems } from "../../../../specs/protocol/discovery.ts";
-import { isAlive } from "../../../process/process-table.ts";
 import { clip, NotRun, show } from "../../../runner/outcomes.ts";
 import type { Discovery } from "../../discovery-file.ts";
 import { describeProblems, expectEqual, expectFields, expectThat, relyingOn } from "../../steps/expect.ts";

@@ -1,10 +1,10 @@
 import { mkdtemp, open, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { NoReply, NotRun } from "../../../runner/outcomes.ts";
+import { NoReply } from "../../../runner/outcomes.ts";
 import { orError } from "../../../runner/waiting.ts";
 import { type Launch, StartFailure } from "../../launcher.ts";
-import { expectThat, isError } from "../../steps/expect.ts";
+import { expectThat, isError, setUp } from "../../steps/expect.ts";
 import { launcherOf, reach, started, stopAndClear } from "../../steps/lifecycle.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
 import { type Check, lifecycleCheck } from "../check.ts";
@@ -27,9 +27,7 @@ export const PUBLISHING_CHECKS: Check[] = [
     await writeFile(launcher.path, stale, { mode: 0o600 });
     const oldFile = await open(launcher.path);
     s.afterwards(() => oldFile.close());
-    const launch = await orError(StartFailure, launcher.start());
-    if (launch instanceof StartFailure)
-      throw new NotRun("It needs a stale file to be replaced: see restart.stale-file.");
+    const launch = await setUp(s.run.planned, "restart.stale-file", () => started(launcher.start()));
     await started(launcher.ready(launch));
     expectThat((await oldFile.readFile("utf8")) === stale, "The new content was written into the old file.", {
       shown: [],

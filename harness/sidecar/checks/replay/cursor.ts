@@ -1,5 +1,7 @@
 import { RETAINED_EVENTS } from "../../../../specs/protocol/constants.ts";
+import { orError } from "../../../runner/waiting.ts";
 import { awkward } from "../../steps/awkward.ts";
+import { Borrowed, InUse } from "../../steps/borrowing.ts";
 import { call, hasFixtures } from "../../steps/calls.ts";
 import {
   caughtUp,
@@ -18,7 +20,6 @@ import {
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
-import { Borrowed } from "../../steps/state.ts";
 import type { EventStream, SseEvent } from "../../wire/event-stream.ts";
 import type { Check } from "../check.ts";
 import { crowdCheck } from "../race.ts";
@@ -53,10 +54,11 @@ async function resumeAcrossPowerOfTen(s: Sidecar): Promise<void> {
 
 /** With a marker between, so that a log which keeps only the newest `state.changed` lacks one that was seen live. */
 async function changeStateTwice(s: Sidecar, live: EventStream): Promise<void> {
-  const swarm = await Borrowed.from(s, "swarm");
-  await swarm.set({ change: 1 });
+  const [subsystem] = await Borrowed.upTo(1, s);
+  if (!subsystem) throw new InUse();
+  await subsystem.set({ change: 1 });
   await caughtUp(s, live);
-  await swarm.set({ change: 2 });
+  await subsystem.set({ change: 2 });
 }
 
 /** Browsers and libraries differ in how they spell the header. */
@@ -114,7 +116,7 @@ export const REPLAY_CHECKS: Check[] = [
           distinctEvents(payloads.length, (index) => payloads[index]),
         );
       if (hasFixtures(s, "progress")) await call(s, "progress", { steps: 3, intervalMs: 0 });
-      if (hasFixtures(s, "setState")) await changeStateTwice(s, live);
+      const inUse = hasFixtures(s, "setState") && (await orError(InUse, changeStateTwice(s, live)));
       await caughtUp(s, live);
       const content = ({ id, name, payload }: SseEvent) => ({ id, name, payload });
       const seenLive = live.events.filter((event) => idOf(event) > idOf(start)).map(content);
@@ -125,6 +127,7 @@ export const REPLAY_CHECKS: Check[] = [
           expectEqual(`The replay for the ${client} client`, again, seenLive, live, replay),
         );
       }
+      return inUse ? `The replay of state.changed was not judged. ${inUse.message}` : undefined;
     },
   },
   {
