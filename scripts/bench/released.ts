@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
 
-/** The commit of the last release, which is the baseline of several benchmarks. */
+/** The release against which several benchmarks have their targets. */
 export const RELEASED_COMMIT = "4ad9d1d";
 
 /** Builds the released commit from git, with its own dependencies. The build is kept for later runs. */

@@ -124,3 +124,7 @@ test("a failure exits 1 and comes again under its repeat command, and a baseline
 test.each([[[]], [["--exec", "true", "--page", "http://localhost/"]]])("client %j is a usage error", async (args) => {
   expect((await cli(["client", ...args])).exitCode).toBe(2);
 });
+
+test.skipIf(process.platform === "win32").for(["yes noise", "yes {}"])("%s is refused at the limit", async (exec) => {
+  await expect(checkClient({ exec }, { startTimeoutMs: 200_000 })).rejects.toThrow("more than 1,000,000 lines");
+});

@@ -2,10 +2,13 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { screenshotWithout } from "../../harness/client/subjects/screenshot.ts";
 import { checkClient } from "../../harness/index.ts";
-import { noBrowser } from "../support/browser.ts";
+import { Secrets } from "../../harness/runner/secrets.ts";
+import { launchBrowser, noBrowser } from "../support/browser.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { variant } from "../support/sidecars.ts";
 
 const PAGE = readFileSync(join(ROOT, "fixtures/page-client/index.html"), "utf8");
 const pages = new Map();
@@ -89,6 +92,65 @@ describe.skipIf(noBrowser)("in Chromium", () => {
     expect(readdirSync(cwd)).toEqual([]);
   });
 
+  /** A page that follows the discovery file in a folder with a stale one. `onLoad` runs each time that it is served. */
+  function pageIn(cwd, onLoad) {
+    const file = join(cwd, ".workflow/gui.json");
+    mkdirSync(join(cwd, ".workflow"));
+    writeFileSync(file, '{"token":"stale"}');
+    return served(() => {
+      onLoad(file);
+      return changed([OWN_ADDRESS, JSON.stringify(JSON.parse(readFileSync(file, "utf8")).url)]);
+    });
+  }
+
+  test("an agent that starts during the run keeps its file, and the page is not blamed", async () => {
+    const cwd = scratchFolder();
+    const theirs = readFileSync((await variant()).discoveryPath, "utf8");
+    const page = pageIn(cwd, (file) => writeFileSync(file, theirs));
+    const running = checkClient(
+      { page, cwd },
+      { only: ["sync.follows", "sync.restart"], startTimeoutMs: 1000, timeoutMs: 1 },
+    );
+    await expect(running).rejects.toThrow("Another program changed");
+    expect(readFileSync(join(cwd, ".workflow/gui.json"), "utf8")).toBe(theirs);
+  });
+
+  test("no copy of an earlier file is kept, which a kill would leave behind", async () => {
+    const [cwd, seen] = [scratchFolder(), []];
+    const page = pageIn(cwd, () => seen.push(...readdirSync(join(cwd, ".workflow"))));
+    await checkClient({ page, cwd }, { only: ["sync.follows"] });
+    expect([...new Set(seen)]).toEqual(["gui.json"]);
+  });
+
+  test("the screenshot is the same whatever the token, wherever the page shows that", async () => {
+    const html = `<p></p><p></p><input size=60><div></div><iframe></iframe><canvas></canvas><script>
+      const url = ${OWN_ADDRESS}, token = new URL(url).searchParams.get("session");
+      const [plain, split, field, host, frame, canvas] = document.body.children;
+      host.attachShadow({ mode: "open" });
+      setInterval(() => {
+        plain.textContent = host.shadowRoot.textContent = frame.contentDocument.body.textContent = "At " + token;
+        split.innerHTML = [...token].map((mark) => "<b>" + mark + "</b>").join("");
+        field.value = token;
+        canvas.getContext("2d").fillText(token, 0, 20);
+      }, 5);
+    </script>`;
+    const page = served(() => html);
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+    async function pictureWith(token, hidden = token) {
+      const [tab, secrets] = [await browser.newPage(), new Secrets()];
+      await tab.goto(`${page}?sidecar=${encodeURIComponent(`${page}?session=${token}`)}`);
+      await tab.getByText(token).first().waitFor();
+      secrets.add(hidden);
+      return screenshotWithout(secrets, tab);
+    }
+    const [one, other] = ["0f8fad5b-d9cb-469f", "7c9e6679-7425-40de"];
+    const picture = await pictureWith(one);
+    expect(picture).toMatch(/^iVBOR/);
+    expect(await pictureWith(other)).toBe(picture);
+    expect(await pictureWith(other, one)).not.toBe(picture);
+  });
+
   test("a GUI can find the sidecar at --port with --token, which no output holds", async () => {
     const free = createServer().listen(0, "127.0.0.1");
     await once(free, "listening");
@@ -108,7 +170,7 @@ describe.skipIf(noBrowser)("in Chromium", () => {
   });
 });
 
-test("the discovery file of a running sidecar is left alone, and a stale one is put back", async () => {
+test("the discovery file of a running sidecar is left alone, and so is a stale one if the run cannot begin", async () => {
   const cwd = scratchFolder();
   const file = join(cwd, ".workflow/gui.json");
   mkdirSync(join(cwd, ".workflow"));

@@ -179,9 +179,13 @@ describe("requests", () => {
     await eventually(() => expect(seen.statuses.slice(0, 2)).toEqual(["unauthorized", "unauthorized"]));
   });
 
-  it("passes by the global fetch where Node would send that to HTTP_PROXY", async () => {
+  it.each([
+    ["Node", () => vi.stubEnv("NODE_USE_ENV_PROXY", "1")],
+    ["Bun", () => vi.stubEnv("http_proxy", "http://127.0.0.1:1").stubGlobal("Bun", {})],
+    ["Deno", () => vi.stubGlobal("Deno", {})],
+  ])("passes by the global fetch where %s would send that to HTTP_PROXY", async (_, pretend) => {
     const { mock } = await mockAndClient();
-    vi.stubEnv("NODE_USE_ENV_PROXY", "1").stubGlobal("fetch", () => expect.unreachable());
+    pretend().stubGlobal("fetch", () => expect.unreachable());
     onTestFinished(() => void vi.unstubAllEnvs().unstubAllGlobals());
     const client = createClient({ url: mock.url });
     const onProgress = vi.fn();

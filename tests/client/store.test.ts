@@ -4,6 +4,7 @@ import { keepIdentity } from "../../client/identity.ts";
 import { createClient, createStore } from "../../client/index.ts";
 import { applyEvents } from "../../specs/conversation/index.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { variant } from "../support/sidecars.ts";
 import { eventually, mockAndClient, openStreams, QUICK } from "./support.ts";
 
 /** A store with one subscriber, which lasts for one test. */
@@ -157,4 +158,36 @@ it("reads again after a failed read, and fails for good on a wrong token", async
   await store.shows({ status: "open", error: undefined, state: mock.state() });
   const refused = subscribed(createClient({ url: mock.origin, token: "wrong", ...QUICK }));
   await refused.shows({ status: "failed", error: { code: "unauthorized" } });
+});
+
+it("does not take a report that comes after its call's end for a running call", async () => {
+  const { mock, client } = await mockAndClient();
+  const store = subscribed(client);
+  const call = { name: "build", invokeId: "reused", toolCallId: "first" };
+  mock.pushEvent("tool.invoked", { ...call, ok: true });
+  mock.pushEvent("tool.progress", { ...call, partial: "late" });
+  mock.pushEvent("tool.progress", { ...call, invokeId: "other", toolCallId: "second", partial: 1 });
+  await store.shows({ calls: [{ invokeId: "other" }] });
+  mock.pushEvent("tool.progress", { ...call, toolCallId: "third", partial: 2 });
+  await store.shows({ calls: [{ invokeId: "other" }, { invokeId: "reused", progress: 2 }] });
+});
+
+it("leaves out what is malformed in a conversation, live and stored, and goes on", async () => {
+  const { url, conversation } = await variant();
+  const store = subscribed(createClient({ url, ...QUICK }));
+  await store.shows({ conversation: { previews: [] } });
+  const turn = (id) => ({ kind: "turn", turn: { id, role: "user", origin: { kind: "replay" }, parts: [] } });
+  conversation.emit(turn("a"));
+  for (const kind of ["preview", "turn", "notice"]) {
+    for (const fields of [undefined, null, {}, { messageId: "m", blocks: "text" }])
+      conversation.emit({ kind, [kind]: fields });
+  }
+  conversation.publish("turn", "null");
+  conversation.emit(turn("b"));
+  const whole = {
+    status: "open",
+    conversation: { view: { turns: [{ id: "a" }, { id: "b" }], notices: [] }, previews: [] },
+  };
+  await store.shows(whole);
+  await subscribed(createClient({ url })).shows(whole);
 });

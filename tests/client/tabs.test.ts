@@ -27,9 +27,9 @@ describe.skipIf(noBrowser)("the tabs of one GUI in Chromium", () => {
   });
   afterAll(() => browser?.close());
 
-  async function openTabs(count, plugins = []) {
+  async function openTabs(count, plugins = [], before = "") {
     const root = scratchFolder();
-    writeFileSync(join(root, "index.html"), PAGE);
+    writeFileSync(join(root, "index.html"), before + PAGE);
     writeFileSync(join(root, "client.js"), clientCode);
     const { mock } = await mockAndClient({ cwd: root, scenario: "empty" });
     const config = { root, build: { outDir: "." }, plugins: [...plugins, ucl({ discovery: "." })] };
@@ -56,6 +56,14 @@ describe.skipIf(noBrowser)("the tabs of one GUI in Chromium", () => {
   async function haveNotes(tabs, notes) {
     for (const tab of tabs) await eventually(async () => expect(await tab.evaluate("notes")).toEqual(notes));
   }
+
+  it("each read their own streams where the browser denies Web Locks", async () => {
+    const deny = `navigator.locks.request = () => Promise.reject(new DOMException("Denied", "SecurityError"));`;
+    const { mock, tabs } = await openTabs(2, [], `<script>${deny}</script>`);
+    mock.pushEvent("note", 1);
+    await haveNotes(tabs, [1]);
+    expect(openStreams(mock)).toHaveLength(4);
+  });
 
   it("eight share two streams and all stay usable, also while six calls run and as tabs close", async () => {
     const { mock, tabs, openTab } = await openTabs(7);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
 import { ucl } from "../../integrations/vite.ts";
+import { mockAndClient } from "../client/support.ts";
 import { executablePath, noBrowser } from "../support/browser.ts";
 import { ROOT } from "../support/cli.ts";
 import { consumerProject } from "../support/docs.ts";
@@ -32,6 +33,40 @@ for (const way of ["plugin", "url"]) {
   });
 }
 
+const WAYS = {
+  "page.request": async ({ page }) => (await page.request.get("/ucl/health")).json(),
+  request: async ({ request }) => (await request.get("/ucl/health")).json(),
+  "a shared worker": ({ page }) =>
+    page.evaluate(() => new Promise((done) => (new SharedWorker("/public.js").port.onmessage = ({ data }) => done(data)))),
+  async "a route that continues"({ page }) {
+    await page.route("**/*", (route) => route.continue());
+    return page.evaluate(async () => (await fetch("/ucl/health", { credentials: "omit" })).json());
+  },
+  async "a route that fetches"({ page }) {
+    await page.route("**/*", async (route) => route.fulfill({ response: await route.fetch() }));
+    return page.evaluate(async () => (await fetch("/ucl/health")).json());
+  },
+};
+const expectOwn = async (mock, asking, way) => expect((await asking).result.sessionId, way).toBe(mock.sessionId);
+
+async function everyWay({ page, request, mock }) {
+  await page.goto("/");
+  for (const [way, ask] of Object.entries(WAYS)) await expectOwn(mock, ask({ page, request }), way);
+}
+
+test("strays", everyWay);
+
+test.describe(() => {
+  test.use({ extraHTTPHeaders: { "x-own": "1" } });
+  test("strays with headers of its own", everyWay);
+});
+
+test("own context", async ({ browser, mock }) => {
+  const page = await browser.newPage();
+  await page.goto("/");
+  await expectOwn(mock, page.evaluate(async () => (await fetch("/ucl/health")).json()));
+});
+
 test("fails", async ({ mock }) => {
   expect((await fetch(new URL("/state?session=wrong", mock.url))).ok).toBe(true);
 });`;
@@ -45,12 +80,14 @@ it.skipIf(noBrowser)(
     const files = {
       "index.html": PAGE,
       "gui.spec.js": SPEC,
+      "public.js": 'onconnect = async ({ ports }) => ports[0].postMessage(await (await fetch("/ucl/health")).json());',
       "own.yaml": "state: { todos: [{ subject: From the file }] }",
     };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
-    const { origin } = await startVite("dev", { root, plugins: [ucl()] });
+    const { mock: agent } = await mockAndClient({ cwd: root });
+    const { origin } = await startVite("dev", { root, plugins: [ucl({ discovery: "." })] });
 
-    const use = { baseURL: origin, launchOptions: { executablePath } };
+    const use = { baseURL: origin, extraHTTPHeaders: { "x-config": "1" }, launchOptions: { executablePath } };
     const config = { use, workers: 2, fullyParallel: true, timeout: 0, expect: { timeout: 60_000 }, reporter: "json" };
     writeFileSync(join(root, "playwright.config.js"), `export default ${JSON.stringify(config)};`);
     const cli = join(ROOT, "node_modules/@playwright/test/cli.js");
@@ -59,10 +96,13 @@ it.skipIf(noBrowser)(
       reject: false,
     });
 
-    const specs = JSON.parse(stdout).suites.flatMap((suite) => suite.specs);
+    const specsOf = ({ specs = [], suites = [] }) => [...specs, ...suites.flatMap(specsOf)];
+    const specs = specsOf(JSON.parse(stdout));
     const results = Object.fromEntries(specs.map(({ title, tests }) => [title, tests[0].results[0]]));
     const passed = { status: "passed", errors: [], attachments: [] };
     expect(results).toMatchObject({ plugin: passed, url: passed, fails: { status: "failed" } });
+    expect(results).toMatchObject({ strays: passed, "strays with headers of its own": passed, "own context": passed });
+    expect(agent.journal({ kind: "exchange" })).toEqual([]);
     const { body } = results.fails.attachments.find(({ name }) => name === "ucl-journal.json");
     expect(JSON.parse(Buffer.from(body, "base64"))).toMatchObject([{ path: "/state", response: { status: 403 } }]);
   },

@@ -89,10 +89,18 @@ describe.each(["dev", "preview"])("vite %s", (command) => {
 it("serves no page the discovery file, nor what Vite itself denies", async () => {
   const root = scratchFolder();
   const { mock } = await mockAndClient({ cwd: root });
-  for (const name of [".env", "public.txt"]) writeFileSync(join(root, name), readFileSync(mock.discoveryPath));
+  const copies = [".workflow/gui.json.42.kept", ".workflow/.gui.json.swp", ".workflow/draft.tmp"];
+  for (const name of [".env", "public.txt", ...copies])
+    writeFileSync(join(root, name), readFileSync(mock.discoveryPath));
   const { origin } = await served("dev", { discovery: "." }, root);
   const leaks = async (path) => (await get(origin + encodeURI(path))).text.includes(mock.token);
-  const paths = ["/.workflow/gui.json", "/.workflow/gui.json?import&raw", `/@fs${mock.discoveryPath}`, "/.env"];
+  const paths = [
+    ...copies.map((name) => `/${name}`),
+    "/.workflow/gui.json",
+    "/.workflow/gui.json?import&raw",
+    `/@fs${mock.discoveryPath}`,
+    "/.env",
+  ];
   expect(await Promise.all(paths.map(leaks))).toEqual(paths.map(() => false));
   expect(await leaks("/public.txt")).toBe(true);
 });
@@ -109,12 +117,14 @@ it("names an agent that has died, and lets an EventSource come back", async () =
   ]);
 });
 
-it("has a mock again after Vite restarts", async () => {
-  const { server, client } = await served("dev", {});
+it("has a new mock after Vite restarts, and has stopped the last", async () => {
+  const { server, client, origin } = await served("dev", {});
   const before = await client.health();
+  const inspector = createClient({ url: (await get(`${origin}/ucl/inspector`)).location });
   await server.restart();
   const after = await createClient({ url: `${server.resolvedUrls.local[0]}ucl` }).health();
   expect(after.sessionId).not.toBe(before.sessionId);
+  await expect(inspector.get("/api/status")).rejects.toMatchObject({ code: "unreachable" });
 });
 
 it("names a mistake in its options", async () => {

@@ -261,17 +261,22 @@ describe("a user's faults", () => {
     ["http://127.0.0.1/state", "must be a path"],
     ["GET /state?x=1", "only the path is compared: write GET /state"],
     ["POST /state", "fits none of the sidecar's routes"],
+    ["POST /tool/build", "fits none of the sidecar's routes"],
     ["/tools/a/b", "POST /tools/*"],
   ])("cannot have the route %j, which no request fits", async (route, cause) => {
     const mock = await mockFor();
     await expect(mock.changeFaults({ addError: { route } })).rejects.toThrow(cause);
+    await expect(mock.changeFaults({ set: { errors: [{ route }] } })).rejects.toThrow(cause);
+    await expect(mock.setFaults({ errors: [{ route }] })).rejects.toThrow(cause);
     expect(mock.status().faults).toEqual({});
   });
 
   test("with a query are refused, and a scenario's are warned of", async () => {
-    const faults = { errors: [{ route: "/state?x=1" }] };
+    const faults = { errors: [{ route: "/state?x=1" }, { route: "POST /tool/build" }] };
     const mock = await mockFor({ scenario: { faults } });
-    expect(mock.warnings).toEqual([expect.stringContaining("never fires")]);
+    expect(mock.warnings).toEqual(
+      ["has a query", "fits none"].map((cause) => expect.stringMatching(`never fires.*${cause}`)),
+    );
     await expect(mock.setFaults(faults)).rejects.toThrow("has a query");
   });
 });

@@ -38,7 +38,7 @@ export async function recordMock(options, work) {
   const [{ origin, token }, out] = [mock, join(scratchFolder(), "recorded.yml")];
   const recording = await startRecording({ origin, token, out, onWarning: expect.unreachable });
   const live = await work({ origin: recording.origin, token, out }, mock).finally(recording.stop);
-  const replay = await startMock({ like: options.like, scenario: out });
+  const replay = await startMock({ like: options.like, clock: options.clock, scenario: out });
   onTestFinished(() => replay.close());
   return { live, replay, out };
 }

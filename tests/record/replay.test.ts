@@ -168,3 +168,11 @@ test("what a sidecar sends just after a call's end is played after it, and not a
   expect(live).toEqual(["active", "tool.invoked", "paused"]);
   expect(await work(replay, replay)).toEqual(live);
 });
+
+test("what a terminal would act on is saved as an escape, and played as it was", async () => {
+  const text = "a\u009b\u202e\u2028b";
+  const call = (sidecar) => send(sidecar, "/tools/conformance-echo", { args: { text, [text]: 1 } });
+  const { replay, out } = await recordMock({}, call);
+  expect(readFileSync(out, "utf8")).not.toMatch(/[\u009b\u202e\u2028]/);
+  expect((await call(replay)).result.details).toEqual({ text });
+});

@@ -7,7 +7,7 @@ import { startMock } from "../../mock-server/index.ts";
 import { startRecording } from "../../mock-server/record/index.ts";
 import { startVariant } from "../subjects/variant/start.ts";
 import { scratchFolder } from "../support/cli.ts";
-import { eventually, send } from "./helpers.ts";
+import { eventually, recordMock, send } from "./helpers.ts";
 
 async function startStandIn() {
   const running = new Map();
@@ -88,4 +88,40 @@ test("each background teammate follows its own call, and no state.changed is mad
     "teammate.started ann",
     "teammate.complete ann",
   ]);
+});
+
+test("a teammate that was there before is changed by the call that changed it, and else by the timeline", async () => {
+  const teammate = (correlationId, status) => ({ correlationId, name: `the ${correlationId}`, status });
+  const changes = (id, status) => ({ teammates: { [id]: teammate(id, status) } });
+  const scenario = {
+    state: { teammates: ["ann", "bob", "cy"].map((id) => teammate(id, "running")) },
+    tools: {
+      "rest-all": { ...changes("ann", "sleeping"), text: "Done" },
+      stop: { ...changes("bob", "stopping"), text: "Done", later: [{ afterMs: 1000, teammates: { bob: null } }] },
+    },
+  };
+  const statuses = (mock) => mock.state().teammates.map(({ status }) => status);
+  const { replay } = await recordMock({ scenario, clock: "manual" }, async (proxy, mock) => {
+    const saves = (text) => eventually(() => expect(readFileSync(proxy.out, "utf8")).toContain(text));
+    mock.setState({ teammates: mock.state().teammates.with(2, teammate("cy", "thinking")) });
+    await saves("thinking");
+    await send(proxy, "/tools/rest-all", { args: {} });
+    await send(proxy, "/tools/stop", { args: { to: "the bob" } });
+    await saves("stopping");
+    await mock.advance(1000);
+  });
+
+  await replay.advance(600_000);
+  expect(statuses(replay)).toEqual(["running", "running", "thinking"]);
+  for (const [tool, args, expected] of [
+    ["rest-all", {}, ["sleeping", "running", "thinking"]],
+    ["stop", { to: "the bob" }, ["sleeping", "thinking"]],
+  ]) {
+    const answer = send(replay, `/tools/${tool}`, { args });
+    await eventually(async () => {
+      await replay.advance(1000);
+      expect(statuses(replay)).toEqual(expected);
+    });
+    await answer;
+  }
 });

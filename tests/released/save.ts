@@ -1,17 +1,18 @@
-// Writes `saved/` with the build of a release, whose folder is the argument. Run it only when a release is made.
+// `save.ts BUILD COMMIT` fills the folder `COMMIT`, which holds a scenario and a capture, with what that build saves.
+// Run it only when a release is made.
 import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { makeCalls, play } from "./playing.ts";
-import { importEntry, runCli, surfaceOf } from "./surface.ts";
+import { documentedSurfaceOf, importEntry, runCli } from "./surface.ts";
 
 const root = resolve(process.argv[2]);
-const cwd = fileURLToPath(new URL("saved", import.meta.url));
+const cwd = fileURLToPath(new URL(process.argv[3], import.meta.url));
 const save = (name, text) => writeFileSync(join(cwd, name), `${text}\n`);
 
-save("surface.txt", (await surfaceOf(root)).join("\n"));
+save("surface.txt", (await documentedSurfaceOf(root)).join("\n"));
 
 const mock = await (await importEntry(root, "./mock")).startMock({ scenario: join(cwd, "scenario.yaml") });
 const recorder = runCli(root, ["record", mock.url, "--out", "recording.yaml"], { cwd });
@@ -35,4 +36,12 @@ const flags = ["--baseline", "baseline.yml", "--update-baseline", "--json", "rep
 const link = join(mkdtempSync(join(tmpdir(), "ucl-")), "ucl-conformance");
 symlinkSync(join(root, "dist/bin/ucl-conformance.js"), link);
 await execa({ cwd })`${link} validate capture.jsonl ${flags} --markdown report.md --badge badge.svg`;
+
+// Each of these has fields that the others lack.
+const pi = await (await importEntry(root, "./mock")).startMock({ like: "pi" });
+const failing = execa({ cwd, reject: false });
+await failing`${link} ${pi.url} --only envelope.json,auth.host-header --repeat 2 --json report-sidecar.json`;
+await failing`${link} client --exec ${`echo '{"can":["events"]}'`} --only sse.fields --json report-client.json`;
+await failing`${link} --only no.such-check --json report-error.json`;
+await pi.close();
 rmSync(dirname(link), { recursive: true });

@@ -5,10 +5,11 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import ts from "typescript";
 
-const ENTRIES = [".", "./client", "./conversation", "./fixtures", "./generators", "./mock", "./protocol", "./vitest"];
-const COMMANDS = ["", " demo", " list", " explain", " reducer", " validate", " mock", " record"];
+const COMMANDS = ["", " demo", " client", " list", " explain", " reducer", " validate", " mock", " record"];
 
 const manifestOf = (root) => JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+const entriesOf = (root) => Object.entries(manifestOf(root).exports).filter(([, path]) => path.endsWith(".js"));
 
 export const importEntry = (root, entry) => import(pathToFileURL(join(root, manifestOf(root).exports[entry])).href);
 
@@ -21,9 +22,7 @@ export const runCli = (root, args, options = {}) =>
 
 /** Each exported value and type, with the fields of a type and the strings of a union. */
 function exportsOf(root) {
-  const entries = Object.entries(manifestOf(root).exports)
-    .filter(([entry]) => ENTRIES.includes(entry))
-    .map(([entry, path]) => [entry, join(root, path.replace(/js$/, "d.ts"))]);
+  const entries = entriesOf(root).map(([entry, path]) => [entry, join(root, path.replace(/js$/, "d.ts"))]);
   const options = {
     module: ts.ModuleKind.NodeNext,
     strict: true,
@@ -90,7 +89,9 @@ const ROUTES = `GET /health, GET /tools, POST /tools/todo, POST /cancel, GET /st
   GET /conversation, GET /conversation/events, POST /conversation/messages, GET /api/status, GET /api/journal,
   POST /api/journal/wait, POST /api/journal/clear, POST /api/events, POST /api/state, POST /api/conversation,
   POST /api/approvals/none, POST /api/questions/none, POST /api/scenario, GET /api/faults, POST /api/faults,
-  POST /api/disrupt, POST /api/clock, POST /api/reset, POST /api/restart`.split(/,\s+/);
+  POST /api/faults/change, POST /api/state/swap, GET /api/feed, POST /api/disrupt, POST /api/clock, POST /api/reset, POST /api/restart`.split(
+  /,\s+/,
+);
 
 /** How each route of the mock and its control API answers a request with nothing in it. */
 async function routesOf(root) {
@@ -112,8 +113,12 @@ async function routesOf(root) {
 export async function surfaceOf(root) {
   const { REQUIREMENTS } = await importEntry(root, ".");
   const lines = [
+    ...Object.keys(manifestOf(root).exports).map((entry) => `entry ${entry}`),
     ...exportsOf(root),
-    ...(await valuesOf(root, ENTRIES)),
+    ...(await valuesOf(
+      root,
+      entriesOf(root).map(([entry]) => entry),
+    )),
     ...readdirSync(join(root, "specs/schemas")).map((name) => `schema ${name}`),
     ...(await flagsOf(
       root,
@@ -124,4 +129,14 @@ export async function surfaceOf(root) {
     ...(await routesOf(root)),
   ];
   return [...new Set(lines)].sort();
+}
+
+/** Of the exports and their members, a release promises only those whose names its manual has. */
+export async function documentedSurfaceOf(root) {
+  const pages = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
+  const manual = ["../README.md", ...pages].map((page) => readFileSync(join(root, "docs", page), "utf8")).join("\n");
+  const words = new Set(manual.match(/\w+/g));
+  const namesIn = (line) =>
+    /^(?:type|declared) \S+ (.*)|^value \S+ (\S+)/.exec(line)?.slice(1).join("").match(/\w+/g) ?? [];
+  return (await surfaceOf(root)).filter((line) => namesIn(line).every((name) => words.has(name)));
 }

@@ -36,6 +36,12 @@ describe.skipIf(process.platform === "win32")("the action", () => {
     expect(existsSync(join(cwd, "made"))).toBe(false);
   });
 
+  test("keeps the backslashes, the empty words and the lines of args", async () => {
+    const args = ` reducer src\\fold.ts "C:\\my dir\\" '' a"b c"'d\ne' \\\\ `;
+    const given = JSON.parse((await runAction({ args }, { checkout: echoingCheckout() })).stdout);
+    expect(given.args.slice(0, -5)).toEqual(["reducer", "src\\fold.ts", "C:\\my dir\\", "", "ab cd\ne", "\\\\"]);
+  });
+
   test.each([
     [0, "conforms"],
     [1, "fails"],

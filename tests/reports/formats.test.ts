@@ -24,7 +24,18 @@ describe("JUnit", () => {
       "b.one": "skipped",
       "b.two": "skipped",
     });
-    expect(xmlElements(toJUnit(MIXED))[0]).toMatchObject({ tests: "8", failures: "3", errors: "0", skipped: "3" });
+    const [root, ...rest] = xmlElements(toJUnit(MIXED));
+    // These are all the attributes that junit-10.xsd allows there.
+    const counts = { tests: "8", failures: "3", errors: "0", time: expect.any(String) };
+    expect(root).toEqual({ tag: "testsuites", name: "ucl-conformance", ...counts, text: "" });
+    expect(rest.reduce((sum, { skipped = 0 }) => sum + Number(skipped), 0)).toBe(3);
+  });
+
+  test("says the cause of every ending in its body, which is all that GitLab shows", () => {
+    const runs = [MIXED, report([], { error: { message: "Nothing listens" }, verdict: "incomplete" })];
+    const endings = runs.flatMap((run) => xmlElements(toJUnit(run))).filter(({ message }) => message);
+    expect(endings.filter(({ text }) => !text)).toEqual([]);
+    expect(endings.at(-1)).toMatchObject({ tag: "error", text: expect.stringContaining("Nothing listens") });
   });
 
   test("explains a failure in full", () => {

@@ -1,12 +1,14 @@
 import { execa } from "execa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseBaseline } from "../../harness/report/baseline-read.ts";
+import { updateBaseline } from "../../harness/report/baseline-update.ts";
 import { toAnnotations, toJson, toJUnit, toMarkdown, toText } from "../../harness/report/index.ts";
 import { pasteable } from "../../harness/report/log-text.ts";
 import { errorReport } from "../../harness/report/verdict.ts";
 import { shellCommand } from "../../harness/text/words.ts";
 import { activeLines, renderMarkdown, tagsIn, xmlElements } from "./readers.ts";
-import { HOSTILE, reportFullOf } from "./samples.ts";
+import { FAILURE, HOSTILE, report, reportFullOf } from "./samples.ts";
 
 const TAME = reportFullOf("tame");
 const piece = fc.constantFrom(...HOSTILE.split(/[\n ]/), ..."\n\r\t :#[`\\<|", "\r\n", "```", "~~~");
@@ -46,6 +48,19 @@ test("the cause of an exit 2 stays text too", () => {
   expect(tagsIn(renderMarkdown(toMarkdown(hostile)))).toEqual(tagsIn(renderMarkdown(toMarkdown(tame))));
   expect(xmlElements(toJUnit(hostile))).toHaveLength(xmlElements(toJUnit(tame)).length);
   expect(activeLines(toAnnotations(hostile).replace(/^::error title=/, ""))).toEqual([]);
+});
+
+test.each(["", '{ auth.query: "a \\u009b" }'])("the baseline %j keeps every character, and has none raw", (first) => {
+  const failing = (...scopes) =>
+    report([{ ...FAILURE, breaches: scopes.map((scope) => ({ scope, message: "Wrong" })) }]);
+  const property = fc.property(hostileText, (text) => {
+    const scopes = [`a ${text}`, "b \u009b\u202e"];
+    const once = updateBaseline(first, failing(scopes[0])).text;
+    const twice = updateBaseline(once, failing(...scopes)).text;
+    expect(activeLines(once + twice)).toEqual([]);
+    expect(parseBaseline(twice, "baseline").get(FAILURE.id).scopes).toEqual(scopes);
+  });
+  fc.assert(property, { seed: 6, numRuns: 100, examples: [[HOSTILE]] });
 });
 
 test("JSON keeps every character", () => {

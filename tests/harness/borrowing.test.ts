@@ -1,0 +1,106 @@
+// A run on a sidecar that is in use costs nobody a write.
+import { expect, onTestFinished, test } from "vitest";
+import { createClient } from "../../client/index.ts";
+import { checkSidecar } from "../../harness/index.ts";
+import { holdsOnly } from "../../harness/sidecar/steps/borrowing.ts";
+import { startMock } from "../../mock-server/index.ts";
+import { SUBSYSTEMS } from "../../specs/protocol/constants.ts";
+import { pause } from "../subjects/variant/changes.ts";
+import { findings, idsWith, inFolder, resultOf, serveCommand, variant } from "../support/sidecars.ts";
+
+const WRITERS = ["race.state", "state.change-readable", "state.empty-values", "state.values-intact"];
+const only = [...WRITERS, "replay.unchanged"];
+
+/** A sidecar with this state, and each write of the suite's. `afterWrite` can act as its user. */
+async function sidecarWith(values, afterWrite = () => {}) {
+  const writes = [];
+  const parts = {
+    "state.set": (set) => (key, value) => {
+      writes.push(key);
+      set(key, value);
+      afterWrite(key, value, set);
+    },
+  };
+  const sidecar = await variant({ parts: [{ "state.set": (set) => preset(set) }, parts] });
+  function preset(set) {
+    for (const name of SUBSYSTEMS) set(name, values(name));
+    return set;
+  }
+  return { ...sidecar, writes };
+}
+
+test("every todo that is created during a run is there after it", async () => {
+  const mock = await startMock();
+  onTestFinished(() => mock.close());
+  const client = createClient({ url: mock.url });
+  const before = mock.state();
+  let report;
+  const running = checkSidecar({ target: mock.url, only, require: ["invoke"] }).then((done) => {
+    report = done;
+  });
+  const created = [];
+  while (!report && created.length < 2000) {
+    created.push(`Mine ${created.length}`);
+    await client.invoke("todo", { action: "create", subject: created.at(-1) });
+    await pause(25);
+  }
+  await running;
+  const { todos, ...rest } = mock.state();
+  expect(todos.slice(before.todos.length).map(({ subject }) => subject)).toEqual(created);
+  expect({ ...rest, todos: todos.slice(0, before.todos.length) }).toEqual(before);
+  expect(idsWith("pass", report)).toHaveLength(only.length);
+  expect(resultOf(report, "state.values-intact").message).toMatch(/^Only .*swarm could be judged.*--start/);
+});
+
+test("with nothing to borrow, nothing is written, and the checks that wait for --start do not count", async () => {
+  const { url, writes } = await sidecarWith((name) => (name === "swarm" ? false : [name]));
+  const report = await checkSidecar({ target: url, only, require: ["invoke"], strict: true });
+  expect(writes).toEqual([]);
+  expect(idsWith("not-run", report).sort()).toEqual(WRITERS);
+  for (const id of only) expect(resultOf(report, id).message).toContain("--start");
+  expect(report.verdict).toBe("conforms");
+});
+
+test.for([
+  ["replaces", () => ({ text: "Mine" })],
+  ["adds to", (value) => (Array.isArray(value) ? [...value, { id: "1" }] : { ...Object(value), mine: 1 })],
+  ["puts a word in", () => "写"],
+])("a subsystem is left alone once somebody %s it", async ([_, change]) => {
+  for (const id of WRITERS) {
+    const theirs = new Map();
+    const { url, state, writes } = await sidecarWith(
+      () => null,
+      (key, value, set) => {
+        if (theirs.has(key)) return;
+        theirs.set(key, change(value));
+        set(key, theirs.get(key));
+      },
+    );
+    const report = await checkSidecar({ target: url, only: [id] });
+    expect(writes).not.toEqual([]);
+    expect(writes).toEqual([...theirs.keys()]);
+    for (const [key, value] of theirs) expect(state.get(key)).toEqual(value);
+    expect(resultOf(report, id)).toMatchObject({ status: "not-run", message: expect.stringContaining("--start") });
+  }
+});
+
+test("under --start, a subsystem that holds something is judged too", async () => {
+  const report = await inFolder((cwd) => checkSidecar({ start: serveCommand(), cwd, only }));
+  expect(findings(report)).toEqual([]);
+  expect(report.checks.filter(({ status, message }) => status !== "pass" || message)).toEqual([]);
+});
+
+test.each([
+  [true, { text: "Café au" }],
+  [true, { text: "Cafe\u0301 au lait", list: [0.10000000149011612], old: true }],
+  [true, { list: [] }],
+  [false, { text: "Café au lait, please" }],
+  [false, { text: "🙂" }],
+  [false, { list: [0.1, 2, 3] }],
+  [false, { list: [0.2] }],
+  [false, { old: false }],
+  [false, { mine: null }],
+  [false, 0],
+])("it is %s that %j holds only what was written", (expected, value) => {
+  expect(holdsOnly([{ old: true }, null, { text: "Café au lait", list: [0.1, 2] }], value)).toBe(expected);
+});
