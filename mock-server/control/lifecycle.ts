@@ -4,6 +4,7 @@ import { BUILT_IN_SCENARIOS, type Disruption } from "../../specs/scenario.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { disruptStreams } from "../behaviour/faults/disruptions.ts";
 import { faultsInForce } from "../behaviour/faults/in-force.ts";
+import { routeProblem } from "../behaviour/faults/route.ts";
 import { createJournal } from "../behaviour/journal/journal.ts";
 import { emitter } from "../core/async.ts";
 import { manualClock, systemClock } from "../core/clock.ts";
@@ -23,7 +24,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   const first = await loadScenario(firstSource, adapter);
   const clock = options.clock === "manual" ? manualClock() : systemClock;
   const newId = idSource(adapter.sha256, options.seed);
-  const [journal, faults, statusChanged] = [createJournal(clock), faultsInForce(warn), emitter()];
+  const [journal, faults, statusChanged] = [createJournal(clock), faultsInForce(), emitter()];
   const closing = new AbortController();
   const stamp = () => ({ id: newId(), at: clock.now() });
   const operator: Operator = {
@@ -62,6 +63,19 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   async function open(port?: number, token = newToken()): Promise<void> {
     const shared = { like, heartbeatMs, clock, newId, journal, faults, operator };
     current = await startSession(scenario, { ...shared, port, token }, adapter);
+    warnOfRoutes();
+  }
+
+  const served = () => Object.keys(session().core.router.routes);
+  const warnedOf = new Set<string>();
+
+  /** The user's route errors have been checked, so any that cannot fire is the scenario's. */
+  function warnOfRoutes(): void {
+    for (const { route } of faults.now.errors ?? []) {
+      const problem = warnedOf.has(route) ? undefined : routeProblem(route, served());
+      warnedOf.add(route);
+      if (problem) warn(`The scenario's route error never fires. ${problem}`);
+    }
   }
 
   function sidecar(): MockStatus["sidecar"] {
@@ -97,6 +111,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
 
   faults.begin(first.definition.faults);
   faults.changed.on(() => {
+    if (current) warnOfRoutes();
     statusChanged.emit();
     inBackground(inTurn(() => session().transport.applyFaults?.()));
   });
@@ -111,6 +126,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     file: first.file,
     closed: closing.signal,
     session,
+    served,
     sidecar,
     restart,
     disrupt,

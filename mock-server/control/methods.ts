@@ -12,7 +12,7 @@ import type { Lifecycle } from "./lifecycle.ts";
 const DEFAULT_WAIT_MS = 5000;
 
 export function createControls(mock: Lifecycle): Controls {
-  const { journal, statusChanged, clock, session } = mock;
+  const { journal, statusChanged, clock, session, served } = mock;
   const { approvals, questions } = mock.operator;
 
   /** The time-out is in real time. */
@@ -32,7 +32,6 @@ export function createControls(mock: Lifecycle): Controls {
       return statusChanged.on(look);
     };
 
-  const served = () => Object.keys(session().core.router.routes);
   const setState = (patch: StatePatch) => session().player.project().setState(checked("state", patch));
 
   return {

@@ -1,23 +1,20 @@
 // The faults in force come from the scenario and from the user. Where both set one, the user's holds.
 import type { FaultChange } from "../../../specs/control.ts";
-import { SIDECAR_ROUTES } from "../../../specs/routes.ts";
 import type { Faults, RouteFault } from "../../../specs/scenario.ts";
 import { emitter } from "../../core/async.ts";
 import { jsonCopy } from "../../core/json.ts";
-import { routeProblem } from "./route.ts";
 
 export type FaultsInForce = ReturnType<typeof faultsInForce>;
 
 const isSameError = (a: RouteFault, b: RouteFault) =>
   a.route === b.route && a.code === b.code && a.status === b.status && a.message === b.message;
 
-export function faultsInForce(warn: (message: string) => void) {
+export function faultsInForce() {
   let scripted: Faults = {};
   /** A key that is there and `undefined` has been turned off. */
   let chosen: Faults = {};
   /** The route errors that the user has put beside the others. */
   let added: RouteFault[] = [];
-  const warnedOf = new Set<string>();
 
   const allErrors = () => [...added, ...({ ...scripted, ...chosen }.errors ?? [])].filter(({ times }) => times !== 0);
 
@@ -46,11 +43,6 @@ export function faultsInForce(warn: (message: string) => void) {
     },
     /** Replaces the scenario's faults. */
     script(next: Faults): void {
-      for (const { route } of next.errors ?? []) {
-        const problem = warnedOf.has(route) ? undefined : routeProblem(route, Object.keys(SIDECAR_ROUTES));
-        warnedOf.add(route);
-        if (problem) warn(`The scenario's route error never fires. ${problem}`);
-      }
       scripted = jsonCopy(next);
       publish();
     },

@@ -103,6 +103,6 @@ export const AUTH_REQUIREMENTS = [
     "auth.token-not-logged",
     "U",
     "The token stays out of the sidecar's standard output and standard error.",
-    "Sends the token in each of its places, stops the sidecar, and searches all that it printed on every start. Only a graceful stop shows all of that, so without one it can fail but not pass.",
+    "Sends the token in each of its places, stops the sidecar, and searches all that it printed on every start. Only a graceful stop shows all of that, so without one it never passes.",
   ),
 ];

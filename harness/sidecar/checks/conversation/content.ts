@@ -70,7 +70,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     expectThat(
       typeof turnId === "string" && turns.some(({ id }) => id === turnId),
       `The sidecar took a message, but added no turn of the user's with its turnId, ${show(turnId)}.`,
-      { shown: [answer, live], allowedMs: s.timeoutMs, reliesOn: ["conversation.frames"] },
+      { shown: [answer, live], allowedMs: s.timeoutMs },
     );
   }),
   conversationCheck("conversation.history", async (s) => {
