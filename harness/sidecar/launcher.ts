@@ -6,6 +6,7 @@ import { ProcessTree } from "../process/process-tree.ts";
 import type { Secrets } from "../runner/secrets.ts";
 import { stopwatch } from "../runner/waiting.ts";
 import { type Discovery, readDiscovery } from "./discovery-file.ts";
+import { isListener } from "./listeners.ts";
 import { type Target, targetOf } from "./target.ts";
 import { accepts } from "./wire/connect.ts";
 import { Wire } from "./wire/wire.ts";
@@ -119,6 +120,14 @@ export class Launcher {
         throw await this.failure(`The command published ${this.path}, but nothing listens at ${launch.origin}.`);
       }
       await pause(10);
+    }
+    const pid = Number(launch.discovery.fields.pid);
+    // A pid that is none of the command's may be that of a container, so the process has to hold the port too.
+    if ((await isListener(pid, Number(new URL(launch.origin).port))) && !launch.tree.members().includes(pid)) {
+      throw new UserError(
+        `${this.path} was published by the process ${pid}, which the command did not start, so it was left alone.`,
+        "Stop that sidecar, choose another folder with --cwd, or test it as it is, without --start.",
+      );
     }
     const wire = new Wire({
       origin: launch.origin,

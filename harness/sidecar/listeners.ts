@@ -1,6 +1,6 @@
 // The system's list of listening sockets. Reading it sends nothing anywhere.
 import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { readdir, readFile, readlink } from "node:fs/promises";
 import { promisify } from "node:util";
 
 export interface Listener {
@@ -9,6 +9,7 @@ export interface Listener {
   port: number;
   /** The user on Linux and the process on Windows. It tells some other programs' sockets from the sidecar's. */
   owner?: string | undefined;
+  inode?: string | undefined;
 }
 
 /** The TCP listeners on a port, or none if the list cannot be had. */
@@ -25,12 +26,20 @@ export async function listenersOn(port: number): Promise<Listener[]> {
   return all.filter((listener) => listener.port === port);
 }
 
+/** Whether that process is known to hold a listener on the port. Only Linux can tell. */
+export async function isListener(pid: number, port: number): Promise<boolean> {
+  const sockets = (await listenersOn(port)).flatMap(({ inode }) => (inode ? `socket:[${inode}]` : []));
+  const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => []);
+  const files = await Promise.all(descriptors.map((name) => readlink(`/proc/${pid}/fd/${name}`).catch(() => "")));
+  return files.some((file) => sockets.includes(file));
+}
+
 export function parseProcNet(table: string): Listener[] {
-  const listening = /^ *\d+: ([\dA-F]+):([\dA-F]+) \S+ 0A \S+ \S+ \S+ +(\d+)/gm;
-  return [...table.matchAll(listening)].map(([, hex = "", port = "", owner]) => {
+  const listening = /^ *\d+: ([\dA-F]+):([\dA-F]+) \S+ 0A \S+ \S+ \S+ +(\d+)(?: +\d+ +(\d+))?/gm;
+  return [...table.matchAll(listening)].map(([, hex = "", port = "", owner, inode]) => {
     const bytes = Buffer.from(hex, "hex").swap32();
     const address = bytes.length === 4 ? bytes.join(".") : bytes.toString("hex").replace(/.{4}(?!$)/g, "$&:");
-    return { address: plain(address), port: Number.parseInt(port, 16), owner };
+    return { address: plain(address), port: Number.parseInt(port, 16), owner, inode };
   });
 }
 

@@ -2,10 +2,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../client/index.ts";
 import { checkSidecar } from "../../harness/index.ts";
-import { holdsOnly } from "../../harness/sidecar/steps/borrowing.ts";
 import { startMock } from "../../mock-server/index.ts";
 import { SUBSYSTEMS } from "../../specs/protocol/constants.ts";
-import { pause } from "../subjects/variant/changes.ts";
+import { changeResult, pause } from "../subjects/variant/changes.ts";
 import { findings, idsWith, inFolder, resultOf, serveCommand, variant } from "../support/sidecars.ts";
 
 const WRITERS = ["race.state", "state.change-readable", "state.empty-values", "state.values-intact"];
@@ -90,17 +89,26 @@ test("under --start, a subsystem that holds something is judged too", async () =
   expect(report.checks.filter(({ status, message }) => status !== "pass" || message)).toEqual([]);
 });
 
-test.each([
-  [true, { text: "Café au" }],
-  [true, { text: "Cafe\u0301 au lait", list: [0.10000000149011612], old: true }],
-  [true, { list: [] }],
-  [false, { text: "Café au lait, please" }],
-  [false, { text: "🙂" }],
-  [false, { list: [0.1, 2, 3] }],
-  [false, { list: [0.2] }],
-  [false, { old: false }],
-  [false, { mine: null }],
-  [false, 0],
-])("it is %s that %j holds only what was written", (expected, value) => {
-  expect(holdsOnly([{ old: true }, null, { text: "Café au lait", list: [0.1, 2] }], value)).toBe(expected);
+test.for([
+  ["state.values-intact", "loses what is not ASCII", (_, value) => value?.replace?.(/[^ -~]/g, "?") ?? value],
+  ["state.values-intact", "rounds numbers", (_, value) => (typeof value === "number" ? Math.round(value) : value)],
+  ["state.empty-values", "takes false for 0", (_, value) => (value === false ? 0 : value)],
+])("%s fails a sidecar that %s, and leaves nothing of its own there", async ([id, _, garble]) => {
+  const { url, state } = await sidecarWith(
+    () => null,
+    (key, value, set) => set(key, JSON.parse(JSON.stringify(value), garble)),
+  );
+  expect(idsWith("fail", await checkSidecar({ target: url, only: [id] }))).toEqual([id]);
+  expect(SUBSYSTEMS.map(state.get)).toEqual(SUBSYSTEMS.map(() => null));
+});
+
+test("a value that breaks GET /state is taken back", async () => {
+  const parts = changeResult("GET /state", (state) => {
+    if (/[^ -~]/.test(JSON.stringify(state))) throw new Error("not ASCII");
+    return state;
+  });
+  const { url, state } = await variant({ parts });
+  const before = state.snapshot();
+  expect((await checkSidecar({ target: url, only: ["state.values-intact"] })).verdict).toBe("fails");
+  expect(state.snapshot()).toEqual(before);
 });

@@ -95,3 +95,17 @@ test.skipIf(process.platform === "win32")("--start does not keep opening a file 
   expect(reads).toBeLessThan(10);
   expect(existsSync(path)).toBe(false);
 });
+
+test.runIf(process.platform === "linux")(
+  "--start does not take an agent that starts meanwhile for its own",
+  async () => {
+    const cwd = scratchFolder();
+    const running = cli(["--start", "touch started; exec sleep 300", "--cwd", cwd, "--only", "state.*"]);
+    await vi.waitUntil(() => existsSync(join(cwd, "started")), { timeout: 60_000 });
+    const agent = await startMock({ cwd });
+    onTestFinished(() => agent.close());
+    expect(await running).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("the command did not start") });
+    expect(agent.journal({ method: "POST" })).toEqual([]);
+    expect(JSON.parse(readFileSync(agent.discoveryPath, "utf8")).token).toBe(agent.token);
+  },
+);

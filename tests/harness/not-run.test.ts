@@ -29,6 +29,13 @@ describe("a message", () => {
     expect(idsWith("fail", report)).toEqual(["conversation.takes-message"]);
   });
 
+  test("that finds no room while the agent is replying to somebody else is no failure", async () => {
+    const { url, conversation } = await variant({ parts: onMessage(() => refuse("rate_limited")) });
+    conversation.emit({ kind: "turn", turn: { id: "q", role: "user", origin: { kind: "user-input" }, parts: [] } });
+    const report = await checkSidecar({ ...run, target: url, only: ["conversation.takes-message"], timeoutMs: 2500 });
+    expect(report).toMatchObject({ verdict: "incomplete", checks: [{ message: expect.stringContaining("no room") }] });
+  });
+
   test.for([404, 405])("that gets a %i shows that the route is absent", async (status) => {
     const report = await checkVariant({ parts: onMessage(() => refuse("not_found", status)) }, run);
     expect(findings(report).filter((finding) => finding.startsWith("conversation."))).toEqual([]);

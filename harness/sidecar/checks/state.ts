@@ -48,7 +48,7 @@ async function compareWithWhole(s: Sidecar, name: Subsystem): Promise<boolean> {
 
 /** Any `state.changed` may be an unrelated one, so the change must be readable at one of them. */
 async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: Borrowed): Promise<void> {
-  const value = [{ id: unique("changed") }];
+  const value = [{ id: unique("changed"), conformance: true }];
   let seen = live.events.length;
   const nextChange = () => live.events.slice(seen).find(named("state.changed"));
   const elapsed = stopwatch();
@@ -161,8 +161,8 @@ export const STATE_CHECKS: Check[] = [
       const [workflow, teammates, swarm] = values;
       const newest = {
         workflow,
-        todos: manyItems(3000),
-        goal: { nested: {} },
+        todos: manyItems(3000).map((item) => ({ ...item, conformance: true })),
+        goal: { conformance: { nested: {} } },
         plan: { text: long(70_000) },
         teammates: [teammates],
         swarm: { swarm },
@@ -172,8 +172,8 @@ export const STATE_CHECKS: Check[] = [
         SUBSYSTEMS.length,
         async (subsystem) => {
           // A sidecar that merges the new value into the old one keeps these.
-          await subsystem.set({ replaced: true, nested: { replaced: true } });
-          const value = newest[subsystem.name];
+          await subsystem.set({ "conformance-replaced": true, conformance: { nested: { replaced: true } } });
+          const value = subsystem.marked(newest[subsystem.name]);
           await subsystem.set(value);
           await relyingOn([...READABLE, "state.change-readable"], () => expectValue(s, subsystem, value));
         },

@@ -36,7 +36,8 @@ export class StateRace {
 
   /** Large enough for a copy to take time. */
   private valueOf(version: unknown) {
-    return { mark: this.mark, version, copies: Array.from({ length: 300 }, () => ({ version })) };
+    const copies = Array.from({ length: 300 }, () => ({ version }));
+    return { conformance: { mark: this.mark, version }, "conformance-copies": copies };
   }
 
   /** Nobody else sets this subsystem, so its value must show and stay. */
@@ -50,7 +51,7 @@ export class StateRace {
     const { name } = this.subsystem;
     const reply = await read(this.s, "/state");
     const value = this.subsystem.valueIn(reply);
-    const { mark, version } = fieldsOf(value);
+    const { mark, version } = fieldsOf(fieldsOf(value).conformance);
     const evidence = { shown: [reply], actual: show(value) };
     expectThat(mark === this.mark, `While ${name} was being set, it held a value that nobody had set.`, evidence);
     expectEqual(`The value of ${name} while it was being set`, value, this.valueOf(version), reply);

@@ -1,8 +1,8 @@
 // Which subsystems a run may write to. In a sidecar that it did not start, what somebody else wrote is never overwritten.
 import { isDeepStrictEqual } from "node:util";
 import type { Subsystem } from "../../../specs/protocol/constants.ts";
-import { NotRun } from "../../runner/outcomes.ts";
-import { within } from "../../runner/waiting.ts";
+import { NoReply, NotRun } from "../../runner/outcomes.ts";
+import { orError, within } from "../../runner/waiting.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Reply } from "../wire/reply.ts";
 import { call } from "./calls.ts";
@@ -23,7 +23,8 @@ export class InUse extends NotRun {
 /** What a run knows of one subsystem. */
 interface Loan {
   original: unknown;
-  written: unknown[];
+  /** `false` and `0` have no room for the mark. */
+  hasHeldFalsy: boolean;
   /** Once it is seen to hold what the run did not write, it is somebody's for the rest of the run. */
   isInUse: boolean;
 }
@@ -31,24 +32,16 @@ interface Loan {
 const LOANS = new WeakMap<RunContext, Map<Subsystem, Loan>>();
 
 const isEmpty = (value: unknown) => [undefined, null, "", [], {}].some((empty) => isDeepStrictEqual(value, empty));
-const lettersOf = (text: string) => text.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "");
 
-/**
- * Whether a value holds nothing but what was written. A faulty sidecar may have cut, merged, rounded or respelled that,
- * which is for the checks to find. Anything more is taken for somebody's work.
- */
-export function holdsOnly(written: readonly unknown[], value: unknown): boolean {
-  if (isEmpty(value) || written.includes(value)) return true;
-  if (typeof value === "number")
-    return written.some((one) => typeof one === "number" && Math.fround(one) === Math.fround(value));
-  if (typeof value === "string") {
-    const letters = lettersOf(value);
-    return letters !== "" && written.some((one) => typeof one === "string" && lettersOf(one).startsWith(letters));
-  }
-  const under = (key: string) => written.map(fieldsOf).flatMap((one) => (Object.hasOwn(one, key) ? [one[key]] : []));
+/** No agent has a field that begins so. What stands under one is the suite's, however a faulty sidecar has garbled it. */
+const MARK = "conformance";
+
+/** Whether a value has nothing but fields with the mark, or items that do. An id may stand beside them. */
+function isMarked(value: unknown): boolean {
+  const entries = Object.entries(fieldsOf(value)).filter(([key]) => key !== "id");
   return (
-    typeof value === "object" &&
-    Object.entries(fieldsOf(value)).every(([key, inner]) => under(key).length > 0 && holdsOnly(under(key), inner))
+    entries.length > 0 &&
+    entries.every(([key, inner]) => key.startsWith(MARK) || (/^\d+$/.test(key) && isMarked(inner)))
   );
 }
 
@@ -76,8 +69,9 @@ export class Borrowed {
     const borrowed: Borrowed[] = [];
     for (const name of new Set([...first, ...LEAST_USED_FIRST])) {
       if (borrowed.length === most) break;
-      const values = await valuesOf(s, name);
-      const loan = loans.get(name) ?? { original: values[0] ?? null, written: [], isInUse: false };
+      const [part, whole] = await readBothRoutes(s, name);
+      const values = [expectFields(whole)[name], fieldsOf(part.envelope.result)[name]];
+      const loan = loans.get(name) ?? { original: values[0] ?? null, hasHeldFalsy: false, isInUse: false };
       if (!s.run.launcher) loans.set(name, loan);
       if (s.run.launcher || isFree(loan, values)) borrowed.push(new Borrowed(s, name, loan));
     }
@@ -88,7 +82,12 @@ export class Borrowed {
     return this.loan.original;
   }
 
-  /** Throws `InUse` if somebody else has changed it. */
+  /** A value that has no mark of its own gets one, unless nobody else can be using the sidecar. */
+  marked(value: unknown): unknown {
+    return this.s.run.launcher || isMarked(value) ? value : { [MARK]: value };
+  }
+
+  /** Throws `InUse` if somebody else has changed it. The value must be marked, empty, `false` or `0`. */
   async set(value: unknown): Promise<void> {
     const setting = this.write(this.s, value);
     this.setting = setting;
@@ -101,7 +100,7 @@ export class Borrowed {
 
   private async write(s: Sidecar, value: unknown): Promise<Reply> {
     if (!s.run.launcher && !isFree(this.loan, await valuesOf(s, this.name))) throw new InUse();
-    this.loan.written.push(value);
+    this.loan.hasHeldFalsy ||= value === false || value === 0;
     return call(s, "setState", { subsystem: this.name, value });
   }
 }
@@ -119,14 +118,18 @@ export function readBothRoutes(s: Sidecar, name: Subsystem): Promise<[part: Repl
   return Promise.all([read(s, `/state/${name}`), read(s, "/state")]);
 }
 
-/** By both routes, since either may lag. The first is that of `GET /state`, which has to answer. */
+/** By each route that answers, since either may lag, and the suite's own value may have broken either. */
 async function valuesOf(s: Sidecar, name: Subsystem): Promise<unknown[]> {
-  const [part, whole] = await readBothRoutes(s, name);
-  return [expectFields(whole)[name], fieldsOf(part.envelope.result)[name]];
+  const outcomes = await Promise.all([`/state/${name}`, "/state"].map((path) => orError(NoReply, read(s, path))));
+  return outcomes.map((outcome) => {
+    // A sidecar that is only slow may have somebody's write before it.
+    if (outcome instanceof NoReply && outcome.evidence.allowedMs) throw outcome;
+    return outcome instanceof NoReply ? undefined : fieldsOf(outcome.envelope.result)[name];
+  });
 }
 
 function isFree(loan: Loan, values: unknown[]): boolean {
-  const isOurs = (value: unknown) => isDeepStrictEqual(value, loan.written.at(-1)) || holdsOnly(loan.written, value);
+  const isOurs = (value: unknown) => isEmpty(value) || isMarked(value) || (loan.hasHeldFalsy && !value);
   loan.isInUse ||= !values.every(isOurs);
   return !loan.isInUse;
 }

@@ -73,6 +73,10 @@ export const watchConversation = oncePerRun(async (s) => {
         (reply) => !isPutOff(reply),
       )
     : undefined;
+  const newest = live.events.at(-1);
+  if (reply && isPutOff(reply) && !s.run.launcher && newest && newest.name !== "result") {
+    throw new NotRun("The sidecar had no room for a message. Run it while the agent is at rest.", true);
+  }
   /** Absent if no message was posted, or the sidecar has no route for it. */
   const answer = reply && ![404, 405].includes(reply.status) ? reply : undefined;
   const posted = answer?.succeeded;

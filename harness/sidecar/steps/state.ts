@@ -25,7 +25,7 @@ export async function expectValue(s: Sidecar, subsystem: Borrowed, value: unknow
 
 /** Sets a plain value, and watches whether the sidecar puts one of its own in its place. */
 async function changesByItself(s: Sidecar, subsystem: Borrowed): Promise<boolean> {
-  const plain = [{ id: unique("plain") }];
+  const plain = [{ id: unique("plain"), conformance: true }];
   const stream = await s.stream(fromNow(s));
   await subsystem.set(plain);
   const changesBefore = stream.events.filter(named("state.changed")).length;

@@ -65,8 +65,8 @@ export default [
     "invocation.runTool":
       (run, { state }) =>
       async (call) => {
-        if (!isFixture(call, "setState") || !Object(call.args.value).copies) return run(call);
-        state.set(call.args.subsystem as "goal", { ...Object(call.args.value), copies: [] });
+        if (!isFixture(call, "setState") || !Object(call.args.value)["conformance-copies"]) return run(call);
+        state.set(call.args.subsystem as "goal", { ...Object(call.args.value), "conformance-copies": [] });
         await pause(10);
         return run(call);
       },

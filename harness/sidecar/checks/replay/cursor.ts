@@ -56,9 +56,9 @@ async function resumeAcrossPowerOfTen(s: Sidecar): Promise<void> {
 async function changeStateTwice(s: Sidecar, live: EventStream): Promise<void> {
   const [subsystem] = await Borrowed.upTo(1, s);
   if (!subsystem) throw new InUse();
-  await subsystem.set({ change: 1 });
+  await subsystem.set({ conformance: 1 });
   await caughtUp(s, live);
-  await subsystem.set({ change: 2 });
+  await subsystem.set({ conformance: 2 });
 }
 
 /** Browsers and libraries differ in how they spell the header. */
