@@ -32,8 +32,13 @@ describe("a message", () => {
   test("that finds no room while the agent is replying to somebody else is no failure", async () => {
     const { url, conversation } = await variant({ parts: onMessage(() => refuse("rate_limited")) });
     conversation.emit({ kind: "turn", turn: { id: "q", role: "user", origin: { kind: "user-input" }, parts: [] } });
-    const report = await checkSidecar({ ...run, target: url, only: ["conversation.takes-message"], timeoutMs: 2500 });
-    expect(report).toMatchObject({ verdict: "incomplete", checks: [{ message: expect.stringContaining("no room") }] });
+    const report = await checkSidecar({
+      ...run,
+      target: url,
+      only: ["conversation.{takes-message,history}"],
+      timeoutMs: 2500,
+    });
+    expect([report.verdict, idsWith("not-run", report)]).toEqual(["conforms", ["conversation.takes-message"]]);
   });
 
   test.for([404, 405])("that gets a %i shows that the route is absent", async (status) => {

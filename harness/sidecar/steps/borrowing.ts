@@ -1,4 +1,4 @@
-// Which subsystems a run may write to. In a sidecar that it did not start, what somebody else wrote is never overwritten.
+// Which subsystems a run may write to. In a sidecar that it did not start, it leaves alone what others wrote.
 import { isDeepStrictEqual } from "node:util";
 import type { Subsystem } from "../../../specs/protocol/constants.ts";
 import { NoReply, NotRun } from "../../runner/outcomes.ts";
@@ -62,7 +62,7 @@ export class Borrowed {
     });
   }
 
-  /** As many as can be had, up to `most`, and those of `first` before others. It reads both routes, which also fills any cache. */
+  /** As many as can be had, up to `most`, beginning with `first`. It reads both routes, which fills any cache. */
   static async upTo(most: number, s: Sidecar, first: Subsystem[] = []): Promise<Borrowed[]> {
     const loans = LOANS.get(s.run) ?? new Map<Subsystem, Loan>();
     LOANS.set(s.run, loans);
@@ -71,7 +71,11 @@ export class Borrowed {
       if (borrowed.length === most) break;
       const [part, whole] = await readBothRoutes(s, name);
       const values = [expectFields(whole)[name], fieldsOf(part.envelope.result)[name]];
-      const loan = loans.get(name) ?? { original: values[0] ?? null, hasHeldFalsy: false, isInUse: false };
+      const loan = loans.get(name) ?? {
+        original: values[0] ?? null,
+        hasHeldFalsy: false,
+        isInUse: !values.every(isEmpty),
+      };
       if (!s.run.launcher) loans.set(name, loan);
       if (s.run.launcher || isFree(loan, values)) borrowed.push(new Borrowed(s, name, loan));
     }

@@ -73,12 +73,10 @@ export const watchConversation = oncePerRun(async (s) => {
         (reply) => !isPutOff(reply),
       )
     : undefined;
-  const newest = live.events.at(-1);
-  if (reply && isPutOff(reply) && !s.run.launcher && newest && newest.name !== "result") {
-    throw new NotRun("The sidecar had no room for a message. Run it while the agent is at rest.", true);
-  }
-  /** Absent if no message was posted, or the sidecar has no route for it. */
-  const answer = reply && ![404, 405].includes(reply.status) ? reply : undefined;
+  const isReplyingToOthers = !s.run.launcher && (live.events.at(-1)?.name ?? "result") !== "result";
+  const isExcused = reply && ([404, 405].includes(reply.status) || (isPutOff(reply) && isReplyingToOthers));
+  /** Absent if no message was posted, or the sidecar has no route or no room for it. */
+  const answer = isExcused ? undefined : reply;
   const posted = answer?.succeeded;
   if (posted) {
     await live.watch(() => live.events.length > earlier);

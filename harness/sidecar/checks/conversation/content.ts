@@ -64,7 +64,8 @@ export const CONVERSATION_CHECKS: Check[] = [
   }),
   conversationCheck("conversation.takes-message", async (s) => {
     const { answer, live, after } = await watchConversation(s);
-    if (!answer) throw new NotRun("It needs the fixture tools and POST /conversation/messages, which is optional.");
+    if (!answer)
+      throw new NotRun("It needs the fixture tools, the optional POST /conversation/messages, and room for a message.");
     const { turnId } = expectFields(answer);
     const turns = userTurnsIn([...persisted(live).map(({ payload }) => payload), ...entriesOf(after)]);
     expectThat(
