@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { type Borrowed, read } from "../steps/borrowing.ts";
@@ -53,9 +54,11 @@ export class StateRace {
     const value = this.subsystem.valueIn(reply);
     const { mark, version } = fieldsOf(fieldsOf(value).conformance);
     const evidence = { shown: [reply], actual: show(value) };
+    const wentBack = `The value of ${name} in GET /state went back`;
+    expectThat(!isDeepStrictEqual(value, this.subsystem.original), `${wentBack} to what it was at first.`, evidence);
     expectThat(mark === this.mark, `While ${name} was being set, it held a value that nobody had set.`, evidence);
     expectEqual(`The value of ${name} while it was being set`, value, this.valueOf(version), reply);
-    expectThat(Number(version) >= seen, `${name} went back from its version ${seen} to ${version}.`, evidence);
+    expectThat(Number(version) >= seen, `${wentBack} from its version ${seen} to ${version}.`, evidence);
     return Number(version);
   }
 }
