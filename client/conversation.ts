@@ -4,6 +4,7 @@ import { applyEvents } from "../specs/conversation/reducer.ts";
 import { Cursor } from "./cursor.ts";
 import { UclError } from "./error.ts";
 import { parseJson, request } from "./exchange.ts";
+import { isObject } from "./identity.ts";
 import type { FollowOptions } from "./reconnect.ts";
 import type { Feed } from "./shared-stream.ts";
 import { withStream } from "./stream.ts";
@@ -21,7 +22,6 @@ const ESSENTIALS = new Map<unknown, (fields: Record<string, unknown>) => boolean
   ["result", () => true],
 ]);
 
-const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 const isListOfObjects = (value: unknown) => Array.isArray(value) && value.every(isObject);
 
 /** One that is malformed is left out, and costs no other. */

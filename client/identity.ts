@@ -5,7 +5,7 @@ const KEYS = ["id", "correlationId", "invokeId", "messageId", "name"];
 
 type Fields = Record<string, unknown>;
 
-const isObject = (value: unknown): value is Fields => typeof value === "object" && value !== null;
+export const isObject = (value: unknown): value is Fields => typeof value === "object" && value !== null;
 const keyOf = (item: unknown) => (isObject(item) ? KEYS.map((key) => item[key]).find(Boolean) : undefined);
 
 /** What was returned for an object, so that the long, unchanged part of a conversation is compared only once. */

@@ -40,7 +40,8 @@ export class ProcessTree {
     this.leader = spawn(file, args, {
       shell: typeof command === "string",
       cwd,
-      env: { ...process.env, ...env, [MARK_VARIABLE]: this.mark },
+      // Python would hold its output back from a pipe, and lose it when it is killed.
+      env: { ...process.env, PYTHONUNBUFFERED: "1", ...env, [MARK_VARIABLE]: this.mark },
       // Standard input stays open: an agent may take its end as the order to quit.
       stdio: answersOn === 3 ? ["pipe", "ignore", "pipe", "pipe"] : "pipe",
       detached: POSIX,

@@ -76,8 +76,7 @@ export class Launcher {
     let seen = this.readText();
     const elapsed = stopwatch();
     signal?.throwIfAborted();
-    // What Python still holds in its buffer is lost when it is killed.
-    const tree = new ProcessTree(command, cwd, { env: { PYTHONUNBUFFERED: "1" } });
+    const tree = new ProcessTree(command, cwd);
     this.tree = tree;
     let unusable: UserError | undefined;
     for (let over = false; !over; await pause(2)) {

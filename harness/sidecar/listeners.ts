@@ -28,6 +28,7 @@ export async function listenersOn(port: number): Promise<Listener[]> {
 
 /** Whether that process is known to hold a listener on the port. Only Linux can tell. */
 export async function isListener(pid: number, port: number): Promise<boolean> {
+  if (process.platform !== "linux") return false;
   const sockets = (await listenersOn(port)).flatMap(({ inode }) => (inode ? `socket:[${inode}]` : []));
   const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => []);
   const files = await Promise.all(descriptors.map((name) => readlink(`/proc/${pid}/fd/${name}`).catch(() => "")));

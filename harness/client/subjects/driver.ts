@@ -102,7 +102,6 @@ function environment({ url, project, heartbeatMs, proxy }: Launch): NodeJS.Proce
     UCL_URL: url,
     UCL_PROJECT: project,
     UCL_HEARTBEAT_MS: String(heartbeatMs),
-    PYTHONUNBUFFERED: "1",
     ...proxies,
   };
 }

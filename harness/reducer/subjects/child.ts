@@ -25,7 +25,7 @@ export class Child {
   /** A string runs through the shell and answers on standard output. A list runs directly and answers on descriptor 3. */
   constructor(command: string | [string, ...string[]], signal?: AbortSignal) {
     const answersOn = typeof command === "string" ? 1 : 3;
-    this.#tree = new ProcessTree(command, undefined, { env: { PYTHONUNBUFFERED: "1" }, answersOn });
+    this.#tree = new ProcessTree(command, undefined, { answersOn });
     this.#signal = signal;
     this.#batches = lineBatches(this.#tree.answers, MAX_LINE_LENGTH);
   }

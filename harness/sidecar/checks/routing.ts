@@ -1,8 +1,7 @@
 import { eachInTurn } from "../../runner/waiting.ts";
-import { read } from "../steps/borrowing.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectError, expectOk, relyingOn, unexpected } from "../steps/expect.ts";
-import { ABSENT_TOOL, odd } from "../steps/routes.ts";
+import { ABSENT_TOOL, odd, read } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import type { Reply } from "../wire/reply.ts";

@@ -6,7 +6,7 @@ import { NotRun, show } from "../../runner/outcomes.ts";
 import { eachInTurn, stopwatch, within } from "../../runner/waiting.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { awkward } from "../steps/awkward.ts";
-import { type Borrowed, read, readBothRoutes } from "../steps/borrowing.ts";
+import type { Borrowed } from "../steps/borrowing.ts";
 import { EVENTS_ARRIVE, subscribe } from "../steps/events.ts";
 import {
   expectEqual,
@@ -17,7 +17,7 @@ import {
   expectThat,
   relyingOn,
 } from "../steps/expect.ts";
-import { INHERITED_NAMES } from "../steps/routes.ts";
+import { INHERITED_NAMES, read, readBothRoutes } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { expectValue, ofSteadySubsystems } from "../steps/state.ts";
 import { type EventStream, named } from "../wire/event-stream.ts";

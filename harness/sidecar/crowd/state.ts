@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import { type Borrowed, read } from "../steps/borrowing.ts";
+import type { Borrowed } from "../steps/borrowing.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
+import { read } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { expectValue } from "../steps/state.ts";
 

@@ -6,7 +6,8 @@ import { orError, within } from "../../runner/waiting.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Reply } from "../wire/reply.ts";
 import { call } from "./calls.ts";
-import { expectFields, expectOk, isError } from "./expect.ts";
+import { expectFields, expectOk } from "./expect.ts";
+import { read, readBothRoutes } from "./routes.ts";
 import type { RunContext, Sidecar } from "./sidecar.ts";
 
 /** Those that a user is least likely to touch come first. */
@@ -107,19 +108,6 @@ export class Borrowed {
     this.loan.hasHeldFalsy ||= value === false || value === 0;
     return call(s, "setState", { subsystem: this.name, value });
   }
-}
-
-/** Reads again if the session was swapped during the read. */
-export function read(s: Sidecar, path: string): Promise<Reply> {
-  return s.poll(
-    () => s.get(path),
-    (reply) => !isError(reply, "stale_context"),
-    500,
-  );
-}
-
-export function readBothRoutes(s: Sidecar, name: Subsystem): Promise<[part: Reply, whole: Reply]> {
-  return Promise.all([read(s, `/state/${name}`), read(s, "/state")]);
 }
 
 /** By each route that answers, since either may lag, and the suite's own value may have broken either. */

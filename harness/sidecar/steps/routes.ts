@@ -1,8 +1,10 @@
-import type { ErrorCode } from "../../../specs/protocol/constants.ts";
+import type { ErrorCode, Subsystem } from "../../../specs/protocol/constants.ts";
 import { nearMisses } from "../../runner/secrets.ts";
+import type { Reply } from "../wire/reply.ts";
 import type { Request } from "../wire/request.ts";
 import type { Carrier } from "../wire/spelling.ts";
-import { unique } from "./sidecar.ts";
+import { isError } from "./expect.ts";
+import { type Sidecar, unique } from "./sidecar.ts";
 
 /** A tool that no sidecar has. It lets `core` use the call route without naming a real one. */
 export const ABSENT_TOOL = unique("no-such-tool");
@@ -89,4 +91,17 @@ export function withEveryBadToken(request: Request, token: string): Request[] {
     withNoToken(request),
     ...withBadTokens(request, [...EMPTY_TOKENS, ...wrongTokens(token), ...nearTokens(token)]),
   ];
+}
+
+/** Reads again if the session was swapped during the read. */
+export function read(s: Sidecar, path: string): Promise<Reply> {
+  return s.poll(
+    () => s.get(path),
+    (reply) => !isError(reply, "stale_context"),
+    500,
+  );
+}
+
+export function readBothRoutes(s: Sidecar, name: Subsystem): Promise<[part: Reply, whole: Reply]> {
+  return Promise.all([read(s, `/state/${name}`), read(s, "/state")]);
 }

@@ -3,9 +3,10 @@ import { SUBSYSTEMS } from "../../../specs/protocol/constants.ts";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
 import { eachAtOnce, orError } from "../../runner/waiting.ts";
 import { named } from "../wire/event-stream.ts";
-import { Borrowed, InUse, read, readBothRoutes } from "./borrowing.ts";
+import { Borrowed, InUse } from "./borrowing.ts";
 import { fromNow } from "./events.ts";
 import { expectEqual } from "./expect.ts";
+import { read, readBothRoutes } from "./routes.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
 /** How long a change may take to show, and how long a subsystem is watched for changes of its own. */
