@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Borrowed } from "../steps/borrowing.ts";
@@ -55,11 +54,10 @@ export class StateRace {
     const value = this.subsystem.valueIn(reply);
     const { mark, version } = fieldsOf(fieldsOf(value).conformance);
     const evidence = { shown: [reply], actual: show(value) };
-    const wentBack = `The value of ${name} in GET /state went back`;
-    expectThat(!isDeepStrictEqual(value, this.subsystem.original), `${wentBack} to what it was at first.`, evidence);
-    expectThat(mark === this.mark, `While ${name} was being set, it held a value that nobody had set.`, evidence);
-    expectEqual(`The value of ${name} while it was being set`, value, this.valueOf(version), reply);
-    expectThat(Number(version) >= seen, `${wentBack} from its version ${seen} to ${version}.`, evidence);
+    const what = `The value of ${name} in GET /state`;
+    expectThat(mark === this.mark, `${what} was neither the old one nor the new one during a change.`, evidence);
+    expectEqual(`${what} while it was being set`, value, this.valueOf(version), reply);
+    expectThat(Number(version) >= seen, `${what} went back from its version ${seen} to ${version}.`, evidence);
     return Number(version);
   }
 }

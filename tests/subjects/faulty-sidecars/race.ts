@@ -61,6 +61,16 @@ export default [
         return run(call);
       },
   }),
+  defect("race.state", "shows a value of an earlier run during a change", "in GET /state", {
+    "invocation.runTool":
+      (run, { state }) =>
+      async (call) => {
+        if (!isFixture(call, "setState") || !Object(call.args.value)["conformance-copies"]) return run(call);
+        state.set(call.args.subsystem as "goal", { conformance: { mark: "earlier", version: 1 } });
+        await pause(10);
+        return run(call);
+      },
+  }),
   defect("race.state", "empties a value before it fills in the new one", "while it was being set", {
     "invocation.runTool":
       (run, { state }) =>
