@@ -17,6 +17,19 @@ function whenOverlapping(fixture: "emit" | "echo", defective: (overlaps: () => b
   return [slowed, defective(() => running > 1)];
 }
 
+/** Holds another value for a moment, before each of those that the race sets. */
+const showsMeanwhile = (interim: (value: object) => unknown): Changes => ({
+  "invocation.runTool":
+    (run, { state }) =>
+    async (call) => {
+      const value = Object(call.args.value);
+      if (!isFixture(call, "setState") || !value["conformance-copies"]) return run(call);
+      state.set(call.args.subsystem as "goal", interim(value));
+      await pause(10);
+      return run(call);
+    },
+});
+
 export default [
   defect(
     "race.events",
@@ -61,24 +74,16 @@ export default [
         return run(call);
       },
   }),
-  defect("race.state", "shows a value of an earlier run during a change", "in GET /state", {
-    "invocation.runTool":
-      (run, { state }) =>
-      async (call) => {
-        if (!isFixture(call, "setState") || !Object(call.args.value)["conformance-copies"]) return run(call);
-        state.set(call.args.subsystem as "goal", { conformance: { mark: "earlier", version: 1 } });
-        await pause(10);
-        return run(call);
-      },
-  }),
-  defect("race.state", "empties a value before it fills in the new one", "while it was being set", {
-    "invocation.runTool":
-      (run, { state }) =>
-      async (call) => {
-        if (!isFixture(call, "setState") || !Object(call.args.value)["conformance-copies"]) return run(call);
-        state.set(call.args.subsystem as "goal", { ...Object(call.args.value), "conformance-copies": [] });
-        await pause(10);
-        return run(call);
-      },
-  }),
+  defect(
+    "race.state",
+    "shows a value of an earlier run during a change",
+    "in GET /state",
+    showsMeanwhile(() => ({ conformance: { mark: "earlier", version: 1 } })),
+  ),
+  defect(
+    "race.state",
+    "empties a value before it fills in the new one",
+    "while it was being set",
+    showsMeanwhile((value) => ({ ...value, "conformance-copies": [] })),
+  ),
 ];
