@@ -3,7 +3,10 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** These files take longest. By their size, which is all that vitest knows on a first run, they would start last. */
-const LONGEST = /matrix|harness|client-suite/;
+const LONGEST = /matrix|client-suite/;
+
+/** These replace modules, so they cannot share them. */
+const MOCKING = "tests/**/*.mocking.test.ts";
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -14,12 +17,18 @@ class LongestFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    include: ["tests/**/*.test.ts"],
+    projects: [
+      // Loading the source anew for each file would take a quarter of the time.
+      { extends: true, test: { name: "shared", include: ["tests/**/*.test.ts"], exclude: [MOCKING], isolate: false } },
+      { extends: true, test: { name: "isolated", include: [MOCKING] } },
+    ],
     // Generous, because these only end a test that hangs: no test measures speed.
-    testTimeout: 240_000,
-    hookTimeout: 240_000,
-    // Most tests spend much of their time waiting, so no core is kept free.
-    maxWorkers: availableParallelism(),
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    // Tests of browsers and processes spend much of their time waiting.
+    maxWorkers: availableParallelism() + 2,
+    // No test uses TLS, and reading the certificates would triple the start of each Node process.
+    env: { NODE_EXTRA_CA_CERTS: "" },
     maxConcurrency: 10,
     sequence: { sequencer: LongestFirst },
   },

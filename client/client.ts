@@ -46,7 +46,7 @@ export function createClient<State extends object = GuiStateSnapshot, Events ext
     const { invokeId = newInvokeId(), onProgress, signal } = options;
     const send = async () => invoke(await connector.linkForCall(), name, args, { ...options, invokeId });
     return ownCalls.track({ invokeId, name }, () =>
-      onProgress ? withProgress(events, { invokeId, onProgress, signal }, send) : send(),
+      onProgress ? withProgress(connector.clock, events, { invokeId, onProgress, signal }, send) : send(),
     );
   }
 

@@ -1,9 +1,10 @@
+import type { Clock } from "../specs/clock.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../specs/protocol/constants.ts";
+import { systemClock } from "./clock.ts";
 import { defaultFetch } from "./direct-fetch.ts";
 import { discoverer } from "./discovery.ts";
 import { type Endpoint, endpointAt } from "./endpoint.ts";
 import { type Link, request } from "./exchange.ts";
-import { canTakeTurns } from "./tabs.ts";
 
 export type Target =
   /** The token may be in the URL, as `?session=`. A proxy's path, such as `/ucl`, needs none. */
@@ -19,6 +20,8 @@ export interface ClientOptions {
   /** The wait before a stream is opened again doubles from `minMs` to `maxMs`. */
   backoff?: Partial<Backoff>;
   fetch?: typeof fetch;
+  /** For a test that moves the time itself. */
+  clock?: Clock;
   /** Whether a browser's tabs share their streams. By default they do, unless `fetch` is given. */
   shareAcrossTabs?: boolean;
 }
@@ -33,6 +36,7 @@ export interface Connector {
   link(signal?: AbortSignal): Promise<Link>;
   linkForCall(): Promise<Link>;
   backoff: Backoff;
+  clock: Clock;
   /** The token comes from a discovery file or a proxy, so a refusal may end when the sidecar writes a new one. */
   tokenMayChange: boolean;
   /** The address comes from a discovery file, so a server that is no sidecar may give way to one. */
@@ -43,8 +47,16 @@ export interface Connector {
 
 const PROBE_MS = 2000;
 
+/** Web Locks need a secure context, which loopback is. Node has them too, but no limit on connections. */
+const canTakeTurns = () => "document" in globalThis && typeof navigator.locks?.request === "function";
+
 export function createConnector(options: Target & ClientOptions): Connector {
-  const { heartbeatMs = DEFAULT_HEARTBEAT_MS, requestTimeoutMs = 30_000, fetch = defaultFetch() } = options;
+  const {
+    heartbeatMs = DEFAULT_HEARTBEAT_MS,
+    requestTimeoutMs = 30_000,
+    fetch = defaultFetch(),
+    clock = systemClock,
+  } = options;
   const fixed = "discovery" in options ? undefined : endpointAt(options.url, options.token);
   const locate = "discovery" in options ? discoverer(options.discovery) : async () => fixed as Endpoint;
   // A `fetch` of the caller's may lead to another sidecar in each tab, as the browser mock's does.
@@ -54,6 +66,7 @@ export function createConnector(options: Target & ClientOptions): Connector {
   const link = async (signal?: AbortSignal): Promise<Link> => ({
     ...(await locate()),
     fetch,
+    clock,
     signal,
     patienceMs: requestTimeoutMs,
     silenceMs: 2 * heartbeatMs + 1000,
@@ -80,6 +93,7 @@ export function createConnector(options: Target & ClientOptions): Connector {
   return {
     link,
     linkForCall,
+    clock,
     backoff: { minMs: 250, maxMs: 5000, ...options.backoff },
     tokenMayChange: !fixed?.token,
     addressMayChange: !fixed,

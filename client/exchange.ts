@@ -1,3 +1,4 @@
+import type { Clock } from "../specs/clock.ts";
 import type { GuiEnvelope } from "../specs/protocol/contract.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { UclError } from "./error.ts";
@@ -5,6 +6,7 @@ import { UclError } from "./error.ts";
 /** All that one request needs. */
 export interface Link extends Endpoint {
   fetch: typeof fetch;
+  clock: Clock;
   /** How long any one wait for the sidecar may take; 0 sets no limit. */
   patienceMs: number;
   /** The same limit for a stream. */
@@ -34,9 +36,9 @@ export class Exchange {
 
   /** Waits for something that the network owes us. */
   async wait<T>(pending: Promise<T>, lost: "unreachable" | "disconnected" = "unreachable"): Promise<T> {
-    const { base, file, patienceMs } = this.#link;
+    const { base, file, clock, patienceMs } = this.#link;
     const giveUp = () => this.#hangUp.abort(new UclError("timeout", `${base} sent nothing for ${patienceMs} ms`));
-    const timer = patienceMs > 0 ? setTimeout(giveUp, Math.min(patienceMs, 2 ** 31 - 1)) : undefined;
+    const callOff = patienceMs > 0 ? clock.after(patienceMs, giveUp) : undefined;
     try {
       return await pending;
     } catch (cause) {
@@ -44,7 +46,7 @@ export class Exchange {
       if (lost === "disconnected") throw new UclError(lost, `The connection to ${base} broke`, { cause });
       throw new UclError(lost, `No answer from ${base}${file ? `: ${file.path} may be stale` : ""}`, { cause });
     } finally {
-      clearTimeout(timer);
+      callOff?.();
     }
   }
 

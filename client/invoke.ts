@@ -1,7 +1,7 @@
 import type { InvokeRequest, InvokeResult } from "../specs/protocol/wire.ts";
+import { pause } from "./clock.ts";
 import { UclError } from "./error.ts";
 import { type Link, request } from "./exchange.ts";
-import { pause } from "./pause.ts";
 
 export interface InvokeOptions<Progress = unknown> {
   /** Cancels the call at the sidecar. */
@@ -43,15 +43,16 @@ export async function invoke(
 
 /** Returns the error with which the call ends. It tries again, because a cancel can overtake its call. */
 async function cancel(link: Link, invokeId: string): Promise<UclError> {
-  const deadline = Date.now() + CANCEL_DEADLINE_MS;
+  const { clock } = link;
+  const deadline = clock.now() + CANCEL_DEADLINE_MS;
   let cause: unknown;
-  while (!link.signal?.aborted && Date.now() < deadline) {
+  while (!link.signal?.aborted && clock.now() < deadline) {
     try {
-      await request({ ...link, patienceMs: Math.max(1, deadline - Date.now()) }, "/cancel", { invokeId });
+      await request({ ...link, patienceMs: Math.max(1, Math.round(deadline - clock.now())) }, "/cancel", { invokeId });
       return new UclError("cancelled", "The call was cancelled", { status: 499 });
     } catch (error) {
       cause = error;
-      await pause(CANCEL_RETRY_MS, link.signal);
+      await pause(clock, CANCEL_RETRY_MS, link.signal);
     }
   }
   return new UclError("timeout", "The sidecar did not confirm the cancel, so the call may still run", { cause });

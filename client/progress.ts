@@ -1,7 +1,8 @@
+import type { Clock } from "../specs/clock.ts";
+import { pause } from "./clock.ts";
 import { UclError } from "./error.ts";
 import { type EventLog, followFrames } from "./event-log.ts";
 import { isEvent, toEvent } from "./events.ts";
-import { pause } from "./pause.ts";
 import { inScope } from "./scope.ts";
 import type { SharedStream } from "./shared-stream.ts";
 
@@ -12,6 +13,7 @@ const LAST_REPORT_MS = 1000;
 
 /** Sends a call, and hands over its reports until it settles. A stream that fails costs the reports, not the call. */
 export function withProgress<Progress, Result>(
+  clock: Clock,
   events: SharedStream<EventLog>,
   {
     invokeId,
@@ -36,15 +38,15 @@ export function withProgress<Progress, Result>(
       tried.abort();
       ended.abort();
     });
-    if (!signal?.aborted) await pause(OPENING_MS, tried.signal);
+    if (!signal?.aborted) await pause(clock, OPENING_MS, tried.signal);
     // The replay passes first, since it may hold an earlier call with the same id.
-    await pause(0);
+    await pause(clock, 0);
     isSent = true;
     const result = await send().catch(async (error: unknown) => {
-      if (error instanceof UclError && error.code === "tool_error") await pause(LAST_REPORT_MS, ended.signal);
+      if (error instanceof UclError && error.code === "tool_error") await pause(clock, LAST_REPORT_MS, ended.signal);
       throw error;
     });
-    await pause(LAST_REPORT_MS, ended.signal);
+    await pause(clock, LAST_REPORT_MS, ended.signal);
     if (failure) throw failure.error;
     return result;
   });

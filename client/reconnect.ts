@@ -1,7 +1,7 @@
+import { pause } from "./clock.ts";
 import type { Connector } from "./connector.ts";
 import { UclError } from "./error.ts";
 import type { Link } from "./exchange.ts";
-import { pause } from "./pause.ts";
 
 export type StreamStatus = { state: "open" } | Retrying;
 type Retrying = { state: "retrying"; error: UclError; delayMs: number };
@@ -30,7 +30,7 @@ export async function keepConnected(connector: Connector, options: FollowOptions
       if (signal?.aborted) return;
       const status = planRetry(connector, error, failures++);
       onStatus?.(status);
-      await pause(status.delayMs, signal);
+      await pause(connector.clock, status.delayMs, signal);
     }
   }
 }

@@ -1,9 +1,9 @@
 import type { GuiStateSnapshot } from "../specs/protocol/contract.ts";
 import type { StateChangedEvent, ToolView } from "../specs/protocol/wire.ts";
+import { pause } from "./clock.ts";
 import type { Connector } from "./connector.ts";
 import { type EventLog, followFrames } from "./event-log.ts";
 import { parseJson, request } from "./exchange.ts";
-import { pause } from "./pause.ts";
 import { type FollowOptions, planRetry, type StreamStatus } from "./reconnect.ts";
 import { inScope } from "./scope.ts";
 import type { SharedStream } from "./shared-stream.ts";
@@ -45,6 +45,7 @@ export function followValue<Value>(
   options: FollowOptions,
   onValue: (value: Value) => void,
 ): Promise<void> {
+  const { clock } = connector;
   let isStreamOpen = false;
   let hasReportedOpen = false;
   /** Aborts at the first news of a change since it was made. */
@@ -58,11 +59,11 @@ export function followValue<Value>(
   }
 
   async function endOfBurst(signal: AbortSignal) {
-    const deadline = performance.now() + LONGEST_BURST_MS;
+    const deadline = clock.now() + LONGEST_BURST_MS;
     do {
       stale = new AbortController();
-      await pause(QUIET_MS, signal);
-    } while (stale.signal.aborted && performance.now() < deadline);
+      await pause(clock, QUIET_MS, signal);
+    } while (stale.signal.aborted && clock.now() < deadline);
     stale = new AbortController();
   }
 
@@ -71,7 +72,7 @@ export function followValue<Value>(
     let retryMs = Number.POSITIVE_INFINITY;
     signal.addEventListener("abort", () => stale.abort());
     while (!signal.aborted) {
-      await pause(retryMs, stale.signal);
+      await pause(clock, retryMs, stale.signal);
       await endOfBurst(signal);
       let value: Value;
       try {

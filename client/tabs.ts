@@ -1,7 +1,8 @@
 // A browser allows six connections to one origin for all its tabs together. So one tab, the holder of a Web Lock,
 // reads each stream, and passes what it reads to the others over a BroadcastChannel.
+
+import { pause, systemClock } from "./clock.ts";
 import { UclError } from "./error.ts";
-import { pause } from "./pause.ts";
 import type { StreamStatus } from "./reconnect.ts";
 import { inScope } from "./scope.ts";
 
@@ -32,9 +33,6 @@ type Message<Value, Update> =
 const PING_MS = 1000;
 /** A tab that is hung or stopped in the debugger keeps its lock, and only its silence shows it. */
 const UNANSWERED_PINGS = 2;
-
-/** Web Locks need a secure context, which loopback is. Node has them too, but no limit on connections. */
-export const canTakeTurns = () => "document" in globalThis && typeof navigator.locks?.request === "function";
 
 /** Resolves when the tab's signal aborts, and rejects when its own reading fails for good. */
 export async function takeTurns<Value, Update>(secretName: string, tab: Tab<Value, Update>): Promise<void> {
@@ -104,7 +102,7 @@ export async function takeTurns<Value, Update>(secretName: string, tab: Tab<Valu
       ping();
       // An AbortError means that this tab gave up its place in the queue, or that another took the lock.
       await held.catch((error: Error) => (error.name === "AbortError" ? attempt.abort() : Promise.reject(error)));
-      if (frozen) await pause(Number.POSITIVE_INFINITY, frozen.signal);
+      if (frozen) await pause(systemClock, Number.POSITIVE_INFINITY, frozen.signal);
     }
   });
 }

@@ -6,7 +6,7 @@ import { execa, execaNode } from "execa";
 import pLimit from "p-limit";
 import { shellCommand } from "../harness/text/words.ts";
 import type { Report } from "../specs/report.ts";
-import { CLI } from "./bench/running-mock.ts";
+import { CLI } from "./bench/measure.ts";
 
 const SPINNERS_PER_CORE = 5;
 const HEARTBEAT = ["--heartbeat", "200"];

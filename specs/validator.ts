@@ -1,26 +1,20 @@
-import { Ajv, type Options, type ValidateFunction } from "ajv";
-import { problemsOf, type Validator } from "./schema-problems.ts";
-import { withBranchesChosen } from "./schema-unions.ts";
+import loadValidator from "./load-validator.cjs";
+import { problemsOf, type SchemaProblem } from "./schema-problems.ts";
 
 export { jsonPath, type SchemaProblem, type Validator } from "./schema-problems.ts";
 
-// Our schemas are checked against the meta-schema in a test, which saves compiling it on every run.
-export const AJV_OPTIONS: Options = {
-  allErrors: true,
-  meta: false,
-  validateSchema: false,
-  strict: false,
-  logger: false,
-};
+/** The files in schemas/ that the build compiles, since that would cost a run hundreds of milliseconds. */
+export const PRECOMPILED = [
+  ...(["envelope", "health", "tool-list", "state", "invoke-result", "cancel-result", "discovery-file"] as const),
+  ...(["tool-invoked", "tool-progress", "state-changed", "server-close", "adapter-emit", "stream-event"] as const),
+  ...(["scenario", "pi-state", "pi-events"] as const),
+];
+export type SchemaName = (typeof PRECOMPILED)[number];
 
-/**
- * Makes the validator of a draft-07 schema. It compiles on first use, but where our own code passes an imported JSON
- * file, the build replaces the call with a precompiled validator.
- */
-export function validatorFor(schema: object): Validator {
-  let validate: ValidateFunction | undefined;
-  return (value) => {
-    validate ??= new Ajv({ ...AJV_OPTIONS, code: { optimize: false } }).compile(withBranchesChosen(schema));
-    return problemsOf(validate, value);
-  };
+const loaded = new Map<SchemaName, ReturnType<typeof loadValidator>>();
+
+export function problemsUnder(schema: SchemaName, value: unknown): SchemaProblem[] {
+  const validate = loaded.get(schema) ?? loadValidator(schema);
+  loaded.set(schema, validate);
+  return problemsOf(validate, value);
 }

@@ -1,25 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Probe } from "../../harness/sidecar/run/options.ts";
-import type { SidecarProfile } from "../../specs/report.ts";
-import { addSelectionFlags, list, milliseconds, type SelectionFlags, seed } from "./flags.ts";
-import { addReportFlags, type ReportFlags } from "./report-flags.ts";
-
-export interface RunFlags extends SelectionFlags, ReportFlags {
-  require?: SidecarProfile[];
-  seed?: number;
-  slow?: boolean;
-  timeout?: number;
-  heartbeat?: number;
-}
-
-export interface CheckFlags extends RunFlags {
-  token?: string;
-  start?: string;
-  cwd?: string;
-  startTimeout?: number;
-  probe?: Probe;
-  allowRemote?: boolean;
-}
+import type { CheckFlags, RunFlags } from "../run/checks.ts";
+import { addSelectionFlags, list, milliseconds, seed } from "./flags.ts";
+import { addReportFlags } from "./report-flags.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,18 +1,7 @@
 import { type Command, Option } from "commander";
-import { addSelectionFlags, integer, milliseconds, path, type SelectionFlags, seed } from "./flags.ts";
-import { addReportFlags, type ReportFlags } from "./report-flags.ts";
-
-export interface ClientFlags extends SelectionFlags, ReportFlags {
-  exec?: string;
-  page?: string;
-  cwd?: string;
-  port?: number;
-  token?: string;
-  seed?: number;
-  slow?: boolean;
-  timeout?: number;
-  startTimeout?: number;
-}
+import type { ClientFlags } from "../run/client.ts";
+import { addSelectionFlags, integer, milliseconds, path, seed } from "./flags.ts";
+import { addReportFlags } from "./report-flags.ts";
 
 const EXAMPLES = `
 Examples:

@@ -4,8 +4,6 @@ import { messageOf, UserError } from "../../specs/user-error.ts";
 import { reportError } from "./error-reports.ts";
 import { tokenHider } from "./tokens.ts";
 
-const COULD_NOT_TEST = 2;
-
 function explained(error: unknown): { message: string; hint?: string } {
   if (error instanceof UserError) return error;
   if (error instanceof CommanderError) {
@@ -15,17 +13,13 @@ function explained(error: unknown): { message: string; hint?: string } {
   return { message: `a fault in ucl-conformance itself: ${messageOf(error)}`, hint: "Set UCL_DEBUG=1 to see where." };
 }
 
-/** Says why a command could not do its work, on the screen and in the reports that it asked for, and exits. */
-export async function couldNotTest(error: unknown, program: Command): Promise<never> {
+/** Says why a command could not do its work, on the screen and in the reports that it asked for. */
+export async function couldNotTest(error: unknown, program: Command): Promise<void> {
   const hide = tokenHider();
   const { message, hint } = explained(error);
   const stack = process.env.UCL_DEBUG && error instanceof Error && !(error instanceof CommanderError) && error.stack;
   const lines = hide([message, hint, stack].filter(Boolean).join("\n")).split("\n");
   console.error(`error: ${lines.map(logLine).join("\n  ")}`);
-  try {
-    await reportError(program, process.argv.slice(2), { message: hide(message), hint: hint && hide(hint) });
-    await new Promise((flushed) => process.stdout.write("", flushed));
-  } finally {
-    process.exit(COULD_NOT_TEST);
-  }
+  await reportError(program, process.argv.slice(2), { message: hide(message), hint: hint && hide(hint) });
+  await new Promise((flushed) => process.stdout.write("", flushed));
 }

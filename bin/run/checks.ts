@@ -3,13 +3,32 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { logLine } from "../../harness/report/log-text.ts";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
-import type { SidecarOptions } from "../../harness/sidecar/run/options.ts";
+import type { Probe, SidecarOptions } from "../../harness/sidecar/run/options.ts";
 import { shellCommand } from "../../harness/text/words.ts";
 import { packageFile } from "../../mock-server/node/package-file.ts";
-import type { CheckFlags, RunFlags } from "../commands/check.ts";
+import type { SidecarProfile } from "../../specs/report.ts";
+import type { SelectionFlags } from "../commands/flags.ts";
+import type { ReportFlags } from "../commands/report-flags.ts";
 import { runAndReport } from "../output/reporting.ts";
 import { untilInterrupted } from "./interruption.ts";
 import { ownCommand } from "./own-command.ts";
+
+export interface RunFlags extends SelectionFlags, ReportFlags {
+  require?: SidecarProfile[];
+  seed?: number;
+  slow?: boolean;
+  timeout?: number;
+  heartbeat?: number;
+}
+
+export interface CheckFlags extends RunFlags {
+  token?: string;
+  start?: string;
+  cwd?: string;
+  startTimeout?: number;
+  probe?: Probe;
+  allowRemote?: boolean;
+}
 
 const DEMO_HEARTBEAT_MS = 100;
 

@@ -1,9 +1,22 @@
 import { type ClientSubject, checkClient } from "../../harness/client/index.ts";
 import { UserError } from "../../specs/user-error.ts";
-import type { ClientFlags } from "../commands/client.ts";
+import type { SelectionFlags } from "../commands/flags.ts";
+import type { ReportFlags } from "../commands/report-flags.ts";
 import { runAndReport } from "../output/reporting.ts";
 import { untilInterrupted } from "./interruption.ts";
 import { ownCommand } from "./own-command.ts";
+
+export interface ClientFlags extends SelectionFlags, ReportFlags {
+  exec?: string;
+  page?: string;
+  cwd?: string;
+  port?: number;
+  token?: string;
+  seed?: number;
+  slow?: boolean;
+  timeout?: number;
+  startTimeout?: number;
+}
 
 function subjectOf({ exec, page, cwd, port, token }: ClientFlags): ClientSubject {
   if (exec) return { exec };

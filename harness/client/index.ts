@@ -1,15 +1,15 @@
-import { setMaxListeners } from "node:events";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Report } from "../../specs/report.ts";
 import { CLIENT_REQUIREMENTS } from "../../specs/requirements/client.ts";
 import { UserError } from "../../specs/user-error.ts";
+import { ALLOWED } from "../runner/allowances.ts";
 import { NotRun } from "../runner/outcomes.ts";
-import type { CommandLine } from "../runner/repeat.ts";
+import type { CommandLine } from "../runner/results.ts";
 import { runSuite } from "../runner/run.ts";
 import type { Plan, Round, RunOptions } from "../runner/suite.ts";
-import { Sessions, type Setting, withSidecar } from "./run/sessions.ts";
-import { clientTasks } from "./run/tasks.ts";
+import { type Setting, withSidecar } from "./run/sessions.ts";
+import { clientStages } from "./run/stages.ts";
 import { Project } from "./sidecar/project.ts";
 import { launchChromium } from "./subjects/browser.ts";
 import { driverSubject } from "./subjects/driver.ts";
@@ -48,21 +48,18 @@ interface Target {
 
 /** Plays the sidecar for a client. It rejects with a `UserError` when it cannot test. */
 export async function checkClient(client: ClientSubject, options: ClientOptions = {}): Promise<Report> {
-  const { timeoutMs = 5000, startTimeoutMs = 20_000, slow = false, strict } = options;
-  // Every check listens to it at once.
-  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
-  setMaxListeners(0, signal);
+  const { timeoutMs = ALLOWED.timeout, startTimeoutMs = ALLOWED.start, slow = false, strict } = options;
   const { name, flags, open } = targetOf(client);
 
   async function plan(round: Round): Promise<Plan> {
-    const { seed, secrets } = round;
-    const setting = { timeoutMs, startTimeoutMs, slow, seed, secrets, signal };
-    const tasks = clientTasks(new Sessions(await open(setting, round), setting), round);
+    const { seed, secrets, time, transport, signal } = round;
+    const setting = { timeoutMs, startTimeoutMs, slow, seed, secrets, time, transport, signal };
+    const stages = clientStages(await open(setting, round), setting, round);
     const given = { seed, timeout: options.timeoutMs, "start-timeout": options.startTimeoutMs, slow, strict };
     return {
       subject: { kind: "client", name },
-      // The sessions take turns by themselves.
-      stages: [{ tasks, atOnce: tasks.length }],
+      stages,
+      timeoutMs,
       conclude(outcomes) {
         const problems = [...outcomes.values()].map(({ problem }) => problem);
         if (!problems.every((problem) => problem instanceof NotRun)) return;
@@ -72,7 +69,7 @@ export async function checkClient(client: ClientSubject, options: ClientOptions 
         flags && { words: ["client"], flags: { ...flags, only, ...given, strict: strict || level === "should" } },
     };
   }
-  return runSuite({ requirements: CLIENT_REQUIREMENTS, plan }, { ...options, signal });
+  return runSuite({ requirements: CLIENT_REQUIREMENTS, plan }, options);
 }
 
 function targetOf(client: ClientSubject): Target {

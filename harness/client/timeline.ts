@@ -1,5 +1,5 @@
 import { clip } from "../runner/outcomes.ts";
-import { stopwatch, within } from "../runner/waiting.ts";
+import type { Time } from "../runner/time.ts";
 
 const KEPT_LINES = 30;
 const LINE_LENGTH = 140;
@@ -9,11 +9,15 @@ export type Actor = "sidecar" | "client" | "suite" | "app";
 
 /** The latest happenings of a story. Whatever waits for one of them wakes with each. */
 export class Timeline {
-  readonly elapsedMs = stopwatch();
+  readonly elapsedMs: () => number;
   private readonly lines: { atMs: number; text: string; series: string; times: number }[] = [];
   private dropped = 0;
   private next: Promise<void> | undefined;
   private wake = () => {};
+
+  constructor(readonly time: Time) {
+    this.elapsedMs = time.stopwatch();
+  }
 
   /** Lines in a row that are equal, or are of one `series`, are shown as the last of them. */
   note(actor: Actor, what: string, series = what): void {
@@ -30,7 +34,7 @@ export class Timeline {
     this.next ??= new Promise((resolve) => {
       this.wake = resolve;
     });
-    await within(ms, this.next);
+    await this.time.within(ms, this.next);
   }
 
   toString(): string {

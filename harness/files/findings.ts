@@ -1,6 +1,5 @@
 import type { Breach, Finding } from "../../specs/report.ts";
-import type { FileRuleId } from "../../specs/requirements/validate.ts";
-import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
+import { type FileRuleId, VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { jsonPath } from "../../specs/validator.ts";
 import { NotRun, Violation } from "../runner/outcomes.ts";
 import { plural } from "../text/words.ts";

@@ -1,10 +1,7 @@
-import schema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
+import { problemsUnder } from "../../specs/validator.ts";
 import { Conversation } from "./conversation.ts";
 import { type Fields, fieldsOf } from "./fields.ts";
 import { type Findings, type Place, within } from "./findings.ts";
-
-const emitProblems = validatorFor(schema);
 
 /** The frames of one file. It holds each to the schema, and hands it to its own conversation. */
 export class Frames {
@@ -47,7 +44,7 @@ export class Frames {
 
   /** `added` is how many levels the value has that the file does not. */
   #checkSchema(value: unknown, place: Place, added: number): void {
-    for (const { segments, message } of emitProblems(value)) {
+    for (const { segments, message } of problemsUnder("adapter-emit", value)) {
       this.findings.addAt("stream.schema", within(place, ...segments.slice(added)), message);
     }
   }

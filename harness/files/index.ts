@@ -1,7 +1,7 @@
 import type { Report } from "../../specs/report.ts";
 import { type FileRuleId, VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { pathArgument } from "../runner/repeat.ts";
+import { pathArgument } from "../runner/results.ts";
 import { runSuite } from "../runner/run.ts";
 import type { Plan, Round, RunOptions } from "../runner/suite.ts";
 import { plural } from "../text/words.ts";

@@ -1,14 +1,13 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
-import { setTimeout as pause } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import { environmentHolds, processTable } from "../../io/process-table.ts";
-import { stopwatch, within } from "../runner/waiting.ts";
+import { ALLOWED } from "../runner/allowances.ts";
+import { REAL_TIME } from "../runner/time.ts";
 
 const POSIX = process.platform !== "win32";
 const MARK_VARIABLE = "UCL_CONFORMANCE_RUN";
-const LAST_OUTPUT_MS = 500;
 const KEPT_CHARACTERS = 2 * 1024 * 1024;
 
 export interface TreeOptions {
@@ -53,7 +52,7 @@ export class ProcessTree {
       const end = (how: string) => {
         this.ending ??= how;
         // A process that it left behind may hold the pipes open.
-        void within(LAST_OUTPUT_MS, closed).then(() => resolve(how));
+        void REAL_TIME.within(ALLOWED.moment, closed).then(() => resolve(how));
       };
       const closed = new Promise((resolve) => this.leader.on("close", resolve));
       this.leader.on("error", (error) => end(`could not be run (${error.message})`));
@@ -112,10 +111,10 @@ export class ProcessTree {
 
   /** Whether those processes, or all members, are gone within `ms`. */
   async ends(ms: number, pids?: number[]): Promise<boolean> {
-    const elapsed = stopwatch();
+    const elapsed = REAL_TIME.stopwatch();
     while (this.members().some((member) => pids?.includes(member) ?? true)) {
       if (elapsed() >= ms) return false;
-      await pause(10);
+      await REAL_TIME.pause(10);
     }
     return true;
   }
@@ -126,7 +125,7 @@ export class ProcessTree {
     this.gone = true;
     this.forgetOnExit();
     this.watchdog?.kill("SIGKILL");
-    await within(LAST_OUTPUT_MS, this.ended);
+    await REAL_TIME.within(ALLOWED.moment, this.ended);
     for (const pipe of this.leader.stdio) pipe?.destroy();
   }
 

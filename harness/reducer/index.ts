@@ -1,6 +1,7 @@
 import type { Report } from "../../specs/report.ts";
 import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
-import { pathArgument } from "../runner/repeat.ts";
+import { ALLOWED } from "../runner/allowances.ts";
+import { pathArgument } from "../runner/results.ts";
 import { runSuite } from "../runner/run.ts";
 import type { Plan, Round, RunOptions } from "../runner/suite.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
@@ -22,11 +23,11 @@ export interface ReducerOptions extends RunOptions {
 
 /** Runs the laws on a reducer. It rejects with a `UserError` when it cannot test. */
 export async function checkReducer(reducer: ReducerSubject, options: ReducerOptions = {}): Promise<Report> {
-  const { runs = DEFAULT_RUNS, timeoutMs = 5000, strict, signal } = options;
+  const { runs = DEFAULT_RUNS, timeoutMs = ALLOWED.timeout, strict, signal } = options;
   if (!(runs >= 1)) throw new RangeError("runs must be 1 or more");
   const { name, args, open } = targetOf(reducer);
 
-  async function plan({ selected, seed, afterwards }: Round): Promise<Plan> {
+  async function plan({ selected, seed, time, afterwards }: Round): Promise<Plan> {
     // The subject's process starts while the laws load and the first logs are made.
     const [subject, lawTasks] = await Promise.all([
       Promise.resolve(open(timeoutMs, signal)).then((opened) => {
@@ -38,7 +39,7 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
     const flags = { seed, runs: options.runs, timeout: options.timeoutMs, strict };
     return {
       subject: { kind: "reducer", name },
-      stages: [{ tasks: lawTasks({ subject, timeoutMs, signal }) }],
+      stages: [{ tasks: lawTasks({ subject, time, timeoutMs, signal }) }],
       commandLine: (only) => args && { words: ["reducer", ...args], flags: { only, ...flags } },
     };
   }

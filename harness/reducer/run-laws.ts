@@ -17,7 +17,8 @@ export function prepareLaws(
     runs,
   );
   afterwards(() => samples.close());
-  return (on: Pick<Search, "subject" | "timeoutMs" | "signal">) => lawTasks(selected, { ...on, seed, samples });
+  return (on: Pick<Search, "subject" | "time" | "timeoutMs" | "signal">) =>
+    lawTasks(selected, { ...on, seed, samples });
 }
 
 /** The laws as tasks that run one after another on a subject. Each cause of failure is shrunk once. */

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { stopwatch } from "../runner/waiting.ts";
+import type { Time } from "../runner/time.ts";
 import type { Law, Log } from "./law.ts";
 import type { LogSet } from "./log-set.ts";
 import { showEvents } from "./notation.ts";
@@ -19,6 +19,7 @@ const SHRINK_HANG_MS = 300;
 export interface Search {
   subject: Subject;
   seed: number;
+  time: Time;
   samples: Samples;
   timeoutMs: number;
   signal?: AbortSignal;
@@ -46,7 +47,7 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
   if (onExample) return shown(onExample);
   if (!law.long) return {};
   for (const size of LONG_SIZES) {
-    const elapsed = stopwatch();
+    const elapsed = options.time.stopwatch();
     const failure = await judge({ size, seed });
     if (failure) return shrunk(failure);
     if (size !== LONG_SIZES.at(-1) && elapsed() > Math.min(SLOW_MS, timeoutMs / 10)) {
@@ -60,10 +61,10 @@ function shown({ events, evidence }: Failure): { evidence: Evidence } {
   return { evidence: { ...evidence, counterexample: evidence.counterexample ?? showEvents(events) } };
 }
 
-async function shrink(law: Law, found: Failure, { subject, timeoutMs, signal }: Search): Promise<Failure> {
+async function shrink(law: Law, found: Failure, { subject, time, timeoutMs, signal }: Search): Promise<Failure> {
   const { breakdown, message } = found.evidence;
   const hangs = breakdown === "hang";
-  const until = performance.now() + (breakdown ? BREAKDOWN_SHRINK_BUDGET_MS : SHRINK_BUDGET_MS);
+  const until = time.now() + (breakdown ? BREAKDOWN_SHRINK_BUDGET_MS : SHRINK_BUDGET_MS);
   let smallest = found;
   // fast-check would take a fault of our own, or an abort, for a counterexample.
   let fault: { error: unknown } | undefined;
@@ -82,7 +83,7 @@ async function shrink(law: Law, found: Failure, { subject, timeoutMs, signal }: 
     return false;
   }
 
-  const shrinking = new ShrinkingLogs(fc.constant(found.events), () => !fault && performance.now() < until);
+  const shrinking = new ShrinkingLogs(fc.constant(found.events), () => !fault && time.now() < until);
   const property = fc.asyncProperty(shrinking, (events) =>
     passes(events).catch((error) => {
       fault = { error };

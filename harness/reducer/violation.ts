@@ -24,7 +24,7 @@ export async function evidenceFrom(run: () => unknown): Promise<Evidence | undef
     await run();
     return undefined;
   } catch (error) {
-    if (error instanceof Violation) return error.evidence;
+    if (error instanceof Violation) return error.evidence as Evidence;
     throw error;
   }
 }

@@ -1,66 +1,66 @@
+import { setMaxListeners } from "node:events";
 import { messageOf, UserError } from "../../specs/user-error.ts";
-import { Inconclusive, NotRun, type Outcome, Violation } from "./outcomes.ts";
-import { watchStalls } from "./stalls.ts";
-import type { Story, Task } from "./suite.ts";
-import { unlessAborted, within } from "./waiting.ts";
+import { ALLOWED } from "./allowances.ts";
+import { Doubts } from "./doubts.ts";
+import { NotRun, type Outcome, Violation } from "./outcomes.ts";
+import type { Attempt, Round, Task } from "./suite.ts";
+import { unlessAborted } from "./time.ts";
 
-/** How long a check that is interrupted may take to put things back. */
-const INTERRUPTED_CLEAN_UP_MS = 5000;
 /** A stall of more than this part of the time allowed excuses a subject that was late. */
 const EXCUSING_SHARE = 1 / 3;
 
-/** One try of one check. */
-export interface Attempt {
-  /** From 1. Later tries run alone, and may be more patient. */
-  number: number;
-  /** Aborts when the story must stop: it has ended, is past its deadline, or the run is interrupted. */
-  signal: AbortSignal;
-  /** Runs when the story has stopped, however it stopped. The last one added runs first. */
-  afterwards(cleanUp: () => unknown): void;
-  /** The longest that the machine has kept the suite waiting during this try. */
-  stallMs(): number;
+export interface Tried {
+  outcome: Outcome;
+  /** Whether something other than the subject may have kept it from passing. */
+  isInDoubt: boolean;
 }
 
-/** Runs a story within its task's deadline, and cleans up after it. */
-export async function tryStory(task: Task, story: Story, number: number, interruption?: AbortSignal): Promise<Outcome> {
-  interruption?.throwIfAborted();
+/** Tries a check once, within its deadline, and cleans up after it. */
+export async function tryOnce(
+  task: Task,
+  manner: Pick<Attempt, "isSecond" | "variations" | "room">,
+  { time, signal, timeoutMs = 0 }: Pick<Round, "time" | "signal"> & { timeoutMs?: number },
+): Promise<Tried> {
+  signal.throwIfAborted();
   const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   const cleanUps: (() => unknown)[] = [];
-  const stalls = watchStalls();
-  const afterwards = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp);
+  const [doubts, stalls] = [new Doubts(time), time.watchStalls()];
+
+  function weigh(problem: Violation | NotRun): Tried {
+    const { standing } = doubts;
+    const signs = problem instanceof Violation ? [problem.evidence, ...standing] : [];
+    const allowedMs = signs.find((sign) => sign.allowedMs)?.allowedMs ?? Number.POSITIVE_INFINITY;
+    const [stallMs, limitMs] = [stalls.longestMs(), allowedMs].map(Math.round);
+    if (stalls.longestMs() <= allowedMs * EXCUSING_SHARE)
+      return { outcome: { problem }, isInDoubt: standing.length > 0 || allowedMs < timeoutMs };
+    const excuse = `The machine stalled for ${stallMs} ms, so a limit of ${limitMs} ms could not be judged. Run it with less load.`;
+    return { outcome: { problem: new NotRun(excuse) }, isInDoubt: true };
+  }
+
   try {
-    const running = story({ number, signal: stopping.signal, afterwards, stallMs: stalls.longestMs });
+    const afterwards = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp);
+    const running = task.run({ ...manner, doubts, stalls, signal: stopping.signal, afterwards });
     const ending = unlessAborted(
-      interruption,
+      signal,
       running.then((note): Outcome => (note ? { note } : {})),
     );
-    const outcome = await (task.deadlineMs ? within(task.deadlineMs, ending) : ending);
+    const outcome = await (task.deadlineMs ? time.within(task.deadlineMs, ending) : ending);
     const tooSlow = `It had not ended after ${task.deadlineMs} ms. Run it on a machine with less load, or raise --timeout.`;
-    return outcome ?? { problem: new NotRun(tooSlow, true) };
+    return { outcome: outcome ?? { problem: new NotRun(tooSlow, true) }, isInDoubt: false };
   } catch (error) {
-    interruption?.throwIfAborted();
-    if (error instanceof Violation) return { problem: excused(error, stalls.longestMs()) ?? error };
-    if (error instanceof NotRun) return { problem: error };
+    signal.throwIfAborted();
+    if (error instanceof Violation || error instanceof NotRun) return weigh(error);
     throw error instanceof UserError ? error : new Error(`${task.id}: ${messageOf(error)}`, { cause: error });
   } finally {
     stalls.stop();
     stopping.abort();
     const cleaning = inTurn(cleanUps);
-    await unlessAborted(interruption, cleaning).catch(() => within(INTERRUPTED_CLEAN_UP_MS, cleaning));
+    await unlessAborted(signal, cleaning).catch(() => time.within(ALLOWED.cleanUp, cleaning));
   }
-}
-
-function excused({ evidence: { allowedMs } }: Violation, stallMs: number): Inconclusive | undefined {
-  if (allowedMs === undefined || stallMs <= allowedMs * EXCUSING_SHARE) return;
-  return new Inconclusive(
-    `The machine stalled for ${Math.round(stallMs)} ms, so a limit of ${Math.round(allowedMs)} ms could not be judged. Run it with less load.`,
-  );
 }
 
 /** A clean-up that fails does not change how the check ended. */
 async function inTurn(cleanUps: (() => unknown)[]): Promise<void> {
-  for (const cleanUp of cleanUps)
-    await Promise.resolve()
-      .then(cleanUp)
-      .catch(() => {});
+  for (const cleanUp of cleanUps) await Promise.allSettled([Promise.resolve().then(cleanUp)]);
 }

@@ -29,10 +29,8 @@ export interface Evidence {
   reliesOn?: string[];
   /** The check that has to run too for this to show again. */
   seenDuring?: string;
-  /** The time that was given, if too little of it may be the cause. A stall of the machine then excuses it. */
+  /** The time that was given, if too little of it may be the cause. */
   allowedMs?: number;
-  /** Other checks or bad luck may be the cause, so it counts only if it happens again with the check alone. */
-  tentative?: boolean;
   /** It does not show on every try, so the command that repeats it tries many times. */
   intermittent?: boolean;
 }
@@ -41,9 +39,19 @@ export interface Evidence {
 export class Violation<Details extends Evidence = Evidence> extends Error {
   constructor(
     message: string,
-    readonly evidence: Details = {} as Details,
+    readonly evidence: Readonly<Details> = {} as Details,
   ) {
     super(message);
+  }
+
+  /** A copy with more evidence. Several checks may hold one violation, so none changes it. */
+  with(more: Evidence, message = this.message): Violation {
+    return new (this.constructor as typeof Violation)(message, { ...this.evidence, ...more });
+  }
+
+  /** A copy that stands for these others too. */
+  and(others: Violation[]): Violation {
+    return this.with({ others: [...(this.evidence.others ?? []), ...others] });
   }
 }
 
@@ -61,9 +69,6 @@ export class NotRun extends Error {
   }
 }
 
-/** The check cannot tell this time. It is tried again alone, and is not run if that does not help. */
-export class Inconclusive extends NotRun {}
-
 /** How a check ended. Without a problem, it passed. */
 export interface Outcome {
   problem?: Violation | NotRun;
@@ -74,6 +79,28 @@ export interface Outcome {
   durationMs?: number;
 }
 
+export function violationIn(outcome: Outcome | undefined): Violation | undefined {
+  return outcome?.problem instanceof Violation ? outcome.problem : undefined;
+}
+
+/** What checks have shown of requirements other than their own: the first violation in each scope. */
+export class Breaches {
+  private readonly byId = new Map<string, Map<string | undefined, Violation>>();
+
+  record(id: string, violation: Violation): void {
+    const { scope } = violation.evidence;
+    if (!this.has(id, scope)) this.byId.set(id, (this.byId.get(id) ?? new Map()).set(scope, violation));
+  }
+
+  has(id: string, scope: string | undefined): boolean {
+    return Boolean(this.byId.get(id)?.has(scope));
+  }
+
+  of(id: string): Violation[] {
+    return [...(this.byId.get(id)?.values() ?? [])];
+  }
+}
+
 export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit)}… (${text.length - limit} more characters)`;
 }
@@ -81,4 +108,41 @@ export function clip(text: string, limit: number): string {
 /** A value as a person reads it in a message. */
 export function show(value: unknown): string {
   return value === undefined ? "nothing" : clip(JSON.stringify(value), 300);
+}
+
+/** The outcome of a promise that may fail in one expected way. Any other error is thrown. */
+export async function orError<T, E extends Error>(
+  kind: (new (...args: never[]) => unknown) & { prototype: E },
+  promise: Promise<T>,
+): Promise<T | E> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (error instanceof kind) return error;
+    throw error;
+  }
+}
+
+/** Does all at once, and reports each that fails. They keep the order of the list, so that a report repeats. */
+export async function eachAtOnce<T>(items: readonly T[], action: (item: T) => Promise<unknown>): Promise<void> {
+  const settled = await Promise.allSettled(items.map(action));
+  throwAll(settled.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : [])));
+}
+
+/** Does one after another. It goes on after a failure that has a scope, so that a known one hides no other. */
+export async function eachInTurn<T>(items: readonly T[], action: (item: T) => Promise<unknown>): Promise<void> {
+  const errors: unknown[] = [];
+  for (const item of items) {
+    const [outcome] = await Promise.allSettled([action(item)]);
+    if (outcome?.status !== "rejected") continue;
+    errors.push(outcome.reason);
+    if (!(outcome.reason instanceof Violation && outcome.reason.evidence.scope)) break;
+  }
+  throwAll(errors);
+}
+
+function throwAll(errors: unknown[]): void {
+  const [first, ...others] = errors.filter((error) => error instanceof Violation);
+  const unexpected = errors.find((error) => !(error instanceof Violation || error instanceof NotRun));
+  if (errors.length > 0) throw unexpected ?? first?.and(others) ?? errors[0];
 }

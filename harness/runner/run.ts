@@ -1,16 +1,17 @@
+import { setMaxListeners } from "node:events";
 import type { CheckResult, Profile, Report, Subject } from "../../specs/report.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
-import { awaitsBlame, groupByCause, passBlameOn } from "./blame.ts";
-import { NotRun, type Outcome } from "./outcomes.ts";
-import { repeatCommand } from "./repeat.ts";
-import { causeOf, combined, type Repeater, resultOf } from "./results.ts";
+import { awaitsBlame, groupByCause, passBlameOn } from "./diagnosis.ts";
+import { Breaches, NotRun, type Outcome, violationIn } from "./outcomes.ts";
+import { combined, type Repeater, repeatCommand, resultOf } from "./results.ts";
 import { Secrets } from "./secrets.ts";
 import { randomSeed, select } from "./selection.ts";
 import { runStage } from "./stage.ts";
-import type { Plan, RunOptions, Suite } from "./suite.ts";
-import { stopwatch } from "./waiting.ts";
+import type { Plan, Round, RunOptions, Suite } from "./suite.ts";
+import { Time } from "./time.ts";
+import { TCP } from "./transport.ts";
 
 /** Enough to show again, in 19 runs of 20, what shows in one run of six. */
 const REPEATS_FOR_A_RACE = 20;
@@ -32,6 +33,7 @@ export async function runSuite(suite: Suite, options: RunOptions): Promise<Repor
 class Run {
   readonly secrets = new Secrets();
   private readonly selected;
+  private readonly time: Time;
   private readonly seed: number;
   private readonly rounds: number;
   /** For each check, its result in every round so far. */
@@ -45,13 +47,14 @@ class Run {
     private readonly options: RunOptions,
   ) {
     this.selected = select(suite.requirements, options);
+    this.time = new Time(options.clock);
     this.seed = options.seed ?? randomSeed();
     this.rounds = options.repeat ?? 1;
     if (!(Number.isInteger(this.rounds) && this.rounds >= 1)) throw new RangeError("repeat must be 1 or more");
   }
 
   async report(): Promise<Report> {
-    const elapsed = stopwatch();
+    const elapsed = this.time.stopwatch();
     const { requirements, required } = this.suite;
     const subject = await this.round(0);
     for (let index = 1; index < this.rounds; index++) await this.round(index);
@@ -71,25 +74,30 @@ class Run {
   }
 
   private async round(index: number): Promise<Subject> {
-    const { selected, secrets, options } = this;
+    const { selected, secrets, time, options } = this;
     const cleanUps: (() => unknown)[] = [];
-    options.signal?.throwIfAborted();
+    const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    // Every check that runs listens to it.
+    setMaxListeners(0, signal);
+    signal.throwIfAborted();
     try {
       const afterwards = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp);
       const outcomes = new Map<string, Outcome>();
-      const plan = await this.suite.plan({ selected, outcomes, secrets, afterwards, seed: this.seed + index });
+      const given = { seed: this.seed + index, time, transport: options.transport ?? TCP, signal };
+      const round = { ...given, selected, outcomes, breaches: new Breaches(), secrets, afterwards };
+      const plan = await this.suite.plan(round);
       const subject = { ...plan.subject, name: secrets.hide(plan.subject.name) };
       const ids = selected.map(({ id }) => id);
       if (index === 0) options.onProgress?.({ type: "run-started", subject, seed: this.seed, ids });
-      await this.carryOut(plan, outcomes, index);
+      await this.carryOut(plan, round, index);
       return subject;
     } finally {
       for (const cleanUp of cleanUps) await cleanUp();
     }
   }
 
-  private async carryOut(plan: Plan, outcomes: Map<string, Outcome>, index: number): Promise<void> {
-    const { onProgress, signal } = this.options;
+  private async carryOut(plan: Plan, round: Round & { outcomes: Map<string, Outcome> }, index: number): Promise<void> {
+    const [{ onProgress }, { outcomes }] = [this.options, round];
     const recorded = new Set<string>();
     const record = (id: string, outcome: Outcome) => {
       recorded.add(id);
@@ -103,7 +111,7 @@ class Run {
         if (!plan.judgedLast?.has(id) && !awaitsBlame(outcome)) record(id, outcome);
       },
     };
-    for (const stage of plan.stages) await runStage(stage, listener, signal);
+    for (const stage of plan.stages) await runStage(stage, { ...round, timeoutMs: plan.timeoutMs }, listener);
     plan.conclude?.(outcomes);
     const musts = this.suite.requirements.flatMap(({ id, level }) => (level === "must" ? id : []));
     passBlameOn(outcomes, musts);
@@ -123,7 +131,7 @@ class Run {
     const all = [...(this.history.get(id) ?? []), resultOf(requirement, outcome, this.secrets, repeat)];
     const result = this.rounds > 1 ? combined(all) : all[0];
     this.history.set(id, all);
-    this.causes.set(id, this.causes.get(id) ?? causeOf(outcome));
+    this.causes.set(id, this.causes.get(id) ?? violationIn(outcome)?.evidence.cause);
     if (result) this.results.set(id, result);
     return result;
   }

@@ -1,36 +1,57 @@
-import { tryStory } from "./attempt.ts";
-import { Inconclusive, type Outcome, Violation } from "./outcomes.ts";
-import { overlap } from "./schedule.ts";
-import type { Stage, Task } from "./suite.ts";
-import { stopwatch } from "./waiting.ts";
+// The one rule for whether a failure counts. docs/architecture.md tells it in words.
+import { type Tried, tryOnce } from "./attempt.ts";
+import { variationOrRace } from "./diagnosis.ts";
+import { NotRun, type Outcome, violationIn } from "./outcomes.ts";
+import { Room } from "./room.ts";
+import type { Round, Stage, Task, Variation } from "./suite.ts";
 
-const MOST_TRIES = 3;
+type Listener = { started(id: string): void; ended(id: string, outcome: Outcome): void };
 
-export interface StageListener {
-  started(id: string): void;
-  ended(id: string, outcome: Outcome): void;
-}
-
-/** Runs a stage. The checks whose outcome is in doubt then run again, one at a time. */
-export async function runStage(stage: Stage, listener: StageListener, signal?: AbortSignal): Promise<void> {
-  const doubtful: [task: Task, number: number][] = [];
-
-  async function run(task: Task, number: number): Promise<void> {
-    if (number === 1) listener.started(task.id);
-    const elapsed = stopwatch();
-    const inDoubt = ({ problem }: Outcome) =>
-      problem instanceof Violation
-        ? number === 1 && problem.evidence.tentative
-        : problem instanceof Inconclusive && number < MOST_TRIES;
-    let outcome = await tryStory(task, task.run, number, signal);
-    if (outcome.problem instanceof Violation && !inDoubt(outcome) && task.reconsider) {
-      outcome = await task.reconsider(outcome.problem, (story) => tryStory(task, story, number, signal));
-    }
-    signal?.throwIfAborted();
-    if (inDoubt(outcome)) doubtful.push([task, number + 1]);
-    else listener.ended(task.id, { ...outcome, durationMs: Math.round(elapsed()) });
+/** Gives each check its first try. Those whose failure does not count yet then get their second, one at a time. */
+export async function runStage(stage: Stage, round: Round & { timeoutMs?: number }, listener: Listener): Promise<void> {
+  const room = new Room(stage.atOnce, stage.room);
+  const unsettled: { task: Task; first: Tried; firstMs: number }[] = [];
+  const faults: unknown[] = [];
+  function end({ id }: Task, outcome: Outcome, ms: number): void {
+    round.signal.throwIfAborted();
+    listener.ended(id, { ...outcome, durationMs: Math.round(ms) });
   }
 
-  await overlap(stage, (task) => run(task, 1));
-  for (const [task, number] of doubtful) await run(task, number);
+  async function tryFirst(task: Task): Promise<void> {
+    if (faults.length > 0) return;
+    listener.started(task.id);
+    const { variations = [] } = task;
+    const elapsed = round.time.stopwatch();
+    const first = await tryOnce(task, { isSecond: false, variations, room }, round);
+    if (first.isInDoubt || (violationIn(first.outcome) && variations.length > 0)) {
+      unsettled.push({ task, first, firstMs: elapsed() });
+    } else end(task, first.outcome, elapsed());
+  }
+
+  async function trySecond(task: Task, first: Tried): Promise<Outcome> {
+    const tryWith = async (variations: readonly Variation[]) =>
+      (await tryOnce(task, { isSecond: true, variations, room }, round)).outcome;
+    const violation = violationIn(first.outcome);
+    if (first.isInDoubt || !violation) return tryWith([]);
+    if (isConfirmed(violation.evidence.cause, round)) return first.outcome;
+    const second = await tryWith([]);
+    // The failure is beyond doubt, and only its name is open. A subject that it wore out has no more to say.
+    if (second.problem instanceof NotRun) return first.outcome;
+    return second.problem ? second : ((await variationOrRace(task, violation, tryWith, round.breaches)) ?? second);
+  }
+
+  // After a fault of our own, the checks that are running still have to clean up.
+  const firstTry = (task: Task) => tryFirst(task).catch((fault) => faults.push(fault));
+  await Promise.all(stage.tasks.map((task) => room.take(task.weight ?? 0, () => firstTry(task))));
+  if (faults.length > 0) throw faults[0];
+  for (const { task, first, firstMs } of unsettled) {
+    const elapsed = round.time.stopwatch();
+    end(task, await trySecond(task, first), firstMs + elapsed());
+  }
+}
+
+/** Whether another check has already failed, steadily, from that cause. */
+function isConfirmed(cause: string | undefined, { outcomes }: Round): boolean {
+  const known = [...outcomes.values()].map((outcome) => violationIn(outcome)?.evidence);
+  return cause !== undefined && known.some((evidence) => evidence?.cause === cause && !evidence.intermittent);
 }

@@ -1,11 +1,15 @@
 // What a suite tells the runner. The runner knows nothing else of sidecars, clients, reducers or files.
+import type { Clock } from "../../specs/clock.ts";
 import type { CheckResult, Profile, Progress, Subject } from "../../specs/report.ts";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
-import type { Attempt } from "./attempt.ts";
-import type { Outcome, Violation } from "./outcomes.ts";
-import type { CommandLine } from "./repeat.ts";
+import type { Doubts } from "./doubts.ts";
+import type { Breaches, Outcome } from "./outcomes.ts";
+import type { CommandLine } from "./results.ts";
+import type { Room } from "./room.ts";
 import type { Secrets } from "./secrets.ts";
 import type { Filter } from "./selection.ts";
+import type { Stalls, Time } from "./time.ts";
+import type { Transport } from "./transport.ts";
 
 /** The options that every suite takes. */
 export interface RunOptions extends Filter {
@@ -19,6 +23,9 @@ export interface RunOptions extends Filter {
   signal?: AbortSignal;
   /** The words that run the CLI, for the commands that repeat a failure. */
   command?: readonly string[];
+  /** In place of the machine's own time and sockets. */
+  clock?: Clock;
+  transport?: Transport;
 }
 
 export interface Suite {
@@ -33,8 +40,13 @@ export interface Suite {
 export interface Round {
   selected: readonly Requirement[];
   seed: number;
+  time: Time;
+  transport: Transport;
+  /** Aborts when the run is interrupted. */
+  signal: AbortSignal;
   /** Of the checks that have ended so far. */
   outcomes: ReadonlyMap<string, Outcome>;
+  breaches: Breaches;
   /** What is added here appears in no result and no error. */
   secrets: Secrets;
   /** Runs when the round has ended, however it ended. The last one added runs first. */
@@ -43,8 +55,10 @@ export interface Round {
 
 export interface Plan {
   subject: Subject;
-  /** They run one after another, and hold a task for each selected check. */
-  stages: Stage[];
+  /** They hold a task for each selected check. Each is asked for when the one before it has ended. */
+  stages: Iterable<Stage>;
+  /** The full time for one reply or step. Any allowance below it is a short one. */
+  timeoutMs?: number;
   /** How the command line would run these ids again, if it can. */
   commandLine(only: string, result: CheckResult): CommandLine | undefined;
   /** For checks that judge the whole round: the ids whose outcome is not final until `conclude` has run. */
@@ -57,19 +71,40 @@ export interface Stage {
   /** How many of them may overlap. By default they run one at a time. */
   atOnce?: number;
   /** The most that the weights of overlapping tasks may come to. */
-  room?(): number | Promise<number>;
+  room?: number;
 }
-
-/** It throws a `Violation` or `NotRun`, or returns to pass, with a note if it likes. */
-export type Story = (attempt: Attempt) => Promise<string | undefined> | Promise<void>;
 
 /** One check, ready to run. */
 export interface Task {
   id: string;
-  run: Story;
+  /** It throws a `Violation` or `NotRun`, or returns to pass, with a note if it likes. */
+  run(attempt: Attempt): Promise<string | undefined> | Promise<void>;
   weight?: number;
   /** A check that takes longer is not run. */
   deadlineMs?: number;
-  /** Looks into a violation before it counts, with further stories if need be. */
-  reconsider?(violation: Violation, tryStory: (story: Story) => Promise<Outcome>): Promise<Outcome>;
+  /** For its first try. */
+  variations?: readonly Variation[];
+}
+
+/** One legal departure from the plainest way to write a request. */
+export interface Variation {
+  /** As a message says it: "with the keys in reverse order". */
+  name: string;
+  /** The requirement that a subject breaks if it cannot take this. */
+  requirement: string;
+}
+
+/** One try of one check. */
+export interface Attempt {
+  /** After the first try, a check runs alone and has long allowances. */
+  isSecond: boolean;
+  variations: readonly Variation[];
+  /** For a check that plays several stories, each of which takes a place. */
+  room: Room;
+  doubts: Doubts;
+  stalls: Stalls;
+  /** Aborts when the check must stop: it has ended, is past its deadline, or the run is interrupted. */
+  signal: AbortSignal;
+  /** Runs when the check has stopped, however it stopped. The last one added runs first. */
+  afterwards(cleanUp: () => unknown): void;
 }

@@ -1,47 +1,60 @@
-import { setMaxListeners } from "node:events";
+import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { lock } from "proper-lockfile";
 import { type Report, SIDECAR_PROFILES } from "../../specs/report.ts";
 import { SIDECAR_REQUIREMENTS } from "../../specs/requirements/index.ts";
 import { UserError } from "../../specs/user-error.ts";
+import { ALLOWED } from "../runner/allowances.ts";
 import { runSuite } from "../runner/run.ts";
 import type { Plan, Round } from "../runner/suite.ts";
+import type { Transport } from "../runner/transport.ts";
 import { Launcher } from "./launcher.ts";
-import { takeTurn } from "./run/one-at-a-time.ts";
-import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type SidecarOptions } from "./run/options.ts";
+import type { SidecarOptions } from "./run/options.ts";
 import { planFor } from "./run/plan.ts";
-import { resolveTarget } from "./target.ts";
-import { onShortage } from "./wire/connect.ts";
+import { resolveTarget, type Target } from "./target.ts";
+
+/** The machine has no port, file or memory left for one more connection. */
+const SHORTAGES = ["EADDRNOTAVAIL", "EADDRINUSE", "EMFILE", "ENFILE", "ENOBUFS", "ENOMEM"];
 
 /** Tests a sidecar and gives the report. It prints nothing, and rejects with a `UserError` when it cannot test. */
 export async function checkSidecar(options: SidecarOptions = {}): Promise<Report> {
   refuseConflicts(options);
   const suite = { requirements: SIDECAR_REQUIREMENTS, required: options.require ?? [] };
   const cannotGoOn = new AbortController();
-  const run = { ...options, signal: AbortSignal.any([cannotGoOn.signal, options.signal ?? []].flat()) };
-  // Every check that runs listens to it.
-  setMaxListeners(0, run.signal);
-  return runSuite({ ...suite, plan: (round) => reachAndPlan(run, round, cannotGoOn) }, run);
+  const signal = AbortSignal.any([cannotGoOn.signal, options.signal ?? []].flat());
+  return runSuite({ ...suite, plan: (round) => reachAndPlan(options, round, cannotGoOn) }, { ...options, signal });
 }
 
-async function reachAndPlan(options: SidecarOptions, round: Round, cannotGoOn: AbortController): Promise<Plan> {
-  const { secrets, afterwards } = round;
-  const endOnShortage = (hostname: string) => afterwards(onShortage(hostname, (error) => cannotGoOn.abort(error)));
-  endOnShortage("127.0.0.1");
-  secrets.addValuesOf(options.probe?.args);
+async function reachAndPlan(options: SidecarOptions, given: Round, cannotGoOn: AbortController): Promise<Plan> {
+  const found = options.start === undefined ? resolveTarget(options.target, options) : undefined;
+  const transport = endingOnShortage(given.transport, found?.origin ?? "http://127.0.0.1", cannotGoOn);
+  const round = { ...given, transport };
+  round.secrets.addValuesOf(options.probe?.args);
   const launcher = options.start === undefined ? undefined : await launcherFor(options.start, options, round);
-  const target = launcher ? await launcher.ready(await launcher.start()) : resolveTarget(options.target, options);
-  endOnShortage(new URL(target.origin).hostname);
-  if (target.token) secrets.add(target.token);
-  afterwards(await takeTurn(`the sidecar at ${target.origin}`, options));
+  const target = launcher ? await launcher.ready(await launcher.start()) : (found as Target);
+  if (target.token) round.secrets.add(target.token);
+  round.afterwards(await takeTurn(`the sidecar at ${target.origin}`, round, options));
   return planFor(target, launcher, options, round);
 }
 
+/** A shortage is the whole machine's, whichever request meets it. Other hosts are tried to see them fail. */
+function endingOnShortage(transport: Transport, origin: string, run: AbortController): Transport {
+  const connect = (host: string, port: number) =>
+    transport.connect(host, port).on("error", ({ code = "" }: NodeJS.ErrnoException) => {
+      if (!SHORTAGES.includes(code) || ![host, `[${host}]`].includes(new URL(origin).hostname)) return;
+      const message = `This machine could not open a connection to ${host}:${port} (${code}), which is no fault of the sidecar's.`;
+      run.abort(new UserError(message, "It is out of ports or open files. Run again when it has less load."));
+    });
+  return { ...transport, connect };
+}
+
 async function launcherFor(command: string, options: SidecarOptions, round: Round): Promise<Launcher> {
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, startTimeoutMs = DEFAULT_START_TIMEOUT_MS, signal } = options;
+  const { timeoutMs = ALLOWED.timeout, startTimeoutMs = ALLOWED.start } = options;
   const cwd = resolve(options.cwd ?? ".");
-  const launcher = new Launcher({ command, cwd, timeoutMs, startTimeoutMs, secrets: round.secrets, signal });
-  round.afterwards(await takeTurn(`the folder ${realpathSync(cwd)}`, options));
+  const launcher = new Launcher({ ...round, command, cwd, timeoutMs, startTimeoutMs });
+  round.afterwards(await takeTurn(`the folder ${realpathSync(cwd)}`, round, options));
   round.afterwards(() => launcher.close());
   return launcher;
 }
@@ -63,4 +76,32 @@ function refuseConflicts({ start, target, cwd, require = [] }: SidecarOptions): 
   const unknown = require.find((profile) => !SIDECAR_PROFILES.includes(profile));
   if (unknown)
     throw new UserError(`--require ${unknown} is no profile.`, `The profiles are ${SIDECAR_PROFILES.join(", ")}.`);
+}
+
+const LONGEST_WAIT_MS = 15 * 60_000;
+/** A run keeps its lock fresh. One that was killed outright leaves a lock that lapses after this long. */
+const STALE_MS = 10_000;
+
+/**
+ * Waits until no other run of this machine uses the sidecar or folder, and gives the way to let the next one in. Two
+ * runs would take each other's slots and change each other's state, and then blame the sidecar.
+ */
+async function takeTurn(what: string, { time, signal }: Round, { onWait }: SidecarOptions) {
+  const path = join(tmpdir(), `ucl-conformance-${createHash("sha256").update(what).digest("hex").slice(0, 16)}`);
+  const elapsed = time.stopwatch();
+  for (let tries = 0; elapsed() < LONGEST_WAIT_MS; tries++) {
+    try {
+      const release = await lock(path, { realpath: false, stale: STALE_MS, update: 2000, onCompromised() {} });
+      return () => release().catch(() => {});
+    } catch (error) {
+      // A temporary folder that cannot be written is no reason to refuse a run.
+      if (Object(error).code !== "ELOCKED") return async () => {};
+    }
+    if (tries === 0) onWait?.(`Another run is using ${what}. This one waits for it to end.`);
+    await time.pause(200, signal);
+  }
+  throw new UserError(
+    `Another run has been using ${what} for ${LONGEST_WAIT_MS / 60_000} minutes.`,
+    "Stop that run, or give this one a sidecar of its own.",
+  );
 }

@@ -1,27 +1,21 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
-import { setTimeout as pause } from "node:timers/promises";
 import { claim, discoveryPathIn, folderRestorer, isGone, type Owner, withdraw } from "../../io/discovery-file.ts";
 import { UserError } from "../../specs/user-error.ts";
+import { isListener } from "../process/listeners.ts";
 import { ProcessTree } from "../process/process-tree.ts";
-import type { Secrets } from "../runner/secrets.ts";
-import { stopwatch } from "../runner/waiting.ts";
-import { type Discovery, readDiscovery } from "./discovery-file.ts";
-import { isListener } from "./listeners.ts";
-import { type Target, targetOf } from "./target.ts";
-import { accepts } from "./wire/connect.ts";
-import { Wire } from "./wire/wire.ts";
+import { ALLOWED } from "../runner/allowances.ts";
+import type { Round } from "../runner/suite.ts";
+import { HttpClient } from "./http/client.ts";
+import { accepts } from "./http/connections.ts";
+import { type Discovery, readDiscovery, type Target, targetOf } from "./target.ts";
 
 const SHOWN_LINES = 30;
-/** How long routes may go on answering 404 after a start before that is left for the checks to judge. */
-const ROUTES_MS = 2000;
 
-export interface LaunchOptions {
+export interface LaunchOptions extends Pick<Round, "time" | "transport" | "secrets" | "signal"> {
   command: string;
   cwd: string;
   timeoutMs: number;
   startTimeoutMs: number;
-  secrets: Secrets;
-  signal: AbortSignal | undefined;
 }
 
 /** One start of the sidecar that got as far as publishing. */
@@ -58,7 +52,7 @@ export class Launcher {
   /** The sidecar that is running, or else a new one. */
   async running(): Promise<Launch> {
     const last = this.launches.at(-1);
-    return last && last.tree === this.tree && (await accepts(last.origin, this.options.timeoutMs, 100))
+    return last && last.tree === this.tree && (await accepts({ ...this.options, origin: last.origin }, 100))
       ? last
       : this.restart();
   }
@@ -72,28 +66,27 @@ export class Launcher {
   async start(patienceMs = this.patienceMs()): Promise<Launch> {
     this.restoreFolder ??= folderRestorer(this.path);
     await claim(this.path);
-    const { command, cwd, secrets, signal } = this.options;
+    const { command, cwd, secrets, signal, time } = this.options;
     let seen = this.readText();
-    const elapsed = stopwatch();
-    signal?.throwIfAborted();
+    const elapsed = time.stopwatch();
+    signal.throwIfAborted();
     const tree = new ProcessTree(command, cwd);
     this.tree = tree;
     let unusable: UserError | undefined;
-    for (let over = false; !over; await pause(2)) {
-      signal?.throwIfAborted();
+    for (let over = false; !over; await time.pause(2)) {
+      signal.throwIfAborted();
       over = elapsed() > patienceMs || (tree.ending !== undefined && tree.members().length === 0);
       const text = this.readText();
       if (text === undefined || text === seen) continue;
       seen = text;
       const found = this.readTarget();
       if (found instanceof UserError) unusable = found;
-      else if (found.discovery) {
+      else {
         const token = found.token ?? "no-token-published";
         secrets.add(token);
         const launch = {
           ...found,
           token,
-          discovery: found.discovery,
           tree,
           startMs: elapsed(),
           sawPartialFile: !!unusable,
@@ -111,14 +104,15 @@ export class Launcher {
 
   /** Waits until a sidecar that has published also answers, which it ought to have done already. */
   async ready(launch: Launch): Promise<Launch> {
-    const { timeoutMs, signal } = this.options;
-    const elapsed = stopwatch();
-    while (!(await accepts(launch.origin, timeoutMs))) {
-      signal?.throwIfAborted();
+    const { time, transport, timeoutMs, signal } = this.options;
+    const address = { time, transport, timeoutMs, origin: launch.origin };
+    const elapsed = time.stopwatch();
+    while (!(await accepts(address))) {
+      signal.throwIfAborted();
       if (elapsed() > timeoutMs || launch.tree.members().length === 0) {
         throw await this.failure(`The command published ${this.path}, but nothing listens at ${launch.origin}.`);
       }
-      await pause(10);
+      await time.pause(10);
     }
     const pid = Number(launch.discovery.fields.pid);
     // A pid that is none of the command's may be that of a container, so the process has to hold the port too.
@@ -128,20 +122,23 @@ export class Launcher {
         "Stop that sidecar, choose another folder with --cwd, or test it as it is, without --start.",
       );
     }
-    const wire = new Wire({
-      origin: launch.origin,
+    const http = new HttpClient({
+      ...address,
       credential: { carrier: "header", token: launch.token },
-      timeoutMs: ROUTES_MS,
+      timeoutMs: ALLOWED.routes,
       refusalsMs: 100,
     });
     const answered = (path: string) =>
-      wire.get(path).then(
+      http.get(path).then(
         ({ status }) => status !== 404 && status < 500,
         () => false,
       );
-    while (elapsed() < ROUTES_MS && !(await Promise.all(["/health", "/tools", "/state"].map(answered))).every(Boolean))
-      await pause(20);
-    wire.close();
+    while (
+      elapsed() < ALLOWED.routes &&
+      !(await Promise.all(["/health", "/tools", "/state"].map(answered))).every(Boolean)
+    )
+      await time.pause(20);
+    http.close();
     return launch;
   }
 
@@ -209,7 +206,7 @@ export class Launcher {
     }
   }
 
-  private readTarget(): Target | UserError {
+  private readTarget(): ReturnType<typeof targetOf> | UserError {
     try {
       return targetOf(readDiscovery(this.path));
     } catch (error) {

@@ -1,11 +1,11 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { isIPv4 } from "node:net";
 import { basename, join, resolve } from "node:path";
 import { discoveryPathIn } from "../../io/discovery-file.ts";
+import { jsonSyntaxError } from "../../specs/json-syntax.ts";
 import { DISCOVERY_FOLDER } from "../../specs/protocol/constants.ts";
 import { GUI_DISCOVERY_FILENAME } from "../../specs/protocol/contract.ts";
-import { UserError } from "../../specs/user-error.ts";
-import { type Discovery, readDiscovery } from "./discovery-file.ts";
+import { messageOf, UserError } from "../../specs/user-error.ts";
 
 /** Where a sidecar is, and how to get in. */
 export interface Target {
@@ -49,7 +49,7 @@ export function isLoopback(hostname: string): boolean {
 }
 
 /** Takes what it can from a file that may be faulty, so that the checks get to say what is wrong with it. */
-export function targetOf(discovery: Discovery): Target {
+export function targetOf(discovery: Discovery): Target & { discovery: Discovery } {
   const { port, token, url } = discovery.fields;
   const parsed = typeof url === "string" && URL.canParse(url) ? new URL(url) : undefined;
   const usablePort = [Number(port), Number(parsed?.port)].find((n) => Number.isInteger(n) && n > 0 && n < 65_536);
@@ -81,4 +81,37 @@ function fromAddress(text: string): Target {
   // `localhost` may resolve to ::1 first, where no sidecar listens.
   if (url.hostname === "localhost") url.hostname = "127.0.0.1";
   return { origin: url.origin, token: url.searchParams.get("session") || url.searchParams.get("token") || undefined };
+}
+
+const MAX_BYTES = 64 * 1024;
+
+/** A discovery file as it was found. Its fields are not yet judged. */
+export interface Discovery {
+  path: string;
+  text: string;
+  mode: number;
+  fields: Record<string, unknown>;
+}
+
+export function readDiscovery(path: string): Discovery {
+  const hint = "Start the sidecar so that it writes the file anew, or pass its URL.";
+  const { text, mode } = readSmallFile(path, hint);
+  try {
+    return { path, text, mode, fields: Object(JSON.parse(text)) };
+  } catch {
+    const line = text.trim() === "" ? "" : `:${jsonSyntaxError(text)?.line ?? 1}`;
+    const cause = text.trim() === "" ? "is empty" : "is not JSON in UTF-8";
+    throw new UserError(`${path}${line}: the discovery file ${cause}.`, hint);
+  }
+}
+
+function readSmallFile(path: string, hint: string): { text: string; mode: number } {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new Error("it is not a regular file");
+    if (stats.size > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / 1024} KiB`);
+    return { text: new TextDecoder().decode(readFileSync(path)), mode: stats.mode & 0o777 };
+  } catch (error) {
+    throw new UserError(`Cannot read the discovery file ${path}: ${messageOf(error)}.`, hint);
+  }
 }

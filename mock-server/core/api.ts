@@ -5,15 +5,15 @@ import { createBodies } from "./bodies.ts";
 import type { Listener, Reply, Request, Wire } from "./exchange.ts";
 import { refusalOf, replyOf } from "./replies.ts";
 import { createRouter, type Routes } from "./router.ts";
-import { createStreams, type Stream } from "./streams.ts";
+import { createStreams, type Heartbeat, type Stream } from "./streams.ts";
 
 export type Api = ReturnType<typeof createApi>;
 
-export function createApi(routes: Routes, { token, heartbeatMs }: { token: string; heartbeatMs?: number }) {
+export function createApi(routes: Routes, { token, ...heartbeat }: Heartbeat & { token: string }) {
   const bodies = createBodies();
   const access = createAccess(token, bodies);
   const replies: { to(outcome: unknown, request: Request): Reply } = { to: replyOf };
-  return { bodies, access, replies, router: createRouter(routes, access), streams: createStreams(heartbeatMs) };
+  return { bodies, access, replies, router: createRouter(routes, access), streams: createStreams(heartbeat) };
 }
 
 /** Changes what goes into the routes, or what comes out of them. It has no way to take their place. */

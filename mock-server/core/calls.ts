@@ -1,6 +1,7 @@
 // The calls in flight, and all that can end one early.
+
 import type { ToolDefinition } from "../../fixtures/tools/index.ts";
-import type { Clock } from "./clock.ts";
+import type { Clock } from "../../specs/clock.ts";
 import type { JsonObject } from "./json.ts";
 import { Refusal } from "./refusal.ts";
 

@@ -1,15 +1,10 @@
+import type { Clock } from "../../specs/clock.ts";
 import { nextTurn, waitFor } from "./async.ts";
-
-export interface Clock {
-  /** Milliseconds since the epoch. */
-  now(): number;
-  /** Runs `action` after `ms`. The returned function calls it off. */
-  after(ms: number, action: () => void): () => void;
-}
 
 /** About 25 days. A longer delay would overflow Node's timers, and fire at once. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
+/** Its `now` counts from the epoch. */
 export const systemClock: Clock = {
   now: () => Date.now(),
   after(ms, action) {

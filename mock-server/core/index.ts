@@ -1,23 +1,25 @@
 // A correct sidecar, with no transport and no agent. Each part is given the parts that it uses.
+
+import type { Clock } from "../../specs/clock.ts";
 import { RETAINED_BYTES, RETAINED_EVENTS } from "../../specs/protocol/constants.ts";
 import { createApi } from "./api.ts";
 import { emitter, nextTurn } from "./async.ts";
 import { createCalls } from "./calls.ts";
-import { type Clock, sleep } from "./clock.ts";
+import { sleep } from "./clock.ts";
 import { createConversation } from "./conversation.ts";
 import { createEventLog } from "./event-log.ts";
 import { createInvocation } from "./invocation.ts";
 import { toJson } from "./json.ts";
 import type { Routes } from "./router.ts";
 import { createState } from "./state.ts";
+import type { Heartbeat } from "./streams.ts";
 import { createTools } from "./tools.ts";
 
-export interface Settings {
+export interface Settings extends Heartbeat {
   token: string;
   sessionId: string;
   clock: Clock;
   newId(): string;
-  heartbeatMs?: number;
   /** Whether an aborted call keeps its slot, and holds back its answer, until its tool has ended. */
   waitForTools?: boolean;
 }

@@ -1,4 +1,5 @@
 // One client's SSE stream.
+import type { Clock } from "../../specs/clock.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../../specs/protocol/constants.ts";
 import { nextTurn } from "./async.ts";
 import { systemClock } from "./clock.ts";
@@ -40,7 +41,13 @@ const HEADERS: Record<string, string> = {
 export const frameOf = ({ id, name, data }: SseEvent) =>
   `${id === undefined ? "" : `id: ${id}\n`}event: ${name}\ndata: ${data}\n\n`;
 
-export function createStreams(heartbeatMs = DEFAULT_HEARTBEAT_MS) {
+export interface Heartbeat {
+  heartbeatMs?: number;
+  /** By default the system's, whatever else runs on: a client gives up on a stream that is silent in its own time. */
+  heartbeatClock?: Clock;
+}
+
+export function createStreams({ heartbeatMs = DEFAULT_HEARTBEAT_MS, heartbeatClock = systemClock }: Heartbeat) {
   const streams = {
     headers: HEADERS,
     /** The first text of every stream. It makes proxies pass the headers on. */
@@ -51,9 +58,9 @@ export function createStreams(heartbeatMs = DEFAULT_HEARTBEAT_MS) {
     heartbeat(stream: Stream): () => void {
       const beat = () => {
         stream.write(": ping\n\n");
-        stop = systemClock.after(heartbeatMs, beat);
+        stop = heartbeatClock.after(heartbeatMs, beat);
       };
-      let stop = systemClock.after(heartbeatMs, beat);
+      let stop = heartbeatClock.after(heartbeatMs, beat);
       return () => stop();
     },
     open(wire: Wire, request: Request): Stream {

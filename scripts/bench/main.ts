@@ -1,28 +1,17 @@
 // Prints every figure beside its baseline from the same run. Arguments choose benchmarks by name.
 import { availableParallelism, cpus } from "node:os";
-import { conversationFigures } from "./conversation.ts";
-import type { Figure } from "./figure.ts";
-import { installSize } from "./install-size.ts";
-import { mockBroadcast, mockHealth, mockMemory, mockStartup } from "./mock.ts";
-import { mockLargeStart, mockTodoUpdate } from "./mock-large.ts";
+import { startFigures, suiteFigures } from "./commands.ts";
+import { installFigures } from "./install.ts";
+import type { Figure } from "./measure.ts";
 import { recordFigures } from "./record.ts";
-import { reducerLaws } from "./reducer.ts";
-import { clientRun, help, suiteRuns } from "./suite.ts";
+import { validateFigures } from "./validate.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
-  health: mockHealth,
-  broadcast: mockBroadcast,
-  startup: mockStartup,
-  todos: mockTodoUpdate,
-  "large-start": mockLargeStart,
-  memory: mockMemory,
-  help,
-  suite: suiteRuns,
-  client: clientRun,
-  reducer: reducerLaws,
+  start: startFigures,
+  suite: suiteFigures,
   record: recordFigures,
-  conversation: conversationFigures,
-  install: installSize,
+  validate: validateFigures,
+  install: installFigures,
 };
 
 // Node reads these certificates as it starts, which would slow every baseline and flatter the ratios.
@@ -38,14 +27,13 @@ console.log("| What | Ours | Baseline | Ratio | Target | Met |\n| --- | --- | --
 for (const name of chosen) {
   const measure = BENCHMARKS[name];
   if (!measure) throw new Error(`There is no benchmark ${name}. There are ${Object.keys(BENCHMARKS).join(", ")}.`);
-  for (const { what, ours, baseline, unit, baselineName, target, met } of await measure()) {
-    const cells = [
-      what,
-      `${number(ours)} ${unit}`,
-      `${number(baseline)} (${baselineName})`,
-      number(ours / baseline),
-      target,
-    ];
-    console.log(`| ${cells.join(" | ")} | ${met ? "yes" : "**no**"} |`);
+  for (const { what, ours, unit, baseline, target } of await measure()) {
+    const [baselineName, base] = baseline;
+    const [most, limit] =
+      "times" in target
+        ? [target.times * base, `${target.times} times`]
+        : [target.most, `${number(target.most)} ${unit}`];
+    const figures = [`${number(ours)} ${unit}`, `${number(base)} (${baselineName})`, number(ours / base)];
+    console.log(`| ${[what, ...figures, `${limit} or less`, ours <= most ? "yes" : "**no**"].join(" | ")} |`);
   }
 }

@@ -1,8 +1,7 @@
-import schema from "../schemas/discovery-file.json" with { type: "json" };
-import { type SchemaProblem, validatorFor } from "../validator.ts";
+import { problemsUnder, type SchemaProblem } from "../validator.ts";
 
 /** Where a value lacks the contract's nine fields. */
-export const discoveryShapeProblems = validatorFor(schema);
+export const discoveryShapeProblems = (value: unknown) => problemsUnder("discovery-file", value);
 
 /** Where a discovery file's URLs disagree with its port and token. The messages never hold the token. */
 export function discoveryUrlProblems(value: unknown): SchemaProblem[] {

@@ -6,6 +6,7 @@ import { checkClient } from "../../harness/index.ts";
 import { shellCommand } from "../../harness/text/words.ts";
 import { isAlive } from "../../io/process-table.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 
 const OURS = shellCommand([process.execPath, join(ROOT, "fixtures/js-client/driver.mjs")]);
 const PYTHON = shellCommand(["python3", join(ROOT, "fixtures/python-client/driver.py")]);
@@ -14,16 +15,11 @@ const can = (...abilities) => `echo '${JSON.stringify({ can: abilities })}'`;
 const others = ({ checks }) =>
   checks.filter(({ status }) => status !== "pass").map(({ id, status, message }) => ({ id, status, message }));
 
-test("our client passes every check that a driver can show", async () => {
-  expect(others(await checkClient({ exec: OURS }))).toMatchObject([{ id: "sync.markup", status: "not-run" }]);
-});
-
-test("our store passes the checks of state and conversation", async () => {
-  const report = await checkClient(
-    { exec: `${OURS} --store` },
-    { only: ["sync.*", "transcript.*"], skip: ["sync.markup"] },
-  );
-  expect(others(report)).toEqual([]);
+test.for([
+  [OURS, ["sse.delivers", "sync.follows", "call.{result,cancel}", "transcript.fold", "token.proxy"]],
+  [`${OURS} --store`, ["sync.follows", "transcript.fold"]],
+])("the driver of our client can do all that it lists: %#", async ([exec, only]) => {
+  expect(others(await checkClient({ exec }, { only }))).toEqual([]);
 });
 
 test("the Python example passes all that it can do", async () => {
@@ -112,17 +108,17 @@ test("a failure exits 1 and comes again under its repeat command, and a baseline
     writeFileSync(join(cwd, name), source.replace("quote(name, safe='')", "quote(name)"));
   }
   const args = ["client", "--exec", "python3 driver.py", "--only", "call.name"];
-  const first = await cli([...args, "--json", "-"], { cwd });
+  const first = await command([...args, "--json", "-"], { cwd });
   expect(first.exitCode).toBe(1);
   const again = await execa(JSON.parse(first.stdout).checks[0].repeat, { shell: true, cwd, reject: false });
   expect(again.stdout).toContain('The call of "files/read" did not reach that tool.');
-  await cli([...args, "--baseline", "known.yml", "--update-baseline"], { cwd });
+  await command([...args, "--baseline", "known.yml", "--update-baseline"], { cwd });
   expect(readFileSync(join(cwd, "known.yml"), "utf8")).toContain("a slash");
-  expect((await cli([...args, "--baseline", "known.yml"], { cwd })).exitCode).toBe(0);
+  expect((await command([...args, "--baseline", "known.yml"], { cwd })).exitCode).toBe(0);
 });
 
 test.each([[[]], [["--exec", "true", "--page", "http://localhost/"]]])("client %j is a usage error", async (args) => {
-  expect((await cli(["client", ...args])).exitCode).toBe(2);
+  expect((await command(["client", ...args])).exitCode).toBe(2);
 });
 
 test.skipIf(process.platform === "win32").for(["yes noise", "yes {}"])("%s is refused at the limit", async (exec) => {

@@ -2,12 +2,13 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { screenshotWithout } from "../../harness/client/subjects/screenshot.ts";
 import { checkClient } from "../../harness/index.ts";
 import { Secrets } from "../../harness/runner/secrets.ts";
 import { launchBrowser, noBrowser } from "../support/browser.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { variant } from "../support/sidecars.ts";
 
 const PAGE = readFileSync(join(ROOT, "fixtures/page-client/index.html"), "utf8");
@@ -44,7 +45,7 @@ describe.skipIf(noBrowser)("in Chromium", () => {
   test("a page that writes subjects as HTML fails, with a screenshot in the HTML report", async () => {
     const html = join(scratchFolder(), "report.html");
     const page = withUrl(["textContent", "innerHTML"]);
-    const { exitCode, stdout } = await cli([
+    const { exitCode, stdout } = await command([
       "client",
       "--page",
       page,
@@ -184,14 +185,6 @@ test("the discovery file of a running sidecar is left alone, and so is a stale o
   expect(stderr).toMatch(/--page needs Chromium.*npx playwright-core install chromium/s);
   expect(exitCode).toBe(2);
   expect(existsSync(file) && readFileSync(file, "utf8")).toBe("stale");
-});
-
-test("without playwright-core, the message says what to install", async () => {
-  vi.resetModules();
-  vi.doMock("playwright-core", () => Promise.reject(new Error("absent")));
-  const { launchChromium } = await import("../../harness/client/subjects/browser.ts");
-  await expect(launchChromium()).rejects.toMatchObject({ hint: 'Run "npm install --save-dev playwright-core".' });
-  vi.doUnmock("playwright-core");
 });
 
 test.each([

@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createClient, isEvent, UclError } from "../../client/index.ts";
+import { manualClock } from "../../mock-server/core/clock.ts";
 import { eventually, follow, mockAndClient, QUICK, reply, serve } from "./support.ts";
 
 const failure = (code, status) => ({ name: "UclError", code, status });
@@ -121,9 +122,9 @@ describe("requests", () => {
   });
 
   it("does not claim a cancel that the sidecar never confirmed", async () => {
-    const abort = new AbortController();
-    const url = await serve(() => abort.abort());
-    const call = createClient({ url }).invoke("tool", {}, { signal: abort.signal });
+    const [abort, clock] = [new AbortController(), manualClock()];
+    const url = await serve(({ url }) => (url === "/cancel" ? clock.advance(6000) : abort.abort()));
+    const call = createClient({ url, clock }).invoke("tool", {}, { signal: abort.signal });
     await expect(call).rejects.toMatchObject({ code: "timeout", message: expect.stringContaining("may still run") });
   });
 

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { validateFiles } from "../../harness/files/index.ts";
 import { lineBatches } from "../../harness/text/lines.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { paste } from "../support/paste.ts";
 import { ask, call, fileWith, jsonLines, placesIn, RESULT, turn } from "./frames.ts";
 
@@ -126,7 +127,7 @@ describe("the command", () => {
 
   test.skipIf(process.platform === "win32")("repeats a failure in a file whose name starts with a dash", async () => {
     const cwd = dirname(fileWith("{", "-dash.jsonl"));
-    const { stdout } = await cli(["validate", "--json", "-", "--", "-dash.jsonl"], { cwd });
+    const { stdout } = await command(["validate", "--json", "-", "--", "-dash.jsonl"], { cwd });
     const again = await paste(JSON.parse(stdout).checks[0].repeat, { cwd });
     expect(again).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("-dash.jsonl:1: is not JSON") });
   });
@@ -137,7 +138,7 @@ describe("the command", () => {
       fileWith('{"tools":5}', "mock.json"),
       fileWith("{}", "gui.json"),
     ];
-    const { stdout } = await cli(["validate", ...files, "--json", "-"]);
+    const { stdout } = await command(["validate", ...files, "--json", "-"]);
     const failed = JSON.parse(stdout).checks.filter(({ status }) => status === "fail");
     expect(failed.map(({ id, findings }) => [id, [...new Set(findings.map(({ file }) => file))]])).toEqual([
       ["file.discovery", [files[2]]],
@@ -150,7 +151,7 @@ describe("the command", () => {
     ["missing.yaml", "missing.yaml"],
     [".", "it is a folder"],
   ])("cannot test %s", async (path, cause) => {
-    expect(await cli(["validate", path], { cwd: scratchFolder() })).toMatchObject({
+    expect(await command(["validate", path], { cwd: scratchFolder() })).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining(cause),
     });

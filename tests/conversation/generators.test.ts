@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { fieldChanges } from "../../harness/reducer/generators/field-changes.ts";
 import { emitLog, eventLog, longLog, turnLog } from "../../harness/reducer/generators/index.ts";
 import { ShrinkingLogs } from "../../harness/reducer/shrink.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import schema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 
 const problemsOf = validatorFor(schema);
 const logs = fc.sample(fc.oneof(emitLog, eventLog, turnLog), { seed: 1, numRuns: 2000 });

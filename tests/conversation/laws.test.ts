@@ -4,6 +4,7 @@ import { Samples } from "../../harness/reducer/samples.ts";
 import { search } from "../../harness/reducer/search.ts";
 import { moduleSubject } from "../../harness/reducer/subjects/module.ts";
 import { LAWS, lawWithId } from "../../harness/reducer/topics/index.ts";
+import { REAL_TIME } from "../../harness/runner/time.ts";
 import * as ours from "../../specs/conversation/index.ts";
 import { REDUCER_REQUIREMENTS } from "../../specs/requirements/reducer.ts";
 import { FAULTY_REDUCERS } from "../subjects/faulty-reducers/index.ts";
@@ -27,7 +28,7 @@ test.each(IDS)("our reducer keeps %s", async (id) => {
 /** The search of a default run, without the shrinking that takes most of its time. */
 async function breaksLaw(module, law, seed) {
   const [subject, samples] = [moduleSubject(module, "The module"), new Samples([law], seed, DEFAULT_RUNS)];
-  const options = { subject, seed, samples, timeoutMs: Infinity, skipsShrinking: () => true };
+  const options = { subject, seed, samples, time: REAL_TIME, timeoutMs: Infinity, skipsShrinking: () => true };
   return "evidence" in (await search(law, options).finally(() => samples.close()));
 }
 

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, test, vi } from "vitest";
 import { shellCommand } from "../../harness/text/words.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { paste } from "../support/paste.ts";
 
 const OURS = JSON.stringify(pathToFileURL(join(ROOT, "dist/specs/conversation/index.js")).href);
@@ -12,7 +13,7 @@ const APPEND = `(state, event) => event.kind === "turn" ? { ...state, turns: [..
 async function judge(files, args) {
   const cwd = scratchFolder();
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
-  const run = await cli(["reducer", "--seed", "1", ...args, "--json", "report.json"], { cwd });
+  const run = await command(["reducer", "--seed", "1", ...args, "--json", "report.json"], { cwd });
   const path = join(cwd, "report.json");
   const checks = existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).checks : [];
   return { ...run, cwd, checks, statusOf: (id) => checks.find((check) => check.id === id).status };
@@ -70,7 +71,7 @@ describe("a module", () => {
     ["process.exit(0);", "it exited with code 0"],
     ["for (;;);", "it gave no answer"],
   ])("cannot be tested when it is %s", async (text, message) => {
-    const run = await judge({ "r.mjs": text }, ["r.mjs", "--timeout", "2000"]);
+    const run = await judge({ "r.mjs": text }, ["r.mjs", "--timeout", "1"]);
     expect(run).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
     expect(run.stderr).not.toMatch(/^\s+at /m);
   });

@@ -1,17 +1,30 @@
 // A failure is the sidecar's, and one requirement's.
-import { Socket } from "node:net";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+
+import { describe, expect, test } from "vitest";
 import { checkSidecar } from "../../harness/index.ts";
 import { expectEqual } from "../../harness/sidecar/steps/expect.ts";
-import { startMock } from "../../mock-server/index.ts";
 import { DEFECTS } from "../subjects/faulty-sidecars/index.ts";
 import { changeEvent, changeReplay, changeResult } from "../subjects/variant/changes.ts";
-import { checkVariant, findings, idsWith, inFolder, resultOf, serveCommand, variant } from "../support/sidecars.ts";
+import { every, later } from "../subjects/world.ts";
+import { inFolder } from "../support/folders.ts";
+import {
+  checkVariant,
+  findings,
+  idsWith,
+  resultOf,
+  serveCommand,
+  variant,
+  withVariantInMemory,
+} from "../support/sidecars.ts";
 
 const defectThat = (does) => DEFECTS.find((defect) => defect.does === does).options;
 /** The failures that a report prints in full. */
 const causes = ({ checks }) =>
   checks.filter(({ status, sameCauseAs }) => status === "fail" && !sameCauseAs).map(({ id }) => id);
+
+function expectAllToPass({ checks }) {
+  expect(checks.filter(({ status }) => status !== "pass")).toEqual([]);
+}
 
 describe("one defect is one failure, on a sidecar that", () => {
   test("accepts an invokeId that is in flight", async () => {
@@ -25,7 +38,10 @@ describe("one defect is one failure, on a sidecar that", () => {
     };
     const report = await checkVariant({ parts }, { only: ["invoke.*", "concurrency.frees-*", "model.*"] });
     expect(idsWith("fail", report)).toEqual(["invoke.id-conflict"]);
-    expect(resultOf(report, "concurrency.frees-on-refusal").message ?? "invoke.id-conflict").toContain("id-conflict");
+    expect(resultOf(report, "concurrency.frees-on-refusal")).toMatchObject({
+      status: "not-run",
+      message: "It needs invoke.id-conflict to pass first.",
+    });
   });
 
   test("leaves cancelled out of tool.invoked", async () => {
@@ -69,23 +85,33 @@ test("expected and actual do not differ by the order of their keys", () => {
   expect(compare).toThrow(expect.objectContaining({ evidence }));
 });
 
-describe("a correct sidecar is not blamed when it", { timeout: 300_000 }, () => {
+describe("a correct sidecar is not blamed when it", () => {
   test("is slow, changes its own state and sends many events", async () => {
-    const mock = await startMock({ scenario: { extends: "busy", faults: { latencyMs: 150 } } });
-    onTestFinished(() => mock.close());
+    const prepare = ({ server, state, events }) => {
+      let ticks = 0;
+      server.app.use((_req, _res, next) => void later(150, next));
+      const stop = every(200, () => {
+        state.set("teammates", [{ ticks: ++ticks }]);
+        events.push("state.changed", { subsystem: "teammates" });
+        for (let index = 0; index < 5; index++) events.push("teammate.progress", index);
+      });
+      server.http.on("close", stop);
+    };
     const only = ["state.*", "race.state", "replay.{after-cursor,unchanged,unmerged,retains-count,without-cursor}"];
-    expect(findings(await checkSidecar({ target: mock.url, only, seed: 1 }))).toEqual([]);
+    expectAllToPass(await checkVariant({ parts: { prepare } }, { only }));
   });
 
   test("sends so many events that ours leave the log", async () => {
     const prepare = ({ events, server }) => {
-      const timer = setInterval(() => {
+      const stop = every(0.5, () => {
         for (let index = 0; index < 100; index++) events.push(`own.${index}`, index);
-      }, 5);
-      server.http.on("close", () => clearInterval(timer));
+      });
+      server.http.on("close", stop);
     };
     const only = ["replay.{after-cursor,unchanged,unmerged,retains-bytes,without-cursor}"];
-    expect(findings(await checkVariant({ parts: { prepare } }, { only }))).toEqual([]);
+    const report = await checkVariant({ parts: { prepare } }, { only });
+    expect(findings(report)).toEqual([]);
+    expect(resultOf(report, "replay.after-cursor").message).toContain("may have pushed the suite's out of the log");
   });
 
   test("lists the fixture tools as not callable", async () => {
@@ -96,23 +122,19 @@ describe("a correct sidecar is not blamed when it", { timeout: 300_000 }, () => 
   });
 
   test("has a listen queue of 5 on a system that refuses when it is full", async () => {
-    const { url, port } = await variant();
-    const { connect } = Socket.prototype;
     let [queued, refusals] = [0, 0];
-    const refusing = vi.spyOn(Socket.prototype, "connect").mockImplementation(function (...args) {
-      if (args.flat()[0].port !== port) return connect.apply(this, args);
-      if (queued < 5) {
+    const report = await withVariantInMemory({}, ({ check, transport }) => {
+      function connect(host, port) {
+        if (queued === 5) refusals++;
+        if (queued === 5) return transport.connect(host, 1);
         queued++;
-        setTimeout(() => queued--, 3);
-        return connect.apply(this, args);
+        later(3, () => queued--);
+        return transport.connect(host, port);
       }
-      refusals++;
-      setImmediate(() => this.destroy(Object.assign(new Error("connect ECONNREFUSED"), { code: "ECONNREFUSED" })));
-      return this;
+      const only = ["auth.*", "body.*", "http.*", "events.every-client", "concurrency.side-by-side"];
+      return check({ only, skip: ["lifecycle"], transport: { ...transport, connect } });
     });
-    onTestFinished(() => refusing.mockRestore());
-    const only = ["auth.*", "body.*", "http.*", "events.every-client", "concurrency.side-by-side"];
-    expect(findings(await checkSidecar({ target: url, only }))).toEqual([]);
+    expectAllToPass(report);
     expect(refusals).toBeGreaterThan(0);
   });
 
@@ -120,7 +142,7 @@ describe("a correct sidecar is not blamed when it", { timeout: 300_000 }, () => 
     let replies = 0;
     const parts = {
       "conversation.emit": (emit) => (event) =>
-        event.kind === "result" && ++replies === 1 ? void setTimeout(emit, 1000, event) : emit(event),
+        event.kind === "result" && ++replies === 1 ? void later(1000, () => emit(event)) : emit(event),
     };
     expect(idsWith("pass", await checkVariant({ parts }, { only: ["conversation.no-loss"] }))).toHaveLength(1);
   });

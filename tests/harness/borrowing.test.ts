@@ -1,17 +1,20 @@
 // A run on a sidecar that is in use costs nobody a write.
+
 import { expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../client/index.ts";
 import { checkSidecar } from "../../harness/index.ts";
 import { startMock } from "../../mock-server/index.ts";
 import { SUBSYSTEMS } from "../../specs/protocol/constants.ts";
-import { changeResult, pause } from "../subjects/variant/changes.ts";
-import { findings, idsWith, inFolder, resultOf, serveCommand, variant } from "../support/sidecars.ts";
+import { changeResult } from "../subjects/variant/changes.ts";
+import { pause } from "../subjects/world.ts";
+import { inFolder } from "../support/folders.ts";
+import { findings, idsWith, resultOf, serveCommand, withVariantInMemory } from "../support/sidecars.ts";
 
 const WRITERS = ["race.state", "state.change-readable", "state.empty-values", "state.values-intact"];
 const only = [...WRITERS, "replay.unchanged"];
 
-/** A sidecar with this state, and each write of the suite's. `afterWrite` can act as its user. */
-async function sidecarWith(values, afterWrite = () => {}) {
+/** Checks a sidecar with this state, and gives each write of the suite's. `afterWrite` can act as its user. */
+function checkWith(values, run, afterWrite = () => {}) {
   const writes = [];
   const parts = {
     "state.set": (set) => (key, value) => {
@@ -20,12 +23,15 @@ async function sidecarWith(values, afterWrite = () => {}) {
       afterWrite(key, value, set);
     },
   };
-  const sidecar = await variant({ parts: [{ "state.set": (set) => preset(set) }, parts] });
   function preset(set) {
     for (const name of SUBSYSTEMS) set(name, values(name));
     return set;
   }
-  return { ...sidecar, writes };
+  return withVariantInMemory({ parts: [{ "state.set": preset }, parts] }, async ({ check, state }) => ({
+    report: await check(run),
+    state,
+    writes,
+  }));
 }
 
 test("every todo that is created during a run is there after it", async () => {
@@ -52,8 +58,8 @@ test("every todo that is created during a run is there after it", async () => {
 });
 
 test("with nothing to borrow, nothing is written, and the checks that wait for --start do not count", async () => {
-  const { url, writes } = await sidecarWith((name) => (name === "swarm" ? false : [name]));
-  const report = await checkSidecar({ target: url, only, require: ["invoke"], strict: true });
+  const values = (name) => (name === "swarm" ? false : [name]);
+  const { report, writes } = await checkWith(values, { only, require: ["invoke"], strict: true });
   expect(writes).toEqual([]);
   expect(idsWith("not-run", report).sort()).toEqual(WRITERS);
   for (const id of only) expect(resultOf(report, id).message).toContain("--start");
@@ -67,15 +73,15 @@ test.for([
 ])("a subsystem is left alone once somebody %s it", async ([_, change]) => {
   for (const id of WRITERS) {
     const theirs = new Map();
-    const { url, state, writes } = await sidecarWith(
+    const { report, state, writes } = await checkWith(
       () => null,
+      { only: [id] },
       (key, value, set) => {
         if (theirs.has(key)) return;
         theirs.set(key, change(value));
         set(key, theirs.get(key));
       },
     );
-    const report = await checkSidecar({ target: url, only: [id] });
     expect(writes).not.toEqual([]);
     expect(writes).toEqual([...theirs.keys()]);
     for (const [key, value] of theirs) expect(state.get(key)).toEqual(value);
@@ -94,11 +100,12 @@ test.for([
   ["state.values-intact", "rounds numbers", (_, value) => (typeof value === "number" ? Math.round(value) : value)],
   ["state.empty-values", "takes false for 0", (_, value) => (value === false ? 0 : value)],
 ])("%s fails a sidecar that %s, and leaves nothing of its own there", async ([id, _, garble]) => {
-  const { url, state } = await sidecarWith(
+  const { report, state } = await checkWith(
     () => null,
+    { only: [id] },
     (key, value, set) => set(key, JSON.parse(JSON.stringify(value), garble)),
   );
-  expect(idsWith("fail", await checkSidecar({ target: url, only: [id] }))).toEqual([id]);
+  expect(idsWith("fail", report)).toEqual([id]);
   expect(SUBSYSTEMS.map(state.get)).toEqual(SUBSYSTEMS.map(() => null));
 });
 
@@ -107,8 +114,9 @@ test("a value that breaks GET /state is taken back", async () => {
     if (/[^ -~]/.test(JSON.stringify(state))) throw new Error("not ASCII");
     return state;
   });
-  const { url, state } = await variant({ parts });
-  const before = state.snapshot();
-  expect((await checkSidecar({ target: url, only: ["state.values-intact"] })).verdict).toBe("fails");
-  expect(state.snapshot()).toEqual(before);
+  await withVariantInMemory({ parts }, async ({ check, state }) => {
+    const before = state.snapshot();
+    expect((await check({ only: ["state.values-intact"] })).verdict).toBe("fails");
+    expect(state.snapshot()).toEqual(before);
+  });
 });

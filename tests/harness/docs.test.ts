@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { startMock } from "../../mock-server/index.ts";
 import { discoveryProblems } from "../../specs/protocol/discovery.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { codeBlocks, consumerProject } from "../support/docs.ts";
 import { paste } from "../support/paste.ts";
 
@@ -54,16 +55,16 @@ test("demo tests the mock in every profile", async () => {
 });
 
 test("list and explain show the requirements", async () => {
-  expect((await cli(["list"])).stdout).toMatch(/^auth\.wrong-token +MUST +core +On every route/m);
-  expect(JSON.parse((await cli(["list", "health.*", "--json"])).stdout).map(({ id }) => id)).toEqual([
+  expect((await command(["list"])).stdout).toMatch(/^auth\.wrong-token +MUST +core +On every route/m);
+  expect(JSON.parse((await command(["list", "health.*", "--json"])).stdout).map(({ id }) => id)).toEqual([
     "health.shape",
     "health.session-id",
     "health.after-use",
   ]);
-  expect((await cli(["explain", "body.oversize"])).stdout).toMatch(
+  expect((await command(["explain", "body.oversize"])).stdout).toMatch(
     /SHOULD.*Source: +measured.*Checked: Sends one byte too many.*resets/s,
   );
-  expect(await cli(["explain", "body.oversized"])).toMatchObject({
+  expect(await command(["explain", "body.oversized"])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("body.oversize?"),
   });

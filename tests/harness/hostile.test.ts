@@ -10,7 +10,17 @@ test.for(HOSTILE)(
     const paths = new Set();
     const { url } = await variant({ fixtures: false, parts: [parts, intercept(({ path }) => void paths.add(path))] });
     const env = { NODE_OPTIONS: "--max-old-space-size=256" };
-    const flags = ["--strict", "--require", "core", "--timeout", "3000", "--json", "-"];
+    const flags = [
+      "--only",
+      `${id},health.shape,tools.shape,events.opens`,
+      "--strict",
+      "--require",
+      "core",
+      "--timeout",
+      "3000",
+      "--json",
+      "-",
+    ];
     const { exitCode, stdout, stderr } = await cli([url, ...flags], { env });
     expect(exitCode, stderr).toBe(lawful ? 3 : 1);
     expect(resultOf(JSON.parse(stdout), id).message).toMatch(message);

@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { isFixture, never, pause } from "../subjects/variant/changes.ts";
+import { isFixture, never } from "../subjects/variant/changes.ts";
+import { pause } from "../subjects/world.ts";
 import { cli } from "../support/cli.ts";
 import { variant } from "../support/sidecars.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseNetstat, parseProcNet } from "../../harness/sidecar/listeners.ts";
+import { parseNetstat, parseProcNet } from "../../harness/process/listeners.ts";
 
 const addresses = (listeners) => listeners.map(({ address, port }) => `${address} ${port}`);
 

@@ -30,14 +30,10 @@ describe("a message", () => {
   });
 
   test("that finds no room while the agent is replying to somebody else is no failure", async () => {
-    const { url, conversation } = await variant({ parts: onMessage(() => refuse("rate_limited")) });
-    conversation.emit({ kind: "turn", turn: { id: "q", role: "user", origin: { kind: "user-input" }, parts: [] } });
-    const report = await checkSidecar({
-      ...run,
-      target: url,
-      only: ["conversation.{takes-message,history}"],
-      timeoutMs: 2500,
-    });
+    const turn = { id: "q", role: "user", origin: { kind: "user-input" }, parts: [] };
+    const asked = { prepare: ({ conversation }) => conversation.emit({ kind: "turn", turn }) };
+    const parts = [asked, onMessage(() => refuse("rate_limited"))];
+    const report = await checkVariant({ parts }, { ...run, only: ["conversation.{takes-message,history}"] });
     expect([report.verdict, idsWith("not-run", report)]).toEqual(["conforms", ["conversation.takes-message"]]);
   });
 

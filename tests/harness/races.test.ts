@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFECTS } from "../subjects/faulty-sidecars/index.ts";
 import { changeResult } from "../subjects/variant/changes.ts";
-import { cli } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { paste } from "../support/paste.ts";
 import { checkVariant, idsWith, resultOf, variant } from "../support/sidecars.ts";
 
@@ -18,9 +18,12 @@ test("--repeat fails on one failure, and says how many there were", async () => 
   const parts = changeResult("GET /state", (state) => (++reads <= 2 ? {} : state));
   const { origin, token } = await variant({ parts });
   const env = { UCL_TOKEN: token };
-  const { exitCode, stdout, stderr } = await cli([origin, "--only", "state.shape", "--repeat", "4", "--json", "-"], {
-    env,
-  });
+  const { exitCode, stdout, stderr } = await command(
+    [origin, "--only", "state.shape", "--repeat", "4", "--json", "-"],
+    {
+      env,
+    },
+  );
   const { repeats, repeat } = resultOf(JSON.parse(stdout), "state.shape");
   expect({ exitCode, repeats }).toEqual({ exitCode: 1, repeats: { runs: 4, failures: 1 } });
   expect(stderr).toContain("1 of 4");

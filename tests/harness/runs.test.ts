@@ -4,10 +4,11 @@ import { describe, expect, test, vi } from "vitest";
 import { checkSidecar } from "../../harness/index.ts";
 import { Refusal } from "../../mock-server/core/refusal.ts";
 import { startMock } from "../../mock-server/index.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import reportSchema from "../../specs/schemas/report.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 import { answerInstead, changeReplay, changeReply, crash, intercept } from "../subjects/variant/changes.ts";
-import { cli, scratchFolder } from "../support/cli.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { paste } from "../support/paste.ts";
 import { checkVariant, findings, idsWith, resultOf, variant } from "../support/sidecars.ts";
 
@@ -19,7 +20,7 @@ test("two runs in a row on the mock give the same results, and leave its state a
   const state = () => fetch(`${mock.origin}/state?session=${mock.token}`).then((reply) => reply.json());
   const statuses = (report) => report.checks.map(({ id, status }) => `${id} ${status}`);
   const before = await state();
-  const options = { target: mock.url, seed: 7, strict: true, only: ["core", "invoke"] };
+  const options = { target: mock.url, seed: 7, strict: true, only: ["{state,tools,health,cancel,replay}.*"] };
   const [first, second] = [await checkSidecar(options), await checkSidecar(options)];
   expect(findings(first)).toEqual([]);
   expect(statuses(second)).toEqual(statuses(first));
@@ -49,17 +50,17 @@ describe("the exit code", () => {
     const { origin, token } = await variant({ parts: { "access.checkHost": () => () => {} } });
     const json = join(scratchFolder(), "report.json");
     const env = { UCL_TOKEN: token };
-    expect((await cli([origin, "--only", "auth.*", "--json", json], { env })).exitCode).toBe(0);
-    expect((await cli([origin, "--only", "auth.*", "--strict"], { env })).exitCode).toBe(1);
+    expect((await command([origin, "--only", "auth.*", "--json", json], { env })).exitCode).toBe(0);
+    expect((await command([origin, "--only", "auth.*", "--strict"], { env })).exitCode).toBe(1);
     const { repeat } = resultOf(JSON.parse(readFileSync(json, "utf8")), "auth.host-header");
     expect(await paste(repeat, { env })).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("1 warning") });
   });
 
   test("is 3 when a required profile lacks what it needs, or no check ran", async () => {
     const { url } = await variant({ fixtures: false });
-    const exitCodeOf = async (...args) => (await cli([url, ...args])).exitCode;
-    expect(await exitCodeOf("--require", "core")).toBe(0);
-    expect(await exitCodeOf("--require", "core,invoke")).toBe(3);
+    const exitCodeOf = async (...args) => (await command([url, ...args])).exitCode;
+    expect(await exitCodeOf("--require", "core", "--only", "health.*,invoke.result-shape")).toBe(0);
+    expect(await exitCodeOf("--require", "core,invoke", "--only", "health.*,invoke.result-shape")).toBe(3);
     expect(await exitCodeOf("--require", "lifecycle", "--only", "health.*")).toBe(3);
     expect(await exitCodeOf("--only", "invoke")).toBe(3);
   });

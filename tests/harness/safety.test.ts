@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkSidecar } from "../../harness/index.ts";
 import { nearMisses, Secrets } from "../../harness/runner/secrets.ts";
-import { refuseRealCalls } from "../../harness/sidecar/run/safety.ts";
+import { refuseRealCalls } from "../../harness/sidecar/run/stages.ts";
 import { changeReply, intercept } from "../subjects/variant/changes.ts";
-import { cli, scratchFolder } from "../support/cli.ts";
-import { findings, idsWith, variant } from "../support/sidecars.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
+import { BULKY_CHECKS, checkVariant, findings, idsWith, variant } from "../support/sidecars.ts";
 
 const realTool = (name, guiCallable = true) => ({
   name,
@@ -21,7 +21,7 @@ const REAL_TOOLS = [realTool("todo"), realTool("bash", false), realTool("constru
 const openToAll = { "access.authenticate": () => () => true };
 
 /** A sidecar with real tools, and every request that named one of them or posted a message. */
-async function watchedSidecar(options, parts = {}) {
+function watched(options, parts = {}) {
   const named = [];
   const calls = [];
   const isReal = (path) =>
@@ -37,13 +37,13 @@ async function watchedSidecar(options, parts = {}) {
       },
     },
   ];
-  return { ...(await variant({ tools: REAL_TOOLS, ...options, parts: [parts, ...watching] })), named, calls };
+  return { sidecar: { tools: REAL_TOOLS, ...options, parts: [parts, ...watching] }, named, calls };
 }
 
 describe("a default run names no real tool", () => {
   test("on a correct sidecar, which conforms with the rest not run", async () => {
-    const { url, named } = await watchedSidecar({ fixtures: false });
-    const report = await checkSidecar({ target: url, strict: true });
+    const { sidecar, named } = watched({ fixtures: false });
+    const report = await checkVariant(sidecar, { strict: true });
     expect(named).toEqual([]);
     expect(report.verdict).toBe("conforms");
     const invoke = report.checks.filter(({ profile }) => profile === "invoke");
@@ -53,8 +53,8 @@ describe("a default run names no real tool", () => {
   });
 
   test.for([false, true])("on one with broken authentication (fixture tools: %s)", async (fixtures) => {
-    const { url, named } = await watchedSidecar({ fixtures }, openToAll);
-    const report = await checkSidecar({ target: url, skip: ["conversation"] });
+    const { sidecar, named } = watched({ fixtures }, openToAll);
+    const report = await checkVariant(sidecar, { skip: ["conversation", ...BULKY_CHECKS] });
     expect(named).toEqual([]);
     expect(idsWith("fail", report)).toContain("auth.missing-token");
   });
@@ -75,8 +75,8 @@ describe("--probe", () => {
   const probe = { tool: "todo", args: { action: "list" } };
 
   test("unlocks what one call can show, and sends only that call", async () => {
-    const { url, named, calls } = await watchedSidecar({ fixtures: false });
-    const report = await checkSidecar({ target: url, probe, require: ["invoke"] });
+    const { sidecar, named, calls } = watched({ fixtures: false });
+    const report = await checkVariant(sidecar, { probe, require: ["invoke"] });
     expect(findings(report)).toEqual([]);
     const unlocked = ["invoke.result-shape", "invoke.tool-call-id", "events.invoked-on-result", "replay.after-cursor"];
     expect(idsWith("pass", report)).toEqual(expect.arrayContaining(unlocked));
@@ -87,8 +87,8 @@ describe("--probe", () => {
   });
 
   test("catches a faulty replay", async () => {
-    const { url } = await watchedSidecar({ fixtures: false }, { "events.cursor": () => () => undefined });
-    expect(idsWith("fail", await checkSidecar({ target: url, probe, only: ["replay.*"] }))).toEqual([
+    const { sidecar } = watched({ fixtures: false }, { "events.cursor": () => () => undefined });
+    expect(idsWith("fail", await checkVariant(sidecar, { probe, only: ["replay.*"] }))).toEqual([
       "replay.after-cursor",
     ]);
   });
@@ -98,19 +98,19 @@ describe("--probe", () => {
     const quotesThem = changeReply("ok", ({ body }, req) => ({
       body: req.body?.args ? JSON.stringify({ ok: true, result: req.body.args }) : body,
     }));
-    const { url } = await watchedSidecar({ fixtures: false }, quotesThem);
+    const { url } = await variant(watched({ fixtures: false }, quotesThem).sidecar);
     const args = ["--probe", `todo={"action":"${secret}"}`, "--only", "invoke.result-shape", "--json", "-"];
-    const { exitCode, all } = await cli([url, ...args]);
+    const { exitCode, all } = await command([url, ...args]);
     expect(exitCode, all).toBe(1);
     expect(all).toContain("UCL_PROBE");
     expect(all).not.toContain(secret);
   });
 
   test("cannot test with a call that does not succeed", async () => {
-    const { url } = await watchedSidecar({ fixtures: false });
-    const unlisted = await cli([url, "--probe", "todos={}"]);
+    const { url } = await variant(watched({ fixtures: false }).sidecar);
+    const unlisted = await command([url, "--probe", "todos={}"]);
     expect(unlisted).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("does not list") });
-    const invalid = await cli([url, "--probe", "todo={}"]);
+    const invalid = await command([url, "--probe", "todo={}"]);
     expect(invalid).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("400 invalid_args") });
   });
 });
@@ -128,7 +128,7 @@ describe("the token", () => {
     });
     const folder = scratchFolder();
     const formats = ["json", "junit", "html", "markdown"];
-    const { exitCode, all } = await cli([
+    const { exitCode, all } = await command([
       url,
       "--only",
       "core",

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SseParser } from "../../harness/sidecar/wire/sse-parser.ts";
+import { SseParser } from "../../harness/sidecar/http/sse-parser.ts";
 
 const text = fc.string({ unit: fc.constantFrom("a", "7", " ", ":", "é", "🙂", "\u2028", "\uFEFF"), maxLength: 6 });
 const field = fc.constantFrom("data", "data", "data", "event", "id", "retry", "", "Data", "other");

@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import { shellCommand } from "../../harness/text/words.ts";
 import { isAlive } from "../../io/process-table.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { serveCommand, variant } from "../support/sidecars.ts";
 
 /** A project whose `npm start` notes the pids of its shell, of a stray child and of the sidecar. */
@@ -37,7 +38,7 @@ describe.skipIf(process.platform === "win32")("--start", () => {
 
   test("leaves no process behind npm run", async () => {
     const { cwd, pids } = npmProject();
-    const { exitCode, all } = await cli(["--start", "npm start", "--cwd", cwd, "--only", "shutdown.*", "--strict"]);
+    const { exitCode, all } = await command(["--start", "npm start", "--cwd", cwd, "--only", "shutdown.*", "--strict"]);
     expect(exitCode, all).toBe(0);
     expect(pids().length).toBeGreaterThanOrEqual(6);
     expect(pids().filter(isAlive)).toEqual([]);
@@ -58,13 +59,13 @@ describe.skipIf(process.platform === "win32")("--start", () => {
   test.runIf(process.platform === "linux")("follows a sidecar that becomes a daemon", async () => {
     const cwd = scratchFolder();
     const start = `setsid ${serveCommand()} & echo $! > pid`;
-    expect((await cli(["--start", start, "--cwd", cwd, "--only", "health.*"])).exitCode).toBe(0);
+    expect((await command(["--start", start, "--cwd", cwd, "--only", "health.*"])).exitCode).toBe(0);
     expect(isAlive(Number(readFileSync(join(cwd, "pid"), "utf8")))).toBe(false);
   });
 
   test("shows the output of a command that exits early, as text and with no token", async () => {
     const start = String.raw`echo "at /?session=made-up-token"; printf 'no \033[31mmodule\n::error::x\n' >&2; exit 7`;
-    const { exitCode, stderr } = await cli(["--start", start, "--cwd", scratchFolder()]);
+    const { exitCode, stderr } = await command(["--start", start, "--cwd", scratchFolder()]);
     expect(exitCode).toBe(2);
     expect(stderr).toContain("exited with code 7 before it published");
     expect(stderr).toContain("| at /?session=[token]");
@@ -74,7 +75,7 @@ describe.skipIf(process.platform === "win32")("--start", () => {
 
   test("shows the output of a command that never publishes, and ends it", async () => {
     const args = ["--start", "echo pid $$; exec sleep 300", "--cwd", scratchFolder(), "--start-timeout", "1000"];
-    const { exitCode, stderr } = await cli(args);
+    const { exitCode, stderr } = await command(args);
     expect({ exitCode, stderr }).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("did not publish") });
     expect(isAlive(Number(/\| pid (\d+)/.exec(stderr)[1]))).toBe(false);
   });
@@ -82,7 +83,7 @@ describe.skipIf(process.platform === "win32")("--start", () => {
   test("leaves the file of a live sidecar alone", async () => {
     const { cwd, discoveryPath } = await variant();
     const before = readFileSync(discoveryPath, "utf8");
-    const { exitCode, stderr } = await cli(["--start", "touch started", "--cwd", cwd]);
+    const { exitCode, stderr } = await command(["--start", "touch started", "--cwd", cwd]);
     expect({ exitCode, stderr }).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("is running") });
     expect(readFileSync(discoveryPath, "utf8")).toBe(before);
     expect(existsSync(join(cwd, "started"))).toBe(false);
@@ -91,7 +92,7 @@ describe.skipIf(process.platform === "win32")("--start", () => {
   test("does not take a stale file for the command's own", async () => {
     const stale = await variant({ parts: { discovery: (discovery) => ({ ...discovery, async remove() {} }) } });
     await stale.close();
-    const { exitCode, all } = await cli(["--start", serveCommand(), "--cwd", stale.cwd, "--only", "discovery.pid"]);
+    const { exitCode, all } = await command(["--start", serveCommand(), "--cwd", stale.cwd, "--only", "discovery.pid"]);
     expect(exitCode, all).toBe(0);
   });
 });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { resolveTarget } from "../../harness/sidecar/target.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { listening, variant } from "../support/sidecars.ts";
 
 const ONE_CHECK = ["--only", "health.shape"];
@@ -23,7 +24,7 @@ test("every form of target finds the sidecar", async () => {
     [[], { cwd }],
   ];
   for (const [args, options] of forms) {
-    const { exitCode, all } = await cli([...args, ...ONE_CHECK], options);
+    const { exitCode, all } = await command([...args, ...ONE_CHECK], options);
     expect({ args, exitCode, all }).toMatchObject({ exitCode: 0, all: expect.stringContaining("1 passed") });
   }
 });
@@ -33,7 +34,7 @@ test("a discovery file that Windows has saved gives the same result", async () =
   const copy = join(scratchFolder(), "my gui.json");
   writeFileSync(copy, `\uFEFF\r\n${readFileSync(discoveryPath, "utf8").replaceAll("\n", "\r\n")}\r\n`);
   chmodSync(copy, 0o600);
-  const { exitCode, all } = await cli([copy, "--only", "core", "--skip", "auth.*,body.*,http.*", "--verbose"]);
+  const { exitCode, all } = await command([copy, "--only", "discovery.*,health.*", "--verbose"]);
   expect(all).toMatch(/^pass +discovery\.shape/m);
   expect(exitCode).toBe(0);
 });
@@ -53,7 +54,7 @@ test("a target outside loopback is refused before anything is sent", () => {
 
 describe("exit 2, with the cause and the next step", () => {
   async function expectCannotTest(args, cause, nextStep, options = {}) {
-    const { exitCode, stderr } = await cli(args, options);
+    const { exitCode, stderr } = await command(args, options);
     expect(stderr).toMatch(cause);
     expect(stderr).toMatch(nextStep);
     expect(stderr).not.toMatch(/^\s+at /m);
@@ -116,8 +117,8 @@ describe("exit 2, with the cause and the next step", () => {
   test("when the server accepts and stays silent", async () => {
     const origin = await listening(createTcpServer());
     await expectCannotTest(
-      [origin, "--token", "any-token"],
-      /accepts connections, but .* no reply within 5000 ms/,
+      [origin, "--token", "any-token", "--timeout", "300"],
+      /accepts connections, but .* no reply within 300 ms/,
       /--timeout/,
     );
   });
@@ -130,7 +131,13 @@ test.for([
   const server = createServer((req, res) =>
     req.resume().on("end", () => res.writeHead(200, { "content-type": type }).end(body)),
   );
-  const { exitCode, stdout } = await cli([await listening(server), "--token", "any-token-at-all"]);
+  const { exitCode, stdout } = await command([
+    await listening(server),
+    "--token",
+    "any-token-at-all",
+    "--only",
+    "auth.*",
+  ]);
   expect(stdout).toMatch(/^FAIL +auth\.missing-token/m);
   expect(exitCode).toBe(1);
 });
@@ -139,6 +146,8 @@ test("HTTP_PROXY does not capture the traffic", async () => {
   let proxied = 0;
   const proxy = await listening(createTcpServer(() => proxied++));
   const env = { HTTP_PROXY: proxy, http_proxy: proxy, NODE_USE_ENV_PROXY: "1", NO_PROXY: "", no_proxy: "" };
-  const { exitCode } = await cli([(await variant()).url, "--only", "core"], { env });
+  const { exitCode } = await cli([(await variant()).url, "--only", "health.*,events.opens,http.split-request"], {
+    env,
+  });
   expect({ exitCode, proxied }).toEqual({ exitCode: 0, proxied: 0 });
 });

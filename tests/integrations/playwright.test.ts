@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
+import { CHROMIUM_ARGS } from "../../harness/client/subjects/browser.ts";
 import { ucl } from "../../integrations/vite.ts";
 import { mockAndClient } from "../client/support.ts";
 import { executablePath, noBrowser } from "../support/browser.ts";
@@ -87,7 +88,11 @@ it.skipIf(noBrowser)(
     const { mock: agent } = await mockAndClient({ cwd: root });
     const { origin } = await startVite("dev", { root, plugins: [ucl({ discovery: "." })] });
 
-    const use = { baseURL: origin, extraHTTPHeaders: { "x-config": "1" }, launchOptions: { executablePath } };
+    const use = {
+      baseURL: origin,
+      extraHTTPHeaders: { "x-config": "1" },
+      launchOptions: { executablePath, args: CHROMIUM_ARGS },
+    };
     const config = { use, workers: 2, fullyParallel: true, timeout: 0, expect: { timeout: 60_000 }, reporter: "json" };
     writeFileSync(join(root, "playwright.config.js"), `export default ${JSON.stringify(config)};`);
     const cli = join(ROOT, "node_modules/@playwright/test/cli.js");
@@ -106,5 +111,4 @@ it.skipIf(noBrowser)(
     const { body } = results.fails.attachments.find(({ name }) => name === "ucl-journal.json");
     expect(JSON.parse(Buffer.from(body, "base64"))).toMatchObject([{ path: "/state", response: { status: 403 } }]);
   },
-  180_000,
 );

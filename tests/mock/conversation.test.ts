@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import { applyEmit, applyEvents, emptyLiveState } from "../../specs/conversation/index.ts";
 import emitSchema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 import { listen, mockFor, saved, send } from "./support.ts";
 
 const follow = (mock, headers) => listen(mock, "/conversation/events", headers);

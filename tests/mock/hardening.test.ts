@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { matchesGlob } from "../../mock-server/scenario/match.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import envelopeSchema from "../../specs/schemas/envelope.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 import { call, mockFor, send, sendRaw, textOf } from "./support.ts";
 
 const envelopeProblems = validatorFor(envelopeSchema);

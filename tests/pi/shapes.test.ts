@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { startMock } from "../../mock-server/index.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
 import eventsSchema from "../../specs/schemas/pi-events.json" with { type: "json" };
 import stateSchema from "../../specs/schemas/pi-state.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 import { call, mockFor, saved, send } from "../mock/support.ts";
 import { codeBlocks } from "../support/docs.ts";
 

@@ -11,8 +11,8 @@ import {
   toMarkdown,
   toText,
 } from "../../harness/report/index.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import reportSchema from "../../specs/schemas/report.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 import { cli, ROOT, scratchFolder } from "../support/cli.ts";
 import { play } from "./playing.ts";
 import { surfaceOf } from "./surface.ts";

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { REPORT_FORMATS } from "../../bin/commands/report-flags.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import reportSchema from "../../specs/schemas/report.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 import { CLI, cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { xmlElements } from "./readers.ts";
 
 const BAD_CAPTURE = join(ROOT, "tests/subjects/conversations/bad-schema.jsonl");
@@ -16,7 +17,7 @@ test.each([
 ])("%s is the cause in every report, and none reads as a pass", async (_name, args, cause) => {
   const cwd = scratchFolder();
   const env = { GITHUB_ACTIONS: "true", GITHUB_STEP_SUMMARY: join(cwd, "summary") };
-  const ran = await cli([...args, ...REPORT_FORMATS.flatMap((format) => [`--${format}`, format])], { cwd, env });
+  const ran = await command([...args, ...REPORT_FORMATS.flatMap((format) => [`--${format}`, format])], { cwd, env });
   const [json, junit, html, markdown, badge, summary] = [...REPORT_FORMATS, "summary"].map((name) =>
     readFileSync(join(cwd, name), "utf8"),
   );
@@ -37,7 +38,7 @@ test.each([
 ])("%s costs no file", async (_name, text, args) => {
   const cwd = scratchFolder();
   writeFileSync(join(cwd, "mine"), text);
-  expect((await cli(args, { cwd })).exitCode).toBe(2);
+  expect((await command(args, { cwd })).exitCode).toBe(2);
   expect(readFileSync(join(cwd, "mine"), "utf8")).toBe(text);
 });
 

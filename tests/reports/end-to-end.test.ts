@@ -3,9 +3,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import reportSchema from "../../specs/schemas/report.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 import { cli, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 import { paste } from "../support/paste.ts";
 import { activeLines, renderMarkdown, xmlElements } from "./readers.ts";
 import { HOSTILE } from "./samples.ts";
@@ -30,7 +31,7 @@ test("a hostile sidecar gets nothing into the log or a report, not even its toke
   const formats = ["json", "junit", "html", "markdown", "badge"];
   const env = { GITHUB_ACTIONS: "true", GITHUB_STEP_SUMMARY: join(cwd, "summary") };
   const flags = formats.flatMap((format) => [`--${format}`, `new/${format}`]);
-  const ran = await cli([await hostileSidecar(), ...flags], { cwd, env });
+  const ran = await command([await hostileSidecar(), ...flags], { cwd, env });
   expect(ran.exitCode, ran.all).toBe(1);
 
   const [json, junit, html, markdown, badge] = formats.map((format) => readFileSync(join(cwd, "new", format), "utf8"));

@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tokenHider } from "../../bin/output/tokens.ts";
-import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { ROOT, scratchFolder } from "../support/cli.ts";
+import { command } from "../support/command.ts";
 
 const TOKEN = "f3a9c1d27be04658a1b2";
 const URL = `http://127.0.0.1:1/?session=${TOKEN}`;
@@ -54,7 +55,7 @@ test.each([
   ],
 ])("%s %s shows no token and makes no file of it", async (...args) => {
   const cwd = scratchFolder();
-  const ran = await cli(args, { cwd });
+  const ran = await command(args, { cwd });
   expect(ran.all).toMatch(/\[token\]|…/);
   expect(ran.all).not.toContain(TOKEN);
   expect(readdirSync(cwd)).toEqual([]);

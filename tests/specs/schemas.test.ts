@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
-import { validatorFor } from "../../specs/validator.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import { ROOT } from "../support/cli.ts";
 
 const FOLDER = join(ROOT, "specs/schemas");

@@ -2,9 +2,9 @@ import { Ajv } from "ajv";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { adapterEmit } from "../../harness/reducer/generators/index.ts";
+import { validatorFor } from "../../specs/compile-validator.ts";
 import emitSchema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
 import piEvents from "../../specs/schemas/pi-events.json" with { type: "json" };
-import { validatorFor } from "../../specs/validator.ts";
 
 const SEEDED = { seed: 14, numRuns: 300 };
 const plainAjv = () => new Ajv({ strict: false });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { CHROMIUM_ARGS } from "../../harness/client/subjects/browser.ts";
 
 export function onPath(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -14,5 +15,5 @@ export const noBrowser = !executablePath && !process.env.UCL_REQUIRE_BROWSER;
 
 export function launchBrowser() {
   if (!executablePath) throw new Error("No Chromium on PATH. Install it, or set CHROMIUM to its path.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({ executablePath, args: [...CHROMIUM_ARGS, "--disable-quic"] });
 }

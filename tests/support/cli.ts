@@ -8,15 +8,17 @@ import { onTestFinished } from "vitest";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = join(ROOT, "dist/bin/ucl-conformance.js");
 
-/** Runs the built CLI, shielded from the variables of the CI that runs these tests. It never rejects. */
+/** The variables of the CI that runs these tests, which a command must not see. */
+export const UNSET = {
+  GITHUB_ACTIONS: undefined,
+  GITHUB_STEP_SUMMARY: undefined,
+  UCL_TOKEN: undefined,
+  FORCE_COLOR: undefined,
+};
+
+/** Runs the built CLI, for a test in which the process is the point. It never rejects. */
 export function cli(args, { env = {}, ...options } = {}) {
-  const unset = {
-    GITHUB_ACTIONS: undefined,
-    GITHUB_STEP_SUMMARY: undefined,
-    UCL_TOKEN: undefined,
-    FORCE_COLOR: undefined,
-  };
-  return execa(process.execPath, [CLI, ...args], { reject: false, all: true, env: { ...unset, ...env }, ...options });
+  return execa(process.execPath, [CLI, ...args], { reject: false, all: true, env: { ...UNSET, ...env }, ...options });
 }
 
 /** A folder that lasts for one test. Its name has a space, as people's folders do. */

@@ -1,6 +1,4 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { CHECKS } from "../../harness/sidecar/checks/index.ts";
@@ -8,9 +6,17 @@ import { checkSidecar } from "../../harness/sidecar/index.ts";
 import { shellCommand } from "../../harness/text/words.ts";
 import { HEARTBEAT_MS, startVariant } from "../subjects/variant/start.ts";
 import { ROOT, scratchFolder } from "./cli.ts";
+import { inFolder } from "./folders.ts";
+import { inMemory } from "./in-memory.ts";
 
 /** The checks that wait for `--slow`. */
 export const SLOW_CHECKS = CHECKS.filter(({ needs }) => needs?.includes("slow")).map(({ id }) => id);
+
+/** The checks that need volume, and so take most of a run's work. */
+export const BULKY_CHECKS = [
+  "events.{no-loss,stalled-reader,drops-stalled-reader,frees-streams}",
+  "{race.*,replay.seam,concurrency.sustained,conversation.no-loss}",
+];
 
 /** The command that runs the mock's base as a process, with the defect of that index if one is given. */
 export function serveCommand(...index) {
@@ -19,16 +25,6 @@ export function serveCommand(...index) {
     join(ROOT, "dist/tests/subjects/faulty-sidecars/serve.js"),
     ...index.map(String),
   ]);
-}
-
-/** For tests that run side by side, which cannot use `onTestFinished`. */
-export async function inFolder(use) {
-  const folder = mkdtempSync(join(tmpdir(), "ucl test-"));
-  try {
-    return await use(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 /** Runs a variation of the mock in this process for as long as `use` takes. */
@@ -43,7 +39,21 @@ export function withVariant(options, use) {
   });
 }
 
+/** In memory and on virtual time. */
 export function checkVariant(options, run = {}) {
+  return withVariantInMemory(options, ({ check }) => check(run));
+}
+
+/** Gives `use` a variation of the mock in memory, and the way to check it. */
+export function withVariantInMemory(options, use) {
+  const checking = (world, target) => (run) =>
+    checkSidecar({ ...world, target, heartbeatMs: HEARTBEAT_MS, seed: 1, ...run });
+  return inMemory((world) =>
+    withVariant(options, (sidecar, cwd) => use({ ...sidecar, ...world, check: checking(world, cwd) })),
+  );
+}
+
+export function checkOnSockets(options, run = {}) {
   return withVariant(options, (_, cwd) => checkSidecar({ target: cwd, heartbeatMs: HEARTBEAT_MS, seed: 1, ...run }));
 }
 

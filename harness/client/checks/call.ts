@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
+import { ALLOWED } from "../../runner/allowances.ts";
 import { show, Violation } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
 import type { JsonObject } from "../json.ts";
 import {
   body,
@@ -31,7 +31,7 @@ import {
   startCall,
 } from "../steps/calls.ts";
 import { differenceOf } from "../steps/difference.ts";
-import { ALLOWED_WAIT_MS, type Session } from "../steps/session.ts";
+import type { Session } from "../steps/session.ts";
 import { AWKWARD_TEXTS, AWKWARD_VALUES, textOf } from "../steps/values.ts";
 import { type Check, casesFor, type Story } from "./check.ts";
 
@@ -148,8 +148,9 @@ export const CALL_CHECKS: Check[] = [
           // Libraries send a request again when a connection that they have used before breaks.
           await plainCall(s);
           const { call } = await answerCall(s, reply, name).catch((error) => {
-            if (error instanceof Violation) error.evidence.reliesOn = ["call.no-envelope", "call.error-code"];
-            throw error;
+            throw error instanceof Violation
+              ? error.with({ reliesOn: ["call.no-envelope", "call.error-code"] })
+              : error;
           });
           await expectSentOnce(s, call, name);
         },
@@ -174,7 +175,7 @@ export const CALL_CHECKS: Check[] = [
         s.sidecar.intercept("call", undefined, 1);
         const call = startCall(s);
         const request = await arrival(s, call);
-        const elapsed = stopwatch();
+        const elapsed = s.time.stopwatch();
         await s.within(slowCallMs(s), () => s.app.endings.has(call.ref));
         const seconds = Math.round(elapsed() / 1000);
         request.answer();
@@ -271,8 +272,8 @@ export const CALL_CHECKS: Check[] = [
       await plainCall(s);
       await move(s);
       // A client may learn of the move from a call that fails, or by polling the file.
-      const elapsed = stopwatch();
-      for (let tries = 0; tries < 3 || elapsed() < ALLOWED_WAIT_MS + s.options.timeoutMs; tries++) {
+      const elapsed = s.time.stopwatch();
+      for (let tries = 0; tries < 3 || elapsed() < ALLOWED.reconnect + s.options.timeoutMs; tries++) {
         if (!(await endingOf(s, startCall(s), "a restart")).error) return;
         await s.pause(Math.min(100 * tries, 1000));
       }

@@ -1,6 +1,6 @@
 // These stories never look at what is handed over: what a break loses or repeats is the business of `resume`.
+import { ALLOWED } from "../../runner/allowances.ts";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
 import { plural } from "../../text/words.ts";
 import { body, type Reply } from "../sidecar/replies.ts";
 import {
@@ -29,9 +29,9 @@ const SLOW_OUTAGE_MS = 35_000;
 
 /** Makes the client fail again and again. `fail` returns once it has come back for more. */
 async function failOften(s: Session, fail: (count: number) => Promise<void>): Promise<void> {
-  const sinceFirst = stopwatch();
+  const sinceFirst = s.time.stopwatch();
   for (let count = 1, isEnough = false; !isEnough; count++) {
-    const elapsed = s.stopwatch();
+    const elapsed = s.steadyStopwatch();
     await fail(count);
     const hasWaitedLong = count >= FEW_FAILURES && elapsed() > LONG_WAIT_MS;
     isEnough = s.options.slow ? sinceFirst() > SLOW_OUTAGE_MS : count >= MANY_FAILURES || hasWaitedLong;
@@ -39,7 +39,8 @@ async function failOften(s: Session, fail: (count: number) => Promise<void>): Pr
 }
 
 async function needStream(s: Session): Promise<void> {
-  if (!(await s.within(500, () => s.sidecar.events.streams.size))) throw new NotRun("The client holds no stream.");
+  if (!(await s.within(ALLOWED.moment, () => s.sidecar.events.streams.size)))
+    throw new NotRun("The client holds no stream.");
 }
 
 async function expectWaits(s: Session, reply: Reply): Promise<void> {
@@ -136,7 +137,7 @@ export const RECONNECT_CHECKS: Check[] = [
         const [before, silent] = [events.opened, [...events.streams]];
         s.timeline.note("sidecar", "falls silent");
         events.mute();
-        await s.within(1000, () => events.opened > before);
+        await s.within(ALLOWED.prompt, () => events.opened > before);
         await s.until(() => events.opened > before, notBack("it had fallen silent"));
         await s.until(
           () => !silent.some((stream) => events.streams.has(stream)),
@@ -154,7 +155,7 @@ export const RECONNECT_CHECKS: Check[] = [
         await needStream(s);
         await s.settle();
         const { streams } = s.sidecar.events;
-        const [before, elapsed] = [streams.size, stopwatch()];
+        const [before, elapsed] = [streams.size, s.time.stopwatch()];
         await breakStream(s, "drop");
         await s.settle();
         await awaitNewStream(s, "a restart", () => restart(s, "graceful"));

@@ -1,4 +1,5 @@
 import { RETAINED_BYTES } from "../../../specs/protocol/constants.ts";
+import { ALLOWED } from "../../runner/allowances.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import type { Break, Opening } from "../sidecar/feed.ts";
 import { bytesOf, type Form, nameOf, type SseEvent } from "../sidecar/forms.ts";
@@ -31,8 +32,8 @@ async function explainSilence(s: Session, error: unknown): Promise<never> {
   if (!(error instanceof Violation && error.evidence.allowedMs && due)) throw error;
   s.timeline.note("sidecar", "sends 128 kB of comments");
   s.sidecar.events.write(PADDING);
-  if (!(await s.within(1000, () => s.app.events.next !== due))) throw error;
-  throw new Violation(`The client held ${nameOf(due)} back until more bytes came.`, error.evidence);
+  if (!(await s.within(ALLOWED.prompt, () => s.app.events.next !== due))) throw error;
+  throw error.with({}, `The client held ${nameOf(due)} back until more bytes came.`);
 }
 
 /** The mark spoils the first line for a client that keeps it, so that line is the one that an event cannot lack. */

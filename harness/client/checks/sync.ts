@@ -1,3 +1,4 @@
+import { ALLOWED } from "../../runner/allowances.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import type { Break } from "../sidecar/feed.ts";
 import type { Form, SseEvent } from "../sidecar/forms.ts";
@@ -97,7 +98,7 @@ async function changeDuringRead(s: Session, cause: () => void): Promise<void> {
 async function expectFewReads(s: Session, afterBurst?: () => void): Promise<void> {
   const slowly = (reply: Reply): Reply => ({
     ...reply,
-    send: (response) => setTimeout(() => reply.send(response), 10),
+    send: (response, time) => time.clock.after(10, () => reply.send(response, time)),
   });
   const { requests, stop } = s.sidecar.intercept("read", ({ usual }) => slowly(usual));
   s.sidecar.setTodos(nextTodos(s));
@@ -287,7 +288,7 @@ export const SYNC_CHECKS: Check[] = [
         const reads = () => s.sidecar.requestsTo("read").length;
         s.follow("state");
         await s.until(() => held.requests.length || reads(), "The client asked for neither the state nor the stream.");
-        await s.within(1000, () => held.requests.length && reads());
+        await s.within(ALLOWED.prompt, () => held.requests.length && reads());
         await s.settle();
         changeAndEvict(s);
         held.release();

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import type { AdapterEmit, StreamEvent } from "../../../specs/conversation/index.ts";
 import { eventLog } from "../../reducer/generators/logs.ts";
+import { ALLOWED } from "../../runner/allowances.ts";
 import type { Break } from "../sidecar/feed.ts";
 import { BREAK_NAMES, refuseConnections, SERVER_ERRORS } from "../steps/breaks.ts";
 import { emit, expectFold, hasFold, preview, turn } from "../steps/conversation.ts";
@@ -98,7 +99,7 @@ export const TRANSCRIPT_CHECKS: Check[] = [
           () => s.sidecar.requestsTo("conversation").length || s.sidecar.requestsTo("history").length,
           NOT_ASKED,
         );
-        await s.within(500, () => held.requests.length);
+        await s.within(ALLOWED.moment, () => held.requests.length);
         storeSome(s);
         held.release();
         await expectFold(s, "after events between the history and the stream");
@@ -136,9 +137,9 @@ export const TRANSCRIPT_CHECKS: Check[] = [
         await s.until(() => s.sidecar.requestsTo("history").length || s.sidecar.conversation.opened, NOT_ASKED);
         await s.settle();
         storeSome(s);
-        const wasOvertaken = (await s.within(500, () => hasFold(s))) && held.requests.length > 0;
+        const wasOvertaken = (await s.within(ALLOWED.moment, () => hasFold(s))) && held.requests.length > 0;
         held.release();
-        if (wasOvertaken) await s.within(1000, () => !hasFold(s));
+        if (wasOvertaken) await s.within(ALLOWED.prompt, () => !hasFold(s));
         await expectFold(s, "after events during a read of the history");
       }),
     },

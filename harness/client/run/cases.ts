@@ -1,10 +1,10 @@
-import { Violation } from "../../runner/outcomes.ts";
-import { eachAtOnce } from "../../runner/waiting.ts";
+import { eachAtOnce, Violation } from "../../runner/outcomes.ts";
 import type { Case, Check, Story, Topic } from "../checks/check.ts";
 import { followConversation } from "../steps/conversation.ts";
 import { followEvents } from "../steps/events.ts";
 import { followState } from "../steps/state.ts";
-import type { Sessions } from "./sessions.ts";
+import type { Subject } from "../subjects/subject.ts";
+import { inSession, type Trial } from "./sessions.ts";
 
 /** A client that takes this long over one case is one that waits, so more copies of it cost less than its waits. */
 const SLOW_CASE_MS = 3000;
@@ -18,7 +18,7 @@ const OPENINGS: Record<Topic, Story | undefined> = {
 
 export type ScopedCase = Case & { scope?: string };
 
-export function casesOf({ cases }: Check, { subject }: Sessions): ScopedCase[] {
+export function casesOf({ cases }: Check, subject: Subject): ScopedCase[] {
   return Object.entries(cases)
     .map(([scope, one]): ScopedCase => (one instanceof Function ? { scope, story: one } : { scope, ...one }))
     .filter(({ needs }) => !needs || subject.has.has(needs));
@@ -28,23 +28,22 @@ export function casesOf({ cases }: Check, { subject }: Sessions): ScopedCase[] {
  * Plays cases one after another on one client, since starting a client is most of the cost. After a failure or a slow
  * case, each of the rest gets a client of its own. So every case is judged, and none by what another left behind.
  */
-export async function playCases(sessions: Sessions, check: Check, topic: Topic, cases: ScopedCase[]): Promise<void> {
-  const canOverlap = sessions.subject.atOnce > 1;
+export async function playCases(trial: Trial, check: Check, topic: Topic, cases: ScopedCase[]): Promise<void> {
+  const canOverlap = trial.subject.atOnce > 1;
 
   async function playTogether(waiting: ScopedCase[]): Promise<void> {
-    const played = sessions.run(check, async (s) => {
+    const played = inSession(trial, check, async (s) => {
       for (let next = waiting.shift(); next; next = waiting.shift()) {
         const { story, fromStart, scope, reliesOn = [] } = next;
-        let elapsed = s.stopwatch();
+        let elapsed = s.steadyStopwatch();
         try {
           if (!fromStart && !s.isFollowing) await OPENINGS[topic]?.(s);
-          if (!fromStart) elapsed = s.stopwatch();
+          if (!fromStart) elapsed = s.steadyStopwatch();
           await story(s);
         } catch (error) {
           if (!(error instanceof Violation)) throw error;
           const relied = [check.reliesOn, reliesOn, error.evidence.reliesOn].flatMap((ids) => ids ?? []);
-          Object.assign(error.evidence, { scope, reliesOn: relied });
-          throw error;
+          throw error.with({ scope, reliesOn: relied });
         }
         if (canOverlap && !fromStart && elapsed() > SLOW_CASE_MS) return;
       }

@@ -1,12 +1,10 @@
 import fc from "fast-check";
 import { Violation } from "../../runner/outcomes.ts";
-import type { Story as RunnerStory } from "../../runner/suite.ts";
-import { stopwatch } from "../../runner/waiting.ts";
 import type { Story } from "../checks/check.ts";
 import { MODEL } from "../checks/index.ts";
 import { randomStory } from "../checks/random-stories.ts";
 import { playCases } from "./cases.ts";
-import type { Sessions } from "./sessions.ts";
+import type { Setting, Trial } from "./sessions.ts";
 
 const SHRINKING_MS = 45_000;
 
@@ -14,28 +12,29 @@ const SHRINKING_MS = 45_000;
  * Plays random stories side by side. A failure comes back for a second try when the other checks have ended, and is
  * shrunk then, unless one of them explains it.
  */
-export function modelStory(sessions: Sessions, isExplained: () => boolean): RunnerStory {
-  const { seed, slow } = sessions.setting;
+export function modelStory({ seed, slow, time }: Setting, isExplained: () => boolean): (trial: Trial) => Promise<void> {
   const sampling = { seed, numRuns: slow ? 24 : 4, unbiased: true };
   let found: { index: number; violation: Violation } | undefined;
 
-  async function violationOf({ told, story }: { told: string; story: Story }): Promise<Violation | undefined> {
+  async function violationOf(
+    trial: Trial,
+    { told, story }: { told: string; story: Story },
+  ): Promise<Violation | undefined> {
     try {
-      await playCases(sessions, MODEL, "events", [{ story }]);
+      await playCases(trial, MODEL, "events", [{ story }]);
     } catch (error) {
       if (!(error instanceof Violation)) throw error;
-      error.evidence.counterexample = told;
-      return error;
+      return error.with({ counterexample: told });
     }
   }
 
-  async function shrink(index: number): Promise<Violation | undefined> {
-    const elapsed = stopwatch();
+  async function shrink(trial: Trial, index: number): Promise<Violation | undefined> {
+    const elapsed = time.stopwatch();
     let shortest: Violation | undefined;
     let fault: unknown;
     const property = fc.asyncProperty(randomStory, async (story) => {
       if (fault || elapsed() > SHRINKING_MS) return true;
-      const violation = await violationOf(story).catch((error): undefined => {
+      const violation = await violationOf(trial, story).catch((error): undefined => {
         fault = error;
       });
       shortest = violation ?? shortest;
@@ -46,18 +45,16 @@ export function modelStory(sessions: Sessions, isExplained: () => boolean): Runn
     return shortest;
   }
 
-  return async () => {
+  return async (trial) => {
     if (!found) {
-      const violations = await Promise.all(fc.sample(randomStory, sampling).map(violationOf));
+      const violations = await Promise.all(fc.sample(randomStory, sampling).map((story) => violationOf(trial, story)));
       const [index, violation] = [...violations.entries()].find(([, violation]) => violation) ?? [0];
       if (!violation) return;
       found = { index, violation };
-      violation.evidence.tentative = true;
+      trial.attempt.doubts.raise();
       throw violation;
     }
     if (isExplained()) throw found.violation;
-    const shortest = await shrink(found.index);
-    found.violation.evidence.intermittent = !shortest;
-    throw shortest ?? found.violation;
+    throw (await shrink(trial, found.index)) ?? found.violation.with({ intermittent: true });
   };
 }

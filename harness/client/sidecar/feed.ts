@@ -6,11 +6,11 @@ import { bytesOf, nameOf, type SseEvent } from "./forms.ts";
 import { HANG_UP, RESET, type Reply } from "./replies.ts";
 
 /** The ways in which a stream stops. */
-export const BREAKS = {
+export const BREAKS: Record<"end" | "reset" | "drop", Reply> = {
   end: { told: "ends the stream", send: (response) => response.end() },
   reset: RESET,
   drop: { ...HANG_UP, told: "closes the connection with the body unfinished" },
-} satisfies Record<string, Reply>;
+};
 export type Break = keyof typeof BREAKS;
 
 /** How new streams begin. */
@@ -103,7 +103,7 @@ export class Feed {
     for (const stream of this.streams) {
       // Node holds a write back until the next tick, and a reset would lose it.
       stream.socket?.uncork();
-      BREAKS[how].send(stream);
+      BREAKS[how].send(stream, this.timeline.time);
     }
     this.streams.clear();
   }
@@ -130,9 +130,10 @@ export class Feed {
     if (first) response.write(first);
     this.streams.add(response);
     this.opened++;
-    const heartbeat = setInterval(() => this.live.includes(response) && response.write(": ping\n\n"), this.heartbeatMs);
+    const beat = () => this.live.includes(response) && response.write(": ping\n\n");
+    const stopBeating = this.timeline.time.every(this.heartbeatMs, beat);
     response.on("close", () => {
-      clearInterval(heartbeat);
+      stopBeating();
       if (this.streams.delete(response)) this.timeline.note("client", "closes a stream");
     });
     const replay = this.after(lastEventId);

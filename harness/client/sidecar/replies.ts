@@ -1,12 +1,12 @@
 import type { ServerResponse } from "node:http";
-import { setTimeout as pause } from "node:timers/promises";
 import { ERROR_STATUS, type ErrorCode } from "../../../specs/protocol/constants.ts";
 import { show } from "../../runner/outcomes.ts";
+import type { Time } from "../../runner/time.ts";
 
 export interface Reply {
   /** What the sidecar does, as the timeline says it. */
   told: string;
-  send(response: ServerResponse): unknown;
+  send(response: ServerResponse, time: Time): unknown;
 }
 
 /** A reply whose bytes are known, so that it can also be sent in part. */
@@ -65,9 +65,9 @@ export const HANG_UP: Reply = { told: "closes the connection", send: ({ socket }
 export function halfOf({ status, bytes }: WholeReply): Reply {
   return {
     told: "closes the connection in the middle of its reply",
-    send(response) {
+    send(response, time) {
       response.writeHead(status, { "content-type": JSON_TYPE, "content-length": bytes.length });
-      response.write(bytes.subarray(0, bytes.length >> 1), () => HANG_UP.send(response));
+      response.write(bytes.subarray(0, bytes.length >> 1), () => HANG_UP.send(response, time));
     },
   };
 }
@@ -77,11 +77,11 @@ export function inPieces({ status, bytes, told }: WholeReply): Reply {
   const cuts = [...bytes.keys()].filter((at) => bytes.readUInt8(at) >> 6 === 0b10).slice(0, 6);
   return {
     told: `${told}, in chunks that split characters`,
-    async send(response) {
+    async send(response, time) {
       response.writeHead(status, { "content-type": `${JSON_TYPE}; charset=utf-8` });
       for (const [index, cut] of cuts.entries()) {
         response.write(bytes.subarray(cuts[index - 1] ?? 0, cut));
-        await pause(10);
+        await time.pause(10);
       }
       response.end(bytes.subarray(cuts.at(-1)));
     },

@@ -2,9 +2,9 @@ import type { IncomingMessage } from "node:http";
 import { SUBSYSTEMS } from "../../../specs/protocol/constants.ts";
 import { plural } from "../../text/words.ts";
 import { type JsonObject, objectIn } from "../json.ts";
+import type { Feed } from "./feed.ts";
 import { type Reply, refusal, success } from "./replies.ts";
-import type { ScriptedSidecar } from "./sidecar.ts";
-import { gistOf } from "./todos.ts";
+import { gistOf, type Todos } from "./todos.ts";
 
 /** The kinds of request that stories tell apart. A `read` is one that gives the todos. */
 export type Route = "stream" | "read" | "call" | "cancel" | "history" | "conversation" | "other";
@@ -57,8 +57,10 @@ export function resultOf({ fields }: Pick<Asked, "fields">, more: object = {}): 
   return { toolCallId: `run-of-${invokeId}`, invokeId, content: [{ type: "text", text: "Done." }], ...more };
 }
 
+type Holdings = { token: string; sessionId: string; todos: Todos; events: Feed; conversation: Feed };
+
 /** What a correct sidecar answers at this moment. */
-export function route(sidecar: ScriptedSidecar, asked: Asked): [Route, Reply] {
+export function route(sidecar: Holdings, asked: Asked): [Route, Reply] {
   const { method, path, lastEventId, tokens } = asked;
   const { todos, sessionId, events, conversation } = sidecar;
   if (!tokens.includes(sidecar.token)) return ["other", refusal("unauthorized")];

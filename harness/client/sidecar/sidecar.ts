@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { clip } from "../../runner/outcomes.ts";
+import type { Transport } from "../../runner/transport.ts";
 import type { Timeline } from "../timeline.ts";
 import { Feed } from "./feed.ts";
-import { listen, stopListening } from "./listen.ts";
 import type { Project } from "./project.ts";
 import type { Reply } from "./replies.ts";
 import { type Asked, askedIn, type Route, route } from "./routes.ts";
@@ -31,6 +31,7 @@ export interface Interception {
 }
 
 export interface SidecarSetting {
+  transport: Transport;
   project: Project;
   heartbeatMs: number;
   port?: number;
@@ -84,7 +85,7 @@ export class ScriptedSidecar {
   }
 
   async listen(): Promise<void> {
-    this.port = await listen(this.server, this.port);
+    this.port = await this.setting.transport.listen(this.server, this.port);
     this.timeline.note("sidecar", `listens on port ${this.port}`);
   }
 
@@ -92,7 +93,7 @@ export class ScriptedSidecar {
   stopListening(): void {
     this.timeline.note("sidecar", "stops listening");
     for (const feed of [this.events, this.conversation]) feed.break("drop");
-    stopListening(this.server);
+    this.server.close().closeAllConnections();
   }
 
   /** Becomes another sidecar at the same address: with new todos, an empty log and a new session. */
@@ -171,7 +172,7 @@ export class ScriptedSidecar {
     const [kind, usual] = route(this, asked);
     const answer = (reply = usual) => {
       this.timeline.note("sidecar", reply.told);
-      reply.send(response);
+      reply.send(response, this.timeline.time);
     };
     const request = { ...asked, route: kind, atMs: this.timeline.elapsedMs(), usual, answer };
     this.requests.push(request);

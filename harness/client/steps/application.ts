@@ -52,7 +52,9 @@ export class Application {
     const due = this.events.receive(handed);
     if (due) this.timeline.note("app", `is handed ${nameOf(due)}`, "events");
     else this.timeline.note("app", `is handed ${show(handed.name)} with ${show(handed.data)}`);
-    if (this.events.violation) this.events.violation.evidence.timeline ??= this.timeline.toString();
+    const { violation } = this.events;
+    if (violation && !violation.evidence.timeline)
+      this.events.violation = violation.with({ timeline: String(this.timeline) });
   }
 
   look(text: string): void {

@@ -1,6 +1,6 @@
 // What a network or a restart does to a client, whatever it follows.
 import { randomUUID } from "node:crypto";
-import { Inconclusive } from "../../runner/outcomes.ts";
+import { NotRun } from "../../runner/outcomes.ts";
 import type { Break } from "../sidecar/feed.ts";
 import { htmlPage, type Reply, refusal } from "../sidecar/replies.ts";
 import type { Session } from "./session.ts";
@@ -55,7 +55,8 @@ export async function refuseConnections(s: Session, meanwhile?: () => void): Pro
   meanwhile?.();
   await s.pause(DOWN_MS);
   await s.sidecar.listen().catch(() => {
-    throw new Inconclusive("Another program took the sidecar's port while it was not listening.");
+    s.options.doubts?.raise();
+    throw new NotRun("Another program took the sidecar's port while it was not listening.");
   });
 }
 

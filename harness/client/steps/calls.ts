@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { ALLOWED } from "../../runner/allowances.ts";
 import { show, Violation } from "../../runner/outcomes.ts";
 import type { JsonObject } from "../json.ts";
 import type { Reply } from "../sidecar/replies.ts";
@@ -6,9 +7,6 @@ import { PLAIN_TOOL } from "../sidecar/routes.ts";
 import type { Request } from "../sidecar/sidecar.ts";
 import { differenceOf } from "./difference.ts";
 import type { Session } from "./session.ts";
-
-/** How long a client gets to send a second call, which it may also keep until the first has ended. */
-const SECOND_CALL_MS = 1000;
 
 export interface Call {
   ref: string;
@@ -58,7 +56,7 @@ export async function holdTwoCalls(s: Session): Promise<{ call: Call; request: R
   const first = startCall(s);
   await arrival(s, first);
   const second = startCall(s);
-  await s.within(SECOND_CALL_MS + (s.client?.startMs ?? 0), () => second.requests().length);
+  await s.within(ALLOWED.prompt + (s.client?.startMs ?? 0), () => second.requests().length);
   stop();
   return [first, second].flatMap((call) =>
     call

@@ -1,8 +1,6 @@
+import { ALLOWED } from "../../runner/allowances.ts";
 import { bytesOf, type Form, nameOf, type SseEvent } from "../sidecar/forms.ts";
 import type { Session } from "./session.ts";
-
-/** How long a client gets to show that it has read up to a cut. It may hand events over in batches. */
-const READ_MS = 1000;
 
 /** An event that every client knows, and that equals no other of the story. */
 export function progress(s: Session, text = "working", form?: Form): SseEvent {
@@ -35,7 +33,7 @@ export function sendMissable(s: Session, ...events: SseEvent[]): void {
  * Sends a whole event and the start of `event` in one write. Once the first is handed over, the client has read up to
  * the cut, however busy the machine is. The returned function sends the rest.
  */
-export async function sendCut(s: Session, event: SseEvent, cutAt: (bytes: Buffer) => number, readMs = READ_MS) {
+export async function sendCut(s: Session, event: SseEvent, cutAt: (bytes: Buffer) => number, readMs = ALLOWED.prompt) {
   const ledger = s.app.events;
   const [whole, cut] = s.sidecar.events.store([progress(s), event]) as [SseEvent, SseEvent];
   const [head, tail] = [bytesOf(whole), bytesOf(cut)];

@@ -1,29 +1,31 @@
+import { ALLOWED } from "../../runner/allowances.ts";
+import type { Doubts } from "../../runner/doubts.ts";
 import { show, Violation } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
+import type { Round } from "../../runner/suite.ts";
+import type { Stalls, Time } from "../../runner/time.ts";
 import { Bystander } from "../sidecar/bystander.ts";
 import { ScriptedSidecar, type SidecarSetting } from "../sidecar/sidecar.ts";
 import type { Client, Command, Launch, Need } from "../subjects/subject.ts";
 import { Timeline } from "../timeline.ts";
 import { Application } from "./application.ts";
 
-/** The longest that a client may wait before it tries again, or polls. */
-export const ALLOWED_WAIT_MS = 5000;
 const TICK_MS = 50;
 const QUIET_MS = 100;
 
-export interface SessionOptions {
+export interface SessionOptions extends Pick<Round, "time" | "transport" | "seed" | "signal"> {
   has: ReadonlySet<Need>;
   timeoutMs: number;
   startTimeoutMs: number;
   slow: boolean;
-  seed: number;
+  doubts?: Doubts;
 }
 
 /** One sidecar and one copy of the client, for the length of a story. */
 export class Session {
-  readonly timeline = new Timeline();
+  readonly time: Time;
+  readonly timeline: Timeline;
   readonly sidecar: ScriptedSidecar;
-  readonly bystander = new Bystander(this.timeline);
+  readonly bystander: Bystander;
   readonly app: Application;
   client: Client | undefined;
   /** How long the client last took to show a change. */
@@ -33,16 +35,20 @@ export class Session {
   private readonly signal: AbortSignal;
   private ending: string | undefined;
   private serial = 0;
-  private waitedMs = 0;
+  private readonly stalls: Stalls;
 
   constructor(
     readonly options: SessionOptions,
-    setting: SidecarSetting,
-    interruption: AbortSignal | undefined,
+    setting: Omit<SidecarSetting, "transport">,
   ) {
-    this.sidecar = new ScriptedSidecar(this.timeline, setting);
+    const { time, transport } = options;
+    this.time = time;
+    this.stalls = time.watchStalls();
+    this.timeline = new Timeline(time);
+    this.sidecar = new ScriptedSidecar(this.timeline, { ...setting, transport });
+    this.bystander = new Bystander(this.timeline, transport);
     this.app = new Application(this.timeline, this.sidecar);
-    this.signal = interruption ? AbortSignal.any([interruption, this.closing.signal]) : this.closing.signal;
+    this.signal = AbortSignal.any([options.signal, this.closing.signal]);
   }
 
   /** What a subject needs to start a client for this story. */
@@ -82,23 +88,21 @@ export class Session {
     this.send({ do: `follow-${what}` });
   }
 
-  /** Reads how long the story has waited for the client, less the time in which the suite was kept waiting itself. */
-  stopwatch(): () => number {
-    const start = this.waitedMs;
-    return () => this.waitedMs - start;
+  /** A stopwatch that stands still while the machine stalls. */
+  steadyStopwatch(): () => number {
+    const [elapsed, stalledMs] = [this.time.stopwatch(), this.stalls.totalMs()];
+    return () => elapsed() - (this.stalls.totalMs() - stalledMs);
   }
 
   /** Waits for `ms`, or somewhat longer on a busy machine, and says whether it came true. The driver must not end. */
   async within(ms: number, isTrue: () => unknown): Promise<boolean> {
-    const [waited, elapsed] = [this.stopwatch(), stopwatch()];
+    const [waited, elapsed] = [this.steadyStopwatch(), this.time.stopwatch()];
     for (;;) {
       this.signal.throwIfAborted();
       if (isTrue()) return true;
       if (this.ending) throw new Violation(this.ending);
       if (waited() >= ms || elapsed() >= ms + Math.max(ms, 1000)) return false;
-      const tick = stopwatch();
-      await this.timeline.happening(Math.min(ms - waited(), TICK_MS));
-      this.waitedMs += Math.min(tick(), TICK_MS + 10);
+      await this.timeline.happening(Math.min(Math.ceil(ms - waited()), TICK_MS));
     }
   }
 
@@ -109,10 +113,10 @@ export class Session {
   /** Waits for one step of the client, as long as a correct one may take. */
   async until(isTrue: () => unknown, failure: string | (() => Violation)): Promise<void> {
     const { timeoutMs, startTimeoutMs } = this.options;
-    const elapsed = stopwatch();
+    const elapsed = this.time.stopwatch();
     // A client may load most of its code only after its driver has printed the first line.
     const hasStarted = await this.within(startTimeoutMs, () => this.sidecar.requests.length > 0 || isTrue());
-    const allowedMs = ALLOWED_WAIT_MS + timeoutMs + (this.client?.startMs ?? 0);
+    const allowedMs = ALLOWED.reconnect + timeoutMs + (this.client?.startMs ?? 0);
     if (hasStarted && (await this.within(allowedMs, isTrue))) return;
     const { message, evidence } = typeof failure === "string" ? new Violation(failure) : failure();
     const waited = `The suite waited ${Math.round(elapsed() / 1000)} s${hasStarted ? "" : ", and got no request at all"}.`;
@@ -122,7 +126,7 @@ export class Session {
   /** Waits for a pause in the client's requests, so that one which was already coming hides no fault. */
   async settle(quietMs = QUIET_MS, atMostMs = 10 * QUIET_MS, isEnough?: () => boolean): Promise<boolean> {
     const { requests } = this.sidecar;
-    for (const elapsed = stopwatch(); elapsed() < atMostMs && !isEnough?.(); ) {
+    for (const elapsed = this.time.stopwatch(); elapsed() < atMostMs && !isEnough?.(); ) {
       const seen = requests.length;
       if (!(await this.within(quietMs, () => requests.length > seen))) return true;
     }
@@ -131,6 +135,7 @@ export class Session {
 
   async close(): Promise<void> {
     this.closing.abort();
+    this.stalls.stop();
     await this.client?.stop();
     this.sidecar.stopListening();
     this.bystander.close();

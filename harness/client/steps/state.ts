@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
+import { ALLOWED } from "../../runner/allowances.ts";
 import { clip, show, Violation } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
 import type { Break } from "../sidecar/feed.ts";
 import type { SseEvent } from "../sidecar/forms.ts";
 import type { Reply } from "../sidecar/replies.ts";
 import { gistOf, newTodo, type Todos } from "../sidecar/todos.ts";
 import { differenceOf } from "./difference.ts";
 import { several } from "./events.ts";
-import { ALLOWED_WAIT_MS, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 
 const EVICTING_EVENTS = 300;
-const NEXT_TRY_MS = ALLOWED_WAIT_MS + 1000;
+const NEXT_TRY_MS = ALLOWED.reconnect + ALLOWED.prompt;
 
 const subjectsOf = (todos: Todos) => (todos ?? []).map(({ subject }) => subject);
 
@@ -66,7 +66,7 @@ export function expectFresh(s: Session, when: string): Promise<void> {
 }
 
 export async function changeAndExpect(s: Session, when: string, todos?: Todos): Promise<void> {
-  const elapsed = stopwatch();
+  const elapsed = s.time.stopwatch();
   change(s, todos);
   await expectFresh(s, when);
   s.reactionMs = elapsed();

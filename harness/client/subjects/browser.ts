@@ -7,6 +7,15 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-s
 const GET_A_BROWSER =
   'Install Chromium or Chrome, run "npx playwright-core install chromium", or set CHROMIUM to the path of one.';
 
+/**
+ * The first three would start pages of Chromium's own for each new context, at thrice the cost of ours. The flag takes
+ * the place of Playwright's, so the others are those of its list that change a page or reach the network.
+ */
+const UNWANTED = `WebUIOmniboxPopup WebUIOmniboxAimPopup SpareRendererForSitePerProcess HttpsUpgrades PaintHolding
+  HttpsFirstBalancedModeAutoEnable ThirdPartyStoragePartitioning Translate MediaRouter OptimizationHints
+  NetworkTimeServiceQuerying DestroyProfileOnBrowserClose`;
+export const CHROMIUM_ARGS = ["--disable-gpu", `--disable-features=${UNWANTED.split(/\s+/).join()}`];
+
 /** The Chromium that `CHROMIUM` names, else one on the `PATH`, else Playwright's own, else an installed Chrome. */
 export async function launchChromium(): Promise<Browser> {
   const { chromium } = await import("playwright-core").catch((error) => {
@@ -22,7 +31,7 @@ export async function launchChromium(): Promise<Browser> {
   const which = executablePath ? { executablePath } : { channel: "chrome" };
   // The run closes the browser itself, also when it is interrupted.
   const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
-  return chromium.launch({ ...which, ...signals, args: ["--disable-gpu"] }).catch((error) => {
+  return chromium.launch({ ...which, ...signals, args: CHROMIUM_ARGS }).catch((error) => {
     const problem = executablePath
       ? `${executablePath} did not start: ${messageOf(error).split("\n")[0]}`
       : "none was found.";

@@ -1,12 +1,11 @@
 import { availableParallelism } from "node:os";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { UserError } from "../../../specs/user-error.ts";
-import { asciiJson } from "../../process/ascii-json.ts";
 import { ProcessTree } from "../../process/process-tree.ts";
 import { show } from "../../runner/outcomes.ts";
-import { stopwatch, unlessAborted, within } from "../../runner/waiting.ts";
+import { REAL_TIME, unlessAborted } from "../../runner/time.ts";
 import { LineTooLong, lineBatches } from "../../text/lines.ts";
+import { asciiJson } from "../../text/words.ts";
 import { objectIn } from "../json.ts";
 import { ABILITIES, type Client, type Command, type Launch, type Subject } from "./subject.ts";
 
@@ -48,8 +47,8 @@ class Driver implements Client {
 
   /** What its `can` line lists, or else a sentence on why there is none. */
   async abilities(patienceMs: number): Promise<unknown[] | string> {
-    const elapsed = stopwatch();
-    const greeting = await within(patienceMs, unlessAborted(this.launch.signal, this.greeting));
+    const elapsed = REAL_TIME.stopwatch();
+    const greeting = await REAL_TIME.within(patienceMs, unlessAborted(this.launch.signal, this.greeting));
     this.startMs = elapsed();
     if (Array.isArray(greeting)) return greeting;
     return greeting
@@ -70,7 +69,7 @@ class Driver implements Client {
   async stop(): Promise<void> {
     this.isStopping = true;
     this.tree.endInput();
-    await within(GOODBYE_MS, this.tree.ended);
+    await REAL_TIME.within(GOODBYE_MS, this.tree.ended);
     await this.tree.destroy();
   }
 
@@ -87,7 +86,7 @@ class Driver implements Client {
         else if (line) this.launch.report(line);
       }
       // A driver that never pauses would keep every timer waiting.
-      await nextTurn();
+      await new Promise(setImmediate);
     }
   }
 }

@@ -46,7 +46,7 @@ function connected(object: ClientObject, { url, project, heartbeatMs, signal, re
   const connection = Promise.resolve().then(() => object.connect({ url, project, heartbeatMs, signal }));
   const calls = new Map<string, AbortController>();
   // As a driver would print it, so that a later change to the value does not change what was reported.
-  const tell = (line: object) => report(JSON.parse(JSON.stringify(line)));
+  const hand = (line: object) => report(JSON.parse(JSON.stringify(line)));
 
   async function obey(command: Command): Promise<unknown> {
     const client = await connection;
@@ -56,11 +56,11 @@ function connected(object: ClientObject, { url, project, heartbeatMs, signal, re
     }
     switch (command.do) {
       case "follow-events":
-        return method("followEvents")((event) => tell({ event }));
+        return method("followEvents")((event) => hand({ event }));
       case "follow-state":
-        return method("followState")((state) => tell({ state }));
+        return method("followState")((state) => hand({ state }));
       case "follow-conversation":
-        return method("followConversation")((view) => tell({ view }));
+        return method("followConversation")((view) => hand({ view }));
       case "cancel":
         return calls.get(command.ref)?.abort();
       case "call": {
@@ -68,8 +68,8 @@ function connected(object: ClientObject, { url, project, heartbeatMs, signal, re
         const cancelling = new AbortController();
         calls.set(ref, cancelling);
         return method("call")(name, structuredClone(args), cancelling.signal).then(
-          (result = null) => tell({ ref, result }),
-          (error) => tell({ ref, error: { code: error?.code, message: messageOf(error) } }),
+          (result = null) => hand({ ref, result }),
+          (error) => hand({ ref, error: { code: error?.code, message: messageOf(error) } }),
         );
       }
     }

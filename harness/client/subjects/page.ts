@@ -1,8 +1,7 @@
-import { setTimeout as pause } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
 import { messageOf } from "../../../specs/user-error.ts";
 import { clip } from "../../runner/outcomes.ts";
-import { stopwatch, within } from "../../runner/waiting.ts";
+import { REAL_TIME } from "../../runner/time.ts";
 import { screenshotWithout } from "./screenshot.ts";
 import type { Client, Launch, Need, Place, Subject } from "./subject.ts";
 
@@ -26,7 +25,7 @@ export function pageSubject(browser: Browser, url: string, place: Place | undefi
 }
 
 async function opened(browser: Browser, url: string, launch: Launch, timeout: number): Promise<Client> {
-  const elapsed = stopwatch();
+  const elapsed = REAL_TIME.stopwatch();
   // A context of its own, so that no story finds what another left in the page's storage.
   const context = await browser.newContext({ ignoreHTTPSErrors: true, viewport: { width: 1280, height: 800 } });
   const page = await context.newPage();
@@ -43,7 +42,7 @@ async function opened(browser: Browser, url: string, launch: Launch, timeout: nu
     while (!launch.signal.aborted) {
       const text = await visibleText(page);
       if (text !== undefined) launch.show(text);
-      await pause(LOOK_EVERY_MS);
+      await REAL_TIME.pause(LOOK_EVERY_MS);
     }
   }
 
@@ -51,12 +50,12 @@ async function opened(browser: Browser, url: string, launch: Launch, timeout: nu
     startMs: elapsed(),
     send: () => void follow().catch((error) => launch.end(`The page did not load: ${messageOf(error).split("\n")[0]}`)),
     async evidence(secrets) {
-      const screenshot = await within(BROWSER_MS, screenshotWithout(secrets, page));
+      const screenshot = await REAL_TIME.within(BROWSER_MS, screenshotWithout(secrets, page));
       const log = errors.length > 0 ? `Errors in the page's console:\n${errors.join("\n")}` : undefined;
       return { log, screenshot };
     },
     stop: () =>
-      within(
+      REAL_TIME.within(
         BROWSER_MS,
         context.close().catch(() => {}),
       ),

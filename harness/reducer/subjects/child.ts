@@ -1,4 +1,5 @@
 import { ProcessTree } from "../../process/process-tree.ts";
+import { REAL_TIME, unlessAborted } from "../../runner/time.ts";
 import { LineTooLong, lineBatches } from "../../text/lines.ts";
 
 const MAX_LINE_LENGTH = 2 ** 26;
@@ -34,17 +35,9 @@ export class Child {
   async ask(line: string | undefined, timeoutMs: number): Promise<string> {
     this.#signal?.throwIfAborted();
     if (line !== undefined) this.#tree.writeLine(line);
-    let settled = () => {};
-    const interrupted = new Promise<never>((_, reject) => {
-      const timer = setTimeout(() => reject(this.#noAnswer(`gave no answer in ${timeoutMs} ms`, true)), timeoutMs);
-      const abort = () => reject(this.#signal?.reason);
-      this.#signal?.addEventListener("abort", abort);
-      settled = () => {
-        clearTimeout(timer);
-        this.#signal?.removeEventListener("abort", abort);
-      };
-    });
-    return Promise.race([this.#nextLine(), interrupted]).finally(settled);
+    const answer = await REAL_TIME.within(timeoutMs, unlessAborted(this.#signal, this.#nextLine()));
+    if (answer === undefined) throw this.#noAnswer(`gave no answer in ${timeoutMs} ms`, true);
+    return answer;
   }
 
   /** A line that came with the last answer, though nothing asked for it. */

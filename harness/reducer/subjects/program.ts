@@ -1,7 +1,7 @@
 import type { ViewState } from "../../../specs/conversation/index.ts";
 import { UserError } from "../../../specs/user-error.ts";
-import { asciiJson } from "../../process/ascii-json.ts";
 import { Violation } from "../../runner/outcomes.ts";
+import { asciiJson } from "../../text/words.ts";
 import type { Log, Reducer, ReducerFunctions } from "../law.ts";
 import { logsOf } from "../log-set.ts";
 import { showEvents, showValue } from "../notation.ts";
@@ -36,8 +36,7 @@ export async function programSubject(command: string, timeoutMs: number, signal?
       session
         .exchange((child) => foldIn(child, events, timeoutMs))
         .catch((error) => {
-          if (error instanceof Violation) error.evidence.counterexample = showEvents(events);
-          throw error;
+          throw error instanceof Violation ? error.with({ counterexample: showEvents(events) }) : error;
         }),
   });
 

@@ -1,15 +1,13 @@
 import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
-import { NoReply } from "../../runner/outcomes.ts";
-import { eachInTurn, orError } from "../../runner/waiting.ts";
+import { eachInTurn, NoReply, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
+import type { Request } from "../http/exchange.ts";
+import { VARIATIONS } from "../http/variations.ts";
 import { awkward } from "../steps/awkward.ts";
 import { echoed, fixturePath, sendCall } from "../steps/calls.ts";
 import { expectEqual, expectError, expectFields, relyingOn } from "../steps/expect.ts";
 import { ABSENT_ID, CALL_NOTHING, CANCEL_NOTHING } from "../steps/routes.ts";
-import type { Sidecar } from "../steps/sidecar.ts";
-import { variationsOf, withEach } from "../steps/spellings.ts";
-import type { Request } from "../wire/request.ts";
-import { VARIATIONS } from "../wire/spelling.ts";
+import { type Sidecar, variationsOf, withEach } from "../steps/sidecar.ts";
 import type { Check } from "./check.ts";
 
 const MULTI_BYTE = "é你🙂";
@@ -48,8 +46,8 @@ async function expectRead(s: Sidecar, more: Partial<Request> = {}): Promise<void
   expectError(await s.send({ ...CALL_NOTHING, ...more }), "not_invocable");
 }
 
-function readInEachSpelling(id: string): Check {
-  return { id, phase: "spelling", plain: true, run: (s) => withEach(s, variationsOf(id), expectRead) };
+function readWithEachVariation(id: string): Check {
+  return { id, phase: "variations", run: (s) => withEach(s, variationsOf(id), expectRead) };
 }
 
 /** The first is what `curl -d` sends, and the second what a browser's `fetch` does. */
@@ -63,10 +61,7 @@ export const BODY_CHECKS: Check[] = [
     id: "body.malformed",
     run: (s) => expectInvalid(s, ['{"invokeId":', `{"invokeId":"${ABSENT_ID}"} and more`, "invokeId=1"]),
   },
-  {
-    id: "body.strict-json",
-    run: (s) => relyingOn(["body.malformed"], () => expectInvalid(s, ALMOST_JSON)),
-  },
+  { id: "body.strict-json", reliesOn: ["body.malformed"], run: (s) => expectInvalid(s, ALMOST_JSON) },
   { id: "body.not-object", run: (s) => expectInvalid(s, ["[]", "null", '"text"', "5", "false"]) },
   {
     id: "body.empty",
@@ -76,8 +71,8 @@ export const BODY_CHECKS: Check[] = [
       expectError(await s.send({ ...CALL_NOTHING, ...empty }), "not_invocable");
     },
   },
-  readInEachSpelling("body.any-json"),
-  readInEachSpelling("body.json-type"),
+  readWithEachVariation("body.any-json"),
+  readWithEachVariation("body.json-type"),
   {
     id: "body.any-type",
     run: (s) =>
@@ -97,8 +92,7 @@ export const BODY_CHECKS: Check[] = [
   },
   {
     id: "body.chunked",
-    phase: "spelling",
-    plain: true,
+    phase: "variations",
     async run(s) {
       expectError(await s.send(chunked(CANCEL_NOTHING)), "not_found");
       const large = await s.send(chunked(cancelOfSize(MAX_BODY_BYTES)));
@@ -132,9 +126,7 @@ export const BODY_CHECKS: Check[] = [
         });
       const { text } = awkward(s, "body");
       const usable = VARIATIONS.filter(({ requirement }) => s.run.standingOf(requirement) !== "broken");
-      await withEach(s, usable, (spelled) =>
-        expectEchoed("a body", echo(text), text, ["invoke.passes-values"], spelled),
-      );
+      await withEach(s, usable, (varied) => expectEchoed("a body", echo(text), text, ["invoke.passes-values"], varied));
       await expectEchoed("a split body", split, MULTI_BYTE, ["body.split-character"]);
       await expectEchoed("a chunked body", chunked(split), MULTI_BYTE, ["body.chunked"]);
       await expectEchoed("a 2 MiB body", echo(large), large, ["body.large", "invoke.passes-values"]);

@@ -1,14 +1,10 @@
-import cancelResultSchema from "../../../specs/schemas/cancel-result.json" with { type: "json" };
-import { validatorFor } from "../../../specs/validator.ts";
 import { awkward } from "../steps/awkward.ts";
 import { call, cancel, cancelEnded, hasFixtures, safeCall } from "../steps/calls.ts";
 import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../steps/expect.ts";
-import { expectAtOnce, gatewayHasAnswered, held, inWindow, running } from "../steps/in-flight.ts";
+import { expectAtOnce, gatewayHasAnswered, held, running } from "../steps/in-flight.ts";
 import { ABSENT_ID, INHERITED_NAMES } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import type { Check } from "./check.ts";
-
-const validateCancelResult = validatorFor(cancelResultSchema);
 
 export const CANCEL_CHECKS: Check[] = [
   {
@@ -31,7 +27,6 @@ export const CANCEL_CHECKS: Check[] = [
   {
     id: "cancel.finished-call",
     needs: ["safe-call"],
-    calls: 1,
     async run(s) {
       const invokeId = unique("call");
       expectOk(await safeCall(s, { invokeId }));
@@ -41,7 +36,6 @@ export const CANCEL_CHECKS: Check[] = [
   {
     id: "cancel.not-remembered",
     needs: ["echo"],
-    calls: 1,
     async run(s) {
       const invokeId = unique("call");
       await cancel(s, invokeId);
@@ -51,12 +45,11 @@ export const CANCEL_CHECKS: Check[] = [
   {
     id: "cancel.executing",
     needs: ["wait", "log"],
-    calls: 2,
     async run(s) {
       for (const invokeId of [unique("call"), ...awkward(s, "cancel").ids().slice(0, 1)]) {
         const { call } = await running(s, {}, { invokeId });
         const reply = await cancel(s, call.id);
-        expectShape("the result of a cancel", expectOk(reply), validateCancelResult);
+        expectShape("the result of a cancel", expectOk(reply), "cancel-result");
         expectEqual("The invokeId in the result of a cancel", expectFields(reply).invokeId, call.id);
         expectError(await call.reply(), "cancelled");
       }
@@ -65,7 +58,6 @@ export const CANCEL_CHECKS: Check[] = [
   {
     id: "cancel.aborts-tool",
     needs: ["wait", "log"],
-    calls: 2,
     async run(s) {
       const { call, tally } = await running(s);
       expectOk(await cancel(s, call.id));
@@ -75,24 +67,22 @@ export const CANCEL_CHECKS: Check[] = [
   {
     id: "cancel.authorizing",
     needs: ["held", "log"],
-    calls: 2,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const { call } = await held(s, ms);
-        expectAtOnce(call, await call.cancelled(), ms, "the gateway's wait");
-      }),
+    async run(s) {
+      const ms = s.window();
+      const { call } = await held(s, ms);
+      expectAtOnce(call, await call.cancelled(), ms, "the gateway's wait");
+    },
   },
   {
     id: "cancel.authorizing-never-runs",
     needs: ["held", "log"],
-    calls: 2,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const { call, tally } = await held(s, ms);
-        expectOk(await cancel(s, call.id));
-        await gatewayHasAnswered(s, ms);
-        await tally.expect("started", 0);
-      }),
+    async run(s) {
+      const ms = s.window();
+      const { call, tally } = await held(s, ms);
+      expectOk(await cancel(s, call.id));
+      await gatewayHasAnswered(s, ms);
+      await tally.expect("started", 0);
+    },
   },
   {
     id: "cancel.only-its-call",
@@ -115,39 +105,35 @@ export const CANCEL_CHECKS: Check[] = [
   {
     id: "cancel.never-200",
     needs: ["wait", "log"],
-    calls: 2,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const { call } = await running(s, { ms, ignoreAbort: true });
-        await call.cancelled();
-      }),
+    async run(s) {
+      const ms = s.window();
+      const { call } = await running(s, { ms, ignoreAbort: true });
+      await call.cancelled();
+    },
   },
   {
     id: "cancel.stubborn-tool",
     needs: ["wait", "log"],
-    calls: 2,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const { call } = await running(s, { ms, ignoreAbort: true });
-        expectOk(await cancel(s, call.id));
-        expectAtOnce(call, await call.finished(), ms, "the tool");
-      }),
+    async run(s) {
+      const ms = s.window();
+      const { call } = await running(s, { ms, ignoreAbort: true });
+      expectOk(await cancel(s, call.id));
+      expectAtOnce(call, await call.finished(), ms, "the tool");
+    },
   },
   {
     id: "cancel.client-gone",
     needs: ["wait", "log"],
-    calls: 2,
     async run(s) {
       const { call, tally } = await running(s);
       call.drop();
       await tally.expectSoon("aborted", 1);
       if (!hasFixtures(s, "held")) return;
-      await inWindow(s, async (ms) => {
-        const authorizing = await held(s, ms);
-        authorizing.call.drop();
-        await gatewayHasAnswered(s, ms);
-        await authorizing.tally.expect("started", 0);
-      });
+      const ms = s.window();
+      const authorizing = await held(s, ms);
+      authorizing.call.drop();
+      await gatewayHasAnswered(s, ms);
+      await authorizing.tally.expect("started", 0);
     },
   },
 ];

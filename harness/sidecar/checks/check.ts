@@ -1,15 +1,15 @@
 import type { Fixture } from "../../../specs/protocol/constants.ts";
-import type { RunContext, Sidecar } from "../steps/sidecar.ts";
-import type { EventStream, SseEvent } from "../wire/event-stream.ts";
-import type { Reply } from "../wire/reply.ts";
+import type { EventStream, SseEvent } from "../http/event-stream.ts";
+import type { Reply } from "../http/exchange.ts";
+import type { Sidecar } from "../steps/sidecar.ts";
 
 /** What a check needs beside a URL. A `safe-call` is `conformance-echo` or `--probe`. */
 export type Need = Fixture | "safe-call" | "heartbeat" | "slow" | "discovery" | "start" | "signals" | "conversation";
 
-/** The phases of a run, in order. Checks overlap in `spelling`, `idle`, `busy` and `quiet`. */
+/** The phases of a run, in order. Checks overlap in `variations`, `idle`, `busy` and `quiet`. */
 export const PHASES = [
-  /** Finds the variations that the sidecar cannot take, before other checks use them. */
-  "spelling",
+  /** Finds the variations that the sidecar cannot take, before other checks use them. Its own are plain. */
+  "variations",
   /** No call is made, so every slot is free and the stream is idle. */
   "idle",
   /** While the log is young and no slot can have been lost. */
@@ -39,18 +39,18 @@ export interface EventRule {
 export interface Check {
   id: string;
   needs?: Need[];
-  /** The most calls that it has in flight at once. Checks overlap as far as the sidecar has room. */
+  /** The most calls that it has in flight. By default 1 if it needs a tool, and 2 if it watches one through `log`. */
   calls?: number;
   /** By default `busy` if it makes calls, and else `idle`. */
   phase?: Phase;
-  /** Its requests are not varied: it varies them itself, takes too long to try twice, or judges a shared observation. */
+  /** The requirements that it takes for granted. If it fails and one of them does too, that one is blamed. */
+  reliesOn?: string[];
+  /** Its requests are not varied: it takes too long to try twice, varies them itself, or judges a shared observation. */
   plain?: boolean;
   /** What its traffic shows may be a race. */
   crowded?: boolean;
   /** Its body only gives `everyReply` or `everyEvent` something to judge. */
-  drawsOutTraffic?: boolean;
-  /** How long it may take beyond the usual deadline. */
-  extraMs?(run: RunContext): number;
+  onlyMakesTraffic?: boolean;
   run(s: Sidecar): Promise<string | undefined> | Promise<void>;
   /** Judges each reply of every check, and says what is wrong with it. */
   everyReply?(reply: Reply, token: string): string | undefined;
@@ -62,11 +62,10 @@ export const LONG_HOLD_MS = 36_000;
 
 /** A check that waits that long. Such checks share the wait, in the phase in which no event pushes theirs out. */
 export function longHold(id: string, needs: Need[], run: Check["run"]): Check {
-  return { id, needs: [...needs, "slow"], phase: "idle", plain: true, extraMs: () => LONG_HOLD_MS, run };
+  return { id, needs: [...needs, "slow"], phase: "idle", plain: true, run };
 }
 
 /** A check that starts and stops the sidecar. */
 export function lifecycleCheck(id: string, needs: Need[], run: Check["run"]): Check {
-  const extraMs = ({ launcher }: RunContext) => 12 * (launcher?.launches[0]?.startMs ?? 0);
-  return { id, needs: ["start", ...needs], phase: "lifecycle", plain: true, extraMs, run };
+  return { id, needs: ["start", ...needs], phase: "lifecycle", plain: true, run };
 }

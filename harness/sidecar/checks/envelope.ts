@@ -1,16 +1,13 @@
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
-import envelopeSchema from "../../../specs/schemas/envelope.json" with { type: "json" };
-import { type Validator, validatorFor } from "../../../specs/validator.ts";
-import { NoReply, show } from "../../runner/outcomes.ts";
-import { orError } from "../../runner/waiting.ts";
+import { problemsUnder, type SchemaName } from "../../../specs/validator.ts";
+import { NoReply, orError, show } from "../../runner/outcomes.ts";
+import type { Reply } from "../http/exchange.ts";
 import { awkward } from "../steps/awkward.ts";
-import { describeProblems } from "../steps/expect.ts";
-import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, odd, withNoToken } from "../steps/routes.ts";
-import { oncePerRun, unique } from "../steps/sidecar.ts";
-import type { Reply } from "../wire/reply.ts";
+import { describeProblems, expectOk, expectShape } from "../steps/expect.ts";
+import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, odd, read, withNoToken } from "../steps/routes.ts";
+import { oncePerRun, type Sidecar, unique } from "../steps/sidecar.ts";
 import type { Check } from "./check.ts";
 
-const validateEnvelope = validatorFor(envelopeSchema);
 const STATUS_OF_CODE = new Map<unknown, number>(Object.entries(ERROR_STATUS));
 const CODE_OF_STATUS = new Map([
   [413, "body_too_large"],
@@ -40,20 +37,27 @@ const askForEveryKindOfReply = oncePerRun(async (s) => {
 });
 
 export function onEveryReply(id: string, everyReply: NonNullable<Check["everyReply"]>): Check {
-  return { id, plain: true, drawsOutTraffic: true, run: askForEveryKindOfReply, everyReply };
+  return { id, plain: true, onlyMakesTraffic: true, run: askForEveryKindOfReply, everyReply };
 }
 
 /** A rule for the result of every success on one route. */
-export function resultFits(pattern: string, validate: Validator): NonNullable<Check["everyReply"]> {
+export function resultFits(pattern: string, schema: SchemaName): NonNullable<Check["everyReply"]> {
   return ({ request, succeeded, envelope: { result } }) => {
-    const problems = succeeded && result !== undefined && request.pattern === pattern ? validate(result) : [];
+    const problems =
+      succeeded && result !== undefined && request.pattern === pattern ? problemsUnder(schema, result) : [];
     return problems.length > 0 ? `has a result in which ${describeProblems(problems)}` : undefined;
   };
 }
 
+/** Asks a route, and holds its result to the schema, there and in the traffic of every other check. */
+export function shapeCheck(id: string, path: string, schema: SchemaName): Check {
+  const run = async (s: Sidecar) => expectShape(`the result of GET ${path}`, expectOk(await read(s, path)), schema);
+  return { id, run, everyReply: resultFits(`GET ${path}`, schema) };
+}
+
 function shapeProblem(reply: Reply): string | undefined {
   if (reply.json.value === undefined) return;
-  const problems = validateEnvelope(reply.json.value);
+  const problems = problemsUnder("envelope", reply.json.value);
   if (problems.length > 0) return `is no envelope: ${describeProblems(problems)}`;
   return reply.envelope.ok === reply.succeeded ? undefined : `has status ${reply.status} with ok: ${reply.envelope.ok}`;
 }

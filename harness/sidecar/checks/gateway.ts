@@ -1,33 +1,29 @@
 import { FIXTURE_DENIAL } from "../../../specs/protocol/constants.ts";
 import { call } from "../steps/calls.ts";
 import { expectEqual, expectError, expectOk } from "../steps/expect.ts";
-import { held, inWindow } from "../steps/in-flight.ts";
-import { Tally } from "../steps/tally.ts";
+import { held, Tally } from "../steps/in-flight.ts";
 import type { Check } from "./check.ts";
 
 export const GATEWAY_CHECKS: Check[] = [
   {
     id: "gateway.asked-first",
     needs: ["echo", "held", "log"],
-    calls: 2,
     async run(s) {
       const ordinary = new Tally(s);
       for (const calls of [1, 2]) {
         expectOk(await call(s, "echo", { text: "asked?", key: ordinary.key }));
         await ordinary.expect("authorized", calls);
       }
-      await inWindow(s, async (ms) => {
-        const { call: waiting, tally } = await held(s, ms);
-        await tally.expect("started", 0);
-        expectOk(await waiting.finished());
-        await tally.expect("started", 1);
-      });
+      const ms = s.window();
+      const { call: waiting, tally } = await held(s, ms);
+      await tally.expect("started", 0);
+      expectOk(await waiting.finished());
+      await tally.expect("started", 1);
     },
   },
   {
     id: "gateway.denial",
     needs: ["denied"],
-    calls: 1,
     async run(s) {
       const reply = await call(s, "denied", {});
       expectError(reply, "permission_denied");
@@ -37,7 +33,6 @@ export const GATEWAY_CHECKS: Check[] = [
   {
     id: "gateway.denied-never-runs",
     needs: ["denied", "wait", "log"],
-    calls: 1,
     async run(s) {
       const tally = new Tally(s);
       await call(s, "denied", { key: tally.key });

@@ -3,23 +3,18 @@ import { TOKEN_CHECKS } from "./auth/tokens.ts";
 import { BODY_CHECKS } from "./body.ts";
 import { CANCEL_CHECKS } from "./cancel.ts";
 import type { Check } from "./check.ts";
-import { CONCURRENCY_CHECKS } from "./concurrency/calls.ts";
-import { SLOT_CHECKS } from "./concurrency/slots.ts";
+import { CONCURRENCY_CHECKS, SLOT_CHECKS } from "./concurrency.ts";
 import { CONVERSATION_CHECKS } from "./conversation/content.ts";
 import { CONVERSATION_DELIVERY_CHECKS } from "./conversation/delivery.ts";
-import { FILE_CHECKS } from "./discovery/file.ts";
-import { PUBLISHING_CHECKS } from "./discovery/publishing.ts";
+import { FILE_CHECKS, PUBLISHING_CHECKS } from "./discovery.ts";
 import { ENVELOPE_CHECKS } from "./envelope.ts";
 import { CALL_EVENT_CHECKS } from "./events/calls.ts";
 import { DELIVERY_CHECKS } from "./events/delivery.ts";
-import { STREAM_LEAK_CHECK } from "./events/leaks.ts";
-import { SLOW_READER_CHECKS } from "./events/slow-readers.ts";
+import { READER_CHECKS } from "./events/readers.ts";
 import { STREAM_CHECKS } from "./events/stream.ts";
 import { GATEWAY_CHECKS } from "./gateway.ts";
 import { HEALTH_CHECKS } from "./health.ts";
-import { REQUEST_CHECKS } from "./http/requests.ts";
-import { SURVIVAL_CHECKS } from "./http/survival.ts";
-import { ARGUMENT_CHECKS } from "./invoke/arguments.ts";
+import { HTTP_CHECKS } from "./http.ts";
 import { INVOCATION_CHECKS } from "./invoke/calls.ts";
 import { INVOKE_ID_CHECKS } from "./invoke/ids.ts";
 import { MODEL_CHECK } from "./model.ts";
@@ -50,19 +45,16 @@ export const CHECKS: readonly Check[] = [
   CONVERSATION_CHECKS,
   TOKEN_CHECKS,
   INVOCATION_CHECKS,
-  ARGUMENT_CHECKS,
   DELIVERY_CHECKS,
   CALL_EVENT_CHECKS,
   MODEL_CHECK,
   RACE_CHECKS,
   CONCURRENCY_CHECKS,
   HEALTH_CHECKS,
-  REQUEST_CHECKS,
-  SURVIVAL_CHECKS,
+  HTTP_CHECKS,
   ROUTING_CHECKS,
   BODY_CHECKS,
-  SLOW_READER_CHECKS,
-  STREAM_LEAK_CHECK,
+  READER_CHECKS,
   CONVERSATION_DELIVERY_CHECKS,
   SHUTDOWN_CHECKS,
   PUBLISHING_CHECKS,

@@ -5,18 +5,16 @@ import { expectThat, setUp } from "../steps/expect.ts";
 import { launcherOf, reach, started, stopAndClear } from "../steps/lifecycle.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { type Check, lifecycleCheck } from "./check.ts";
-import { FILE_RULES, shownFile } from "./discovery/file.ts";
+import { FILE_RULES, shownFile } from "./discovery.ts";
 
 async function expectNewOnEveryStart(s: Sidecar, field: "ownerToken" | "token"): Promise<void> {
   const launcher = launcherOf(s);
   if (launcher.launches.length < 2) await started(launcher.restart());
   const values = launcher.launches.map(({ discovery }) => discovery.fields[field]);
   await setUp(s.run.planned, "discovery.shape", async () =>
-    expectThat(!values.includes(undefined), `A discovery file had no ${field}.`, { shown: [] }),
+    expectThat(!values.includes(undefined), `A discovery file had no ${field}.`),
   );
-  expectThat(new Set(values).size === values.length, `Two starts had the same ${field}.`, {
-    shown: [],
-  });
+  expectThat(new Set(values).size === values.length, `Two starts had the same ${field}.`);
 }
 
 async function brokenRules(s: Sidecar, launch: Launch): Promise<Map<string, Violation>> {

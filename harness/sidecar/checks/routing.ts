@@ -1,11 +1,10 @@
-import { eachInTurn } from "../../runner/waiting.ts";
+import { eachInTurn } from "../../runner/outcomes.ts";
+import type { Reply, Request } from "../http/exchange.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectError, expectOk, relyingOn, unexpected } from "../steps/expect.ts";
+import { Tally } from "../steps/in-flight.ts";
 import { ABSENT_TOOL, odd, read } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
-import { Tally } from "../steps/tally.ts";
-import type { Reply } from "../wire/reply.ts";
-import type { Request } from "../wire/request.ts";
 import type { Check } from "./check.ts";
 
 const NOWHERE = unique("no-route");
@@ -39,7 +38,6 @@ export const ROUTING_CHECKS: Check[] = [
   {
     id: "routing.only-post-calls",
     needs: ["echo", "log"],
-    calls: 1,
     async run(s) {
       const tally = new Tally(s);
       const path = fixturePath("echo");

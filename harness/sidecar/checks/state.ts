@@ -1,33 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts";
-import stateSchema from "../../../specs/schemas/state.json" with { type: "json" };
-import { validatorFor } from "../../../specs/validator.ts";
-import { NotRun, show } from "../../runner/outcomes.ts";
-import { eachInTurn, stopwatch, within } from "../../runner/waiting.ts";
+import { eachInTurn, NotRun, show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
+import { type EventStream, named } from "../http/event-stream.ts";
+import type { Reply } from "../http/exchange.ts";
 import { awkward } from "../steps/awkward.ts";
-import type { Borrowed } from "../steps/borrowing.ts";
 import { EVENTS_ARRIVE, subscribe } from "../steps/events.ts";
-import {
-  expectEqual,
-  expectError,
-  expectFields,
-  expectOk,
-  expectShape,
-  expectThat,
-  relyingOn,
-} from "../steps/expect.ts";
+import { expectEqual, expectError, expectFields, expectThat, relyingOn } from "../steps/expect.ts";
 import { INHERITED_NAMES, read, readBothRoutes } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { expectValue, ofSteadySubsystems } from "../steps/state.ts";
-import { type EventStream, named } from "../wire/event-stream.ts";
-import type { Reply } from "../wire/reply.ts";
+import { type Borrowed, expectValue, ofSteadySubsystems } from "../steps/state.ts";
 import type { Check } from "./check.ts";
-import { resultFits } from "./envelope.ts";
+import { shapeCheck } from "./envelope.ts";
 
-const validateState = validatorFor(stateSchema);
-/** How long after a `state.changed` that came too early a later one may still turn out to be the change's own. */
-const LATER_EVENT_MS = 500;
 /** What a check that reads a value back takes for granted. */
 const READABLE = ["state.subsystem-wrapped", "state.subsystem-agrees"];
 
@@ -51,13 +36,13 @@ async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: B
   const value = [{ id: unique("changed"), conformance: true }];
   let seen = live.events.length;
   const nextChange = () => live.events.slice(seen).find(named("state.changed"));
-  const elapsed = stopwatch();
+  const elapsed = s.time.stopwatch();
   const setting = subsystem.set(value);
   const announced = live.watch(nextChange);
   // No event follows a change that was never made.
   if (!(await Promise.race([announced, setting.then(() => announced)]))) {
     await setting;
-    const evidence = { shown: [live], reliesOn: EVENTS_ARRIVE, allowedMs: s.timeoutMs, tentative: false };
+    const evidence = { shown: [live], reliesOn: EVENTS_ARRIVE, allowedMs: s.timeoutMs };
     expectThat(false, `No state.changed arrived after ${subsystem.name} was set.`, evidence);
   }
   for (;;) {
@@ -65,16 +50,16 @@ async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: B
     const replies = await readBothRoutes(s, subsystem.name);
     const stale = replies.find((reply) => !isDeepStrictEqual(subsystem.valueIn(reply), value));
     if (!stale) return setting;
-    await within(s.timeoutMs, setting);
-    const another = elapsed() < s.timeoutMs && (await live.watch(nextChange, LATER_EVENT_MS));
+    await s.time.within(s.timeoutMs, setting);
+    const another = elapsed() < s.timeoutMs && (await live.watch(nextChange, s.allowed("moment")));
+    // The old value is no change of the sidecar's own, so one sight of it is enough.
+    const isPlainlyOld = isDeepStrictEqual(subsystem.valueIn(stale), subsystem.original) && elapsed() < s.timeoutMs;
+    if (!another && !isPlainlyOld) s.doubt();
     expectThat(another, `When state.changed had arrived, ${stale.request.route} did not show the change.`, {
       expected: show(value),
       actual: show(subsystem.valueIn(stale)),
       shown: [live, stale],
       reliesOn: READABLE,
-      // The old value is no change of the sidecar's own, so one sight of it is enough.
-      ...(isDeepStrictEqual(subsystem.valueIn(stale), subsystem.original) &&
-        elapsed() < s.timeoutMs && { tentative: false }),
     });
   }
 }
@@ -87,13 +72,7 @@ function wrappingProblem({ request, succeeded, envelope: { result } }: Reply): s
 }
 
 export const STATE_CHECKS: Check[] = [
-  {
-    id: "state.shape",
-    async run(s) {
-      expectShape("the result of GET /state", expectOk(await read(s, "/state")), validateState);
-    },
-    everyReply: resultFits("GET /state", validateState),
-  },
+  shapeCheck("state.shape", "/state", "state"),
   {
     id: "state.subsystem-wrapped",
     async run(s) {
@@ -118,17 +97,14 @@ export const STATE_CHECKS: Check[] = [
   },
   {
     id: "state.unknown-subsystem",
-    async run(s) {
-      await eachInTurn(
-        ["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES],
-        async (name) => expectError(await read(s, `/state/${name}`), "unknown_subsystem"),
-      );
-    },
+    run: (s) =>
+      eachInTurn(["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES], async (name) =>
+        expectError(await read(s, `/state/${name}`), "unknown_subsystem"),
+      ),
   },
   {
     id: "state.change-readable",
     needs: ["setState", "safe-call"],
-    calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
       return ofSteadySubsystems(

@@ -1,14 +1,9 @@
-import { Violation } from "../../runner/outcomes.ts";
-import { eachAtOnce, orError } from "../../runner/waiting.ts";
+import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
 import { Call } from "../steps/calls.ts";
 import { expectError, expectOk, expectThat, relyingOn } from "../steps/expect.ts";
-import { expectAtOnce, gatewayHasAnswered, inWindow } from "../steps/in-flight.ts";
+import { expectAtOnce, gatewayHasAnswered, Tally } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { Tally } from "../steps/tally.ts";
 import { type Check, LONG_HOLD_MS, longHold } from "./check.ts";
-
-/** How late a time-out may come on a busy machine. It is less than what rounding up to a second would add. */
-const LATE_MS = 750;
 
 /** Each is just past what an integer holds, signed or not: as milliseconds in 32 bits, or as nanoseconds in 64. */
 const HUGE_MS = [2 ** 31, 2 ** 32 + 1, Math.ceil(2 ** 63 / 1e6), Math.ceil(2 ** 64 / 1e6), Number.MAX_SAFE_INTEGER];
@@ -34,56 +29,52 @@ export const TIMEOUT_CHECKS: Check[] = [
   {
     id: "timeout.executing",
     needs: ["wait", "log"],
-    calls: 1,
     async run(s) {
       // A slow machine would hide a time-out that comes at once from the short one below.
       await expectNoTimeOut(s, 12 * s.timeoutMs);
-      await inWindow(s, async (ms) => {
-        const { call, timeoutMs, tally } = await timedOut(s, "wait", { ms });
-        expectThat(call.age() < timeoutMs + Math.max(LATE_MS, ms / 3), "The call timed out late.", {
-          expected: `an answer soon after ${timeoutMs} ms`,
-          actual: `an answer after ${Math.round(call.age())} ms`,
-        });
-        await tally.expectSoon("aborted", 1);
+      const ms = s.window();
+      const { call, timeoutMs, tally } = await timedOut(s, "wait", { ms });
+      expectThat(call.age() < timeoutMs + Math.max(s.allowed("lateTimeOut"), ms / 3), "The call timed out late.", {
+        expected: `an answer soon after ${timeoutMs} ms`,
+        actual: `an answer after ${Math.round(call.age())} ms`,
       });
+      await tally.expectSoon("aborted", 1);
     },
   },
   {
     id: "timeout.authorizing",
     needs: ["held", "log"],
-    calls: 1,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const { call, reply, tally } = await timedOut(s, "held", { ms });
-        expectAtOnce(call, reply, ms, "the gateway's wait");
-        await gatewayHasAnswered(s, ms);
-        await tally.expect("started", 0);
-      }),
+    async run(s) {
+      const ms = s.window();
+      const { call, reply, tally } = await timedOut(s, "held", { ms });
+      expectAtOnce(call, reply, ms, "the gateway's wait");
+      await gatewayHasAnswered(s, ms);
+      await tally.expect("started", 0);
+    },
   },
   {
     id: "timeout.never-200",
     needs: ["wait"],
-    calls: 1,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        await timedOut(s, "wait", { ms, ignoreAbort: true });
-      }),
+    async run(s) {
+      const ms = s.window();
+      await timedOut(s, "wait", { ms, ignoreAbort: true });
+    },
   },
   {
     id: "timeout.only-its-call",
     needs: ["wait"],
     calls: 3,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const invokeId = unique("call");
-        expectOk(await new Call(s, "wait", { ms: 1 }, { invokeId, timeoutMs: Math.round(ms * 0.75) }).finished());
-        const bystander = new Call(s, "wait", { ms }, { invokeId });
-        const inTime = new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) });
-        await new Call(s, "wait", { ms }, { timeoutMs: 20 }).finished();
-        for (const call of [bystander, inTime]) expectOk(await call.finished());
-      }),
+    async run(s) {
+      const ms = s.window();
+      const invokeId = unique("call");
+      expectOk(await new Call(s, "wait", { ms: 1 }, { invokeId, timeoutMs: Math.round(ms * 0.75) }).finished());
+      const bystander = new Call(s, "wait", { ms }, { invokeId });
+      const inTime = new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) });
+      await new Call(s, "wait", { ms }, { timeoutMs: 20 }).finished();
+      for (const call of [bystander, inTime]) expectOk(await call.finished());
+    },
   },
-  { id: "timeout.zero", needs: ["wait"], calls: 1, run: (s) => expectNoTimeOut(s, 0) },
+  { id: "timeout.zero", needs: ["wait"], run: (s) => expectNoTimeOut(s, 0) },
   longHold("timeout.none", ["wait", "held"], (s) =>
     eachAtOnce(["wait", "held"] as const, async (fixture) => {
       const call = new Call(s, fixture, { ms: LONG_HOLD_MS });
@@ -97,7 +88,6 @@ export const TIMEOUT_CHECKS: Check[] = [
   {
     id: "timeout.huge",
     needs: ["wait"],
-    calls: 1,
     async run(s) {
       for (const timeoutMs of HUGE_MS) await expectNoTimeOut(s, timeoutMs);
     },

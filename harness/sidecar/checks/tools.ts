@@ -1,15 +1,10 @@
-import toolListSchema from "../../../specs/schemas/tool-list.json" with { type: "json" };
-import { validatorFor } from "../../../specs/validator.ts";
-import { NotRun, show } from "../../runner/outcomes.ts";
-import { eachInTurn } from "../../runner/waiting.ts";
+import { eachInTurn, NotRun, show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import { expectOk, expectShape, expectThat } from "../steps/expect.ts";
+import { expectOk, expectThat } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { invalidityOf, unusabilityOf } from "../steps/tool-schemas.ts";
 import type { Check } from "./check.ts";
-import { resultFits } from "./envelope.ts";
-
-const validateToolList = validatorFor(toolListSchema);
+import { shapeCheck } from "./envelope.ts";
 
 async function listedTools(s: Sidecar): Promise<Record<string, unknown>[]> {
   const tools = expectOk(await s.get("/tools"));
@@ -26,13 +21,7 @@ async function expectOfParameters(s: Sidecar, problemOf: (schema: unknown) => st
 }
 
 export const TOOL_CHECKS: Check[] = [
-  {
-    id: "tools.shape",
-    async run(s) {
-      expectShape("the result of GET /tools", expectOk(await s.get("/tools")), validateToolList);
-    },
-    everyReply: resultFits("GET /tools", validateToolList),
-  },
+  shapeCheck("tools.shape", "/tools", "tool-list"),
   {
     id: "tools.unique-names",
     async run(s) {

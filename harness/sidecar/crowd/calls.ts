@@ -1,11 +1,11 @@
 import { fieldsOf } from "../../text/fields.ts";
+import { named, type SseEvent } from "../http/event-stream.ts";
+import { Reply } from "../http/exchange.ts";
 import { Call, cancel, echoed } from "../steps/calls.ts";
 import type { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat } from "../steps/expect.ts";
 import { longMs } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { named, type SseEvent } from "../wire/event-stream.ts";
-import { Reply } from "../wire/reply.ts";
 
 const CALLERS = 2;
 const TURNS = 4;

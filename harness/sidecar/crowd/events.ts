@@ -1,4 +1,5 @@
-import { eachInTurn } from "../../runner/waiting.ts";
+import { eachInTurn } from "../../runner/outcomes.ts";
+import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import {
   distinctEvents,
   type Emitted,
@@ -13,7 +14,6 @@ import {
 } from "../steps/events.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
-import { type EventStream, named, type SseEvent } from "../wire/event-stream.ts";
 
 const EMITTERS = 2;
 const JOINS_PER_EMITTER = 8;

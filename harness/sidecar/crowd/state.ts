@@ -1,10 +1,9 @@
 import { show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import type { Borrowed } from "../steps/borrowing.ts";
 import { expectEqual, expectThat } from "../steps/expect.ts";
 import { read } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { expectValue } from "../steps/state.ts";
+import { type Borrowed, expectValue } from "../steps/state.ts";
 
 const TURNS = 3;
 

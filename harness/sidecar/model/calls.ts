@@ -1,10 +1,10 @@
 import { fieldsOf } from "../../text/fields.ts";
+import { named, type SseEvent } from "../http/event-stream.ts";
 import { type Call, call, cancelEnded, conflicting, echoed } from "../steps/calls.ts";
 import type { History } from "../steps/events.ts";
 import { expectEqual, expectError } from "../steps/expect.ts";
 import { running } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { named, type SseEvent } from "../wire/event-stream.ts";
 import { CALL_IDS, type CallId } from "./sequences.ts";
 
 const ARGS = { echo: { text: "model" }, fail: { message: "model" }, denied: {}, wait: { ms: 1 } };

@@ -1,7 +1,7 @@
+import type { EventStream, SseEvent } from "../http/event-stream.ts";
 import { caughtUp, emit, idOf, resuming, subscribe } from "../steps/events.ts";
 import { expectEqual } from "../steps/expect.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import type { EventStream, SseEvent } from "../wire/event-stream.ts";
 import { CLIENTS, type ClientName } from "./sequences.ts";
 
 /** A client's stream while it is connected, the last event that it saw, and how long the log was then. */

@@ -1,8 +1,8 @@
-import { clip, show, Violation } from "../../runner/outcomes.ts";
+import { type Breaches, clip, show, Violation } from "../../runner/outcomes.ts";
 import { CHECKS } from "../checks/index.ts";
-import type { EventStream, SseEvent } from "../wire/event-stream.ts";
-import type { Reply } from "../wire/reply.ts";
-import type { WireOptions } from "../wire/wire.ts";
+import type { HttpOptions } from "../http/client.ts";
+import type { EventStream, SseEvent } from "../http/event-stream.ts";
+import type { Reply } from "../http/exchange.ts";
 
 const REPLY_RULES = CHECKS.filter(({ everyReply }) => everyReply);
 const EVENT_RULES = CHECKS.filter(({ everyEvent }) => everyEvent);
@@ -17,21 +17,11 @@ function needsNoEnvelope({ request: { request }, status, mediaType }: Reply): bo
 
 /** Holds the traffic of every check to the rules that apply to all of it. */
 export class Audit {
-  /** For each requirement, the first breach in each scope. */
-  private readonly breaches = new Map<string, Map<string | undefined, Violation>>();
   private readonly replyScopes = new Set<string>();
   private readonly eventScopes = new Map(EVENT_RULES.map(({ id }) => [id, new Set<string>()]));
   newestId: bigint | undefined;
 
-  record(id: string, violation: Violation): void {
-    const byScope = this.breaches.get(id) ?? new Map();
-    this.breaches.set(id, byScope);
-    if (!byScope.has(violation.evidence.scope)) byScope.set(violation.evidence.scope, violation);
-  }
-
-  breachesOf(id: string): Violation[] {
-    return [...(this.breaches.get(id)?.values() ?? [])];
-  }
+  constructor(readonly breaches: Breaches) {}
 
   /** The scopes that a rule has judged. */
   visitedBy(id: string): string[] {
@@ -42,9 +32,9 @@ export class Audit {
     return this.replyScopes.has(`${pattern} 200`);
   }
 
-  observers(during: string, intermittent: boolean): Pick<WireOptions, "onReply" | "onEvent"> {
+  observers(during: string, intermittent: boolean): Pick<HttpOptions, "onReply" | "onEvent"> {
     const breach = (id: string, message: string, evidence: Violation["evidence"]) =>
-      this.record(id, new Violation(message, { ...evidence, cause: id, seenDuring: during, intermittent }));
+      this.breaches.record(id, new Violation(message, { ...evidence, cause: id, seenDuring: during, intermittent }));
     const onReply = (reply: Reply, token: string) => {
       const exempt = needsNoEnvelope(reply);
       this.replyScopes.add(reply.scope);
@@ -65,7 +55,7 @@ export class Audit {
       for (const { id, everyEvent } of EVENT_RULES) {
         const scope = everyEvent?.scope(event, stream) ?? "";
         this.eventScopes.get(id)?.add(scope);
-        const problem = !this.breaches.get(id)?.has(scope) && everyEvent?.problem(event, stream);
+        const problem = !this.breaches.has(id, scope) && everyEvent?.problem(event, stream);
         if (!problem) continue;
         const reliesOn = everyEvent?.reliesOn?.[scope];
         const message = `${event.name ? `The event ${show(event.name)}` : "An event"} ${problem}.`;

@@ -1,23 +1,22 @@
+import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
+import type { Profile } from "../../../specs/report.ts";
 import { SIDECAR_REQUIREMENTS } from "../../../specs/requirements/index.ts";
-import { violationIn } from "../../runner/blame.ts";
-import { NotRun, type Outcome, Violation } from "../../runner/outcomes.ts";
+import { ALLOWED } from "../../runner/allowances.ts";
+import { NotRun, type Outcome, violationIn } from "../../runner/outcomes.ts";
 import { select } from "../../runner/selection.ts";
 import type { Plan, Round } from "../../runner/suite.ts";
-import type { Check } from "../checks/check.ts";
-import { STAYS_UP } from "../checks/http/survival.ts";
+import type { Check, Need } from "../checks/check.ts";
+import { STAYS_UP } from "../checks/http.ts";
 import { CHECKS } from "../checks/index.ts";
+import { HttpClient } from "../http/client.ts";
+import { VARIATIONS } from "../http/variations.ts";
 import type { Launcher } from "../launcher.ts";
 import type { RunContext } from "../steps/sidecar.ts";
 import type { Target } from "../target.ts";
-import { VARIATIONS } from "../wire/spelling.ts";
-import { Wire } from "../wire/wire.ts";
 import { Audit } from "./audit.ts";
-import { commandLineFor } from "./command-line.ts";
-import { unmet } from "./needs.ts";
-import { DEFAULT_TIMEOUT_MS, type SidecarOptions } from "./options.ts";
+import { commandLineFor, type SidecarOptions } from "./options.ts";
 import { stagesOf } from "./stages.ts";
 import { survey, tryProbe } from "./survey.ts";
-import { taskMaker } from "./tasks.ts";
 
 const REQUIREMENT_OF = new Map(SIDECAR_REQUIREMENTS.map((requirement) => [requirement.id, requirement]));
 const isRule = (check: Check) => Boolean(check.everyReply ?? check.everyEvent);
@@ -33,18 +32,19 @@ export async function planFor(
   options: SidecarOptions,
   round: Round,
 ): Promise<Plan> {
-  const { probe, heartbeatMs, slow = false, timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
-  const { seed, selected, outcomes } = round;
-  const { credential, keepAlive, ...found } = await survey(target, timeoutMs, signal);
-  const wire = { origin: target.origin, credential, timeoutMs, keepAlive };
-  const audit = new Audit();
+  const { probe, heartbeatMs, slow = false, timeoutMs = ALLOWED.timeout } = options;
+  const { seed, selected, outcomes, breaches, time, transport, signal } = round;
+  const address = { time, transport, origin: target.origin, timeoutMs };
+  const { credential, keepAlive, ...found } = await survey(target, address, signal);
+  const http = { ...address, credential, keepAlive };
+  const audit = new Audit(breaches);
   const planned = new Set<string>();
   const context: RunContext = {
     ...found,
     ...{ seed, slow, heartbeatMs, probe, launcher, planned, discovery: target.discovery },
     newestId: () => audit.newestId,
     standingOf(id) {
-      if (violationIn(outcomes.get(id)) || audit.breachesOf(id).length > 0) return "broken";
+      if (violationIn(outcomes.get(id)) || breaches.of(id).length > 0) return "broken";
       return outcomes.has(id) && !outcomes.get(id)?.problem ? "passed" : undefined;
     },
   };
@@ -56,30 +56,33 @@ export async function planFor(
   const runnable = checks.filter(({ id }) => !obstacles.get(id));
   for (const { id } of runnable) planned.add(id);
   if (probe && runnable.some(({ needs }) => needs?.includes("safe-call"))) {
-    const probing = new Wire(wire);
-    await tryProbe(probing, probe, found.listedTools).finally(() => probing.close());
+    const probing = new HttpClient(http);
+    await tryProbe(probing, probe, context).finally(() => probing.close());
   }
 
   const unskipped = new Set(select(SIDECAR_REQUIREMENTS, { skip: options.skip }).map(({ id }) => id));
-  const blocked = [...obstacles].flatMap(([id, obstacle]) =>
-    obstacle ? { id, run: () => Promise.reject(obstacle) } : [],
-  );
+  function* stages() {
+    for (const [id, obstacle] of obstacles)
+      if (obstacle) yield { tasks: [{ id, run: () => Promise.reject(obstacle) }] };
+    yield* stagesOf(runnable, { http, context, audit, unskipped });
+  }
   return {
     subject: { kind: "sidecar", name: options.builtIn ?? options.start ?? target.origin },
-    stages: [{ tasks: blocked }, ...stagesOf(runnable, context, taskMaker({ wire, context, audit, unskipped }))],
+    stages: stages(),
+    timeoutMs,
     commandLine: (only, { level }) => commandLineFor({ ...options, seed, strict: level === "should" }, target, only),
     judgedLast: new Set(JUDGED_LAST.map(({ id }) => id)),
     conclude(concluded) {
       const isExplained = CHECKS.some(
-        ({ id, drawsOutTraffic }) =>
+        ({ id, onlyMakesTraffic }) =>
           REQUIREMENT_OF.get(id)?.level === "must" &&
-          (audit.breachesOf(id).length > 0 || (!drawsOutTraffic && violationIn(concluded.get(id)))),
+          (breaches.of(id).length > 0 || (!onlyMakesTraffic && violationIn(concluded.get(id)))),
       );
       for (const check of JUDGED_LAST) {
         // A MUST for all traffic is reported when broken even if --only left it out, unless it was skipped.
         const wanted = REQUIREMENT_OF.get(check.id)?.level === "must" && unskipped.has(check.id);
         const own = concluded.get(check.id);
-        if (own || (wanted && audit.breachesOf(check.id).length > 0))
+        if (own || (wanted && breaches.of(check.id).length > 0))
           concluded.set(check.id, withBreaches(check, own, audit, isExplained));
       }
     },
@@ -87,22 +90,55 @@ export async function planFor(
 }
 
 /**
- * A check's own outcome, with what the traffic of the others has shown. If it could not draw any out, that is its
+ * A check's own outcome, with what the traffic of the others has shown. If it could not make any, that is its
  * failure, unless another failure explains it.
  */
 function withBreaches(check: Check, own: Outcome = {}, audit: Audit, isExplained: boolean): Outcome {
   const ownViolation = violationIn(own);
   const visited = isRule(check) && !ownViolation ? audit.visitedBy(check.id) : undefined;
-  const breaches = audit.breachesOf(check.id);
-  const drawsOutOnly = check.drawsOutTraffic || (check.id === STAYS_UP && breaches.length > 0);
-  const [first, ...others] = ownViolation && !drawsOutOnly ? [ownViolation, ...breaches] : breaches;
+  const breaches = audit.breaches.of(check.id);
+  const onlyMadeTraffic = check.onlyMakesTraffic || (check.id === STAYS_UP && breaches.length > 0);
+  const [first, ...others] = ownViolation && !onlyMadeTraffic ? [ownViolation, ...breaches] : breaches;
   if (first) {
-    const evidence = { ...first.evidence, others: [...(first.evidence.others ?? []), ...others] };
-    if (isRule(check))
-      evidence.cause = first.evidence.shown?.some((shown) => Object(shown).flaw) ? evidence.cause : check.id;
-    return { ...own, visited, problem: new Violation(first.message, evidence) };
+    const isOwnCause = isRule(check) && !first.evidence.shown?.some((shown) => Object(shown).flaw);
+    return { ...own, visited, problem: first.and(others).with(isOwnCause ? { cause: check.id } : {}) };
   }
   return ownViolation && isExplained
     ? { ...own, problem: new NotRun(`It needs traffic to judge. ${ownViolation.message}`) }
     : { ...own, visited };
+}
+
+const FIXTURES = Object.keys(FIXTURE_TOOLS) as Fixture[];
+
+/** What keeps the fixture tools among these from being used, if anything does. */
+function lackOf(needs: readonly Need[], { listedTools }: RunContext): string | undefined {
+  const fixtures = FIXTURES.filter((fixture) => needs.includes(fixture));
+  const callable = (fixture: Fixture) => listedTools?.get(FIXTURE_TOOLS[fixture]);
+  const names = (some: Fixture[]) => some.map((fixture) => FIXTURE_TOOLS[fixture]).join(" and ");
+  const missing = fixtures.filter((fixture) => callable(fixture) === undefined);
+  const barred = fixtures.filter((fixture) => callable(fixture) === false && fixture !== "inert");
+  if (barred.length > 0) {
+    return 'the fixture tools to be callable, and GET /tools lists them with guiCallable: false. pi does so for an owner that it does not know, so register them with the owner "mcp"';
+  }
+  if (missing.length === 0) return;
+  return `${FIXTURES.some((fixture) => callable(fixture) !== undefined) ? names(missing) : "the fixture tools"} in GET /tools`;
+}
+
+/** Why a check cannot run on this sidecar with these flags, if it cannot. */
+function unmet(needs: readonly Need[], profile: Profile | undefined, run: RunContext): NotRun | undefined {
+  if (needs.includes("start") && !run.launcher) return new NotRun('It needs --start "CMD".', true);
+  if (needs.includes("signals") && process.platform === "win32") return new NotRun("It needs POSIX signals and files.");
+  if (needs.includes("discovery") && !run.discovery) {
+    return new NotRun("It needs a gui.json or a project folder as the target, or --start.");
+  }
+  if (needs.includes("conversation") && !run.hasConversation) {
+    return new NotRun("It needs the conversation routes, which are an optional extension.", true);
+  }
+  const lack = lackOf(needs, run);
+  if (lack) return new NotRun(`It needs ${lack}.`, profile === "invoke");
+  const noEcho = needs.includes("safe-call") && !run.probe && lackOf(["echo"], run);
+  if (noEcho) return new NotRun(`It needs ${noEcho}${noEcho.endsWith("/tools") ? ", or a --probe call" : ""}.`, true);
+  if (needs.includes("heartbeat") && !run.heartbeatMs && !run.slow)
+    return new NotRun("It needs --heartbeat MS or --slow.");
+  if (needs.includes("slow") && !run.slow) return new NotRun("It needs --slow.");
 }

@@ -1,28 +1,103 @@
+// Makes the checks of a run into the runner's stages and tasks.
+
+import { isDeepStrictEqual } from "node:util";
 import { FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
-import type { Stage, Task } from "../../runner/suite.ts";
+import { deadlineOf } from "../../runner/allowances.ts";
+import { NotRun } from "../../runner/outcomes.ts";
+import type { Attempt, Stage, Task } from "../../runner/suite.ts";
 import { type Check, PHASES, type Phase } from "../checks/check.ts";
+import { STAYS_UP } from "../checks/http.ts";
+import type { HttpOptions } from "../http/client.ts";
+import type { Request } from "../http/exchange.ts";
+import { chooseVariations } from "../http/variations.ts";
+import { hasFixtures, toolPath } from "../steps/calls.ts";
 import { roomForChecks } from "../steps/capacity.ts";
-import type { RunContext } from "../steps/sidecar.ts";
+import { marker } from "../steps/events.ts";
+import { relyingOn } from "../steps/expect.ts";
+import { ABSENT_TOOL } from "../steps/routes.ts";
+import { type RunContext, Sidecar, seeded } from "../steps/sidecar.ts";
+import type { Audit } from "./audit.ts";
+import { examine } from "./examine.ts";
 
 const CHECKS_AT_ONCE = 10;
-const OVERLAPPING: Phase[] = ["spelling", "idle", "busy", "quiet"];
+const OVERLAPPING: Phase[] = ["variations", "idle", "busy", "quiet"];
+const FIXTURE_PATHS = new Set(Object.values(FIXTURE_TOOLS).map(toolPath));
 
-/** Sorts the checks into the stages of a run. */
-export function stagesOf(
-  checks: readonly Check[],
-  context: RunContext,
-  taskOf: (check: Check, alone: boolean) => Task,
-): Stage[] {
-  // Without conformance-emit, markers are calls, whose events may be merged. And a probe was declared safe by itself.
-  const fixturesMark = [FIXTURE_TOOLS.emit, FIXTURE_TOOLS.echo].every((name) => context.listedTools?.get(name));
-  function phaseOf({ phase, calls, needs = [] }: Check): Phase {
-    const usual = phase ?? (calls || needs.includes("conversation") ? "busy" : "idle");
-    const causesEvents = usual === "quiet" || (usual === "busy" && needs.includes("safe-call"));
-    return causesEvents && !fixturesMark ? "alone" : usual;
+interface Setting {
+  http: HttpOptions;
+  context: RunContext;
+  audit: Audit;
+  /** The requirements that `--skip` leaves in. */
+  unskipped: ReadonlySet<string>;
+}
+
+/** Each stage is made when its turn comes, from what the earlier ones have found. */
+export function* stagesOf(checks: readonly Check[], setting: Setting): Generator<Stage> {
+  for (const phase of PHASES) {
+    const own = checks.filter((check) => phaseOf(check, setting.context) === phase);
+    if (OVERLAPPING.includes(phase)) {
+      const tasks = own.map((check) => taskOf(check, false, setting));
+      yield { tasks, atOnce: CHECKS_AT_ONCE, room: roomForChecks(setting.context) };
+    } else for (const check of own) yield { tasks: [taskOf(check, true, setting)] };
   }
-  return PHASES.map((phase) => {
-    const alone = !OVERLAPPING.includes(phase);
-    const tasks = checks.filter((check) => phaseOf(check) === phase).map((check) => taskOf(check, alone));
-    return { tasks, atOnce: alone ? 1 : CHECKS_AT_ONCE, room: () => roomForChecks(context) };
-  });
+}
+
+function callsOf({ calls, needs = [] }: Check): number {
+  const watchesACall = needs.includes("log") && (needs.includes("wait") || needs.includes("held"));
+  return calls ?? (watchesACall ? 2 : Number(needs.some((need) => need === "safe-call" || need in FIXTURE_TOOLS)));
+}
+
+function phaseOf(check: Check, { listedTools }: RunContext): Phase {
+  const { phase, needs = [] } = check;
+  const usual = phase ?? (callsOf(check) || needs.includes("conversation") ? "busy" : "idle");
+  const causesEvents = usual === "quiet" || (usual === "busy" && needs.includes("safe-call"));
+  // Without conformance-emit, markers are calls, whose events may be merged. And a probe was declared safe by itself.
+  const fixturesMark = [FIXTURE_TOOLS.emit, FIXTURE_TOOLS.echo].every((name) => listedTools?.get(name));
+  return causesEvents && !fixturesMark ? "alone" : usual;
+}
+
+function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped }: Setting): Task {
+  const { id } = check;
+  const restartsIt = check.phase === "lifecycle";
+  const dice = [...seeded(context, id)];
+  // A variation that the sidecar is known not to take is left out, so that it is blamed once.
+  const usable = (requirement: string) => unskipped.has(requirement) && context.standingOf(requirement) !== "broken";
+  const chosen =
+    check.plain || check.phase === "variations" ? [] : chooseVariations((limit) => (dice.pop() ?? 0) % limit);
+
+  async function run(attempt: Attempt): Promise<string | undefined> {
+    const { isSecond, variations } = attempt;
+    if (!restartsIt && audit.breaches.of(STAYS_UP).length > 0) {
+      throw new NotRun(`It needs the sidecar to stay up: see ${STAYS_UP}.`, true);
+    }
+    const onRequest = (request: Request) => refuseRealCalls(context, request);
+    const options = { ...audit.observers(id, Boolean(check.crowded)), onRequest, variations };
+    const s = new Sidecar({ ...http, ...options, keepAlive: http.keepAlive && !isSecond }, context, attempt);
+    attempt.afterwards(() => s.finish());
+    // Streams that earlier checks closed may take up room until the sidecar next writes to them.
+    const canMark = hasFixtures(s, "emit") || check.needs?.includes("safe-call");
+    if (isSecond && canMark && !restartsIt) await marker(s).catch(() => {});
+    try {
+      return await relyingOn(check.reliesOn ?? [], async () => (await check.run(s)) ?? undefined);
+    } catch (error) {
+      attempt.signal.throwIfAborted();
+      throw await examine(error, { id, s, audit, alone: alone || isSecond, restartsIt });
+    }
+  }
+
+  return {
+    id,
+    run,
+    weight: callsOf(check),
+    deadlineMs: deadlineOf(http.timeoutMs, context),
+    variations: chosen.filter(({ requirement }) => usable(requirement)),
+  };
+}
+
+/** Stands behind every check, so that not even a mistake in one can call a real tool. */
+export function refuseRealCalls({ listedTools, probe }: RunContext, { path, json }: Request): void {
+  if (!path.startsWith("/tools/") || FIXTURE_PATHS.has(path) || path.startsWith(toolPath(ABSENT_TOOL))) return;
+  if (probe && path === toolPath(probe.tool) && isDeepStrictEqual(json?.args, probe.args)) return;
+  if (listedTools && ![...listedTools.keys()].some((name) => path === toolPath(name))) return;
+  throw new Error(`a check tried to call ${path}, which may be a real tool`);
 }

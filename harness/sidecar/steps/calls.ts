@@ -1,20 +1,10 @@
 import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
 import { type NoReply, Violation } from "../../runner/outcomes.ts";
-import { stopwatch, within } from "../../runner/waiting.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import { Reply } from "../wire/reply.ts";
-import type { Request } from "../wire/request.ts";
-import type { Pending } from "../wire/wire.ts";
+import type { Pending } from "../http/client.ts";
+import { Reply, type Request } from "../http/exchange.ts";
 import { expectError, expectOk, isError, relyingOn } from "./expect.ts";
 import { type RunContext, type Sidecar, unique } from "./sidecar.ts";
-
-/** How long a sidecar may take, after it has answered a call, to let go of the call's slot and id. */
-export const RELEASE_MS = 400;
-
-/** That time, and what the machine and the way there may add to it. */
-export function releaseMs(s: Sidecar): number {
-  return RELEASE_MS + 300 * s.attempt.number + 2 * (s.attempt.stallMs() + s.run.roundTripMs);
-}
 
 /** The fields of a call's body beside `args`. */
 export interface CallFields {
@@ -44,18 +34,18 @@ const refusals = new WeakMap<RunContext, () => number>();
 function mayFindRoom(s: Sidecar, reply: Reply, request: Request, waitedMs: number): boolean {
   const full = reply.status === 429;
   if (!full) refusals.delete(s.run);
-  else if (!refusals.has(s.run)) refusals.set(s.run, stopwatch());
+  else if (!refusals.has(s.run)) refusals.set(s.run, s.time.stopwatch());
   const idHeld = isError(reply, "invoke_conflict") && request.json?.invokeId !== undefined;
   const again = full
-    ? waitedMs < s.timeoutMs && (refusals.get(s.run)?.() ?? 0) < releaseMs(s)
-    : idHeld && waitedMs < releaseMs(s);
-  s.trail.waitedForRoom ||= again;
+    ? waitedMs < s.timeoutMs && (refusals.get(s.run)?.() ?? 0) < s.allowed("release")
+    : idHeld && waitedMs < s.allowed("release");
+  if (again) s.doubt();
   return again;
 }
 
 /** Sends a call, and again for a moment while there is no room for it. */
 export function sendCall(s: Sidecar, request: Request): Promise<Reply> {
-  const waited = stopwatch();
+  const waited = s.time.stopwatch();
   return s.poll(
     () => s.send(request),
     (reply) => !mayFindRoom(s, reply, request, waited()),
@@ -67,7 +57,7 @@ export function conflicting(s: Sidecar, fixture: Fixture, args: unknown, invokeI
   return s.poll(
     () => s.post(fixturePath(fixture), { args, invokeId }, { note: "with an invokeId that is in flight" }),
     ({ status }) => status !== 429,
-    releaseMs(s),
+    s.allowed("release"),
   );
 }
 
@@ -99,7 +89,7 @@ export function cancelEnded(s: Sidecar, invokeId: string): Promise<Reply> {
   return s.poll(
     () => cancel(s, invokeId),
     ({ succeeded }) => !succeeded,
-    releaseMs(s),
+    s.allowed("release"),
   );
 }
 
@@ -113,7 +103,7 @@ export class Call {
   readonly id: string;
   readonly key: string;
   /** The time since it was last sent. */
-  age = stopwatch();
+  age: () => number;
   /** Set once it has ended. */
   outcome: Reply | NoReply | undefined;
   private pending: Pending;
@@ -129,6 +119,7 @@ export class Call {
     this.id = fields.invokeId ?? unique("call");
     this.key = args.key ?? unique("key");
     const json = { args: { ...args, key: this.key }, ...fields, invokeId: this.id };
+    this.age = s.time.stopwatch();
     this.pending = s.start({ method: "POST", path: fixturePath(fixture), json });
     this.ended = this.follow(waitsForRoom).catch(() => {});
     s.afterwards((tidying) => this.release(tidying));
@@ -137,7 +128,7 @@ export class Call {
   /** Its reply, for which it is given the usual time-out and `extraMs`. */
   async reply(extraMs = 0): Promise<Reply> {
     const ms = this.s.timeoutMs + extraMs;
-    await within(ms, this.ended);
+    await this.s.time.within(ms, this.ended);
     if (this.outcome instanceof Reply) return this.outcome;
     const exchange = () => ({ request: String(this.pending.request), response: "(no reply)" });
     throw (
@@ -169,9 +160,9 @@ export class Call {
   async release(s = this.s): Promise<void> {
     if (this.outcome && !this.dropped) return;
     // A cancel can overtake a call that was only just sent.
-    for (const waitMs of [50, RELEASE_MS]) {
+    for (const waitMs of [50, s.allowed("moment")]) {
       const { succeeded } = await cancel(s, this.id);
-      await within(succeeded ? RELEASE_MS : waitMs, this.ended);
+      await s.time.within(succeeded ? s.allowed("moment") : waitMs, this.ended);
       if (succeeded || this.outcome) return;
     }
   }
@@ -179,12 +170,12 @@ export class Call {
   private async follow(waitsForRoom: boolean): Promise<void> {
     const { s } = this;
     const { request } = this.pending.request;
-    const waited = stopwatch();
+    const waited = s.time.stopwatch();
     let outcome = await this.pending.settled;
     try {
       while (waitsForRoom && outcome instanceof Reply && mayFindRoom(s, outcome, request, waited())) {
         await s.pause(20);
-        this.age = stopwatch();
+        this.age = s.time.stopwatch();
         this.pending = s.start(request);
         outcome = await this.pending.settled;
       }

@@ -1,15 +1,11 @@
-import { stopwatch } from "../../runner/waiting.ts";
-import { Reply } from "../wire/reply.ts";
-import { Call, fixturePath, releaseMs } from "./calls.ts";
+import { Reply } from "../http/exchange.ts";
+import { Call, fixturePath } from "./calls.ts";
 import { expectThat, NO_FREE_SLOT, setUp, unexpected } from "./expect.ts";
-import { running } from "./in-flight.ts";
+import { running, Tally } from "./in-flight.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
-import { Tally } from "./tally.ts";
 
 export const SMALLEST_LIMIT = 4;
 export const LARGEST_LIMIT = 64;
-/** How long refusals must go on, on a first try, to mean that every slot is taken. Few sidecars free a slot later. */
-const FULL_AFTER_MS = 60;
 
 /** Calls that are kept running to take up slots. */
 export class Load {
@@ -24,10 +20,10 @@ export class Load {
   }
 
   /** Whether `count` calls fit at once: all but one keep waiting, and the last is the `conformance-log` that sees them. */
-  async fits(count: number, patienceMs = releaseMs(this.s)): Promise<boolean> {
+  async fits(count: number, patienceMs = this.s.allowed("release")): Promise<boolean> {
     const { s, tally } = this;
     await Tally.prepare(s);
-    const elapsed = stopwatch();
+    const elapsed = s.time.stopwatch();
     let sinceRefusal: (() => number) | undefined;
     for (
       let refusals = 0;
@@ -49,7 +45,7 @@ export class Load {
       );
       if (refusal instanceof Reply) {
         this.refusal = refusal;
-        sinceRefusal ??= stopwatch();
+        sinceRefusal ??= s.time.stopwatch();
         refusals++;
       }
       expectThat(refusal || elapsed() < s.timeoutMs, `Of ${count} calls at once, some neither ran nor were refused.`, {
@@ -61,10 +57,9 @@ export class Load {
 
   /** Adds calls until one is refused, and gives how many fitted: one over the largest limit if none was. */
   async fill(from = 0): Promise<number> {
-    await cancelWorks(this.s);
     let fitted = from;
     for (let misses = 0; fitted <= LARGEST_LIMIT && misses < 20; ) {
-      if (await this.fits(fitted + 1, this.s.attempt.number === 1 ? FULL_AFTER_MS : undefined)) fitted++;
+      if (await this.fits(fitted + 1, this.s.allowed("full"))) fitted++;
       // The log may win the last slot from a wait, which leaves that slot free afterwards.
       else if (this.logRefused && this.waits.every(({ outcome }) => !outcome)) break;
       else misses++;
@@ -87,6 +82,7 @@ const knownLimits = new WeakMap<RunContext, number>();
 
 /** Takes every slot, or as many as the largest limit and one. */
 export async function fullLoad(s: Sidecar): Promise<{ load: Load; limit: number }> {
+  await cancelWorks(s);
   let load = new Load(s);
   let known = knownLimits.get(s.run) ?? 0;
   if (known > 0 && !(await load.fits(known))) {
@@ -101,7 +97,8 @@ export async function fullLoad(s: Sidecar): Promise<{ load: Load; limit: number 
 
 /** As many calls must fit at once after `endCalls` as before it. */
 export async function expectSlotsKept(s: Sidecar, endCalls: (limit: number) => Promise<unknown>): Promise<void> {
-  const limit = knownLimits.get(s.run) ?? (await measure(s));
+  if (!knownLimits.has(s.run)) await (await fullLoad(s)).load.release();
+  const limit = knownLimits.get(s.run) ?? 0;
   // If this check fails, the next one has to measure anew.
   knownLimits.delete(s.run);
   await endCalls(limit);
@@ -114,12 +111,6 @@ export async function expectSlotsKept(s: Sidecar, endCalls: (limit: number) => P
     reliesOn: ["concurrency.frees-on-result", "concurrency.frees-on-cancel"],
   });
   knownLimits.set(s.run, limit);
-}
-
-async function measure(s: Sidecar): Promise<number> {
-  const { load, limit } = await fullLoad(s);
-  await load.release();
-  return limit;
 }
 
 /** How many calls the checks may have in flight between them. */

@@ -1,9 +1,7 @@
 import { NotRun, Violation } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import type { EventStream, SseEvent } from "../wire/event-stream.ts";
-import type { Reply } from "../wire/reply.ts";
-import type { Request } from "../wire/request.ts";
+import type { EventStream, SseEvent } from "../http/event-stream.ts";
+import type { Reply, Request } from "../http/exchange.ts";
 import { awkward } from "./awkward.ts";
 import { hasFixtures } from "./calls.ts";
 import { resuming, settle } from "./events.ts";
@@ -12,8 +10,6 @@ import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
 
 export const CONVERSATION: Request = { method: "GET", path: "/conversation" };
 export const CONVERSATION_EVENTS: Request = { method: "GET", path: "/conversation/events" };
-/** A reply that never sends a `result` is taken to be over after this much silence. */
-const REPLY_SILENCE_MS = 1500;
 
 export function isPreview({ payload }: Pick<SseEvent, "payload">): boolean {
   return fieldsOf(payload).kind === "preview";
@@ -66,7 +62,7 @@ export const watchConversation = oncePerRun(async (s) => {
   const live = await replayed(s, entryCount(before));
   const earlier = live.events.length;
   const text = `${unique("said")} ${awkward(s, "conversation").long(70_000)}`;
-  const elapsed = stopwatch();
+  const elapsed = s.time.stopwatch();
   const reply = hasFixtures(s, "echo")
     ? await s.poll(
         () => send(s, text),
@@ -80,20 +76,20 @@ export const watchConversation = oncePerRun(async (s) => {
   const posted = answer?.succeeded;
   if (posted) {
     await live.watch(() => live.events.length > earlier);
-    await live.watch(() => live.events.slice(earlier).some(isPreview), REPLY_SILENCE_MS);
+    await live.watch(() => live.events.slice(earlier).some(isPreview), s.allowed("replySilence"));
     during = await s.send(CONVERSATION);
   }
   const hasResult = () => live.events.slice(earlier).some(({ payload }) => fieldsOf(payload).kind === "result");
   for (let count = -1; posted && !hasResult() && count < live.events.length && elapsed() < 4 * s.timeoutMs; ) {
     count = live.events.length;
-    await live.watch(hasResult, REPLY_SILENCE_MS);
+    await live.watch(hasResult, s.allowed("replySilence"));
   }
   const replyMs = posted ? elapsed() : undefined;
   // Both are read until they are level, because a live conversation may move on between the two.
   const after = await s.poll(
     () => s.send(CONVERSATION),
     (history) => entryCount(history) === persisted(live).length,
-    500,
+    s.allowed("moment"),
   );
   live.close();
 

@@ -1,8 +1,9 @@
-import { type Evidence, Violation } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
-import { type EventStream, named, type SseEvent } from "../wire/event-stream.ts";
-import type { Request } from "../wire/request.ts";
-import type { Reading } from "../wire/wire.ts";
+import { RETAINED_BYTES, RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
+import { NotRun, Violation } from "../../runner/outcomes.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import type { Reading } from "../http/client.ts";
+import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
+import type { Request } from "../http/exchange.ts";
 import { call, hasFixtures, safeCall } from "./calls.ts";
 import { expectEqual, expectOk, expectThat, relyingOn } from "./expect.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
@@ -19,8 +20,7 @@ type Cursor = SseEvent | bigint | string;
 export const EVENTS_ARRIVE = ["events.prompt", "events.format", "events.every-client", "replay.seam"];
 /** What a check that reads a replay takes for granted. */
 export const REPLAY_WORKS = ["replay.after-cursor", "replay.seam", "events.ids-rise", "events.format"];
-const markerLost = (): Evidence => ({ cause: "events do not arrive", reliesOn: EVENTS_ARRIVE });
-const QUIET_MS = 40;
+const MARKER_LOST = { cause: "events do not arrive", reliesOn: EVENTS_ARRIVE };
 
 export async function emit(s: Sidecar, events: Emitted[]): Promise<void> {
   expectOk(await call(s, "emit", { events }));
@@ -55,7 +55,7 @@ export async function caughtUp(s: Sidecar, first: EventStream, ...others: EventS
 }
 
 export async function reached(stream: EventStream, isMarker: Matcher): Promise<SseEvent> {
-  const event = await stream.expect("An event caused after the stream opened", isMarker, markerLost());
+  const event = await stream.expect("An event caused after the stream opened", isMarker, MARKER_LOST);
   stream.isLive = true;
   return event;
 }
@@ -79,7 +79,7 @@ export async function subscribe(s: Sidecar, request?: Partial<Request>, reading?
   const live = await follow(s, request, reading);
   const isMarker = await marker(s);
   // A sidecar may send the headers an instant before it adds the client, so the first marker is allowed to miss.
-  const start = (await live.arrival(isMarker, 500)) ?? (await caughtUp(s, live));
+  const start = (await live.arrival(isMarker, s.allowed("moment"))) ?? (await caughtUp(s, live));
   live.isLive = true;
   return { live, start };
 }
@@ -104,11 +104,11 @@ export async function replayFrom(s: Sidecar, cursor: SseEvent | bigint): Promise
 
 /** Reads until the stream has nothing more to say for now. A flood or an endless event is a violation. */
 export async function settle(s: Sidecar, stream: EventStream): Promise<void> {
-  const elapsed = stopwatch();
+  const elapsed = s.time.stopwatch();
   for (let busy = true; busy && !stream.ended && elapsed() < s.timeoutMs; ) {
     const { characters, events } = stream;
     const count = events.length;
-    await stream.watch(() => false, QUIET_MS);
+    await stream.watch(() => false, s.allowed("quiet"));
     busy = events.length > count + 20 || stream.characters > characters + 20_000;
   }
   const count = stream.events.length;
@@ -154,7 +154,7 @@ export class History {
   /** The events in the order of their ids. An event may trail its call's reply, so it reads again until `complete`. */
   async read(complete: (events: SseEvent[]) => boolean = () => true): Promise<SseEvent[]> {
     let events = await this.readOnce();
-    for (const pauseMs of [100, 1000]) {
+    for (const pauseMs of [100, this.s.allowed("prompt")]) {
       if (complete(events)) break;
       await this.s.pause(pauseMs);
       events = await this.readOnce();
@@ -172,4 +172,35 @@ export class History {
       .filter((event) => idOf(event) > idOf(this.start))
       .sort((a, b) => Number(idOf(a) - idOf(b)));
   }
+}
+
+const isOurs = ({ name = "", payload }: SseEvent) =>
+  [name, name.startsWith("tool.") && fieldsOf(payload).name].some((own) => String(own).startsWith("conformance"));
+
+export function crowdedOut(count: number): NotRun {
+  return new NotRun(
+    `The sidecar sent ${count} events of its own, which may have pushed the suite's out of the log. Run it while the agent is at rest.`,
+  );
+}
+
+/**
+ * Why the log need no longer hold what followed `cursor`, if other events may have pushed that out. Those of the
+ * suite count as other events only for a check that ran beside others.
+ */
+export async function evictionAfter(s: Sidecar, cursor: bigint, alone: boolean): Promise<NotRun | undefined> {
+  const fresh = s.with({ variations: [] });
+  await subscribe(fresh, {}).catch((error) => {
+    if (!(error instanceof Violation || error instanceof NotRun)) throw error;
+  });
+  const seen = s.trail.streams.flatMap(({ head, events }) => (head.request.route === "GET /events" ? events : []));
+  const since = [...new Map(seen.map((event) => [event.number, event])).values()].filter(
+    ({ number }) => number !== undefined && number > cursor,
+  );
+  const others = alone ? since.filter((event) => !isOurs(event)) : since;
+  const sizeOf = ({ data }: SseEvent) => Buffer.byteLength(data) + 100;
+  const bytes = since.reduce((sum, event) => sum + sizeOf(event), 0);
+  // A log that is full by size has less than one event's worth of room left.
+  const room = others.reduce((largest, event) => Math.max(largest, sizeOf(event)), 0);
+  const full = since.length >= RETAINED_EVENTS - 2 || bytes + room >= RETAINED_BYTES;
+  return full && others.length > 0 ? crowdedOut(others.length) : undefined;
 }

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { ERROR_STATUS, type ErrorCode } from "../../../specs/protocol/constants.ts";
-import type { SchemaProblem, Validator } from "../../../specs/validator.ts";
-import { clip, type Evidence, NotRun, show, type Traced, Violation } from "../../runner/outcomes.ts";
-import { orError } from "../../runner/waiting.ts";
+import { problemsUnder, type SchemaName, type SchemaProblem } from "../../../specs/validator.ts";
+import { clip, type Evidence, NotRun, orError, show, type Traced, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import type { Reply } from "../wire/reply.ts";
+import type { Reply } from "../http/exchange.ts";
 
 /** The cause shared by all checks that found no free slot. */
 export const NO_FREE_SLOT = "no free slot";
@@ -36,9 +35,12 @@ export async function relyingOn<T>(ids: string[], step: () => T | Promise<T>): P
   try {
     return await step();
   } catch (error) {
-    if (error instanceof Violation) error.evidence.reliesOn = [...(error.evidence.reliesOn ?? []), ...ids];
-    throw error;
+    throw relying(ids, error);
   }
+}
+
+export function relying(ids: string[], error: unknown): unknown {
+  return error instanceof Violation ? error.with({ reliesOn: [...(error.evidence.reliesOn ?? []), ...ids] }) : error;
 }
 
 /** Runs a step that only another requirement can make fail. Where the run leaves that one out, this check is not run. */
@@ -83,8 +85,8 @@ export function expectEqual(what: string, actual: unknown, expected: unknown, ..
   });
 }
 
-export function expectShape(what: string, value: unknown, validate: Validator, ...shown: Traced[]): void {
-  const [problem, ...more] = validate(value);
+export function expectShape(what: string, value: unknown, schema: SchemaName, ...shown: Traced[]): void {
+  const [problem, ...more] = problemsUnder(schema, value);
   if (!problem) return;
   throw new Violation(`In ${what}, ${describeProblems([problem, ...more])}.`, {
     expected: `${problem.path} ${problem.message.replace(/^is missing$/, "is present")}`,

@@ -1,9 +1,9 @@
 // Sends more events than buffers hold, past clients that have stopped reading.
+
 import { RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
-import { Violation } from "../../runner/outcomes.ts";
-import { orError, stopwatch } from "../../runner/waiting.ts";
-import { type EventStream, named } from "../wire/event-stream.ts";
-import { MIB } from "../wire/limits.ts";
+import { orError, Violation } from "../../runner/outcomes.ts";
+import { type EventStream, named } from "../http/event-stream.ts";
+import { MIB } from "../http/limits.ts";
 import {
   distinctEvents,
   type Emitted,
@@ -16,7 +16,6 @@ import {
   subscribe,
 } from "./events.ts";
 import { expectThat } from "./expect.ts";
-import { PROMPT_MS } from "./promptness.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
 /** More than the kernel buffers for one connection, so that the sidecar feels the stall. */
@@ -88,14 +87,14 @@ export interface Flood {
 async function readAlongside(s: Sidecar, reader: EventStream, sent: Emitted[]): Promise<void> {
   let quickestMs = Number.POSITIVE_INFINITY;
   for (let mebibytes = 0; mebibytes < ALONGSIDE_MIB; mebibytes += 0.75) {
-    const [burst, elapsed] = [ballast(0.75), stopwatch()];
+    const [burst, elapsed] = [ballast(0.75), s.time.stopwatch()];
     sent.push(...burst);
     await emit(s, burst);
     const what = `With ${mebibytes} MiB sent past a stalled client, an event`;
     await reader.expect(what, named(burst.at(-1)?.name ?? ""), { reliesOn: ["events.no-loss", "events.prompt"] });
     const heldMs = Math.round(elapsed() - quickestMs);
-    const allowedMs = PROMPT_MS + 4 * quickestMs;
-    expectThat(heldMs < allowedMs, `${what} was held up for ${heldMs} ms.`, { tentative: true, allowedMs, shown: [] });
+    const allowedMs = s.allowed("prompt") + 4 * quickestMs;
+    expectThat(heldMs < allowedMs, `${what} was held up for ${heldMs} ms.`, { allowedMs, shown: [] });
     quickestMs = Math.min(quickestMs, elapsed());
   }
 }
@@ -109,7 +108,7 @@ export const flood = oncePerRun(async (s): Promise<Flood> => {
   const clients = await Promise.all(WAKE_AT_MIB.map(() => s.stream(resuming(start), reading)));
   const reader = await follow(s, resuming(start), reading);
   const isMarker = await marker(s);
-  for (const client of clients) await client.arrival(isMarker, 500).then(() => client.pause());
+  for (const client of clients) await client.arrival(isMarker, s.allowed("moment")).then(() => client.pause());
   const sent: Emitted[] = [];
   const heldUp = await orError(Violation, readAlongside(s, reader, sent));
   reader.close();

@@ -1,10 +1,9 @@
-import { Violation } from "../../runner/outcomes.ts";
-import { orError, stopwatch } from "../../runner/waiting.ts";
-import { Reply } from "../wire/reply.ts";
-import { Call, type CallFields, conflicting } from "./calls.ts";
-import { expectError, expectOk, expectThat, unexpected } from "./expect.ts";
-import type { Sidecar } from "./sidecar.ts";
-import { type Stage, Tally } from "./tally.ts";
+import { show, Violation } from "../../runner/outcomes.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import { Reply } from "../http/exchange.ts";
+import { Call, type CallFields, call, conflicting } from "./calls.ts";
+import { expectError, expectFields, expectOk, expectThat, unexpected } from "./expect.ts";
+import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
 
 export interface InFlight {
   call: Call;
@@ -44,28 +43,6 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
   return { call, tally };
 }
 
-/** What a story returns if its window had closed before it could judge anything. */
-export const TOO_LATE = Symbol("too late");
-
-/**
- * Runs a story that must be over within a window of time. The window is short, so that it costs little when all is
- * well. If the story fails only after using it up, a slow machine may be the reason, and a long window decides. So it
- * does when the story returns `TOO_LATE`.
- */
-export async function inWindow(s: Sidecar, story: (ms: number) => Promise<unknown>): Promise<void> {
-  const shortMs = Math.round(120 + 6 * s.run.roundTripMs);
-  const amplyMs = s.attempt.number * Math.max(2000, Math.round(s.timeoutMs * 0.4), 2 * shortMs);
-  for (const ms of [shortMs, amplyMs]) {
-    const elapsed = stopwatch();
-    const outcome = await orError(Violation, story(ms));
-    if (outcome === TOO_LATE) continue;
-    if (!(outcome instanceof Violation)) return;
-    if (elapsed() < ms * 0.5) throw outcome;
-    outcome.evidence.allowedMs ??= ms / 2;
-    if (ms === amplyMs) throw outcome;
-  }
-}
-
 /** A call whose client has left, once its tool has ended: on abort or, where there is none, by itself. */
 export async function abandoned(s: Sidecar, ms: number): Promise<Call> {
   const { call, tally } = await running(s, { ms });
@@ -92,4 +69,102 @@ export function expectAtOnce(call: Call, reply: Reply, ms: number, what: string)
 /** Waits until the gateway has answered about a call that it began to hold earlier: a later one has run. */
 export async function gatewayHasAnswered(s: Sidecar, ms: number): Promise<void> {
   expectOk(await new Call(s, "held", { ms }).finished());
+}
+
+const STAGES = ["authorized", "started", "aborted", "finished"] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** How many calls with one key have reached each stage. */
+export type Counts = Record<Stage, number>;
+
+const PAST: Record<Stage, string> = {
+  authorized: "reached the gateway",
+  started: "began to run",
+  aborted: "saw the abort",
+  finished: "ran to the end",
+};
+
+const countsBy = (count: (stage: Stage) => number) =>
+  Object.fromEntries(STAGES.map((stage) => [stage, count(stage)])) as Counts;
+
+function countsIn(reply: Reply): Counts {
+  const details = fieldsOf(expectFields(reply).details);
+  if (STAGES.every((stage) => Number.isInteger(details[stage]))) return details as Counts;
+  throw new Violation("conformance-log did not give its four counts.", {
+    expected: `details with the integers ${STAGES.join(", ")}`,
+    actual: show(details),
+    shown: [reply],
+    cause: "unreadable conformance-log",
+  });
+}
+
+/** A call of `conformance-log` has a key too, and some sidecars count it. This measures how, so as to take it out. */
+const logsOwnCounts = oncePerRun(async (s) => {
+  const key = unique("key");
+  const first = countsIn(await call(s, "log", { key }));
+  const second = countsIn(await call(s, "log", { key }));
+  return { first, perRead: countsBy((stage) => second[stage] - first[stage]) };
+});
+
+/** What `conformance-log` knows of the calls with one key. */
+export class Tally {
+  private reads = 0;
+
+  constructor(
+    private readonly s: Sidecar,
+    readonly key = unique("key"),
+  ) {}
+
+  /** Does ahead of time what the first read would have to, for a check that races a clock or takes every slot. */
+  static async prepare(s: Sidecar): Promise<void> {
+    await logsOwnCounts(s);
+  }
+
+  async read(): Promise<Counts> {
+    await Tally.prepare(this.s);
+    return this.countsOf(await call(this.s, "log", { key: this.key }));
+  }
+
+  /** The counts in a reply of `conformance-log` for this key. */
+  async countsOf(reply: Reply): Promise<Counts> {
+    const { first, perRead } = await logsOwnCounts(this.s);
+    const counts = countsIn(reply);
+    const earlierReads = this.reads++;
+    return countsBy((stage) => counts[stage] - first[stage] - earlierReads * perRead[stage]);
+  }
+
+  /** Exactly `count` calls must be at the stage now. */
+  async expect(stage: Stage, count: number): Promise<void> {
+    this.judge(stage, count, await this.read());
+  }
+
+  /** Exactly `count` calls must get to the stage. */
+  async expectSoon(stage: Stage, count: number): Promise<void> {
+    this.judge(
+      stage,
+      count,
+      await this.s.poll(
+        () => this.read(),
+        (counts) => counts[stage] >= count,
+      ),
+    );
+  }
+
+  /** Waits until a tool has ended, on abort or by itself. It judges nothing. */
+  async toolEnded(ms?: number): Promise<void> {
+    await this.s.poll(
+      () => this.read(),
+      ({ aborted, finished }) => aborted + finished > 0,
+      ms,
+    );
+  }
+
+  private judge(stage: Stage, count: number, counts: Counts): void {
+    if (counts[stage] === count) return;
+    const calls = (number: number) => (number === 0 ? "no call" : `${number} of the calls`);
+    throw new Violation(`According to conformance-log, ${calls(counts[stage])} ${PAST[stage]}.`, {
+      expected: `${stage}: ${count}`,
+      actual: `${stage}: ${counts[stage]}`,
+    });
+  }
 }

@@ -1,17 +1,15 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import { Violation } from "../../runner/outcomes.ts";
-import { eachAtOnce, orError } from "../../runner/waiting.ts";
+import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
+import type { HttpOptions } from "../http/client.ts";
 import { type Launch, type Launcher, StartFailure } from "../launcher.ts";
-import type { WireOptions } from "../wire/wire.ts";
 import { hasFixtures } from "./calls.ts";
 import { CONVERSATION_EVENTS } from "./conversation.ts";
 import { fromNow, settle } from "./events.ts";
 import { backUp } from "./flood.ts";
 import { held, running } from "./in-flight.ts";
-import { halfSend } from "./raw.ts";
-import { EVENTS, HEALTH } from "./routes.ts";
+import { EVENTS, HEALTH, halfSend } from "./routes.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
 export function launcherOf(s: Sidecar): Launcher {
@@ -22,13 +20,13 @@ export function launcherOf(s: Sidecar): Launcher {
 /** The command has started once already, so failing to start again is the sidecar's fault. */
 export async function started(starting: Promise<Launch>): Promise<Launch> {
   const launch = await orError(StartFailure, starting);
-  if (launch instanceof StartFailure) throw new Violation(launch.message, { shown: [], cause: "does not start again" });
+  if (launch instanceof StartFailure) throw new Violation(launch.message, { cause: "does not start again" });
   return launch;
 }
 
 /** The same check's view of a sidecar that has been started anew. */
-export function reach(s: Sidecar, { origin, token }: Launch, options?: Partial<WireOptions>): Sidecar {
-  return s.with({ origin, credential: { ...s.options.credential, token }, ...options });
+export function reach(s: Sidecar, { origin, token }: Launch, options?: Partial<HttpOptions>): Sidecar {
+  return s.with({ origin, credential: { ...s.options.credential, token }, keepAlive: false, ...options });
 }
 
 /** Clears the way for a start, and gives the text of a file that the last sidecar could have left. */
@@ -89,7 +87,7 @@ export const gracefulStop = oncePerRun(async (s) => {
   const allEnded = () =>
     streams.every(({ ended }) => ended) && Object.values(calls).every((call) => !call || call.outcome);
   // What the process wrote before it went may still be on its way.
-  await s.poll(allEnded, Boolean, exited ? 1000 : 0);
+  await s.poll(allEnded, Boolean, exited ? s.allowed("prompt") : 0);
   const fileLeft = await fileStays(s);
   const callOutcomes = Object.entries(calls).flatMap(([what, call]) => (call ? { what, outcome: call.outcome } : []));
   return { launch, streams, openStream: streams.find(({ ended }) => !ended), callOutcomes, notBegun, exited, fileLeft };

@@ -1,22 +1,20 @@
-import { Inconclusive } from "../../runner/outcomes.ts";
-import type { EventStream } from "../wire/event-stream.ts";
+import { NotRun } from "../../runner/outcomes.ts";
+import type { EventStream } from "../http/event-stream.ts";
 import type { Matcher } from "./events.ts";
 import { expectThat } from "./expect.ts";
 import type { Sidecar } from "./sidecar.ts";
 
-/** How long "promptly" is. */
-export const PROMPT_MS = 1000;
 const MOST_LATE = 3;
 /** By how many the prompt deliveries must outnumber those that came on a beat, and the other way round. */
 const LEAD_TO_PASS = 4;
 const LEAD_TO_FAIL = 8;
-const MOST_TRIES = 40;
-/** Where in the heartbeat's period a try begins. A fixed delay cannot end on a beat from all of these places. */
+const MOST_SAMPLES = 40;
+/** Where in the heartbeat's period a sample begins. A fixed delay cannot end on a beat from all of these places. */
 const OFFSETS = [0, 0.35, 0.6];
 /** A delay that is worth a second look, where the heartbeat is not known. */
 const NOTICEABLE_MS = 50;
 
-/** When something was due on a stream, and when it came, by `performance.now()`. */
+/** When something was due on a stream, and when it came, by the run's clock. */
 export interface Delivery {
   stream: EventStream;
   dueAt: number;
@@ -52,31 +50,35 @@ async function kindOf(s: Sidecar, delivery: Delivery, before: Delivery | undefin
 }
 
 /**
- * What `deliver` causes must come in time and without the help of a heartbeat. On a busy machine one try can look
- * either way, so it tries until one kind leads. Nothing else is caused meanwhile, since a later write could push it out
+ * What `deliver` causes must come in time and without the help of a heartbeat. On a busy machine one sample can look
+ * either way, so it takes them until one kind leads. Nothing else is caused meanwhile, since a later write could push it out
  * of a buffer.
  */
 export async function expectPrompt(s: Sidecar, what: string, deliver: () => Promise<Delivery>): Promise<void> {
   const { heartbeatMs = Number.POSITIVE_INFINITY } = s.run;
-  const beatIsShort = heartbeatMs <= 2 * PROMPT_MS;
+  const beatIsShort = heartbeatMs <= 2 * s.allowed("prompt");
   let [lead, late, onABeat, turn] = [0, 0, 0, 0];
-  for (let tries = 0, before: Delivery | undefined; lead < (beatIsShort ? LEAD_TO_PASS : 2); tries++) {
-    if (tries === MOST_TRIES) throw new Inconclusive(`It is unclear whether ${what} waits for the heartbeat.`);
+  for (let samples = 0, before: Delivery | undefined; lead < (beatIsShort ? LEAD_TO_PASS : 2); samples++) {
+    if (samples === MOST_SAMPLES) {
+      s.doubt();
+      throw new NotRun(`It is unclear whether ${what} waits for the heartbeat.`);
+    }
     const offset = beatIsShort ? (OFFSETS[turn % OFFSETS.length] ?? 0) : 0;
     if (offset) await s.pause(heartbeatMs * offset);
     const delivery = await deliver();
     const delayMs = (delivery.arrivedAt ?? Number.POSITIVE_INFINITY) - delivery.dueAt;
-    if (delayMs > PROMPT_MS) [late, lead] = [late + 1, Math.min(lead, 0)];
+    if (delayMs > s.allowed("prompt")) [late, lead] = [late + 1, Math.min(lead, 0)];
     else {
       const kind = await kindOf(s, delivery, before, offset);
       lead += VOTES[kind];
       if (VOTES[kind] <= 0) turn++;
       if (kind === "onABeat") onABeat++;
     }
-    const evidence = { shown: [delivery.stream], tentative: true };
-    expectThat(late < MOST_LATE, `${MOST_LATE} times, ${what} had not arrived after ${PROMPT_MS} ms.`, {
+    if (late === MOST_LATE || lead <= -LEAD_TO_FAIL) s.doubt();
+    const evidence = { shown: [delivery.stream] };
+    expectThat(late < MOST_LATE, `${MOST_LATE} times, ${what} had not arrived after ${s.allowed("prompt")} ms.`, {
       ...evidence,
-      allowedMs: PROMPT_MS,
+      allowedMs: s.allowed("prompt"),
     });
     expectThat(lead > -LEAD_TO_FAIL, `${onABeat} times, ${what} arrived only with the next heartbeat.`, {
       ...evidence,
@@ -89,10 +91,12 @@ export async function expectPrompt(s: Sidecar, what: string, deliver: () => Prom
 }
 
 /** Times the first event that matches. */
-export async function timed(stream: EventStream, matches: Matcher, dueAt = performance.now()): Promise<Delivery> {
-  return {
-    stream,
-    dueAt,
-    arrivedAt: (await stream.arrival(matches, PROMPT_MS + dueAt - performance.now()))?.arrivedAt,
-  };
+export async function timed(
+  s: Sidecar,
+  stream: EventStream,
+  matches: Matcher,
+  dueAt = s.time.now(),
+): Promise<Delivery> {
+  const event = await stream.arrival(matches, s.allowed("prompt") + dueAt - s.time.now());
+  return { stream, dueAt, arrivedAt: event?.arrivedAt };
 }

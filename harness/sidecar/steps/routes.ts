@@ -1,8 +1,12 @@
+// The requests that checks share, with good and bad tokens, and whole or written by hand in pieces.
+import type { Socket } from "node:net";
 import type { ErrorCode, Subsystem } from "../../../specs/protocol/constants.ts";
+import type { Traced } from "../../runner/outcomes.ts";
 import { nearMisses } from "../../runner/secrets.ts";
-import type { Reply } from "../wire/reply.ts";
-import type { Request } from "../wire/request.ts";
-import type { Carrier } from "../wire/spelling.ts";
+import { HttpClient } from "../http/client.ts";
+import { BETWEEN_PIECES_MS, type Reply, type Request } from "../http/exchange.ts";
+import { SHOWN_CHARACTERS } from "../http/limits.ts";
+import type { Carrier } from "../http/variations.ts";
 import { isError } from "./expect.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
@@ -98,10 +102,70 @@ export function read(s: Sidecar, path: string): Promise<Reply> {
   return s.poll(
     () => s.get(path),
     (reply) => !isError(reply, "stale_context"),
-    500,
+    s.allowed("moment"),
   );
 }
 
 export function readBothRoutes(s: Sidecar, name: Subsystem): Promise<[part: Reply, whole: Reply]> {
   return Promise.all([read(s, `/state/${name}`), read(s, "/state")]);
+}
+
+/** Whether the sidecar still answers anything. It asks two routes, in case only one is broken. */
+export async function answers({
+  options: { time, transport, origin, credential, timeoutMs },
+}: Sidecar): Promise<boolean> {
+  const http = new HttpClient({ time, transport, origin, credential, timeoutMs });
+  const reply = await Promise.any(["/health", "/state/goal"].map((path) => http.get(path))).catch(() => undefined);
+  http.close();
+  return reply !== undefined;
+}
+
+/** A request cut in two. */
+export type Halves = [sent: string, rest: string];
+
+export function insideHeaders(whole: string): Halves {
+  const at = whole.indexOf("\r\n") + 6;
+  return [whole.slice(0, at), whole.slice(at)];
+}
+
+export function insideBody(whole: string): Halves {
+  return [whole.slice(0, -5), whole.slice(-5)];
+}
+
+/** Leaves one request inside its headers and one inside its body. Gives the way to finish both. */
+export async function halfSend(s: Sidecar): Promise<() => Promise<unknown>> {
+  const halves = [insideHeaders(s.written(HEALTH)), insideBody(s.written(CANCEL_NOTHING))];
+  const sockets = await Promise.all(halves.map(([sent]) => s.raw(sent)));
+  return () => Promise.all(sockets.map((socket, at) => statusOn(s, socket.end(halves[at]?.[1] ?? ""), 200)));
+}
+
+/** The status of the reply on a connection, or `undefined` if none comes within `ms`. */
+export function statusOn(s: Sidecar, socket: Socket, ms: number): Promise<number | undefined> {
+  let text = "";
+  const status = new Promise<number | undefined>((resolve) => {
+    socket.on("close", () => resolve(undefined));
+    socket.on("data", (chunk: Buffer) => {
+      if (text.length < 12) text += chunk.toString("latin1", 0, 12);
+      if (text.length >= 12) resolve(Number(/^HTTP\/1\.[01] (\d{3})/.exec(text)?.[1]) || undefined);
+    });
+  });
+  return s.time.within(ms, status);
+}
+
+/** Sends the pieces with a pause after each, and gives the status of the reply. */
+export async function sendRaw(s: Sidecar, ...pieces: string[]): Promise<Traced & { status: number | undefined }> {
+  const socket = await s.raw("");
+  const reading = statusOn(s, socket, s.timeoutMs);
+  for (const [index, piece] of pieces.entries()) {
+    if (index > 0) await s.pause(BETWEEN_PIECES_MS);
+    socket.write(piece);
+  }
+  const status = await reading;
+  s.connections.end(socket);
+  const request = pieces
+    .join("⟨pause⟩")
+    .replaceAll("\r\n", "\n")
+    .replace(/(.{120}).+/g, "$1…")
+    .slice(0, SHOWN_CHARACTERS);
+  return { status, exchange: () => ({ request, response: String(status ?? "(no reply)") }) };
 }

@@ -1,15 +1,15 @@
 import { createHash, randomBytes } from "node:crypto";
-import { setTimeout } from "node:timers/promises";
-import type { Attempt } from "../../runner/attempt.ts";
-import type { Traced } from "../../runner/outcomes.ts";
-import { stopwatch } from "../../runner/waiting.ts";
-import type { Discovery } from "../discovery-file.ts";
+import { type Allowance, allowance } from "../../runner/allowances.ts";
+import { causedBy } from "../../runner/diagnosis.ts";
+import { eachInTurn, orError, type Traced, Violation } from "../../runner/outcomes.ts";
+import type { Attempt, Variation } from "../../runner/suite.ts";
+import { HttpClient, type HttpOptions, type Reading } from "../http/client.ts";
+import { EventStream } from "../http/event-stream.ts";
+import type { Request } from "../http/exchange.ts";
+import { VARIATIONS } from "../http/variations.ts";
 import type { Launcher } from "../launcher.ts";
 import type { Probe } from "../run/options.ts";
-import { EventStream } from "../wire/event-stream.ts";
-import type { Request } from "../wire/request.ts";
-import type { Spelling } from "../wire/spelling.ts";
-import { type Reading, Wire, type WireOptions } from "../wire/wire.ts";
+import type { Discovery } from "../target.ts";
 import { unexpected } from "./expect.ts";
 
 /** What the checks of one run share. */
@@ -38,29 +38,27 @@ export interface Trail {
   streams: EventStream[];
   /** The id from which a replay was last expected to be whole. */
   replayedFrom?: bigint;
-  /** Whether a call had to wait for a slot or an id, or a stream was refused. */
-  waitedForRoom?: boolean;
 }
 
 const STREAMS_OPEN = ["events.opens", "events.frees-streams"];
 
 /** The sidecar as one try of one check sees it. Whatever is opened through it is closed by `finish`. */
-export class Sidecar extends Wire {
+export class Sidecar extends HttpClient {
   private readonly cleanUps: ((s: Sidecar) => Promise<unknown>)[] = [];
-  private readonly given: WireOptions;
+  private readonly given: HttpOptions;
   private child: Sidecar | undefined;
 
   constructor(
-    options: WireOptions,
+    options: HttpOptions,
     readonly run: RunContext,
-    readonly attempt: Pick<Attempt, "number" | "signal" | "stallMs">,
+    readonly attempt: Attempt,
     readonly trail: Trail = { streams: [] },
   ) {
     const onRequest = (request: Request) => {
       attempt.signal.throwIfAborted();
       options.onRequest?.(request);
     };
-    super({ ...options, onRequest });
+    super({ ...options, onRequest, onDoubt: () => attempt.doubts.raise() });
     this.given = options;
   }
 
@@ -72,21 +70,37 @@ export class Sidecar extends Wire {
     return this.options.timeoutMs;
   }
 
-  /** The newest exchange, which a report shows when a violation names none. */
-  get lastExchange(): Traced | undefined {
+  private get lastExchange(): Traced | undefined {
     return this.child?.lastExchange ?? this.last;
   }
 
+  /** The violation, with the newest exchange if it names none. */
+  shownWith(violation: Violation): Violation {
+    return violation.with({ shown: violation.evidence.shown ?? (this.lastExchange ? [this.lastExchange] : []) });
+  }
+
   /** The same check's view with other options. It is finished with this one, at the latest. */
-  with(options: Partial<WireOptions>): Sidecar {
+  with(options: Partial<HttpOptions>): Sidecar {
     const child = new Sidecar({ ...this.given, ...options }, this.run, this.attempt, this.trail);
     this.afterwards(() => child.finish());
     this.child = child;
     return child;
   }
 
-  spelled(spelling: Spelling): Sidecar {
-    return this.with({ spelling });
+  allowed(name: Allowance): number {
+    return allowance(name, this.attempt, this.timeoutMs, this.run.roundTripMs);
+  }
+
+  /** Opens a window of time, and gives its length. What fails when half of it is gone may only have been too slow. */
+  window(): number {
+    const ms = this.allowed("window");
+    this.attempt.doubts.raise(ms / 2);
+    return ms;
+  }
+
+  /** Notes that something other than the sidecar may spoil this try. */
+  doubt(): void {
+    this.attempt.doubts.raise();
   }
 
   /** Opens a stream, which must not be refused. */
@@ -94,7 +108,7 @@ export class Sidecar extends Wire {
     const opened = await this.open(request, reading);
     if (!(opened instanceof EventStream)) {
       // Checks that run side by side can pass a lawful limit on streams.
-      if (opened.status >= 400) this.trail.waitedForRoom = true;
+      if (opened.status >= 400) this.doubt();
       throw unexpected(opened, "200 text/event-stream", STREAMS_OPEN);
     }
     this.trail.streams.push(opened);
@@ -102,12 +116,12 @@ export class Sidecar extends Wire {
   }
 
   pause(ms: number): Promise<void> {
-    return setTimeout(ms, undefined, { signal: this.attempt.signal });
+    return this.time.pause(ms, this.attempt.signal);
   }
 
   /** Repeats `attempt` until its outcome is `done` or `ms` have passed, and gives the last outcome. */
   async poll<T>(attempt: () => Promise<T> | T, done: (outcome: T) => boolean, ms = this.timeoutMs): Promise<T> {
-    const elapsed = stopwatch();
+    const elapsed = this.time.stopwatch();
     for (let pauseMs = 2; ; pauseMs = Math.min(pauseMs * 2, 100)) {
       const last = elapsed() >= ms;
       const outcome = await attempt();
@@ -125,7 +139,7 @@ export class Sidecar extends Wire {
     const cleanUps = this.cleanUps.splice(0);
     if (cleanUps.length > 0) {
       const attempt = { ...this.attempt, signal: new AbortController().signal };
-      const tidying = new Sidecar({ ...this.given, spelling: [] }, this.run, attempt);
+      const tidying = new Sidecar({ ...this.given, variations: [], keepAlive: false }, this.run, attempt);
       await Promise.allSettled(cleanUps.map((cleanUp) => cleanUp(tidying)));
       tidying.close();
     }
@@ -143,22 +157,40 @@ export function seeded({ seed }: Pick<RunContext, "seed">, purpose: string): Buf
   return createHash("sha256").update(`${seed} ${purpose}`).digest();
 }
 
+type Observation<T> = { by: Sidecar; result: Promise<T> };
+
 /**
- * Makes an observation that several checks of one run judge. The first to ask carries it out, spelled plainly. Checks
- * that are tried again share a new one.
+ * Makes an observation that several checks of one run judge. The first to ask carries it out, plainly. Second
+ * tries share a new one.
  */
 export function oncePerRun<T>(observe: (s: Sidecar) => Promise<T>): (s: Sidecar) => Promise<T> {
-  const observations = new WeakMap<RunContext, (Promise<T> | undefined)[]>();
+  const [first, second] = [new WeakMap<RunContext, Observation<T>>(), new WeakMap<RunContext, Observation<T>>()];
   return (s) => {
-    const { number } = s.attempt;
-    const byTry = observations.get(s.run) ?? [];
-    observations.set(s.run, byTry);
-    const observation = byTry[number] ?? observe(s.options.spelling?.length ? s.spelled([]) : s);
-    byTry[number] = observation;
-    // A failed one is not kept, so that one mishap does not fail every later check.
-    observation.catch(() => {
-      byTry[number] = undefined;
+    const made = s.attempt.isSecond ? second : first;
+    const observation = made.get(s.run) ?? {
+      by: s,
+      result: observe(s.options.variations?.length ? s.with({ variations: [] }) : s),
+    };
+    made.set(s.run, observation);
+    return observation.result.catch((error) => {
+      // A failed one is not kept, so that one mishap does not fail every later check.
+      if (made.get(s.run) === observation) made.delete(s.run);
+      if (observation.by !== s && observation.by.attempt.doubts.standing.length > 0) s.doubt();
+      throw error;
     });
-    return observation;
   };
+}
+
+export function variationsOf(requirement: string) {
+  return VARIATIONS.filter((variation) => variation.requirement === requirement);
+}
+
+/** Plays a story plainly, as a control, and then with each variation. */
+export async function withEach(s: Sidecar, variations: Variation[], story: (s: Sidecar) => Promise<unknown>) {
+  await story(s);
+  await eachInTurn(variations, async (variation) => {
+    const varied = s.with({ variations: [variation] });
+    const violation = await orError(Violation, story(varied));
+    if (violation instanceof Violation) throw causedBy([variation], varied.shownWith(violation));
+  });
 }

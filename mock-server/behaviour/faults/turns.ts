@@ -1,6 +1,6 @@
 // Turns that arrive twice, or out of order. Neither changes what a correct reducer folds them to.
+import type { Clock } from "../../../specs/clock.ts";
 import type { AdapterEmit } from "../../../specs/conversation/contract.ts";
-import type { Clock } from "../../core/clock.ts";
 import type { Behaviour } from "../behaviour.ts";
 import type { FaultsInForce } from "./in-force.ts";
 

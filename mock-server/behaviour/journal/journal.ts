@@ -1,7 +1,7 @@
 // The newest exchanges and events. Writing is on the path of every request, so all that can wait is done on reading.
+import type { Clock } from "../../../specs/clock.ts";
 import type { JournalEntry, JournalFilter } from "../../../specs/control.ts";
 import { emitter } from "../../core/async.ts";
-import type { Clock } from "../../core/clock.ts";
 import { matchesGlob } from "../../scenario/match.ts";
 import { type Mask, maskFor } from "./mask.ts";
 import { type JournalRecord, present } from "./records.ts";

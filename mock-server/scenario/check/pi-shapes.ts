@@ -1,28 +1,23 @@
 // Holds the state and the events of a scenario with `shapes: pi` to pi's schemas.
 import { jsonPath } from "../../../specs/schema-problems.ts";
-import eventsSchema from "../../../specs/schemas/pi-events.json" with { type: "json" };
-import stateSchema from "../../../specs/schemas/pi-state.json" with { type: "json" };
 import { UserError } from "../../../specs/user-error.ts";
-import { validatorFor } from "../../../specs/validator.ts";
+import { problemsUnder } from "../../../specs/validator.ts";
 import { isObject, type JsonObject, type Problem, type Segments } from "../../core/json.ts";
 import type { Output } from "../project.ts";
 import { hasPlaceholder } from "../template.ts";
 import { objectsIn, valueAt } from "./places.ts";
 
-const stateProblems = validatorFor(stateSchema);
-const eventsProblems = validatorFor(eventsSchema);
-
 /** A patch may leave out any key. The paths begin at `state`. */
 function piStateProblems(patch: unknown): Problem[] {
   if (!isObject(patch)) return [];
-  return stateProblems(patch)
+  return problemsUnder("pi-state", patch)
     .filter(({ segments: [key = ""] }) => patch[key] !== undefined)
     .map(({ segments, message }) => ({ segments: ["state", ...segments], message }));
 }
 
 /** An event that pi does not know may hold anything. The paths begin at `payload`. */
 function piEventProblems(name: unknown, payload: unknown): Problem[] {
-  return eventsProblems({ [String(name)]: payload ?? null }).map(({ segments, message }) => ({
+  return problemsUnder("pi-events", { [String(name)]: payload ?? null }).map(({ segments, message }) => ({
     segments: ["payload", ...segments.slice(1)],
     message,
   }));

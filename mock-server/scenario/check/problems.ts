@@ -1,10 +1,8 @@
 // All that can be wrong with a scenario: its shape, and what a schema cannot say.
 
 import type { Scenario } from "../../../specs/scenario.ts";
-import emitSchema from "../../../specs/schemas/adapter-emit.json" with { type: "json" };
-import scenarioSchema from "../../../specs/schemas/scenario.json" with { type: "json" };
 import { messageOf } from "../../../specs/user-error.ts";
-import { validatorFor } from "../../../specs/validator.ts";
+import { problemsUnder } from "../../../specs/validator.ts";
 import { argsCheck } from "../../core/args-schema.ts";
 import { isObject, type JsonObject, jsonProblem, type Problem, type Segments } from "../../core/json.ts";
 import { ENDINGS } from "../extend.ts";
@@ -13,15 +11,14 @@ import { valuesOf } from "../values.ts";
 import { piProblems } from "./pi-shapes.ts";
 import { objectsIn, valueAt } from "./places.ts";
 
-const shapeProblems = validatorFor(scenarioSchema);
-export const emitProblems = validatorFor(emitSchema);
+export const emitProblems = (value: unknown) => problemsUnder("adapter-emit", value);
 const EFFECTS = ["progress", "state", "teammates", "events", "later"];
 
 export function scenarioProblems(scenario: unknown, savedStream: SavedStreams): Problem[] {
   const unfit = jsonProblem(scenario, mayBeFunction);
   if (unfit) return [unfit];
   // The schema is that of files, which hold no functions.
-  const shape = shapeProblems(scenario)
+  const shape = problemsUnder("scenario", scenario)
     .map(inPlainWords)
     .filter(({ segments }) => typeof valueAt(scenario, segments) !== "function");
   if (!isObject(scenario)) return shape;

@@ -1,7 +1,8 @@
-import type { IncomingMessage } from "node:http";
+import { once } from "node:events";
+import { get, type IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { setTimeout as pause } from "node:timers/promises";
 import { type Json, PlainClient, type Sending } from "../plain-client/client.ts";
+import { pause } from "../world.ts";
 import { defect, Settled } from "./defect.ts";
 
 const KNOWN_FIELDS = ["toolCallId", "invokeId", "content", "details", "terminate"];
@@ -219,7 +220,8 @@ export const CALL_DEFECTS = [
       override async send(path: string, sending?: Sending) {
         const response = await super.send(path, sending);
         const { location } = response.headers;
-        if (location) await fetch(location, { headers: { authorization: `Bearer ${this.address().token}` } });
+        const headers = { authorization: `Bearer ${this.address().token}` };
+        if (location) await once(get(location, { agent: this.agent, headers }), "response");
         return response;
       }
     },

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
-import { setTimeout as pause } from "node:timers/promises";
 import { type Follower, PlainClient } from "../plain-client/client.ts";
 import type { Frame } from "../plain-client/parser.ts";
+import { pause } from "../world.ts";
 import { defect, givingUpOn } from "./defect.ts";
 
 export const RECONNECT_DEFECTS = [
@@ -16,7 +16,7 @@ export const RECONNECT_DEFECTS = [
     "waits 30 s",
     /again after the stream ended/,
     class extends PlainClient {
-      override wait = () => pause(30_000, undefined, { signal: this.signal }).catch(() => {});
+      override wait = () => pause(30_000);
     },
   ),
   defect(
@@ -51,8 +51,7 @@ export const RECONNECT_DEFECTS = [
     "waits three times as long after each break",
     /again after/,
     class extends PlainClient {
-      override wait = (failures = 0) =>
-        pause(failures < 4 ? 20 * 3 ** failures : 60_000, undefined, { signal: this.signal }).catch(() => {});
+      override wait = (failures = 0) => pause(failures < 4 ? 20 * 3 ** failures : 60_000);
     },
   ),
   defect(

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { dataOf, type Follower, PlainClient } from "../plain-client/client.ts";
 import { type Frame, Parser } from "../plain-client/parser.ts";
+import { later } from "../world.ts";
 import { defect, parsingWith } from "./defect.ts";
 
 export const SSE_DEFECTS = [
@@ -211,9 +212,9 @@ export const SSE_DEFECTS = [
       private queue: Frame[] = [];
       override receive(frame: Frame, follower: Follower) {
         if (this.queue.length === 0)
-          setTimeout(() => {
+          later(300, () => {
             for (const queued of this.queue.splice(0)) super.receive(queued, follower);
-          }, 300);
+          });
         this.queue = [...this.queue.slice(-99), frame];
       }
     },

@@ -5,9 +5,9 @@ import {
   changeResult,
   leakSlot,
   lostItsClient,
-  pause,
   runsDespite,
 } from "../variant/changes.ts";
+import { pause } from "../world.ts";
 import { defect } from "./defect.ts";
 
 export default [

@@ -14,10 +14,10 @@ import {
   lostItsClient,
   mergeLiveEvents,
   never,
-  pause,
   resumed,
 } from "../variant/changes.ts";
 import type { Changes } from "../variant/start.ts";
+import { every, later, pause } from "../world.ts";
 import { defect } from "./defect.ts";
 
 const announceAlso = (when: (ending: string, started: boolean) => boolean): Changes => ({
@@ -41,10 +41,10 @@ const heartbeats = (schedule: (ms: number) => number[]): Changes => ({
   "streams.heartbeat":
     (_, { settings }) =>
     (stream) => {
-      const timers = schedule(Number(settings.heartbeatMs)).map((ms) =>
-        setTimeout(() => stream.write(": ping\n\n"), ms).unref(),
-      );
-      return () => timers.forEach(clearTimeout);
+      const stops = schedule(Number(settings.heartbeatMs)).map((ms) => later(ms, () => stream.write(": ping\n\n")));
+      return () => {
+        for (const stop of stops) stop();
+      };
     },
 });
 
@@ -139,8 +139,7 @@ export default [
     "streams.heartbeat":
       (_, { settings }) =>
       (stream) => {
-        const timer = setTimeout(stream.end, settings.heartbeatMs);
-        return () => clearTimeout(timer);
+        return later(Number(settings.heartbeatMs), () => stream.end());
       },
   }),
   defect("events.heartbeat", "sends none to a client that resumed", "carried no comment", {
@@ -198,7 +197,7 @@ export default [
     },
   }),
   defect("events.prompt", "delivers two seconds late", "had not arrived after 1000 ms", {
-    "events.broadcast": (broadcast) => (event) => void setTimeout(broadcast, 2000, event).unref(),
+    "events.broadcast": (broadcast) => (event) => void later(2000, () => broadcast(event)),
   }),
   defect(
     "events.gzip",
@@ -389,8 +388,10 @@ export default [
   defect("events.prompt", "looks for new events once a beat", "arrived only with the next heartbeat", {
     "events.broadcast"(broadcast, { settings, server }) {
       const waiting: SseEvent[] = [];
-      const timer = setInterval(() => waiting.splice(0).forEach(broadcast), settings.heartbeatMs).unref();
-      server.http.on("close", () => clearInterval(timer));
+      server.http.on(
+        "close",
+        every(Number(settings.heartbeatMs), () => waiting.splice(0).forEach(broadcast)),
+      );
       return (event) => void waiting.push(event);
     },
   }),
@@ -465,7 +466,7 @@ export default [
   }),
   defect("events.long-lived", "ends every stream after 30 s", "The stream was closed", {
     "streams.heartbeat": (start) => (stream) => {
-      setTimeout(stream.end, 30_000).unref();
+      later(30_000, () => stream.end());
       return start(stream);
     },
   }),

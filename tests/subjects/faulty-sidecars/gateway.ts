@@ -1,4 +1,5 @@
 import { afterRefusing, answerInstead, isFixture, runAnyway } from "../variant/changes.ts";
+import { later } from "../world.ts";
 import { defect } from "./defect.ts";
 
 export default [
@@ -30,6 +31,6 @@ export default [
     "gateway.denied-never-runs",
     "runs the tool just after refusing",
     "the calls began to run",
-    afterRefusing("permission_denied", (parts, name, { args }) => setTimeout(runAnyway, 20, parts, name, args)),
+    afterRefusing("permission_denied", (parts, name, { args }) => later(20, () => runAnyway(parts, name, args))),
   ),
 ];

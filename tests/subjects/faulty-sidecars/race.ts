@@ -1,6 +1,7 @@
 import type { SseEvent } from "../../../mock-server/core/streams.ts";
-import { isFixture, pause } from "../variant/changes.ts";
+import { isFixture } from "../variant/changes.ts";
 import type { Changes } from "../variant/start.ts";
+import { pause } from "../world.ts";
 import { defect } from "./defect.ts";
 
 /** Lets calls of one fixture tool overlap, as they do on threads, and tells the defect whether they do. */

@@ -10,6 +10,7 @@ import {
   resumed,
 } from "../variant/changes.ts";
 import type { Changes, Parts } from "../variant/start.ts";
+import { world } from "../world.ts";
 import { defect } from "./defect.ts";
 
 const refuseCursor = (refused: (req: Request, parts: Parts) => boolean) =>
@@ -186,10 +187,10 @@ export default [
       return {
         append(name, data) {
           const event = append(name, data);
-          born.set(event.id, Date.now());
+          born.set(event.id, world.clock.now());
           return event;
         },
-        after: (cursor) => after(cursor).filter(({ id }) => Date.now() - Number(born.get(id)) < 30_000),
+        after: (cursor) => after(cursor).filter(({ id }) => world.clock.now() - Number(born.get(id)) < 30_000),
       };
     },
   }),

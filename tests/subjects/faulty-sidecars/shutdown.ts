@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import type { Socket } from "node:net";
-import { changeEvent, never, pause, resumed, waitsForGateway } from "../variant/changes.ts";
+import { changeEvent, never, resumed, waitsForGateway } from "../variant/changes.ts";
 import type { Changes } from "../variant/start.ts";
+import { pause } from "../world.ts";
 import { defect } from "./defect.ts";
 
 /** Stays alive after SIGTERM, having done only part of a graceful stop. */

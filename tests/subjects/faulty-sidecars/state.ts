@@ -1,4 +1,5 @@
 import { answerInstead, changeEvent, changeResult } from "../variant/changes.ts";
+import { later } from "../world.ts";
 import { defect } from "./defect.ts";
 
 export default [
@@ -39,7 +40,7 @@ export default [
     answerInstead("unknown_subsystem", "not_found"),
   ),
   defect("state.change-readable", "applies a change after announcing it", "did not show the change", {
-    state: (state) => ({ set: (key, value) => void setTimeout(state.set, 400, key, value).unref() }),
+    state: (state) => ({ set: (key, value) => void later(400, () => state.set(key, value)) }),
   }),
   defect("state.change-readable", "caches one subsystem's route", "did not show the change", {
     state(state) {

@@ -6,6 +6,7 @@ import {
   waitsForGateway,
 } from "../variant/changes.ts";
 import type { Changes } from "../variant/start.ts";
+import { later } from "../world.ts";
 import { defect } from "./defect.ts";
 
 const changeTimeout = (change: (ms: number) => number): Changes => ({
@@ -63,7 +64,7 @@ export default [
     "calls.armTimeout":
       (_, { calls }) =>
       (call, ms) => {
-        if (typeof ms === "number") setTimeout(calls.cancel, ms, call.invokeId).unref();
+        if (typeof ms === "number") later(ms, () => calls.cancel(call.invokeId));
         return () => {};
       },
   }),

@@ -1,10 +1,11 @@
 // Correct clients of other designs, each as far from the plain one as the spec allows.
+
 import type { IncomingMessage } from "node:http";
-import { setTimeout as pause } from "node:timers/promises";
 import type { ClientObject } from "../../../harness/client/subjects/object.ts";
 import { applyEvents, type StreamEvent, type ViewState } from "../../../specs/conversation/index.ts";
 import { asObject, type Follower, type Json, PlainClient, type Sending } from "../plain-client/client.ts";
 import type { Frame } from "../plain-client/parser.ts";
+import { later, pause } from "../world.ts";
 
 type OnState = (state: { todos: unknown }) => void;
 
@@ -39,14 +40,14 @@ class CursorOnly extends PlainClient {
 }
 
 class Debouncing extends PlainClient {
-  private timer: NodeJS.Timeout | undefined;
+  private callOff = () => {};
   override async refresh() {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => super.refresh(), 400);
+    this.callOff();
+    this.callOff = later(400, () => super.refresh());
   }
   override receive(frame: Frame, follower: Follower) {
     follower.lastId = frame.id ?? follower.lastId;
-    setTimeout(() => follower.onFrame(frame), 60);
+    later(60, () => follower.onFrame(frame));
   }
 }
 
@@ -83,7 +84,7 @@ class Cautious extends PlainClient {
 }
 
 class Patient extends PlainClient {
-  override wait = () => pause(5000, undefined, { ref: false });
+  override wait = () => pause(5000);
 }
 
 export const PERMITTED_CLIENTS: Record<string, ClientObject> = {
@@ -99,10 +100,6 @@ export const PERMITTED_CLIENTS: Record<string, ClientObject> = {
   "keeps the newest of its reads": asObject(NewestReadWins, ["state"]),
   "is cautious with calls": asObject(Cautious, ["calls", "cancel", "state"]),
   "polls every 50 ms": asObject(polling(50), ["state", "conversation", "discovery"]),
-};
-
-/** A whole run on one of these takes a minute. */
-export const SLOW_CLIENTS: Record<string, ClientObject> = {
   "polls every 5 s": asObject(polling(5000), ["state", "conversation", "discovery"]),
   "waits 5 s between tries": asObject(Patient),
 };

@@ -1,4 +1,5 @@
 // Correct sidecars that use the freedom that the protocol gives. The suite must report nothing about any of them.
+
 import { constants, createGzip } from "node:zlib";
 import { unauthorized } from "../../../mock-server/core/access.ts";
 import { queryOf } from "../../../mock-server/core/exchange.ts";
@@ -14,9 +15,9 @@ import {
   changeWire,
   intercept,
   isEvicted,
-  pause,
 } from "../variant/changes.ts";
 import type { Changes, VariantOptions } from "../variant/start.ts";
+import { every, later, pause } from "../world.ts";
 
 const lineEnds = (end: string) =>
   changeWire(({ write }) => ({ write: (text) => write(String(text).replaceAll("\n", end)) }));
@@ -51,13 +52,13 @@ const gzipped = intercept((req, res) => {
 const unrelatedEvents: Changes = {
   prepare(parts) {
     let ticks = 0;
-    const timer = setInterval(() => {
+    const stop = every(60, () => {
       parts.state.set("approvalMode", `mode ${++ticks}`);
       parts.events.push("state.changed", { revision: ticks, subsystems: ["plan.mode"] });
       const other = { toolCallId: `other-${ticks}`, invokeId: `other-${ticks}`, name: "todo" };
       parts.events.push("tool.invoked", { ...other, ok: true, cancelled: false });
-    }, 60).unref();
-    parts.server.http.on("close", () => clearInterval(timer));
+    });
+    parts.server.http.on("close", stop);
   },
 };
 
@@ -262,7 +263,7 @@ export const FREEDOMS: Record<string, VariantOptions>[] = [
   },
   {
     "answers after 60 ms": {
-      parts: { prepare: ({ server }) => server.app.use((_req, _res, next) => void setTimeout(next, 60)) },
+      parts: { prepare: ({ server }) => server.app.use((_req, _res, next) => void later(60, next)) },
     },
     "sends unrelated events": { parts: unrelatedEvents },
     "replays nothing after an evicted id": {

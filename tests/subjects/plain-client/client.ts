@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
-import { Agent, type IncomingMessage, request } from "node:http";
+import { Agent, type ClientRequestArgs, type IncomingMessage, request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { setTimeout as pause } from "node:timers/promises";
 import type { ClientObject, Connection } from "../../../harness/client/subjects/object.ts";
 import { ABILITIES } from "../../../harness/client/subjects/subject.ts";
 import { type AdapterEmit, applyEvent, emptyViewState, type ViewState } from "../../../specs/conversation/index.ts";
+import { pause, world } from "../world.ts";
 import { type Frame, Parser } from "./parser.ts";
 
 export type Json = Record<string, unknown>;
@@ -26,7 +26,9 @@ export interface Follower {
 
 /** A correct client that shares nothing with ours. Faulty and permitted clients each override a method or two. */
 export class PlainClient implements Connection {
-  protected readonly agent = new Agent({ keepAlive: true });
+  protected readonly agent = Object.assign(new Agent({ keepAlive: true }), {
+    createConnection: ({ port }: ClientRequestArgs) => world.connect("127.0.0.1", Number(port)),
+  });
   protected readonly signal: AbortSignal;
   protected isStale = false;
   protected isReading = false;

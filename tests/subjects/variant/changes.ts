@@ -1,4 +1,5 @@
 // The changes that several variants share.
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Request as ExpressRequest, Response } from "express";
@@ -8,9 +9,9 @@ import { isRefusal, Refusal } from "../../../mock-server/core/refusal.ts";
 import type { SseEvent, Stream } from "../../../mock-server/core/streams.ts";
 import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
+import { later } from "../world.ts";
 import type { Changes, Parts } from "./start.ts";
 
-export const pause = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms).unref());
 export const never = () => new Promise<never>(() => {});
 export const isFixture = (call: Pick<Call, "tool">, fixture: Fixture) => call.tool.name === FIXTURE_TOOLS[fixture];
 export const lostItsClient = ({ signal }: Call) => String(signal.reason).includes("caller has gone");
@@ -196,7 +197,7 @@ export const mergeLiveEvents = (windowMs = 40) =>
     return {
       send(event) {
         if (!live) return stream.send(event);
-        if (waiting.size === 0) setTimeout(flush, windowMs).unref();
+        if (waiting.size === 0) later(windowMs, flush);
         waiting.delete(event.name);
         waiting.set(event.name, event);
       },

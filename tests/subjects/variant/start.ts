@@ -1,11 +1,12 @@
 // A variant is the mock's core on a port, with some of its methods changed from outside. With no change it is correct.
+
 import { randomUUID } from "node:crypto";
 import type { ToolDefinition } from "../../../fixtures/tools/index.ts";
 import { newToken } from "../../../mock-server/control/ids.ts";
-import { systemClock } from "../../../mock-server/core/clock.ts";
 import { type Core, createCore } from "../../../mock-server/core/index.ts";
 import { createSidecar } from "../../../mock-server/node/sidecar.ts";
 import type { Turn } from "../../../specs/conversation/contract.ts";
+import { later, world } from "../world.ts";
 
 export const HEARTBEAT_MS = 200;
 
@@ -39,11 +40,20 @@ export interface VariantOptions {
 
 export async function startVariant(options: VariantOptions = {}) {
   const { token = newToken(), heartbeatMs = HEARTBEAT_MS, cwd } = options;
-  const core = createCore({ token, heartbeatMs, sessionId: randomUUID(), clock: systemClock, newId: randomUUID });
+  const { clock } = world;
+  const core = createCore({
+    token,
+    heartbeatMs,
+    sessionId: randomUUID(),
+    clock,
+    heartbeatClock: clock,
+    newId: randomUUID,
+  });
   core.tools.register(options);
   core.calls.limit = options.maxConcurrent ?? core.calls.limit;
   core.router.routes["POST /conversation/messages"] = ({ text }) => replyBriefly(core, String(text));
   const { server, discovery, start, close } = createSidecar(core, { cwd });
+  world.host(server.http);
   const parts = { ...core, server, discovery };
   const layers = [options.parts ?? []].flat();
   for (const { prepare: _, ...changes } of layers) apply(changes, parts);
@@ -71,7 +81,7 @@ function replyBriefly({ conversation }: Core, said: string) {
   turn("user", said);
   const blocks = [{ index: 0, kind: "text" as const, text: "H" }];
   conversation.emit({ kind: "preview", preview: { messageId: id, parentToolUseId: null, blocks } });
-  systemClock.after(20, () => {
+  later(20, () => {
     turn("assistant", "Hi");
     turn("assistant", "Hi there");
     conversation.emit({ kind: "result", result: { subtype: "success" } });

@@ -1,6 +1,6 @@
-import { NoReply, NotRun, show, Violation } from "../../../runner/outcomes.ts";
-import { orError } from "../../../runner/waiting.ts";
-import { listenersOn } from "../../listeners.ts";
+import { NoReply, NotRun, orError, show, Violation } from "../../../runner/outcomes.ts";
+import { accepts } from "../../http/connections.ts";
+import type { Request } from "../../http/exchange.ts";
 import { expectThat, unexpected } from "../../steps/expect.ts";
 import { fileStays, launcherOf, reach, started, terminate } from "../../steps/lifecycle.ts";
 import {
@@ -14,8 +14,6 @@ import {
 } from "../../steps/routes.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
 import { isLoopback } from "../../target.ts";
-import { accepts } from "../../wire/connect.ts";
-import type { Request } from "../../wire/request.ts";
 import { type Check, lifecycleCheck } from "../check.ts";
 import { expectLetIn } from "./tokens.ts";
 
@@ -33,7 +31,7 @@ function preflight(origin: string): Request {
 
 /** Whether something else listens there. It must not be the sidecar, which is known by answering as it does here. */
 async function isAnotherProgram(s: Sidecar, origin: string): Promise<boolean> {
-  if (!(await accepts(origin, s.timeoutMs))) return false;
+  if (!(await accepts({ ...s.options, origin }))) return false;
   // Without the token, since it may be another program.
   const request = { ...withNoToken(HEALTH), headers: { host: new URL(s.options.origin).host } };
   const [here, there] = [await s.send(request), await orError(NoReply, s.with({ origin, onReply() {} }).send(request))];
@@ -56,7 +54,7 @@ export const EXPOSURE_CHECKS: Check[] = [
       // macOS has no 127.0.0.2 unless someone has added it.
       const others = process.platform === "darwin" ? ["[::1]"] : ["127.0.0.2", "[::1]"];
       const strangers = await Promise.all(others.map((host) => isAnotherProgram(s, `http://${host}:${port}`)));
-      const listeners = await listenersOn(Number(port));
+      const listeners = await s.options.transport.listenersOn(Number(port));
       if (listeners.length === 0 && process.platform !== "linux") {
         throw new NotRun("It needs the system's list of listening sockets, which netstat did not give.");
       }

@@ -1,10 +1,11 @@
 import { SUBSYSTEMS } from "../../../../specs/protocol/constants.ts";
-import { NotRun } from "../../../runner/outcomes.ts";
-import { eachAtOnce, eachInTurn } from "../../../runner/waiting.ts";
+import { eachAtOnce, eachInTurn, NotRun } from "../../../runner/outcomes.ts";
+import type { Reply, Request } from "../../http/exchange.ts";
+import type { Carrier } from "../../http/variations.ts";
 import { cancel, echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { resuming } from "../../steps/events.ts";
 import { expectEqual, expectError, expectOk, expectThat, isError, relyingOn, unexpected } from "../../steps/expect.ts";
-import { running } from "../../steps/in-flight.ts";
+import { running, Tally } from "../../steps/in-flight.ts";
 import {
   CALL_NOTHING,
   CANCEL_NOTHING,
@@ -21,12 +22,7 @@ import {
   withToken,
   wrongTokens,
 } from "../../steps/routes.ts";
-import { type Sidecar, unique } from "../../steps/sidecar.ts";
-import { variationsOf, withEach } from "../../steps/spellings.ts";
-import { Tally } from "../../steps/tally.ts";
-import type { Reply } from "../../wire/reply.ts";
-import type { Request } from "../../wire/request.ts";
-import type { Carrier } from "../../wire/spelling.ts";
+import { type Sidecar, unique, variationsOf, withEach } from "../../steps/sidecar.ts";
 import type { Check } from "../check.ts";
 
 /** A token this short may stand in a message by chance. */
@@ -56,7 +52,7 @@ function accepted(id: string, carrier: Carrier): Check {
   const story = (s: Sidecar) =>
     eachInTurn(requests, async (request) => expectLetIn(await s.send(withToken(request, carrier, s.token))));
   const amongOthers = variationsOf(id).filter(({ style }) => style.otherParameters);
-  return { id, phase: "spelling", plain: true, run: (s) => withEach(s, amongOthers, story) };
+  return { id, phase: "variations", run: (s) => withEach(s, amongOthers, story) };
 }
 
 function looksOpen(reply: Reply): Error {
@@ -109,7 +105,7 @@ export const TOKEN_CHECKS: Check[] = [
   { id: "auth.near-token", run: (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token))) },
   {
     id: "auth.no-leak",
-    drawsOutTraffic: true,
+    onlyMakesTraffic: true,
     async run(s) {
       if (s.token.length < SHORTEST_TELLING_TOKEN) {
         throw new NotRun(
@@ -133,7 +129,6 @@ export const TOKEN_CHECKS: Check[] = [
   {
     id: "auth.call-with-any-form",
     needs: ["echo"],
-    calls: 1,
     async run(s) {
       const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "let in" } } };
       for (const carrier of carriersOf(request)) {
@@ -146,7 +141,6 @@ export const TOKEN_CHECKS: Check[] = [
   {
     id: "auth.no-tool-runs",
     needs: ["echo", "log"],
-    calls: 1,
     async run(s) {
       const tally = new Tally(s);
       const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "hello", key: tally.key } } };
@@ -159,7 +153,6 @@ export const TOKEN_CHECKS: Check[] = [
   {
     id: "auth.no-call-cancelled",
     needs: ["wait", "log"],
-    calls: 2,
     async run(s) {
       const { call, tally } = await running(s, { ms: 12 * s.timeoutMs });
       const request = { ...CANCEL_NOTHING, json: { invokeId: call.id } };

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyEvents, type StreamEvent } from "../../../../specs/conversation/index.ts";
-import emitSchema from "../../../../specs/schemas/adapter-emit.json" with { type: "json" };
-import eventSchema from "../../../../specs/schemas/stream-event.json" with { type: "json" };
-import { validatorFor } from "../../../../specs/validator.ts";
+import { problemsUnder } from "../../../../specs/validator.ts";
 import { NotRun, show } from "../../../runner/outcomes.ts";
 import { fieldsOf } from "../../../text/fields.ts";
+import type { SseEvent } from "../../http/event-stream.ts";
+import type { Reply } from "../../http/exchange.ts";
 import {
   CONVERSATION,
   CONVERSATION_EVENTS,
@@ -23,13 +23,8 @@ import {
   relyingOn,
 } from "../../steps/expect.ts";
 import { withEveryBadToken } from "../../steps/routes.ts";
-import type { SseEvent } from "../../wire/event-stream.ts";
-import type { Reply } from "../../wire/reply.ts";
 import { expectLetIn } from "../auth/tokens.ts";
 import type { Check } from "../check.ts";
-
-const validateEmit = validatorFor(emitSchema);
-const validateEvent = validatorFor(eventSchema);
 
 const content = (events: SseEvent[]) => events.map(({ id, name, payload }) => ({ id, name, payload }));
 
@@ -52,7 +47,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     const { live, some } = await watchConversation(s);
     expectEqual("The type of the stream", live.head.mediaType, "text/event-stream", live);
     for (const { name, payload } of some(live.events, "event")) {
-      expectShape(`the data of a ${show(name)} event`, payload, validateEmit, live);
+      expectShape(`the data of a ${show(name)} event`, payload, "adapter-emit", live);
       expectEqual("The name of an event", name, fieldsOf(payload).kind, live);
     }
   }),
@@ -78,7 +73,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     const { before, after } = await watchConversation(s);
     entriesOf(before);
     for (const [index, entry] of entriesOf(after).entries()) {
-      expectShape(`entry ${index} of GET /conversation`, entry, validateEvent, after);
+      expectShape(`entry ${index} of GET /conversation`, entry, "stream-event", after);
     }
   }),
   conversationCheck("conversation.no-stored-preview", async (s) => {
@@ -116,7 +111,7 @@ export const CONVERSATION_CHECKS: Check[] = [
     const carried = persisted(live).map(({ payload }) => payload);
     some([...stored, ...carried], "persisted event");
     const fold = (events: unknown[]) =>
-      applyEvents(events.filter((event) => validateEvent(event).length === 0) as StreamEvent[]);
+      applyEvents(events.filter((event) => problemsUnder("stream-event", event).length === 0) as StreamEvent[]);
     if (stored.length < carried.length && isDeepStrictEqual(fold(stored), fold(carried))) return;
     expectEqual("The history of what the stream carried", stored, carried, after, live);
   }),

@@ -1,6 +1,7 @@
-import { NotRun } from "../../../runner/outcomes.ts";
-import { eachInTurn, stopwatch } from "../../../runner/waiting.ts";
+import { eachInTurn, NotRun } from "../../../runner/outcomes.ts";
 import { fieldsOf } from "../../../text/fields.ts";
+import type { EventStream } from "../../http/event-stream.ts";
+import { MIB } from "../../http/limits.ts";
 import {
   CONVERSATION,
   CONVERSATION_EVENTS,
@@ -11,11 +12,9 @@ import {
   watchConversation,
 } from "../../steps/conversation.ts";
 import { resuming, settle } from "../../steps/events.ts";
-import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
+import { expectEqual, expectThat } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { oncePerRun, type Sidecar, unique } from "../../steps/sidecar.ts";
-import type { EventStream } from "../../wire/event-stream.ts";
-import { MIB } from "../../wire/limits.ts";
 import type { Check } from "../check.ts";
 
 /** More than the 256 of the event log, and than the 1,024 of a common queue. */
@@ -24,7 +23,6 @@ const POSTING_MS = 1500;
 const QUICK_REPLY_MS = 250;
 /** More than the kernel buffers for one connection. */
 const BACKED_UP_MIB = 5;
-const BASICS = ["conversation.{frames,event-ids,resume,replay-equals-live}"];
 
 const idsOn = (stream: EventStream) => stream.events.flatMap(({ id, name }) => (id && name !== "preview" ? id : []));
 const resultsOn = (stream: EventStream) => stream.events.filter(({ name }) => name === "result").length;
@@ -53,7 +51,7 @@ const mayPost = oncePerRun(async (s) => {
 async function lengthen(s: Sidecar, reader: EventStream, missing: number): Promise<void> {
   // What is posted stays, so only a sidecar that the run will stop is sent enough to back a stream up.
   for (let sent = 0; s.run.launcher && sent < BACKED_UP_MIB; sent++) await post(s, "x".repeat(MIB));
-  const elapsed = stopwatch();
+  const elapsed = s.time.stopwatch();
   for (let posted = 0; posted * 3 < missing && elapsed() < POSTING_MS; posted += 10) {
     const taken = await Promise.all(Array.from({ length: 10 }, () => post(s, "Go on")));
     if (taken.includes(false)) return;
@@ -118,7 +116,7 @@ async function expectPromptConversation(s: Sidecar): Promise<string | undefined>
   const { ids } = await conversationSoFar(s);
   await expectPrompt(s, "the replay of the conversation", async () => {
     const replay = await followConversation(s, ids.at(-2));
-    return timed(replay, ({ id }) => id === ids.at(-1), replay.openedAt);
+    return timed(s, replay, ({ id }) => id === ids.at(-1), replay.openedAt);
   });
   const { live, text } = await watchConversation(s);
   if (!live.events.some(({ data }) => data.includes(text.slice(0, 16))) || !(await mayPost(s))) {
@@ -129,7 +127,7 @@ async function expectPromptConversation(s: Sidecar): Promise<string | undefined>
   await expectPrompt(s, "the turn of a message", async () => {
     const said = unique("said");
     isFull ||= !(await post(s, said));
-    return isFull ? { stream, dueAt: 0, arrivedAt: 0 } : timed(stream, ({ data }) => data.includes(said));
+    return isFull ? { stream, dueAt: 0, arrivedAt: 0 } : timed(s, stream, ({ data }) => data.includes(said));
   });
   return isFull ? "Only the replay was judged, since the sidecar had no room for more messages." : undefined;
 }
@@ -139,7 +137,8 @@ const deliveryCheck = (id: string, run: (s: Sidecar) => Promise<string | undefin
   needs: ["conversation"],
   phase: "harmful",
   plain: true,
-  run: (s) => relyingOn(BASICS, () => run(s)),
+  reliesOn: ["conversation.{frames,event-ids,resume,replay-equals-live}"],
+  run,
 });
 
 export const CONVERSATION_DELIVERY_CHECKS: Check[] = [

@@ -1,22 +1,14 @@
 import { FIXTURE_TOOLS } from "../../../../specs/protocol/constants.ts";
 import { fieldsOf } from "../../../text/fields.ts";
+import { named, type SseEvent } from "../../http/event-stream.ts";
 import { awkward } from "../../steps/awkward.ts";
-import { Call, call, cancel, fixturePath, hasFixtures, releaseMs, safeCall, safeTool } from "../../steps/calls.ts";
+import { Call, call, cancel, fixturePath, hasFixtures, safeCall, safeTool } from "../../steps/calls.ts";
 import { History, subscribe } from "../../steps/events.ts";
 import { expectEqual, expectFields, expectOk, expectThat, relyingOn, setUp } from "../../steps/expect.ts";
-import {
-  abandoned,
-  expectConflict,
-  gatewayHasAnswered,
-  held,
-  inWindow,
-  longMs,
-  running,
-} from "../../steps/in-flight.ts";
-import { expectPrompt, PROMPT_MS, timed } from "../../steps/promptness.ts";
+import { abandoned, expectConflict, gatewayHasAnswered, held, longMs, running } from "../../steps/in-flight.ts";
+import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { withNoToken } from "../../steps/routes.ts";
 import { unique } from "../../steps/sidecar.ts";
-import { named, type SseEvent } from "../../wire/event-stream.ts";
 import type { Check } from "../check.ts";
 
 const STEPS = 5;
@@ -48,7 +40,6 @@ export const CALL_EVENT_CHECKS: Check[] = [
   {
     id: "events.invoked-on-result",
     needs: ["safe-call"],
-    calls: 1,
     phase: "quiet",
     async run(s) {
       const history = await History.begin(s);
@@ -67,7 +58,6 @@ export const CALL_EVENT_CHECKS: Check[] = [
   {
     id: "events.invoked-on-error",
     needs: ["safe-call", "fail"],
-    calls: 1,
     phase: "quiet",
     async run(s) {
       const history = await History.begin(s);
@@ -81,69 +71,68 @@ export const CALL_EVENT_CHECKS: Check[] = [
     needs: ["safe-call", "wait", "progress", "log"],
     calls: 4,
     phase: "quiet",
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const history = await History.begin(s);
-        const stubborn = await running(s, { ms, ignoreAbort: true });
-        expectOk(await cancel(s, stubborn.call.id));
-        const timedOut = new Call(
-          s,
-          "progress",
-          { steps: 100, intervalMs: Math.round(ms / 10) },
-          { timeoutMs: Math.round(ms / 2) },
-        );
-        const willing = (await running(s)).call;
-        await willing.cancelled();
-        await Promise.all([timedOut.reply(), stubborn.call.finished()]);
-        // Until the stubborn tool has ended, which may cause a second event.
-        await s.pause(Math.max(0, ms + 20 - stubborn.call.age()));
-        const cancelled = { name: FIXTURE_TOOLS.wait, ok: false, cancelled: true };
-        await expectInvoked(history, [
-          ...[willing, stubborn.call].map(({ id }) => ({ invokeId: id, ...cancelled })),
-          { invokeId: timedOut.id, ...cancelled, name: FIXTURE_TOOLS.progress },
-        ]);
-      }),
+    async run(s) {
+      const ms = s.window();
+      const history = await History.begin(s);
+      const stubborn = await running(s, { ms, ignoreAbort: true });
+      expectOk(await cancel(s, stubborn.call.id));
+      const timedOut = new Call(
+        s,
+        "progress",
+        { steps: 100, intervalMs: Math.round(ms / 10) },
+        { timeoutMs: Math.round(ms / 2) },
+      );
+      const willing = (await running(s)).call;
+      await willing.cancelled();
+      await Promise.all([timedOut.reply(), stubborn.call.finished()]);
+      // Until the stubborn tool has ended, which may cause a second event.
+      await s.pause(Math.max(0, ms + 20 - stubborn.call.age()));
+      const cancelled = { name: FIXTURE_TOOLS.wait, ok: false, cancelled: true };
+      await expectInvoked(history, [
+        ...[willing, stubborn.call].map(({ id }) => ({ invokeId: id, ...cancelled })),
+        { invokeId: timedOut.id, ...cancelled, name: FIXTURE_TOOLS.progress },
+      ]);
+    },
   },
   {
     id: "events.invoked-on-disconnect",
     needs: ["safe-call", "wait", "log"],
-    calls: 2,
     phase: "quiet",
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const history = await History.begin(s);
-        const { id } = await abandoned(s, ms);
-        await expectInvoked(history, [{ invokeId: id, name: FIXTURE_TOOLS.wait }]);
-      }),
+    async run(s) {
+      const ms = s.window();
+      const history = await History.begin(s);
+      const { id } = await abandoned(s, ms);
+      await expectInvoked(history, [{ invokeId: id, name: FIXTURE_TOOLS.wait }]);
+    },
   },
   {
     id: "events.invoked-only-if-run",
     needs: ["echo", "denied", "inert", "wait", "held", "log"],
     calls: 3,
     phase: "quiet",
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const history = await History.begin(s);
-        const stem = unique("call");
-        const authorizing = (await held(s, ms, { invokeId: `${stem}-cancelled-in-authorization` })).call;
-        await setUp(s.run.planned, "invoke.id-conflict", () => expectConflict(s, authorizing.id));
-        expectOk(await cancel(s, authorizing.id));
-        const gatewayDone = gatewayHasAnswered(s, ms);
-        gatewayDone.catch(() => {});
-        await new Call(s, "held", { ms }, { invokeId: `${stem}-timed-out-in-authorization`, timeoutMs: 10 }).finished();
-        await call(s, "denied", {}, { invokeId: `${stem}-denied` });
-        await call(s, "inert", {}, { invokeId: `${stem}-not-callable` });
-        await call(s, "echo", {}, { invokeId: `${stem}-invalid-args` });
-        const json = { args: { text: "hello" }, invokeId: `${stem}-unauthorized` };
-        await s.send(withNoToken({ method: "POST", path: fixturePath("echo"), json }));
-        await gatewayDone;
-        const stray = (await history.read()).find(({ name, data }) => name === "tool.invoked" && data.includes(stem));
-        expectThat(!stray, "A call that never ran has a tool.invoked.", {
-          actual: stray?.data,
-          shown: [history.live],
-          reliesOn: ["gateway.*", "*.authorizing*", "invoke.{not-callable,args-required}", "auth.no-tool-runs"],
-        });
-      }),
+    async run(s) {
+      const ms = s.window();
+      const history = await History.begin(s);
+      const stem = unique("call");
+      const authorizing = (await held(s, ms, { invokeId: `${stem}-cancelled-in-authorization` })).call;
+      await setUp(s.run.planned, "invoke.id-conflict", () => expectConflict(s, authorizing.id));
+      expectOk(await cancel(s, authorizing.id));
+      const gatewayDone = gatewayHasAnswered(s, ms);
+      gatewayDone.catch(() => {});
+      await new Call(s, "held", { ms }, { invokeId: `${stem}-timed-out-in-authorization`, timeoutMs: 10 }).finished();
+      await call(s, "denied", {}, { invokeId: `${stem}-denied` });
+      await call(s, "inert", {}, { invokeId: `${stem}-not-callable` });
+      await call(s, "echo", {}, { invokeId: `${stem}-invalid-args` });
+      const json = { args: { text: "hello" }, invokeId: `${stem}-unauthorized` };
+      await s.send(withNoToken({ method: "POST", path: fixturePath("echo"), json }));
+      await gatewayDone;
+      const stray = (await history.read()).find(({ name, data }) => name === "tool.invoked" && data.includes(stem));
+      expectThat(!stray, "A call that never ran has a tool.invoked.", {
+        actual: stray?.data,
+        shown: [history.live],
+        reliesOn: ["gateway.*", "*.authorizing*", "invoke.{not-callable,args-required}", "auth.no-tool-runs"],
+      });
+    },
   },
   {
     id: "events.progress",
@@ -187,19 +176,18 @@ export const CALL_EVENT_CHECKS: Check[] = [
     id: "events.progress-live",
     needs: ["safe-call", "wait"],
     phase: "alone",
+    reliesOn: ["events.prompt", "events.progress"],
     async run(s) {
       const { live } = await subscribe(s);
       const deliver = async () => {
         const call = new Call(s, "wait", { ms: longMs(s) });
         // The call has no reply to count from, and it takes as long as any other request to get there.
-        const dueAt = performance.now() + s.run.roundTripMs;
-        const delivery = await timed(live, named("tool.progress", { invokeId: call.id }), dueAt);
+        const dueAt = s.time.now() + s.run.roundTripMs;
+        const delivery = await timed(s, live, named("tool.progress", { invokeId: call.id }), dueAt);
         await call.release();
         return delivery;
       };
-      await relyingOn(["events.prompt", "events.progress"], () =>
-        expectPrompt(s, "the first tool.progress of a running call", deliver),
-      );
+      await expectPrompt(s, "the first tool.progress of a running call", deliver);
     },
   },
   {
@@ -214,13 +202,13 @@ export const CALL_EVENT_CHECKS: Check[] = [
       else for (const invokeId of ids) await safeCall(s, { invokeId });
       const arrived = () => ids.filter((invokeId) => live.events.some(invoked(invokeId))).length;
       // No marker, since its own tool.invoked could take the place of the last one.
-      await live.watch(() => arrived() === ids.length, PROMPT_MS + releaseMs(s));
+      await live.watch(() => arrived() === ids.length, s.allowed("prompt") + s.allowed("release"));
       expectThat(
         arrived() === ids.length,
         `Of ${ids.length} calls, ${arrived()} had their tool.invoked delivered live.`,
         {
           shown: [live],
-          allowedMs: PROMPT_MS,
+          allowedMs: s.allowed("prompt"),
           reliesOn: ["events.prompt", "events.invoked-on-result"],
         },
       );

@@ -1,9 +1,7 @@
-import closeSchema from "../../../../specs/schemas/server-close.json" with { type: "json" };
-import changedSchema from "../../../../specs/schemas/state-changed.json" with { type: "json" };
-import invokedSchema from "../../../../specs/schemas/tool-invoked.json" with { type: "json" };
-import progressSchema from "../../../../specs/schemas/tool-progress.json" with { type: "json" };
-import { validatorFor } from "../../../../specs/validator.ts";
+import { problemsUnder, type SchemaName } from "../../../../specs/validator.ts";
 import { show } from "../../../runner/outcomes.ts";
+import { type EventStream, named, type SseEvent } from "../../http/event-stream.ts";
+import type { Request } from "../../http/exchange.ts";
 import { awkward } from "../../steps/awkward.ts";
 import { call, hasFixtures, safeCall } from "../../steps/calls.ts";
 import {
@@ -18,21 +16,19 @@ import {
   resuming,
   subscribe,
 } from "../../steps/events.ts";
-import { describeProblems, expectEqual, expectFields, relyingOn } from "../../steps/expect.ts";
+import { describeProblems, expectEqual, expectFields, relying } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
-import { type EventStream, named, type SseEvent } from "../../wire/event-stream.ts";
-import type { Request } from "../../wire/request.ts";
 import type { Check, EventRule } from "../check.ts";
 
-const VALIDATORS = new Map([
-  ["tool.invoked", validatorFor(invokedSchema)],
-  ["tool.progress", validatorFor(progressSchema)],
-  ["state.changed", validatorFor(changedSchema)],
-  ["server-close", validatorFor(closeSchema)],
+const SCHEMAS = new Map<string, SchemaName>([
+  ["tool.invoked", "tool-invoked"],
+  ["tool.progress", "tool-progress"],
+  ["state.changed", "state-changed"],
+  ["server-close", "server-close"],
 ]);
 
-const kindOf = ({ name = "" }: SseEvent) => (VALIDATORS.has(name) ? name : "other events");
+const kindOf = ({ name = "" }: SseEvent) => (SCHEMAS.has(name) ? name : "other events");
 
 /** Uses a call's `tool.invoked`, because no later event follows it that could flush it out of a buffer. */
 async function expectInvokedPromptly(s: Sidecar, request: Partial<Request>): Promise<void> {
@@ -41,6 +37,7 @@ async function expectInvokedPromptly(s: Sidecar, request: Partial<Request>): Pro
     const invokeId = unique("call");
     const { toolCallId } = expectFields(await safeCall(s, { invokeId }));
     return timed(
+      s,
       stream,
       (event) => named("tool.invoked", { invokeId })(event) || named("tool.invoked", { toolCallId })(event),
     );
@@ -48,10 +45,8 @@ async function expectInvokedPromptly(s: Sidecar, request: Partial<Request>): Pro
     // Where other events do come in time, it is this one that is missing.
     const isMarker = hasFixtures(s, "emit") && (await marker(s));
     const othersCome =
-      isMarker && (await timed(stream, isMarker)).arrivedAt && !stream.events.some(named("tool.invoked"));
-    return relyingOn(othersCome ? ["events.invoked-on-result", "events.format"] : ["events.format"], () =>
-      Promise.reject(error),
-    );
+      isMarker && (await timed(s, stream, isMarker)).arrivedAt && !stream.events.some(named("tool.invoked"));
+    throw relying([...(othersCome ? ["events.invoked-on-result"] : []), "events.format"], error);
   });
 }
 
@@ -65,8 +60,7 @@ async function causeEvents(s: Sidecar): Promise<void> {
 const onEveryEvent = (id: string, everyEvent: EventRule): Check => ({
   id,
   needs: ["safe-call"],
-  calls: 1,
-  drawsOutTraffic: true,
+  onlyMakesTraffic: true,
   run: causeEvents,
   everyEvent,
 });
@@ -86,7 +80,8 @@ export const DELIVERY_CHECKS: Check[] = [
     scope: kindOf,
     reliesOn: { "server-close": ["shutdown.server-close"] },
     problem({ name = "", payload }) {
-      const problems = (payload !== undefined && VALIDATORS.get(name)?.(payload)) || [];
+      const schema = SCHEMAS.get(name);
+      const problems = schema && payload !== undefined ? problemsUnder(schema, payload) : [];
       return problems.length > 0 ? `has data in which ${describeProblems(problems)}` : undefined;
     },
   }),
@@ -104,10 +99,8 @@ export const DELIVERY_CHECKS: Check[] = [
     id: "events.gzip",
     needs: ["safe-call"],
     phase: "alone",
-    run: (s) =>
-      relyingOn(["events.prompt"], () =>
-        expectInvokedPromptly(s, { headers: { "accept-encoding": "gzip" }, note: "accepting gzip" }),
-      ),
+    reliesOn: ["events.prompt"],
+    run: (s) => expectInvokedPromptly(s, { headers: { "accept-encoding": "gzip" }, note: "accepting gzip" }),
   },
   {
     id: "events.every-client",
@@ -129,7 +122,6 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.same-ids",
     needs: ["safe-call"],
-    calls: 1,
     async run(s) {
       const early = (await subscribe(s, {})).live;
       // From here, so that a sidecar which numbers events for each client gives this one other numbers.
@@ -142,7 +134,6 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.payload-intact",
     needs: ["emit"],
-    calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
       const { values, texts, names, long, manyItems } = awkward(s, "events");
@@ -158,7 +149,6 @@ export const DELIVERY_CHECKS: Check[] = [
   {
     id: "events.last-of-name",
     needs: ["emit"],
-    calls: 1,
     async run(s) {
       const { live } = await subscribe(s);
       const [one, other] = [unique("conformance.one"), unique("conformance.other")];

@@ -1,14 +1,13 @@
 import { DEFAULT_HEARTBEAT_MS } from "../../../../specs/protocol/constants.ts";
-import { NotRun, show } from "../../../runner/outcomes.ts";
-import { eachAtOnce, stopwatch } from "../../../runner/waiting.ts";
+import { eachAtOnce, NotRun, show } from "../../../runner/outcomes.ts";
+import type { EventStream } from "../../http/event-stream.ts";
+import type { Request } from "../../http/exchange.ts";
 import { hasFixtures } from "../../steps/calls.ts";
 import { caughtUp, resuming, settle, subscribe } from "../../steps/events.ts";
 import { expectEqual, expectThat } from "../../steps/expect.ts";
 import { type Delivery, expectPrompt } from "../../steps/promptness.ts";
 import { HEALTH } from "../../steps/routes.ts";
 import type { RunContext, Sidecar } from "../../steps/sidecar.ts";
-import type { EventStream } from "../../wire/event-stream.ts";
-import type { Request } from "../../wire/request.ts";
 import { type Check, LONG_HOLD_MS, longHold } from "../check.ts";
 
 const NEVER_IDLE =
@@ -19,9 +18,9 @@ const heartbeatOf = ({ heartbeatMs }: RunContext) => heartbeatMs ?? DEFAULT_HEAR
 /** Waits for a comment, and gives the silence before it. Events count as signs of life, so they may keep one away. */
 async function silenceBeforeComment(s: Sidecar, stream: EventStream): Promise<number> {
   const heartbeatMs = heartbeatOf(s.run);
-  const allowedMs = 2 * heartbeatMs + 1500 * s.attempt.number;
-  const waited = stopwatch();
-  let silence = stopwatch();
+  const allowedMs = 2 * heartbeatMs + s.allowed("heartbeat");
+  const waited = s.time.stopwatch();
+  let silence = s.time.stopwatch();
   // A greeting, or the further lines of one beat, are no beat of their own.
   await stream.watch(() => false, heartbeatMs / 4);
   const { comments } = stream;
@@ -40,7 +39,7 @@ async function silenceBeforeComment(s: Sidecar, stream: EventStream): Promise<nu
       allowedMs,
     });
     if (stream.comments > comments) return silence();
-    silence = stopwatch();
+    silence = s.time.stopwatch();
   }
   throw new NotRun(NEVER_IDLE);
 }
@@ -59,16 +58,15 @@ async function expectHeartbeats(s: Sidecar, stream: EventStream): Promise<void> 
       actual: `gaps of ${show(long)} ms`,
       shown: [stream],
       allowedMs: Math.min(...long) - heartbeatMs,
-      tentative: heartbeatMs <= 2000,
     });
   }
 }
 
 /** Times the headers of a stream that has nothing to replay, less the time that a request takes anyway. */
 async function openIdle(s: Sidecar, request: Partial<Request>): Promise<Delivery> {
-  const usual = stopwatch();
+  const usual = s.time.stopwatch();
   await s.send(HEALTH, s.connections.fresh());
-  const dueAt = performance.now() + usual();
+  const dueAt = s.time.now() + usual();
   const stream = await s.stream(request);
   return { stream, dueAt, arrivedAt: stream.openedAt };
 }
@@ -106,7 +104,6 @@ export const STREAM_CHECKS: Check[] = [
     id: "events.heartbeat",
     needs: ["heartbeat"],
     plain: true,
-    extraMs: (run) => 40 * heartbeatOf(run),
     async run(s) {
       // A second client, and one that has resumed, are owed the same.
       const streams = [await s.stream(), await s.stream(resuming(0n))];
@@ -118,7 +115,6 @@ export const STREAM_CHECKS: Check[] = [
     needs: ["heartbeat", "safe-call"],
     phase: "alone",
     plain: true,
-    extraMs: (run) => 10 * heartbeatOf(run),
     async run(s) {
       const { live } = await subscribe(s);
       await caughtUp(s, live);
@@ -127,15 +123,14 @@ export const STREAM_CHECKS: Check[] = [
   },
   longHold("events.long-lived", [], async (s) => {
     const stream = await s.stream({}, { light: true });
-    const age = stopwatch();
+    const age = s.time.stopwatch();
     await stream.watch(() => false, LONG_HOLD_MS);
     const evidence = { shown: [stream], reliesOn: ["events.stays-open"] };
     expectThat(!stream.ended, `The stream was closed after ${Math.round(age() / 1000)} s.`, evidence);
     const silentMs = Math.round(
-      performance.now() -
-        Math.max(stream.commentTimes.at(-1) ?? 0, stream.events.at(-1)?.arrivedAt ?? 0, stream.openedAt),
+      s.time.now() - Math.max(stream.commentTimes.at(-1) ?? 0, stream.events.at(-1)?.arrivedAt ?? 0, stream.openedAt),
     );
-    const allowedMs = 2 * heartbeatOf(s.run) + 3000;
+    const allowedMs = 2 * heartbeatOf(s.run) + 2 * s.allowed("heartbeat");
     expectThat(silentMs < allowedMs, `After 36 s, the stream had been silent for ${silentMs} ms.`, {
       shown: [stream],
       reliesOn: ["events.heartbeat"],

@@ -1,21 +1,32 @@
-import { FIXTURE_TOOLS } from "../../../../specs/protocol/constants.ts";
-import invokeResultSchema from "../../../../specs/schemas/invoke-result.json" with { type: "json" };
-import { validatorFor } from "../../../../specs/validator.ts";
-import { show } from "../../../runner/outcomes.ts";
-import { eachAtOnce } from "../../../runner/waiting.ts";
+import { FIXTURE_TOOLS, type Fixture } from "../../../../specs/protocol/constants.ts";
+import { eachAtOnce, show } from "../../../runner/outcomes.ts";
 import { fieldsOf } from "../../../text/fields.ts";
 import { awkward } from "../../steps/awkward.ts";
-import { call, hasFixtures, safeCall, sendCall, toolPath } from "../../steps/calls.ts";
+import { call, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../../steps/calls.ts";
 import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../../steps/expect.ts";
+import { Tally } from "../../steps/in-flight.ts";
 import { ABSENT_TOOL, INHERITED_NAMES } from "../../steps/routes.ts";
-import { unique } from "../../steps/sidecar.ts";
-import { Tally } from "../../steps/tally.ts";
+import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import type { Check } from "../check.ts";
 import { resultFits } from "../envelope.ts";
 
-const validateResult = validatorFor(invokeResultSchema);
+const fitsResult = resultFits("POST /tools/:name", "invoke-result");
 
-const fitsResult = resultFits("POST /tools/:name", validateResult);
+/** Each call must be refused and not run. An echo with the same key then shows that a run would have been counted. */
+async function expectInvalid(s: Sidecar, calls: [Fixture, Record<string, unknown>][]): Promise<void> {
+  const tally = new Tally(s);
+  for (const [fixture, args] of calls) expectError(await call(s, fixture, { ...args, key: tally.key }), "invalid_args");
+  await tally.expect("started", 0);
+  expectOk(await call(s, "echo", { text: "valid", key: tally.key }));
+  await tally.expect("started", 1);
+}
+
+/** `key` is the one optional string. A sidecar is held to its type only if its own schema gives that. */
+async function listsKeyAsString(s: Sidecar): Promise<boolean> {
+  const tools = [expectOk(await s.get("/tools"))].flat().map(fieldsOf);
+  const { properties } = fieldsOf(tools.find(({ name }) => name === FIXTURE_TOOLS.echo)?.parameters);
+  return fieldsOf(fieldsOf(properties).key).type === "string";
+}
 
 export const INVOCATION_CHECKS: Check[] = [
   {
@@ -29,7 +40,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.exact-name",
     needs: ["echo"],
-    calls: 1,
     async run(s) {
       const { echo } = FIXTURE_TOOLS;
       const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`];
@@ -42,7 +52,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.not-callable",
     needs: ["inert", "log"],
-    calls: 1,
     async run(s) {
       const tally = new Tally(s);
       expectError(await call(s, "inert", { key: tally.key }), "not_invocable");
@@ -52,9 +61,8 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.result-shape",
     needs: ["safe-call"],
-    calls: 1,
     async run(s) {
-      expectShape("the result of a call", expectOk(await safeCall(s, { invokeId: unique("call") })), validateResult);
+      expectShape("the result of a call", expectOk(await safeCall(s, { invokeId: unique("call") })), "invoke-result");
     },
     everyReply(reply, token) {
       const problem = fitsResult(reply, token);
@@ -67,7 +75,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.runs-once",
     needs: ["echo", "log"],
-    calls: 1,
     async run(s) {
       const tally = new Tally(s);
       for (const calls of [1, 2]) {
@@ -79,7 +86,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.passes-values",
     needs: ["echo"],
-    calls: 1,
     async run(s) {
       for (const text of awkward(s, "arguments").texts) {
         const { content, details } = expectFields(await call(s, "echo", { text }));
@@ -94,7 +100,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.terminate",
     needs: ["echo"],
-    calls: 1,
     async run(s) {
       for (const terminate of [true, false, undefined]) {
         const result = expectFields(await call(s, "echo", { text: "bye", terminate }));
@@ -105,7 +110,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.tool-call-id",
     needs: ["safe-call"],
-    calls: 1,
     async run(s) {
       const seen = new Set<unknown>();
       const invokeId = unique("call");
@@ -119,7 +123,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.id-echoed",
     needs: ["safe-call"],
-    calls: 1,
     async run(s) {
       for (const invokeId of [...awkward(s, "ids").ids(), String(Date.now()), ...INHERITED_NAMES.slice(0, 2)]) {
         expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId })).invokeId, invokeId);
@@ -145,7 +148,6 @@ export const INVOCATION_CHECKS: Check[] = [
   {
     id: "invoke.tool-error",
     needs: ["fail"],
-    calls: 1,
     async run(s) {
       for (const message of [
         "The operation was aborted or cancelled",
@@ -154,6 +156,54 @@ export const INVOCATION_CHECKS: Check[] = [
       ]) {
         expectError(await call(s, "fail", { message }), "tool_error");
       }
+    },
+  },
+  {
+    id: "invoke.absent-args",
+    needs: ["echo", "denied"],
+    async run(s) {
+      for (const body of [
+        { json: {}, note: "with no args" },
+        { text: "", note: "with an empty body" },
+      ]) {
+        // conformance-denied is the one callable fixture that requires no argument, whether or not it is then denied.
+        const reply = await sendCall(s, { method: "POST", path: fixturePath("denied"), ...body });
+        if (!reply.succeeded) expectError(reply, "permission_denied");
+        expectError(await sendCall(s, { method: "POST", path: fixturePath("echo"), ...body }), "invalid_args");
+      }
+    },
+  },
+  {
+    id: "invoke.args-not-object",
+    needs: ["echo", "denied"],
+    async run(s) {
+      for (const args of [null, [], "text", 0, true]) {
+        const body = { method: "POST", json: { args }, note: `with args: ${JSON.stringify(args)}` };
+        expectError(await sendCall(s, { ...body, path: fixturePath("echo") }), "invalid_args");
+        expectError(await sendCall(s, { ...body, path: fixturePath("denied") }), "invalid_args");
+      }
+    },
+  },
+  {
+    id: "invoke.args-required",
+    needs: ["echo", "progress", "log"],
+    run: (s) =>
+      expectInvalid(s, [
+        ["echo", {}],
+        ["progress", { steps: 1 }],
+        ["progress", { intervalMs: 1 }],
+      ]),
+  },
+  {
+    id: "invoke.args-type",
+    needs: ["echo", "fail", "log"],
+    async run(s) {
+      await expectInvalid(s, [
+        ["echo", { text: { an: "object" } }],
+        ["echo", { text: {} }],
+        ["fail", { message: {} }],
+      ]);
+      if (await listsKeyAsString(s)) expectError(await call(s, "echo", { text: "optional", key: {} }), "invalid_args");
     },
   },
 ];

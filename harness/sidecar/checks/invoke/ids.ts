@@ -1,8 +1,8 @@
+import { NotRun } from "../../../runner/outcomes.ts";
 import { Call, call, cancel, echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { expectEqual, expectOk, setUp } from "../../steps/expect.ts";
-import { expectConflict, held, inWindow, running, TOO_LATE } from "../../steps/in-flight.ts";
+import { expectConflict, held, running, Tally } from "../../steps/in-flight.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
-import { Tally } from "../../steps/tally.ts";
 import type { Check } from "../check.ts";
 
 /** Each way in which a call can end. What it is answered is for other checks to judge. */
@@ -27,13 +27,12 @@ export const INVOKE_ID_CHECKS: Check[] = [
       const { call: executing } = await running(s);
       await expectConflict(s, executing.id, second.key);
       await second.expect("started", 0);
-      await inWindow(s, async (ms) => expectConflict(s, (await held(s, ms)).call.id));
+      await expectConflict(s, (await held(s, s.window())).call.id);
     },
   },
   {
     id: "invoke.conflict-harmless",
     needs: ["echo", "wait", "log"],
-    calls: 2,
     async run(s) {
       const { call: first, tally } = await running(s);
       await setUp(s.run.planned, "invoke.id-conflict", () => expectConflict(s, first.id));
@@ -46,7 +45,6 @@ export const INVOKE_ID_CHECKS: Check[] = [
   {
     id: "invoke.id-reusable",
     needs: ["echo", "fail", "denied", "wait", "held", "log"],
-    calls: 2,
     async run(s) {
       for (const [ending, endCall] of Object.entries(ENDINGS)) {
         const invokeId = unique("call");
@@ -66,21 +64,22 @@ export const INVOKE_ID_CHECKS: Check[] = [
     id: "invoke.id-outlives-tool",
     needs: ["echo", "wait", "log"],
     calls: 3,
-    run: (s) =>
-      inWindow(s, async (ms) => {
-        const { call: first, tally } = await running(s, { ms, ignoreAbort: true });
-        const fields = { invokeId: first.id };
-        expectOk(await cancel(s, first.id));
-        await first.finished();
-        // A sidecar may hold the id until the tool has ended, which is as safe.
-        const isFree = () => call(s, "echo", { text: "free" }, fields);
-        expectOk(await s.poll(isFree, ({ succeeded }) => succeeded, ms + s.timeoutMs));
-        const second = await running(s, {}, fields);
-        const overlapped = (await tally.read()).finished === 0;
-        await s.pause(Math.max(0, ms + 20 - first.age()));
-        await tally.toolEnded();
-        await second.call.cancelled();
-        return overlapped || TOO_LATE;
-      }),
+    async run(s) {
+      const ms = s.window();
+      const { call: first, tally } = await running(s, { ms, ignoreAbort: true });
+      const fields = { invokeId: first.id };
+      expectOk(await cancel(s, first.id));
+      await first.finished();
+      // A sidecar may hold the id until the tool has ended, which is as safe.
+      const isFree = () => call(s, "echo", { text: "free" }, fields);
+      expectOk(await s.poll(isFree, ({ succeeded }) => succeeded, ms + s.timeoutMs));
+      const second = await running(s, {}, fields);
+      const overlapped = (await tally.read()).finished === 0;
+      await s.pause(Math.max(0, ms + 20 - first.age()));
+      await tally.toolEnded();
+      await second.call.cancelled();
+      if (overlapped || s.attempt.isSecond) return;
+      throw new NotRun("The first tool had ended before its id was used again.");
+    },
   },
 ];

@@ -1,7 +1,7 @@
 import { RETAINED_EVENTS } from "../../../../specs/protocol/constants.ts";
-import { orError } from "../../../runner/waiting.ts";
+import { orError } from "../../../runner/outcomes.ts";
+import type { EventStream, SseEvent } from "../../http/event-stream.ts";
 import { awkward } from "../../steps/awkward.ts";
-import { Borrowed, InUse } from "../../steps/borrowing.ts";
 import { call, hasFixtures } from "../../steps/calls.ts";
 import {
   caughtUp,
@@ -20,7 +20,7 @@ import {
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
-import type { EventStream, SseEvent } from "../../wire/event-stream.ts";
+import { Borrowed, InUse } from "../../steps/state.ts";
 import type { Check } from "../check.ts";
 import { crowdCheck } from "../race.ts";
 
@@ -65,7 +65,7 @@ async function changeStateTwice(s: Sidecar, live: EventStream): Promise<void> {
 async function resumeInEachCase(s: Sidecar, cursor: SseEvent, missed: Matcher[]): Promise<void> {
   const spellings = ["Last-Event-ID", "Last-Event-Id"].map((name) => ({ [name]: cursor.id }));
   for (const headers of spellings) {
-    const { live } = await subscribe(s.spelled([]), { headers });
+    const { live } = await subscribe(s.with({ variations: [] }), { headers });
     live.close();
     expectReplay(live, idOf(cursor), missed);
   }
@@ -148,30 +148,27 @@ export const REPLAY_CHECKS: Check[] = [
     id: "replay.prompt",
     needs: ["safe-call"],
     phase: "alone",
+    reliesOn: [...REPLAY_WORKS, "events.prompt"],
     async run(s) {
       const { live, start } = await subscribe(s);
       const last = await caughtUp(s, live);
       s.trail.replayedFrom = idOf(start);
       const deliver = async () => {
         const replay = await s.stream(resuming(start));
-        return timed(replay, ({ id }) => id === last.id, replay.openedAt);
+        return timed(s, replay, ({ id }) => id === last.id, replay.openedAt);
       };
-      await relyingOn([...REPLAY_WORKS, "events.prompt"], () =>
-        expectPrompt(s, "the replay on an idle stream", deliver),
-      );
+      await expectPrompt(s, "the replay on an idle stream", deliver);
     },
   },
   crowdCheck("replay.seam", "seam", [], ["replay.{after-cursor,retains-count,unchanged}", "events.{same-ids,prompt}"]),
   {
     id: "replay.unreadable-id",
     needs: ["safe-call"],
-    calls: 1,
     run: (s) => expectLiveAfter(s, ["abc", "", "7.5", "-5"]),
   },
   {
     id: "replay.future-id",
     needs: ["safe-call"],
-    calls: 1,
     async run(s) {
       const { start } = await subscribe(s);
       await expectLiveAfter(s, [idOf(start) + 1_000_000_000n, "9".repeat(25)]);

@@ -1,6 +1,8 @@
 import { RETAINED_BYTES, RETAINED_EVENTS } from "../../../../specs/protocol/constants.ts";
+import { type EventStream, named, type SseEvent } from "../../http/event-stream.ts";
 import {
   caughtUp,
+  crowdedOut,
   distinctEvents,
   type Emitted,
   EVENTS_ARRIVE,
@@ -11,10 +13,8 @@ import {
   resuming,
   subscribe,
 } from "../../steps/events.ts";
-import { crowdedOut } from "../../steps/eviction.ts";
 import { expectThat } from "../../steps/expect.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import { type EventStream, named, type SseEvent } from "../../wire/event-stream.ts";
 import { type Check, LONG_HOLD_MS, longHold } from "../check.ts";
 
 const MORE_THAN_RETAINED = 300;
@@ -73,8 +73,10 @@ export const RETENTION_CHECKS: Check[] = [
       if (oldest < 0) return resumeFromOldest(s, live, distinctEvents(MORE_THAN_RETAINED));
       await expectReplayed("the replay", replay, burst.slice(oldest), burst);
       const retained = replay.events.indexOf(end);
-      if (retained < RETAINED_EVENTS && replay.characters > RETAINED_BYTES / 2)
+      if (retained < RETAINED_EVENTS && replay.characters > RETAINED_BYTES / 2) {
+        s.doubt();
         throw crowdedOut(retained - burst.length + oldest);
+      }
       expectThat(retained >= RETAINED_EVENTS, `Only the newest ${retained} events were replayed.`, {
         expected: `${RETAINED_EVENTS} or more`,
         actual: String(retained),

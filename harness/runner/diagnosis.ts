@@ -1,0 +1,83 @@
+// Of a failure that counts, this names the variation, the race or the requirement that broke first.
+import picomatch from "picomatch";
+import type { CheckResult } from "../../specs/report.ts";
+import { type Breaches, NotRun, type Outcome, Violation, violationIn } from "./outcomes.ts";
+import type { Task, Variation } from "./suite.ts";
+
+/** A failure that does not come again may be one of these races, met by chance. */
+const RACES = ["replay.seam", "race.*"];
+
+export const describeVariations = (variations: readonly Variation[]) =>
+  variations.map(({ name }) => name).join(", and ");
+
+/** The violation as the fault of variations, without which the same story passes. */
+export function causedBy(variations: readonly Variation[], { message, evidence }: Violation): Violation {
+  const [{ expected, actual, shown }, scope] = [evidence, describeVariations(variations)];
+  const said = `A request ${scope} is not understood, though a plain one is. ${message}`;
+  return new Violation(said, { expected, actual, shown, scope });
+}
+
+/**
+ * For a check that failed with variations and passed without. It gives nothing if one variation is at fault, since that
+ * is a breach of the variation's own requirement.
+ */
+export async function variationOrRace(
+  { id, variations = [] }: Task,
+  violation: Violation,
+  tryWith: (variations: readonly Variation[]) => Promise<Outcome>,
+  breaches: Breaches,
+): Promise<Outcome | undefined> {
+  for (const suspects of [...variations.map((one) => [one]), ...(variations.length > 1 ? [variations] : [])]) {
+    // Each way twice, so that a variation is not blamed for a chance failure.
+    const again = violationIn(await tryWith(suspects)) && violationIn(await tryWith(suspects));
+    if (!again || !suspects[0]) continue;
+    const plain = await tryWith([]);
+    if (plain.problem) return plain;
+    if (suspects.length > 1) return { problem: causedBy(suspects, again) };
+    return void breaches.record(suspects[0].requirement, causedBy(suspects, again).with({ seenDuring: id }));
+  }
+  const reliesOn = [...RACES, ...(violation.evidence.reliesOn ?? [])];
+  const message = `${violation.message} It does not happen every time.`;
+  return { problem: violation.with({ intermittent: true, reliesOn }, message) };
+}
+
+/** Whether a later failure of another check could still take the blame for this outcome. */
+export function awaitsBlame({ problem }: Outcome): boolean {
+  return problem instanceof Violation && Boolean(problem.evidence.reliesOn?.length);
+}
+
+/** A check that broke on a MUST which failed too is not run, and names it. Of a ring of such checks, the first stands. */
+export function passBlameOn(outcomes: Map<string, Outcome>, musts: readonly string[]): void {
+  const failed = new Map([...outcomes].filter(([, { problem }]) => problem instanceof Violation));
+  const blamed = new Map<string, string>();
+  const rootOf = (id: string): string => (blamed.has(id) ? rootOf(blamed.get(id) ?? id) : id);
+  const isRace = (id: string) => Number(Boolean(violationIn(failed.get(id))?.evidence.intermittent));
+  // A chance failure gives way to a steady one.
+  for (const id of [...failed.keys()].reverse().sort((a, b) => isRace(b) - isRace(a))) {
+    const { reliesOn = [], others = [] } = violationIn(failed.get(id))?.evidence ?? {};
+    const causeAmong = (patterns: string[]) =>
+      patterns
+        .flatMap((pattern) => musts.filter((must) => failed.has(must) && picomatch.isMatch(must, pattern)))
+        .find((must) => rootOf(must) !== id);
+    const cause = others.every(({ evidence }) => causeAmong(evidence.reliesOn ?? [])) && causeAmong(reliesOn);
+    if (cause) blamed.set(id, cause);
+  }
+  for (const id of blamed.keys()) {
+    const problem = new NotRun(`It needs ${rootOf(id)} to pass first.`);
+    outcomes.set(id, { durationMs: failed.get(id)?.durationMs, problem });
+  }
+}
+
+/** Of the results with one cause, all but one point to that one. */
+export function groupByCause(results: CheckResult[], causeOf: (id: string) => string | undefined): void {
+  // The requirement that names the cause, else the first failure, else the first warning.
+  const rank = ({ id, status }: CheckResult) => (id === causeOf(id) ? 0 : status === "fail" ? 1 : 2);
+  const leaders = new Map<string, string>();
+  for (const result of results.toSorted((a, b) => rank(a) - rank(b))) {
+    const cause = causeOf(result.id);
+    if (cause === undefined) continue;
+    const leader = leaders.get(cause);
+    if (leader) result.sameCauseAs = leader;
+    else leaders.set(cause, result.id);
+  }
+}

@@ -1,0 +1,64 @@
+// What the harness is willing to hold and to parse. These limits are ours, so a sidecar that passes one is not blamed for it.
+
+import { messageOf } from "../../../specs/user-error.ts";
+import { NotRun } from "../../runner/outcomes.ts";
+
+export const MIB = 1024 * 1024;
+export const MAX_REPLY_BYTES = 16 * MIB;
+export const MAX_EVENT_CHARACTERS = 8 * MIB;
+export const MAX_STREAM_CHARACTERS = 32 * MIB;
+export const MAX_STREAM_EVENTS = 50_000;
+/** Past this depth, validating or comparing a value would overflow the stack. */
+export const MAX_JSON_DEPTH = 500;
+/** A parsed value takes far more memory than its text. */
+export const MAX_JSON_VALUES = 500_000;
+/** How much of a request or a reply a report shows. */
+export const SHOWN_CHARACTERS = 800;
+/** A reply or an event that is too large to keep is read on. One that has not ended by this size never will. */
+export const ENDLESS_BYTES = 256 * MIB;
+
+export function beyondLimit(what: string): NotRun {
+  return new NotRun(`${what}, which is more than the suite can hold.`, true);
+}
+
+export interface Parsed {
+  value?: unknown;
+  /** What keeps the text from being JSON. */
+  problem?: string;
+  /** Which of our limits keeps us from reading it. It may well be JSON. */
+  excess?: string;
+}
+
+export function parseJson(text: string): Parsed {
+  if (text === "") return { problem: "is empty" };
+  const tooMuch = text.length > MAX_JSON_DEPTH && measure(text);
+  if (tooMuch) return tooMuch;
+  try {
+    return { value: JSON.parse(text) };
+  } catch (error) {
+    return { problem: `is not JSON (${messageOf(error)})` };
+  }
+}
+
+/** What makes a text too much to parse safely, if anything does. */
+function measure(text: string): Parsed | undefined {
+  let [depth, values] = [0, 0];
+  const marks = /["[\]{},]/g;
+  while (marks.test(text)) {
+    const mark = text[marks.lastIndex - 1];
+    if (mark === '"') marks.lastIndex = endOfString(text, marks.lastIndex);
+    else if (mark === "]" || mark === "}") depth--;
+    else if (mark !== "," && ++depth > MAX_JSON_DEPTH)
+      return { problem: `is nested more than ${MAX_JSON_DEPTH} levels deep` };
+    else if (++values > MAX_JSON_VALUES) return { excess: `has more than ${MAX_JSON_VALUES} values` };
+  }
+}
+
+function endOfString(text: string, from: number): number {
+  for (let quote = text.indexOf('"', from); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return text.length;
+}

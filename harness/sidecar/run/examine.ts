@@ -1,0 +1,66 @@
+// A failure can mean that the sidecar has died, has no session, or has lawfully dropped events from its log.
+import { describeVariations } from "../../runner/diagnosis.ts";
+import { type NotRun, Violation } from "../../runner/outcomes.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import { STAYS_UP } from "../checks/http.ts";
+import { evictionAfter } from "../steps/events.ts";
+import { NO_FREE_SLOT, NoSession } from "../steps/expect.ts";
+import { answers } from "../steps/routes.ts";
+import type { Sidecar } from "../steps/sidecar.ts";
+import type { Audit } from "./audit.ts";
+
+interface Scene {
+  id: string;
+  s: Sidecar;
+  audit: Audit;
+  /** Whether no other check ran beside it. */
+  alone: boolean;
+  /** A lifecycle check stops the sidecar on purpose. */
+  restartsIt: boolean;
+}
+
+/** What an error from a check comes to, from what can still be seen on the sidecar. */
+export async function examine(error: unknown, scene: Scene): Promise<unknown> {
+  const { id, s, audit, alone, restartsIt } = scene;
+  if (error instanceof NoSession) return withoutSession(error, scene);
+  if (!(error instanceof Violation)) return error;
+  if (restartsIt) return error;
+  const violation = s.shownWith(error);
+  if (!(await answers(s))) {
+    const { variations } = s.attempt;
+    const how = variations.length > 0 ? `, whose requests were sent ${describeVariations(variations)}` : "";
+    const message = `The sidecar stopped answering during ${id}${how}, or just before. ${error.message}`;
+    const fatal = violation.with({ cause: STAYS_UP, reliesOn: [], allowedMs: undefined });
+    audit.breaches.record(STAYS_UP, fatal.with({ scope: id, others: [], seenDuring: id }, message));
+    s.attempt.doubts.dismiss();
+    return fatal;
+  }
+  // No delay costs a sidecar its slots, and one that has lost them could not show it again.
+  if (violation.evidence.cause === NO_FREE_SLOT) s.attempt.doubts.dismiss();
+  const { replayedFrom } = s.trail;
+  const eviction = replayedFrom !== undefined && (await evictionAfter(s, replayedFrom, alone));
+  if (eviction) s.doubt();
+  return eviction || violation;
+}
+
+/** A 503 is an excuse only if the session is really missing, and the suite cannot have ended it. */
+async function withoutSession(error: NoSession, { id, s, audit }: Scene): Promise<Violation | NotRun> {
+  const { violation, reply } = error;
+  const { pattern } = reply.request;
+  const hasWorked = audit.hasServed(pattern) || pattern.endsWith("/events");
+  if (!hasWorked && reply.code === "schema_unavailable" && pattern.includes("/tools")) return error;
+  const hasSession = async () => {
+    const state = await s.get("/state").catch(() => undefined);
+    // A sidecar may serve its state, and no more, before it has a session.
+    return state?.succeeded && (hasWorked || fieldsOf(state.envelope.result).sessionId);
+  };
+  const startedByUs = Boolean(s.run.launcher) && hasWorked && audit.hasServed("GET /state");
+  if (await s.poll(hasSession, Boolean, startedByUs ? s.timeoutMs : 0)) {
+    // The session may have begun only just now.
+    s.doubt();
+    return violation.with({}, `${violation.message} It has a session, since GET /state answers.`);
+  }
+  const stopped = `The sidecar stopped serving during ${id}, though only the suite was using it. ${violation.message}`;
+  if (startedByUs) audit.breaches.record(STAYS_UP, violation.with({ reliesOn: [], seenDuring: id }, stopped));
+  return error;
+}

@@ -1,0 +1,60 @@
+// How long the commands take.
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { execa } from "execa";
+import { request } from "undici";
+import { shellCommand } from "../../harness/text/words.ts";
+import { CLI, type Figure, inTurns, withRunningMock } from "./measure.ts";
+
+/** The release against which the suite has its targets. */
+const RELEASE = "4ad9d1d";
+
+const timeOf =
+  (...args: string[]) =>
+  async () =>
+    (await execa(process.execPath, args)).durationMs;
+
+export async function startFigures(): Promise<Figure[]> {
+  const firstAnswer = () =>
+    withRunningMock(async ({ origin, token }, spawnedAt) => {
+      await (await request(`${origin}/health?session=${token}`)).body.dump();
+      return performance.now() - spawnedAt;
+    });
+  const [bare = 0, mock = 0, help = 0] = await inTurns(21, timeOf("-e", "0"), firstAnswer, timeOf(CLI, "--help"));
+  const beside: Pick<Figure, "unit" | "baseline"> = { unit: "ms", baseline: ["node -e 0", bare] };
+  return [
+    { what: "Mock, from spawn to first answer", ours: mock, ...beside, target: { times: 6.5 } },
+    { what: "--help", ours: help, ...beside, target: { times: 2 } },
+  ];
+}
+
+/** Builds the release from git, with its own dependencies. The build is kept for later runs. */
+async function releasedCli(): Promise<string> {
+  const root = resolve(".cache", RELEASE);
+  const finished = join(root, ".finished");
+  if (!existsSync(finished)) {
+    rmSync(root, { recursive: true, force: true });
+    mkdirSync(root, { recursive: true });
+    await execa({ encoding: "buffer" })`git archive ${RELEASE}`.pipe`tar -x -C ${root}`;
+    // Its `prepare` script builds it.
+    await execa({ cwd: root })`npm ci --no-audit --no-fund`;
+    mkdirSync(finished);
+  }
+  return join(root, "dist/bin/ucl-conformance.js");
+}
+
+export async function suiteFigures(): Promise<Figure[]> {
+  const released = await releasedCli();
+  async function besideRelease(what: string, times: number, ...args: string[]): Promise<Figure> {
+    const [theirs = 0, ours = 0] = await inTurns(5, timeOf(released, ...args), timeOf(CLI, ...args));
+    return { what, ours, unit: "ms", baseline: [RELEASE, theirs], target: { times } };
+  }
+  return withRunningMock(async ({ folder }) => {
+    const [cwd, start] = [join(folder, "started"), shellCommand([process.execPath, CLI, "mock", "--cwd", "."])];
+    mkdirSync(cwd);
+    return [
+      await besideRelease("core and invoke on one mock", 0.8, folder, "--only", "core,invoke", "--strict"),
+      await besideRelease("A default run with --start", 1.5, "--start", start, "--cwd", cwd, "--strict"),
+    ];
+  });
+}

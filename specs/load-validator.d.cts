@@ -1,0 +1,2 @@
+declare function loadValidator(name: string): import("ajv").ValidateFunction;
+export = loadValidator;

@@ -1,0 +1,3 @@
+import { testFaultySidecars } from "./faulty.ts";
+
+testFaultySidecars("sockets");
