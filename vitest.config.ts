@@ -29,6 +29,9 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 2,
     // No test uses TLS, and reading the certificates would triple the start of each Node process.
     env: { NODE_EXTRA_CA_CERTS: "" },
+    restoreMocks: true,
+    unstubEnvs: true,
+    unstubGlobals: true,
     maxConcurrency: 10,
     sequence: { sequencer: LongestFirst },
   },

@@ -114,7 +114,8 @@ export class ProcessTree {
     const elapsed = REAL_TIME.stopwatch();
     while (this.members().some((member) => pids?.includes(member) ?? true)) {
       if (elapsed() >= ms) return false;
-      await REAL_TIME.pause(10);
+      // Each look reads the whole table of processes.
+      await REAL_TIME.pause(Math.min(10 + elapsed() / 10, 200));
     }
     return true;
   }

@@ -84,13 +84,7 @@ export class Launcher {
       else {
         const token = found.token ?? "no-token-published";
         secrets.add(token);
-        const launch = {
-          ...found,
-          token,
-          tree,
-          startMs: elapsed(),
-          sawPartialFile: !!unusable,
-        };
+        const launch = { ...found, token, tree, startMs: elapsed(), sawPartialFile: !!unusable };
         this.launches.push(launch);
         return launch;
       }

@@ -46,6 +46,7 @@ export async function buildModules(): Promise<void> {
       rolldownOptions: {
         input: Object.fromEntries(entries.map((name) => [name, `${name}.ts`])),
         output: {
+          comments: false,
           chunkFileNames: "chunks/[name].js",
           sourcemapExcludeSources: true,
           codeSplitting: { groups: GROUPS },

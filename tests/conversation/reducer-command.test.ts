@@ -8,6 +8,8 @@ import { command } from "../support/command.ts";
 import { paste } from "../support/paste.ts";
 
 const OURS = JSON.stringify(pathToFileURL(join(ROOT, "dist/specs/conversation/index.js")).href);
+/** As an endless loop would, without the work. */
+const HANG = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)";
 const APPEND = `(state, event) => event.kind === "turn" ? { ...state, turns: [...state.turns, event.turn] } : state`;
 
 async function judge(files, args) {
@@ -69,7 +71,7 @@ describe("a module", () => {
     ["export const = ;", "Cannot load r.mjs"],
     ['throw new Error("no config");', "Cannot load r.mjs: Error: no config"],
     ["process.exit(0);", "it exited with code 0"],
-    ["for (;;);", "it gave no answer"],
+    [HANG, "it gave no answer"],
   ])("cannot be tested when it is %s", async (text, message) => {
     const run = await judge({ "r.mjs": text }, ["r.mjs", "--timeout", "1"]);
     expect(run).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
@@ -79,7 +81,7 @@ describe("a module", () => {
   test.each([
     ['throw new RangeError("no")', /^applyEvent threw RangeError: no \(r\.mjs:2\)$/],
     ["process.exit(0)", /exited with code 0/],
-    ["for (;;)", /no answer in 2000 ms/],
+    [HANG, /no answer in 2000 ms/],
   ])("fails when a notice makes it %s", async (trap, message) => {
     const files = { "r.mjs": moduleWith(`if (event.kind === "notice") ${trap}`) };
     const { exitCode, checks } = await judge(files, ["r.mjs", "--only", "upsert.notice", "--timeout", "2000"]);

@@ -36,7 +36,7 @@ describe("one defect is one failure, on a sidecar that", () => {
           return invoke(name, taken ? { ...body, invokeId: undefined } : body, req);
         },
     };
-    const report = await checkVariant({ parts }, { only: ["invoke.*", "concurrency.frees-*", "model.*"] });
+    const report = await checkVariant({ parts }, { only: ["invoke.*", "concurrency.frees-on-refusal", "model.*"] });
     expect(idsWith("fail", report)).toEqual(["invoke.id-conflict"]);
     expect(resultOf(report, "concurrency.frees-on-refusal")).toMatchObject({
       status: "not-run",

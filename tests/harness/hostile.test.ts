@@ -4,6 +4,9 @@ import { intercept } from "../subjects/variant/changes.ts";
 import { cli } from "../support/cli.ts";
 import { resultOf, variant } from "../support/sidecars.ts";
 
+/** Without these no request is varied, so what is costly to read is not read again plainly. */
+const PLAINLY = "body.*,auth.*,http.any-headers";
+
 test.for(HOSTILE)(
   "a sidecar that $does is named for it, under a heap of 256 MB",
   async ({ parts, lawful, finding: [id, message] }) => {
@@ -12,7 +15,9 @@ test.for(HOSTILE)(
     const env = { NODE_OPTIONS: "--max-old-space-size=256" };
     const flags = [
       "--only",
-      `${id},health.shape,tools.shape,events.opens`,
+      `${id},health.shape,tools.shape,events.stays-open`,
+      "--skip",
+      PLAINLY,
       "--strict",
       "--require",
       "core",

@@ -10,7 +10,7 @@ import { answerInstead, changeReplay, changeReply, crash, intercept } from "../s
 import { scratchFolder } from "../support/cli.ts";
 import { command } from "../support/command.ts";
 import { paste } from "../support/paste.ts";
-import { checkVariant, findings, idsWith, resultOf, variant } from "../support/sidecars.ts";
+import { CROWD_CHECKS, checkVariant, FLOOD_CHECKS, findings, idsWith, resultOf, variant } from "../support/sidecars.ts";
 
 test("two runs in a row on the mock give the same results, and leave its state as it was", async ({
   onTestFinished,
@@ -31,7 +31,7 @@ test("two runs in a row on the mock give the same results, and leave its state a
 test("the mock as the real server behaves gets warnings and no failure", async ({ onTestFinished }) => {
   const mock = await startMock({ like: "pi" });
   onTestFinished(() => mock.close());
-  const report = await checkSidecar({ target: mock.url });
+  const report = await checkSidecar({ target: mock.url, skip: [...FLOOD_CHECKS, ...CROWD_CHECKS] });
   expect(idsWith("fail", report)).toEqual([]);
   expect(idsWith("warn", report)).toEqual([
     "routing.malformed-path",

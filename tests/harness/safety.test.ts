@@ -6,7 +6,7 @@ import { refuseRealCalls } from "../../harness/sidecar/run/stages.ts";
 import { changeReply, intercept } from "../subjects/variant/changes.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { command } from "../support/command.ts";
-import { BULKY_CHECKS, checkVariant, findings, idsWith, variant } from "../support/sidecars.ts";
+import { CROWD_CHECKS, checkVariant, FLOOD_CHECKS, findings, idsWith, variant } from "../support/sidecars.ts";
 
 const realTool = (name, guiCallable = true) => ({
   name,
@@ -54,7 +54,7 @@ describe("a default run names no real tool", () => {
 
   test.for([false, true])("on one with broken authentication (fixture tools: %s)", async (fixtures) => {
     const { sidecar, named } = watched({ fixtures }, openToAll);
-    const report = await checkVariant(sidecar, { skip: ["conversation", ...BULKY_CHECKS] });
+    const report = await checkVariant(sidecar, { skip: ["conversation", ...FLOOD_CHECKS, ...CROWD_CHECKS] });
     expect(named).toEqual([]);
     expect(idsWith("fail", report)).toContain("auth.missing-token");
   });

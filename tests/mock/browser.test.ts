@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
 import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
 import { ROOT } from "../support/cli.ts";
-import { findings, idsWith, listening, SLOW_CHECKS } from "../support/sidecars.ts";
+import { CROWD_CHECKS, findings, idsWith, listening, SLOW_CHECKS } from "../support/sidecars.ts";
 import { eventually, mockFor, send } from "./support.ts";
 
 const BUILT = join(ROOT, "dist/mock-server/browser/index.js");
@@ -64,7 +64,9 @@ test("it passes the suite with --strict", async () => {
   const mock = await browserMock({ heartbeatMs: 200, scenario: { conversation: { tokenMs: 1 } } });
   const target = `${await listening(bridge(mock))}/?session=${mock.token}`;
   // These ask for a process, a file, a listener of its own or a long wait.
-  const skip = ["lifecycle", "discovery.*", "auth.loopback-only", ...SLOW_CHECKS];
+  const needMore = ["lifecycle", "discovery.*", "auth.loopback-only", ...SLOW_CHECKS];
+  // A crowd reaches only the core, which is the same as in Node.
+  const skip = [...needMore, ...CROWD_CHECKS];
   const report = await checkSidecar({ target, strict: true, seed: 1, heartbeatMs: 200, skip });
   expect([findings(report), idsWith("not-run", report), report.verdict]).toEqual([[], [], "conforms"]);
 });

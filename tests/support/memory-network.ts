@@ -91,7 +91,8 @@ class MemorySocket extends Duplex {
 /** A `Transport` with one host, 127.0.0.1. */
 export function memoryNetwork(clock) {
   const servers = new Map();
-  let nextPort = 4000;
+  // Past those that `fetch` refuses.
+  let nextPort = 20_000;
 
   /** Makes an HTTP server listen here when it is told to listen. */
   function host(server) {

@@ -12,11 +12,9 @@ import { inMemory } from "./in-memory.ts";
 /** The checks that wait for `--slow`. */
 export const SLOW_CHECKS = CHECKS.filter(({ needs }) => needs?.includes("slow")).map(({ id }) => id);
 
-/** The checks that need volume, and so take most of a run's work. */
-export const BULKY_CHECKS = [
-  "events.{no-loss,stalled-reader,drops-stalled-reader,frees-streams}",
-  "{race.*,replay.seam,concurrency.sustained,conversation.no-loss}",
-];
+/** The checks that need volume, and so take most of a run's work: of bytes past a slow reader, and of requests. */
+export const FLOOD_CHECKS = ["events.{no-loss,stalled-reader,drops-stalled-reader}", "conversation.no-loss"];
+export const CROWD_CHECKS = ["race.*", "replay.seam", "concurrency.sustained", "events.frees-streams"];
 
 /** The command that runs the mock's base as a process, with the defect of that index if one is given. */
 export function serveCommand(...index) {

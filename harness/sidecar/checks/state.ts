@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts";
-import { eachInTurn, NotRun, show } from "../../runner/outcomes.ts";
+import { eachAtOnce, eachInTurn, NotRun, show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { type EventStream, named } from "../http/event-stream.ts";
 import type { Reply } from "../http/exchange.ts";
@@ -107,12 +107,7 @@ export const STATE_CHECKS: Check[] = [
     needs: ["setState", "safe-call"],
     async run(s) {
       const { live } = await subscribe(s);
-      return ofSteadySubsystems(
-        s,
-        SUBSYSTEMS.length,
-        (subsystem) => expectReadableAtEvent(s, live, subsystem),
-        eachInTurn,
-      );
+      return ofSteadySubsystems(s, SUBSYSTEMS.length, eachInTurn, (one) => expectReadableAtEvent(s, live, one));
     },
   },
   {
@@ -120,7 +115,7 @@ export const STATE_CHECKS: Check[] = [
     needs: ["setState"],
     phase: "alone",
     run: (s) =>
-      ofSteadySubsystems(s, 2, async (subsystem) => {
+      ofSteadySubsystems(s, 2, eachAtOnce, async (subsystem) => {
         // Each follows one that some language takes for equal, in case the sidecar stores only what has changed.
         for (const value of [null, false, 0, "", [], {}, null]) {
           await subsystem.set(value);
@@ -143,18 +138,13 @@ export const STATE_CHECKS: Check[] = [
         teammates: [teammates],
         swarm: { swarm },
       };
-      return ofSteadySubsystems(
-        s,
-        SUBSYSTEMS.length,
-        async (subsystem) => {
-          // A sidecar that merges the new value into the old one keeps these.
-          await subsystem.set({ "conformance-replaced": true, conformance: { nested: { replaced: true } } });
-          const value = subsystem.marked(newest[subsystem.name]);
-          await subsystem.set(value);
-          await relyingOn([...READABLE, "state.change-readable"], () => expectValue(s, subsystem, value));
-        },
-        eachInTurn,
-      );
+      return ofSteadySubsystems(s, SUBSYSTEMS.length, eachInTurn, async (subsystem) => {
+        // A sidecar that merges the new value into the old one keeps these.
+        await subsystem.set({ "conformance-replaced": true, conformance: { nested: { replaced: true } } });
+        const value = subsystem.marked(newest[subsystem.name]);
+        await subsystem.set(value);
+        await relyingOn([...READABLE, "state.change-readable"], () => expectValue(s, subsystem, value));
+      });
     },
   },
 ];

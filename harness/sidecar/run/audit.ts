@@ -28,8 +28,8 @@ export class Audit {
     return [...(this.eventScopes.get(id) ?? this.replyScopes)].sort();
   }
 
-  hasServed(pattern: string): boolean {
-    return this.replyScopes.has(`${pattern} 200`);
+  hasAnswered(pattern: string, ...statuses: number[]): boolean {
+    return statuses.some((status) => this.replyScopes.has(`${pattern} ${status}`));
   }
 
   observers(during: string, intermittent: boolean): Pick<HttpOptions, "onReply" | "onEvent"> {

@@ -47,14 +47,14 @@ export async function examine(error: unknown, scene: Scene): Promise<unknown> {
 async function withoutSession(error: NoSession, { id, s, audit }: Scene): Promise<Violation | NotRun> {
   const { violation, reply } = error;
   const { pattern } = reply.request;
-  const hasWorked = audit.hasServed(pattern) || pattern.endsWith("/events");
+  const hasWorked = audit.hasAnswered(pattern, 200) || pattern.endsWith("/events");
   if (!hasWorked && reply.code === "schema_unavailable" && pattern.includes("/tools")) return error;
   const hasSession = async () => {
     const state = await s.get("/state").catch(() => undefined);
     // A sidecar may serve its state, and no more, before it has a session.
     return state?.succeeded && (hasWorked || fieldsOf(state.envelope.result).sessionId);
   };
-  const startedByUs = Boolean(s.run.launcher) && hasWorked && audit.hasServed("GET /state");
+  const startedByUs = Boolean(s.run.launcher) && hasWorked && audit.hasAnswered("GET /state", 200);
   if (await s.poll(hasSession, Boolean, startedByUs ? s.timeoutMs : 0)) {
     // The session may have begun only just now.
     s.doubt();

@@ -75,8 +75,8 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
     const s = new Sidecar({ ...http, ...options, keepAlive: http.keepAlive && !isSecond }, context, attempt);
     attempt.afterwards(() => s.finish());
     // Streams that earlier checks closed may take up room until the sidecar next writes to them.
-    const canMark = hasFixtures(s, "emit") || check.needs?.includes("safe-call");
-    if (isSecond && canMark && !restartsIt) await marker(s).catch(() => {});
+    const wasFull = isSecond && !restartsIt && audit.hasAnswered("GET /events", 429, 500, 503);
+    if (wasFull && (hasFixtures(s, "emit") || check.needs?.includes("safe-call"))) await marker(s).catch(() => {});
     try {
       return await relyingOn(check.reliesOn ?? [], async () => (await check.run(s)) ?? undefined);
     } catch (error) {

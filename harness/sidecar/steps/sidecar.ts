@@ -8,21 +8,19 @@ import { EventStream } from "../http/event-stream.ts";
 import type { Request } from "../http/exchange.ts";
 import { VARIATIONS } from "../http/variations.ts";
 import type { Launcher } from "../launcher.ts";
-import type { Probe } from "../run/options.ts";
+import type { SidecarOptions } from "../run/options.ts";
 import type { Discovery } from "../target.ts";
 import { unexpected } from "./expect.ts";
 
 /** What the checks of one run share. */
-export interface RunContext {
+export interface RunContext extends Pick<SidecarOptions, "heartbeatMs" | "probe"> {
   seed: number;
   slow: boolean;
-  heartbeatMs: number | undefined;
   /** How long `GET /health` takes at best. */
   roundTripMs: number;
   /** Each name in `GET /tools` and whether it is callable, or `undefined` if the list could not be read. */
   listedTools: ReadonlyMap<string, boolean> | undefined;
   hasConversation: boolean;
-  probe: Probe | undefined;
   discovery: Discovery | undefined;
   launcher: Launcher | undefined;
   /** The ids of the checks that this run will carry out. */

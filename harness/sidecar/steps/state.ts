@@ -1,7 +1,7 @@
 // Which subsystems a run may write to.
 import { isDeepStrictEqual } from "node:util";
 import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts";
-import { eachAtOnce, NoReply, NotRun, orError, Violation } from "../../runner/outcomes.ts";
+import { type eachAtOnce, NoReply, NotRun, orError, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { named } from "../http/event-stream.ts";
 import type { Reply } from "../http/exchange.ts";
@@ -159,7 +159,7 @@ async function changesByItself(s: Sidecar, subsystem: Borrowed): Promise<boolean
   return replaced || (!shown && stream.events.filter(named("state.changed")).length > changesBefore + 1);
 }
 
-/** Tells a story of a subsystem. What went wrong is no violation if somebody else changed it, or the sidecar itself. */
+/** Plays a story of a subsystem. What went wrong is no violation if somebody else changed it, or the sidecar itself. */
 export async function mishapOf(
   s: Sidecar,
   subsystem: Borrowed,
@@ -175,12 +175,12 @@ export async function mishapOf(
   }
 }
 
-/** Tells a story of that many subsystems, as far as they can be borrowed and hold still. */
+/** Plays a story of that many subsystems, as far as they can be borrowed and hold still. */
 export async function ofSteadySubsystems(
   s: Sidecar,
   wanted: number,
+  each: typeof eachAtOnce,
   story: (subsystem: Borrowed) => Promise<void>,
-  each = eachAtOnce,
 ): Promise<string | undefined> {
   const judged = new Set<string>();
   const obstacles: NotRun[] = [];

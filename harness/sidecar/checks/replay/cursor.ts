@@ -110,11 +110,8 @@ export const REPLAY_CHECKS: Check[] = [
       const { live, start } = await subscribe(s);
       const { values, text, long } = awkward(s, "replay");
       const payloads = [...values, text, long(70_000)];
-      if (hasFixtures(s, "emit"))
-        await emit(
-          s,
-          distinctEvents(payloads.length, (index) => payloads[index]),
-        );
+      const burst = distinctEvents(payloads.length, (index) => payloads[index]);
+      if (hasFixtures(s, "emit")) await emit(s, burst);
       if (hasFixtures(s, "progress")) await call(s, "progress", { steps: 3, intervalMs: 0 });
       const inUse = hasFixtures(s, "setState") && (await orError(InUse, changeStateTwice(s, live)));
       await caughtUp(s, live);
