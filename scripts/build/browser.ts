@@ -9,9 +9,7 @@ const PREACT_NOTICE = `This page includes Preact.\n\n${readFileSync("node_module
 const yamlAsObjects: Plugin = {
   name: "yaml-as-objects",
   transform: (text, id) =>
-    id.endsWith(".yaml")
-      ? { code: `export default ${JSON.stringify(parse(text, { merge: true }))}`, map: { mappings: "" } }
-      : undefined,
+    id.endsWith(".yaml") ? `export default ${JSON.stringify(parse(text, { merge: true }))}` : undefined,
 };
 
 /** One file with its libraries inside, so that a user's bundler has nothing to resolve or convert. */
@@ -22,12 +20,11 @@ export async function buildBrowserMock(): Promise<void> {
     plugins: [yamlAsObjects],
     resolve: { alias: { "./load-validator.cjs": resolve("mock-server/browser/load-validator.ts") } },
     build: {
-      sourcemap: true,
       lib: { entry: "mock-server/browser/index.ts", formats: ["es"], fileName: "mock-server/browser/index" },
       license: { fileName: "mock-server/browser/licenses.md" },
       emptyOutDir: false,
       reportCompressedSize: false,
-      rolldownOptions: { output: { codeSplitting: false, sourcemapExcludeSources: true } },
+      rolldownOptions: { output: { codeSplitting: false } },
     },
   });
 }

@@ -18,17 +18,11 @@ const EXPORTED = Object.values(manifest.exports).flatMap((path) => /^\.\/dist\/(
 const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests/subjects/faulty-sidecars/serve"];
 
 /** Modules that several entries share, and that would each get a small file of their own. */
-const GROUPS = [
-  {
-    name: "base",
-    test: /(harness[\\/](text[\\/]words|report[\\/]log-text)|specs[\\/](user-error|printable|scenario))\.ts$/,
-  },
-  {
-    name: "mock-core",
-    test: /mock-server[\\/](core|behaviour|scenario(?![\\/]check))[\\/]/,
-    includeDependenciesRecursively: false,
-  },
-];
+const GROUPS = Object.entries({
+  base: /(harness.(text.words|report.log-text)|specs.(user-error|printable|scenario))\.ts$/,
+  formats: /harness.report.(annotations|badge|json|junit|markdown|markup|html.*)\.ts$/,
+  "mock-core": /mock-server.(core|behaviour|scenario(?!.check))[\\/]/,
+}).map(([name, test]) => ({ name, test, includeDependenciesRecursively: false }));
 
 /** Our modules are joined into a few files. As hundreds, with a source map each, they would add 4 MB to the install. */
 export async function buildModules(): Promise<void> {

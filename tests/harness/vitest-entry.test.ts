@@ -52,5 +52,5 @@ test("a failure that no baseline lists, a run that could not test and an incompl
   expect(files.map(({ status }) => status)).toEqual(["failed", "passed", "failed", "failed"]);
   expect(files[0].statuses).toMatchObject({ "auth.missing-token": "failed", "health.shape": "passed" });
   expect(files[0].said).toContain("403 unauthorized");
-  expect(files[3].said).toContain("incomplete");
+  expect(files[3].statuses).toMatchObject({ "health.shape": "passed", "invoke.runs-once": "skipped" });
 });
