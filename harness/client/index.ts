@@ -59,7 +59,6 @@ export async function checkClient(client: ClientSubject, options: ClientOptions 
     return {
       subject: { kind: "client", name },
       stages,
-      timeoutMs,
       conclude(outcomes) {
         const problems = [...outcomes.values()].map(({ problem }) => problem);
         if (!problems.every((problem) => problem instanceof NotRun)) return;

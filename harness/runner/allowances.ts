@@ -38,7 +38,7 @@ const SHORT_AND_LONG = {
   /** What a silent stream is given beyond two heartbeats. */
   heartbeat: [1500, 3000],
 } as const;
-export type Allowance = keyof typeof ALLOWED | keyof typeof SHORT_AND_LONG;
+export type Allowance = Exclude<keyof typeof ALLOWED, "timeout" | "start"> | keyof typeof SHORT_AND_LONG;
 
 /** An allowance. One that is short or long includes what the way to the subject and the machine may add to it. */
 export function allowance(

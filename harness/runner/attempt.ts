@@ -19,7 +19,7 @@ export interface Tried {
 export async function tryOnce(
   task: Task,
   manner: Pick<Attempt, "isSecond" | "variations" | "room">,
-  { time, signal, timeoutMs = 0 }: Pick<Round, "time" | "signal"> & { timeoutMs?: number },
+  { time, signal }: Round,
 ): Promise<Tried> {
   signal.throwIfAborted();
   const stopping = new AbortController();
@@ -33,7 +33,7 @@ export async function tryOnce(
     const allowedMs = signs.find((sign) => sign.allowedMs)?.allowedMs ?? Number.POSITIVE_INFINITY;
     const [stallMs, limitMs] = [stalls.longestMs(), allowedMs].map(Math.round);
     if (stalls.longestMs() <= allowedMs * EXCUSING_SHARE)
-      return { outcome: { problem }, isInDoubt: standing.length > 0 || allowedMs < timeoutMs };
+      return { outcome: { problem }, isInDoubt: standing.length > 0 };
     const excuse = `The machine stalled for ${stallMs} ms, so a limit of ${limitMs} ms could not be judged. Run it with less load.`;
     return { outcome: { problem: new NotRun(excuse) }, isInDoubt: true };
   }

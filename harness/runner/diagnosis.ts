@@ -17,28 +17,27 @@ export function causedBy(variations: readonly Variation[], { message, evidence }
   return new Violation(said, { expected, actual, shown, scope });
 }
 
-/**
- * For a check that failed with variations and passed without. It gives nothing if one variation is at fault, since that
- * is a breach of the variation's own requirement.
- */
-export async function variationOrRace(
+/** For a check that failed with its variations and passed without. It gives nothing if they are not the cause. */
+export async function ofVariations(
   { id, variations = [] }: Task,
-  violation: Violation,
   tryWith: (variations: readonly Variation[]) => Promise<Outcome>,
   breaches: Breaches,
 ): Promise<Outcome | undefined> {
+  if (variations.length === 0 || !violationIn(await tryWith(variations))) return;
   for (const suspects of [...variations.map((one) => [one]), ...(variations.length > 1 ? [variations] : [])]) {
     // Each way twice, so that a variation is not blamed for a chance failure.
     const again = violationIn(await tryWith(suspects)) && violationIn(await tryWith(suspects));
     if (!again || !suspects[0]) continue;
     const plain = await tryWith([]);
-    if (plain.problem) return plain;
-    if (suspects.length > 1) return { problem: causedBy(suspects, again) };
-    return void breaches.record(suspects[0].requirement, causedBy(suspects, again).with({ seenDuring: id }));
+    if (plain.problem || suspects.length > 1) return { problem: plain.problem ?? causedBy(suspects, again) };
+    breaches.record(suspects[0].requirement, causedBy(suspects, again).with({ seenDuring: id }));
+    return plain;
   }
-  const reliesOn = [...RACES, ...(violation.evidence.reliesOn ?? [])];
-  const message = `${violation.message} It does not happen every time.`;
-  return { problem: violation.with({ intermittent: true, reliesOn }, message) };
+}
+
+export function asRace(violation: Violation): Outcome {
+  const evidence = { intermittent: true, reliesOn: [...RACES, ...(violation.evidence.reliesOn ?? [])] };
+  return { problem: violation.with(evidence, `${violation.message} It does not happen every time.`) };
 }
 
 /** Whether a later failure of another check could still take the blame for this outcome. */

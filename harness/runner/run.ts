@@ -111,7 +111,7 @@ class Run {
         if (!plan.judgedLast?.has(id) && !awaitsBlame(outcome)) record(id, outcome);
       },
     };
-    for (const stage of plan.stages) await runStage(stage, { ...round, timeoutMs: plan.timeoutMs }, listener);
+    for (const stage of plan.stages) await runStage(stage, round, listener);
     plan.conclude?.(outcomes);
     const musts = this.suite.requirements.flatMap(({ id, level }) => (level === "must" ? id : []));
     passBlameOn(outcomes, musts);

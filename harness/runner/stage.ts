@@ -1,6 +1,6 @@
 // The one rule for whether a failure counts. docs/architecture.md tells it in words.
 import { type Tried, tryOnce } from "./attempt.ts";
-import { variationOrRace } from "./diagnosis.ts";
+import { asRace, ofVariations } from "./diagnosis.ts";
 import { NotRun, type Outcome, violationIn } from "./outcomes.ts";
 import { Room } from "./room.ts";
 import type { Round, Stage, Task, Variation } from "./suite.ts";
@@ -8,7 +8,7 @@ import type { Round, Stage, Task, Variation } from "./suite.ts";
 type Listener = { started(id: string): void; ended(id: string, outcome: Outcome): void };
 
 /** Gives each check its first try. Those whose failure does not count yet then get their second, one at a time. */
-export async function runStage(stage: Stage, round: Round & { timeoutMs?: number }, listener: Listener): Promise<void> {
+export async function runStage(stage: Stage, round: Round, listener: Listener): Promise<void> {
   const room = new Room(stage.atOnce, stage.room);
   const unsettled: { task: Task; first: Tried; firstMs: number }[] = [];
   const faults: unknown[] = [];
@@ -32,12 +32,12 @@ export async function runStage(stage: Stage, round: Round & { timeoutMs?: number
     const tryWith = async (variations: readonly Variation[]) =>
       (await tryOnce(task, { isSecond: true, variations, room }, round)).outcome;
     const violation = violationIn(first.outcome);
-    if (first.isInDoubt || !violation) return tryWith([]);
-    if (isConfirmed(violation.evidence.cause, round)) return first.outcome;
+    const counts = violation && !first.isInDoubt;
+    if (counts && isConfirmed(violation.evidence.cause, round)) return first.outcome;
     const second = await tryWith([]);
-    // The failure is beyond doubt, and only its name is open. A subject that it wore out has no more to say.
-    if (second.problem instanceof NotRun) return first.outcome;
-    return second.problem ? second : ((await variationOrRace(task, violation, tryWith, round.breaches)) ?? second);
+    // Of a failure that counts, only the name is open. A subject that it wore out has no more to say.
+    if (second.problem || !violation) return counts && second.problem instanceof NotRun ? first.outcome : second;
+    return (await ofVariations(task, tryWith, round.breaches)) ?? (counts ? asRace(violation) : second);
   }
 
   // After a fault of our own, the checks that are running still have to clean up.

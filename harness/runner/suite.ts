@@ -57,8 +57,6 @@ export interface Plan {
   subject: Subject;
   /** They hold a task for each selected check. Each is asked for when the one before it has ended. */
   stages: Iterable<Stage>;
-  /** The full time for one reply or step. Any allowance below it is a short one. */
-  timeoutMs?: number;
   /** How the command line would run these ids again, if it can. */
   commandLine(only: string, result: CheckResult): CommandLine | undefined;
   /** For checks that judge the whole round: the ids whose outcome is not final until `conclude` has run. */

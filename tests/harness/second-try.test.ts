@@ -35,7 +35,6 @@ function tried(story, variations = []) {
       return {
         subject: { kind: "sidecar", name: "it" },
         stages: [{ tasks, atOnce: 2 }],
-        timeoutMs: 5000,
         commandLine() {},
       };
     }
@@ -65,14 +64,14 @@ describe("a failure", () => {
   });
 
   const IN_DOUBT = Object.entries({
-    "on a short allowance": () => fail({ allowedMs: 1000 }),
     "after a doubt": inWindow(undefined, 0),
     "late in a window": inWindow(60, 61),
   });
 
   test.for(IN_DOUBT)("%s counts only if it comes again, alone and plainly", async ([, story]) => {
     const tries = ["beside, written oddly", "alone"];
-    expect(await tried(atFirst(story), [ODDLY])).toMatchObject({ status: "pass", tries });
+    const passed = { status: "pass", tries: [...tries, "alone, written oddly"], breaches: [] };
+    expect(await tried(atFirst(story), [ODDLY])).toMatchObject(passed);
     expect(await tried(story, [ODDLY])).toMatchObject({ status: "fail", message: "Wrong.", tries });
   });
 
@@ -94,11 +93,13 @@ describe("a failure", () => {
     expect(await tried(afterStall(60_000, {}))).toMatchObject({ status: "fail", tries: ["beside"] });
   });
 
-  test("that only a variation causes is a breach of that variation's requirement", async () => {
-    expect(await tried(({ variations }) => variations.length > 0 && fail(), [ODDLY])).toMatchObject({
-      status: "pass",
-      breaches: ["A request written oddly is not understood, though a plain one is. Wrong."],
-    });
+  test.for([0, 61])("that only a variation causes is a breach of its requirement, %i ms into a window", async (ms) => {
+    expect(await tried((attempt) => attempt.variations.length > 0 && inWindow(60, ms)(attempt), [ODDLY])).toMatchObject(
+      {
+        status: "pass",
+        breaches: ["A request written oddly is not understood, though a plain one is. Wrong."],
+      },
+    );
   });
 
   test("beyond doubt that does not come again is a race, and counts", async () => {

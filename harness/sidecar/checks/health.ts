@@ -17,7 +17,7 @@ export const HEALTH_CHECKS: Check[] = [
       const [health, state] = [await s.get("/health"), await s.get("/state")];
       const [expected, actual] = [health, state].map((reply) => expectFields(reply).sessionId);
       // The session may have been swapped between the two reads.
-      s.doubt();
+      if ((actual ?? expected) !== expected) s.doubt();
       expectEqual("The sessionId of /state", actual ?? expected, expected, health, state);
     },
   },

@@ -83,6 +83,7 @@ async function expectNoRace(s: Sidecar, race: Race): Promise<string | undefined>
   if (finding instanceof Violation) {
     // A crowd can keep a request waiting, and a value that is not ours may be one that the sidecar sets now and then.
     if (finding instanceof NoReply || (race === "state" && !finding.evidence.actual?.includes("version"))) s.doubt();
+    else s.attempt.doubts.dismiss();
     throw finding.with({ intermittent: true, scope: undefined, others: undefined });
   }
   if (finding) throw finding;

@@ -42,6 +42,7 @@ async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: B
   // No event follows a change that was never made.
   if (!(await Promise.race([announced, setting.then(() => announced)]))) {
     await setting;
+    s.attempt.doubts.dismiss();
     const evidence = { shown: [live], reliesOn: EVENTS_ARRIVE, allowedMs: s.timeoutMs };
     expectThat(false, `No state.changed arrived after ${subsystem.name} was set.`, evidence);
   }
@@ -54,7 +55,8 @@ async function expectReadableAtEvent(s: Sidecar, live: EventStream, subsystem: B
     const another = elapsed() < s.timeoutMs && (await live.watch(nextChange, s.allowed("moment")));
     // The old value is no change of the sidecar's own, so one sight of it is enough.
     const isPlainlyOld = isDeepStrictEqual(subsystem.valueIn(stale), subsystem.original) && elapsed() < s.timeoutMs;
-    if (!another && !isPlainlyOld) s.doubt();
+    if (!another && isPlainlyOld) s.attempt.doubts.dismiss();
+    else if (!another) s.doubt();
     expectThat(another, `When state.changed had arrived, ${stale.request.route} did not show the change.`, {
       expected: show(value),
       actual: show(subsystem.valueIn(stale)),

@@ -19,11 +19,11 @@ export interface Address extends Pick<Round, "time" | "transport"> {
  * Opens a connection. A server with a short listen queue (Python's default is 5) cannot take those that come in a burst.
  * Linux drops them, and TCP would wait a second before it knocked again. Other systems refuse them for a while.
  */
-async function connectTo(address: Address, signal?: AbortSignal): Promise<Socket> {
+async function connectTo(address: Address, signal?: AbortSignal, limitMs = address.timeoutMs): Promise<Socket> {
   const { time, transport, origin, timeoutMs, refusalsMs = timeoutMs / 2 } = address;
   const { hostname, port } = new URL(origin);
   const elapsed = time.stopwatch();
-  for (let knockMs = 50; elapsed() <= timeoutMs; knockMs = Math.min(knockMs * 2, 2000)) {
+  for (let knockMs = 50; elapsed() <= limitMs; knockMs = Math.min(knockMs * 2, 2000)) {
     signal?.throwIfAborted();
     const socket = transport.connect(hostname.replace(/^\[|\]$/g, ""), Number(port || 80)).on("error", () => {});
     try {
@@ -34,7 +34,7 @@ async function connectTo(address: Address, signal?: AbortSignal): Promise<Socket
     }
     socket.destroy();
   }
-  throw new Error(`no connection was accepted within ${timeoutMs} ms`);
+  throw new Error(`no connection was accepted within ${limitMs} ms`);
 }
 
 /** Whether anything accepts connections there. */
@@ -65,7 +65,8 @@ export class Connections {
       headersTimeout: 0,
       bodyTimeout: 0,
       connect: (_options, done) => {
-        connectTo(this.address, this.signal).then(
+        // The request has a time-out of its own.
+        connectTo(this.address, this.signal, Number.POSITIVE_INFINITY).then(
           (socket) => done(null, socket),
           (error) => done(error, null),
         );

@@ -69,7 +69,6 @@ export async function planFor(
   return {
     subject: { kind: "sidecar", name: options.builtIn ?? options.start ?? target.origin },
     stages: stages(),
-    timeoutMs,
     commandLine: (only, { level }) => commandLineFor({ ...options, seed, strict: level === "should" }, target, only),
     judgedLast: new Set(JUDGED_LAST.map(({ id }) => id)),
     conclude(concluded) {

@@ -71,8 +71,13 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
       throw new NotRun(`It needs the sidecar to stay up: see ${STAYS_UP}.`, true);
     }
     const onRequest = (request: Request) => refuseRealCalls(context, request);
-    const options = { ...audit.observers(id, Boolean(check.crowded)), onRequest, variations };
-    const s = new Sidecar({ ...http, ...options, keepAlive: http.keepAlive && !isSecond }, context, attempt);
+    const onDoubt = () => {
+      attempt.doubts.raise();
+      // The second try, and all that follow, use each connection once.
+      http.keepAlive = false;
+    };
+    const options = { ...audit.observers(id, Boolean(check.crowded)), onRequest, onDoubt, variations };
+    const s = new Sidecar({ ...http, ...options }, context, attempt);
     attempt.afterwards(() => s.finish());
     // Streams that earlier checks closed may take up room until the sidecar next writes to them.
     const wasFull = isSecond && !restartsIt && audit.hasAnswered("GET /events", 429, 500, 503);

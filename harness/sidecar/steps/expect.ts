@@ -123,9 +123,8 @@ export function unexpected(reply: Reply, expected: string, reliesOn: string[] = 
     ],
   });
   const needsSession = pattern !== "GET /health" && !expected.includes("unauthorized");
-  return needsSession && isError(reply, "no_context", "schema_unavailable")
-    ? new NoSession(reply, violation)
-    : violation;
+  const hasNone = isError(reply, "no_context", "schema_unavailable");
+  return needsSession && hasNone ? new NoSession(reply, violation) : violation;
 }
 
 /** JSON with the keys in order, since their order means nothing. */

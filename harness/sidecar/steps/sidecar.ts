@@ -56,7 +56,7 @@ export class Sidecar extends HttpClient {
       attempt.signal.throwIfAborted();
       options.onRequest?.(request);
     };
-    super({ ...options, onRequest, onDoubt: () => attempt.doubts.raise() });
+    super({ ...options, onRequest });
     this.given = options;
   }
 

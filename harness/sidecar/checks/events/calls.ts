@@ -76,12 +76,8 @@ export const CALL_EVENT_CHECKS: Check[] = [
       const history = await History.begin(s);
       const stubborn = await running(s, { ms, ignoreAbort: true });
       expectOk(await cancel(s, stubborn.call.id));
-      const timedOut = new Call(
-        s,
-        "progress",
-        { steps: 100, intervalMs: Math.round(ms / 10) },
-        { timeoutMs: Math.round(ms / 2) },
-      );
+      const slowly = { steps: 100, intervalMs: Math.round(ms / 10) };
+      const timedOut = new Call(s, "progress", slowly, { timeoutMs: Math.round(ms / 2) });
       const willing = (await running(s)).call;
       await willing.cancelled();
       await Promise.all([timedOut.reply(), stubborn.call.finished()]);
@@ -203,15 +199,12 @@ export const CALL_EVENT_CHECKS: Check[] = [
       const arrived = () => ids.filter((invokeId) => live.events.some(invoked(invokeId))).length;
       // No marker, since its own tool.invoked could take the place of the last one.
       await live.watch(() => arrived() === ids.length, s.allowed("prompt") + s.allowed("release"));
-      expectThat(
-        arrived() === ids.length,
-        `Of ${ids.length} calls, ${arrived()} had their tool.invoked delivered live.`,
-        {
-          shown: [live],
-          allowedMs: s.allowed("prompt"),
-          reliesOn: ["events.prompt", "events.invoked-on-result"],
-        },
-      );
+      const message = `Of ${ids.length} calls, ${arrived()} had their tool.invoked delivered live.`;
+      expectThat(arrived() === ids.length, message, {
+        shown: [live],
+        allowedMs: s.allowed("prompt"),
+        reliesOn: ["events.prompt", "events.invoked-on-result"],
+      });
     },
   },
 ];

@@ -53,6 +53,7 @@ async function expectHeartbeats(s: Sidecar, stream: EventStream): Promise<void> 
     const gap = Math.round(await silenceBeforeComment(s, stream));
     if (gap <= 2 * heartbeatMs) short++;
     else long.push(gap);
+    if (long.length === mostLong && heartbeatMs <= 2000) s.doubt();
     expectThat(long.length < mostLong, "The heartbeat is too slow.", {
       expected: `gaps of ${2 * heartbeatMs} ms at most`,
       actual: `gaps of ${show(long)} ms`,
