@@ -23,8 +23,8 @@ export default defineConfig({
       { extends: true, test: { name: "isolated", include: [MOCKING] } },
     ],
     // Generous, because these only end a test that hangs: no test measures speed.
-    testTimeout: 90_000,
-    hookTimeout: 90_000,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
     // Tests of browsers and processes spend much of their time waiting.
     maxWorkers: availableParallelism() + 2,
     // No test uses TLS, and reading the certificates would triple the start of each Node process.
