@@ -10,20 +10,26 @@ export const AUTH_REQUIREMENTS = [
   core.must(
     "auth.bearer",
     "G",
-    "The token is accepted as `Authorization: Bearer TOKEN`.",
+    "On every route, the token is accepted as `Authorization: Bearer TOKEN`.",
     "Uses every route with the token there alone.",
   ),
   core.must(
     "auth.query",
     "G",
-    "The token is accepted as `?session=TOKEN`.",
+    "On every route, the token is accepted as `?session=TOKEN`.",
     "Uses every route with the token there, alone and among other parameters.",
+  ),
+  core.must(
+    "auth.query-decoded",
+    "S",
+    "The value of `?session=` is percent-decoded, once.",
+    "Uses every route with each character of the token escaped. With the `%` escaped too, it must be refused.",
   ),
   core.must(
     "auth.body",
     "G",
-    "The token is accepted as the field `token` of a POST body.",
-    "Uses both POST routes with the token there alone.",
+    "On every POST route, the token is accepted as the field `token` of the body.",
+    "Uses every POST route with the token there alone.",
   ),
   invoke.must(
     "auth.call-with-any-form",

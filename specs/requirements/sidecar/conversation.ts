@@ -17,6 +17,12 @@ export const CONVERSATION_REQUIREMENTS = [
     `${WATCHING} Looks for that turn on the stream and in the history.`,
   ),
   conversation.must(
+    "conversation.needs-text",
+    "U",
+    "A message whose `text` is missing, is no string or holds only white space is 400 `bad_request`.",
+    "Posts each value that `message-request.json` refuses, to a sidecar with the fixture tools.",
+  ),
+  conversation.must(
     "conversation.history",
     "U",
     "`GET /conversation` is an envelope of the persisted `StreamEvent[]`.",
@@ -77,5 +83,53 @@ export const CONVERSATION_REQUIREMENTS = [
     "U",
     "However long the conversation is, a stream carries every persisted event, or else it ends so that the client can resume.",
     "Posts messages, up to 1,100 events, past a client that reads and one that has paused. Then it compares both with a replay and with the history. It posts only under `--start`, or if replies are quick.",
+  ),
+  conversation.must(
+    "conversation.stays-open",
+    "U",
+    "The conversation's stream stays open, and each event on it comes to an end.",
+    "As `events.stays-open`.",
+  ),
+  conversation.must(
+    "conversation.heartbeat",
+    "U",
+    "The conversation's stream has the heartbeat of `/events`, before and after it has carried events.",
+    "As `events.heartbeat`.",
+  ),
+  conversation.must(
+    "conversation.long-lived",
+    "U",
+    "The conversation's stream stays open and keeps working, however old it is.",
+    "As `events.long-lived`.",
+  ),
+  conversation.must(
+    "conversation.every-client",
+    "U",
+    "Every client gets the conversation's events under the same ids, whoever else comes or goes.",
+    "As `events.every-client` and `events.same-ids`.",
+  ),
+  conversation.must(
+    "conversation.unknown-id",
+    "U",
+    "With a `Last-Event-ID` that is unreadable or from the future, the conversation's stream opens and live events arrive.",
+    "As `replay.unreadable-id` and `replay.future-id`.",
+  ),
+  conversation.must(
+    "conversation.seam",
+    "U",
+    "After the conversation's replay, live events follow with none lost or repeated.",
+    "Lets clients resume while messages are being posted, and compares what each received.",
+  ),
+  conversation.must(
+    "conversation.overlap",
+    "U",
+    "Messages that overlap, and are taken, each get a turn of their own. Their events reach every client and the history in one order.",
+    "Posts several messages at once, and while a reply is being written. A 429 for all but one is fine.",
+  ),
+  conversation.must(
+    "conversation.stalled-reader",
+    "U",
+    "A client that is not reading the conversation holds up nobody else by more than 1 s.",
+    "As `events.stalled-reader`, with 5 MiB of messages. It needs `--start`.",
   ),
 ];

@@ -21,4 +21,10 @@ export const GATEWAY_REQUIREMENTS = [
     "A tool that the gateway denied never runs.",
     "Calls `conformance-denied`, then reads `conformance-log` after a later call.",
   ),
+  invoke.must(
+    "gateway.holds-up-nobody",
+    "R",
+    "A call that waits for the gateway holds up no other request, and no other call.",
+    "Uses every route, and makes calls that the gateway allows and denies, while it holds `conformance-held`.",
+  ),
 ];

@@ -1,6 +1,7 @@
 import { inProfile } from "../requirement.ts";
 
 const core = inProfile("core");
+const invoke = inProfile("invoke");
 const EVERY_REPLY =
   "Asks for successes and for failures, some of which may quote awkward text. It also judges every reply of every other check.";
 
@@ -41,6 +42,12 @@ export const HTTP_REQUIREMENTS = [
     "S",
     "On a connection that it keeps open, the body of a refused request does not spill into the next request.",
     "Sends a POST that is refused, then `GET /health` on the same connection. Closing the connection is fine.",
+  ),
+  invoke.must(
+    "http.one-reply",
+    "S",
+    "A request gets exactly one reply, also when its tool or the gateway ends after the call was answered.",
+    "Keeps the connection of each call in the table of calls until the tool and the gateway are done, and then uses it for another request.",
   ),
   core.must(
     "http.any-headers",

@@ -65,6 +65,12 @@ export const INVOKE_REQUIREMENTS = [
     "Arguments reach the tool unchanged, and so does its result reach the caller.",
     "Echoes text that is empty, padded, long, multi-byte, or full of control characters and of what JSON, HTML and URLs escape.",
   ),
+  invoke.should(
+    "invoke.doubles",
+    "U",
+    "A double comes back unchanged, to its last digit.",
+    "Sends doubles that need 17 digits, and the smallest there are, through `conformance-emit` and `conformance-set-state`.",
+  ),
   invoke.must(
     "invoke.terminate",
     "CG",
@@ -118,5 +124,11 @@ export const INVOKE_REQUIREMENTS = [
     "GR",
     "When a cancelled tool ends late, a new call under the same `invokeId` is unharmed and can still be cancelled.",
     "Cancels a `conformance-wait` that ignores the abort, reuses its id once that is free, and cancels again after the first tool has ended.",
+  ),
+  invoke.must(
+    "invoke.needs-no-stream",
+    "CG",
+    "A call depends on no stream: it runs with none open, and goes on when one opens or closes.",
+    "With no other stream open, it opens and closes each stream beside a call in authorization and one that is executing.",
   ),
 ];

@@ -29,6 +29,12 @@ export const TIMEOUT_REQUIREMENTS = [
   ),
   invoke.must("timeout.zero", "R", "A `timeoutMs` of 0 means no time-out.", "Runs a short `conformance-wait` with it."),
   invoke.must(
+    "timeout.fraction",
+    "CR",
+    "`timeoutMs` may be any JSON number. One with a fraction, even below 1, sets a time-out too.",
+    "Gives `conformance-wait` 0.5 ms, and a time-out that is written with a fraction or an exponent.",
+  ),
+  invoke.must(
     "timeout.none",
     "GR",
     "A call with no time-out may take as long as its gateway and its tool do.",
