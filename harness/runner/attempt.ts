@@ -15,6 +15,17 @@ export interface Tried {
   isInDoubt: boolean;
 }
 
+/** What a problem comes to, given what else has happened during the try. */
+export function weigh(problem: Violation | NotRun, { doubts, stalls }: Pick<Attempt, "doubts" | "stalls">): Tried {
+  const { standing } = doubts;
+  const signs = problem instanceof Violation ? [problem.evidence, ...standing] : [];
+  const allowedMs = signs.find((sign) => sign.allowedMs)?.allowedMs ?? Number.POSITIVE_INFINITY;
+  const [stallMs, limitMs] = [stalls.longestMs(), allowedMs].map(Math.round);
+  if (stalls.longestMs() <= allowedMs * EXCUSING_SHARE) return { outcome: { problem }, isInDoubt: standing.length > 0 };
+  const excuse = `The machine stalled for ${stallMs} ms, so a limit of ${limitMs} ms could not be judged. Run it with less load.`;
+  return { outcome: { problem: new NotRun(excuse) }, isInDoubt: true };
+}
+
 /** Tries a check once, within its deadline, and cleans up after it. */
 export async function tryOnce(
   task: Task,
@@ -26,17 +37,6 @@ export async function tryOnce(
   setMaxListeners(0, stopping.signal);
   const cleanUps: (() => unknown)[] = [];
   const [doubts, stalls] = [new Doubts(time), time.watchStalls()];
-
-  function weigh(problem: Violation | NotRun): Tried {
-    const { standing } = doubts;
-    const signs = problem instanceof Violation ? [problem.evidence, ...standing] : [];
-    const allowedMs = signs.find((sign) => sign.allowedMs)?.allowedMs ?? Number.POSITIVE_INFINITY;
-    const [stallMs, limitMs] = [stalls.longestMs(), allowedMs].map(Math.round);
-    if (stalls.longestMs() <= allowedMs * EXCUSING_SHARE)
-      return { outcome: { problem }, isInDoubt: standing.length > 0 };
-    const excuse = `The machine stalled for ${stallMs} ms, so a limit of ${limitMs} ms could not be judged. Run it with less load.`;
-    return { outcome: { problem: new NotRun(excuse) }, isInDoubt: true };
-  }
 
   try {
     const afterwards = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp);
@@ -50,7 +50,7 @@ export async function tryOnce(
     return { outcome: outcome ?? { problem: new NotRun(tooSlow, true) }, isInDoubt: false };
   } catch (error) {
     signal.throwIfAborted();
-    if (error instanceof Violation || error instanceof NotRun) return weigh(error);
+    if (error instanceof Violation || error instanceof NotRun) return weigh(error, { doubts, stalls });
     throw error instanceof UserError ? error : new Error(`${task.id}: ${messageOf(error)}`, { cause: error });
   } finally {
     stalls.stop();

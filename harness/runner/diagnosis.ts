@@ -30,13 +30,18 @@ export async function ofVariations(
     if (!again || !suspects[0]) continue;
     const plain = await tryWith([]);
     if (plain.problem || suspects.length > 1) return { problem: plain.problem ?? causedBy(suspects, again) };
-    breaches.record(suspects[0].requirement, causedBy(suspects, again).with({ seenDuring: id }));
+    breaches.record(suspects[0].requirement, causedBy(suspects, again).with({ seenDuring: [id] }));
     return plain;
   }
 }
 
-export function asRace(violation: Violation): Outcome {
-  const evidence = { intermittent: true, reliesOn: [...RACES, ...(violation.evidence.reliesOn ?? [])] };
+/** For a failure that did not come again alone. It may need the checks that ran beside it. */
+export function asRace(violation: Violation, company: Iterable<string> = []): Outcome {
+  const evidence = {
+    intermittent: true,
+    seenDuring: [...company],
+    reliesOn: [...RACES, ...(violation.evidence.reliesOn ?? [])],
+  };
   return { problem: violation.with(evidence, `${violation.message} It does not happen every time.`) };
 }
 

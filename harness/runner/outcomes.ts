@@ -27,8 +27,8 @@ export interface Evidence {
    * check is not run. If none does, the violation stands, so that no failure is lost.
    */
   reliesOn?: string[];
-  /** The check that has to run too for this to show again. */
-  seenDuring?: string;
+  /** The checks that have to run too for this to show again. */
+  seenDuring?: string[];
   /** The time that was given, if too little of it may be the cause. */
   allowedMs?: number;
   /** It does not show on every try, so the command that repeats it tries many times. */

@@ -4,10 +4,10 @@ import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
 import { awaitsBlame, groupByCause, passBlameOn } from "./diagnosis.ts";
-import { Breaches, NotRun, type Outcome, violationIn } from "./outcomes.ts";
+import { Breaches, type Evidence, NotRun, type Outcome, orError, violationIn } from "./outcomes.ts";
 import { combined, type Repeater, repeatCommand, resultOf } from "./results.ts";
 import { Secrets } from "./secrets.ts";
-import { randomSeed, select } from "./selection.ts";
+import { type Filter, randomSeed, select } from "./selection.ts";
 import { runStage } from "./stage.ts";
 import type { Plan, Round, RunOptions, Suite } from "./suite.ts";
 import { Time } from "./time.ts";
@@ -39,7 +39,7 @@ class Run {
   /** For each check, its result in every round so far. */
   private readonly history = new Map<string, CheckResult[]>();
   private readonly results = new Map<string, CheckResult>();
-  private readonly causes = new Map<string, string | undefined>();
+  private readonly evidence = new Map<string, Evidence | undefined>();
   private readonly lacking = new Set<Profile>();
 
   constructor(
@@ -56,10 +56,11 @@ class Run {
   async report(): Promise<Report> {
     const elapsed = this.time.stopwatch();
     const { requirements, required } = this.suite;
-    const subject = await this.round(0);
+    const { subject, plan } = await this.round(0);
     for (let index = 1; index < this.rounds; index++) await this.round(index);
     const checks = requirements.flatMap(({ id }) => this.results.get(id) ?? []);
-    groupByCause(checks, (id) => this.causes.get(id));
+    groupByCause(checks, (id) => this.evidence.get(id)?.cause);
+    if (this.suite.startsAnew && this.rounds === 1) await this.findWhatEachNeeds(checks, plan, elapsed());
     const lacks = (profile: Profile) =>
       this.lacking.has(profile) || !checks.some((check) => check.profile === profile && check.status !== "not-run");
     return withVerdict({
@@ -73,7 +74,7 @@ class Run {
     });
   }
 
-  private async round(index: number): Promise<Subject> {
+  private async round(index: number): Promise<{ subject: Subject; plan: Plan }> {
     const { selected, secrets, time, options } = this;
     const cleanUps: (() => unknown)[] = [];
     const signal = AbortSignal.any(options.signal ? [options.signal] : []);
@@ -90,7 +91,7 @@ class Run {
       const ids = selected.map(({ id }) => id);
       if (index === 0) options.onProgress?.({ type: "run-started", subject, seed: this.seed, ids });
       await this.carryOut(plan, round, index);
-      return subject;
+      return { subject, plan };
     } finally {
       for (const cleanUp of cleanUps) await cleanUp();
     }
@@ -118,20 +119,58 @@ class Run {
     for (const [id, outcome] of outcomes) if (!recorded.has(id)) record(id, outcome);
   }
 
+  private command(plan: Plan, result: CheckResult, { only = [], skip = [] }: Filter, times = 1): string | undefined {
+    const line = plan.commandLine([...new Set(only)].join(), result);
+    const flags = { ...line?.flags, skip: skip.join() || undefined, repeat: times > 1 && times };
+    return line && repeatCommand(this.options.command ?? DEFAULT_COMMAND, { ...line, flags });
+  }
+
+  /**
+   * Tries the command of each finding on a new start, for as long again as the run took. One that does not show so may
+   * show after the first that does, which is then its cause. Otherwise its command becomes that of the whole run.
+   */
+  private async findWhatEachNeeds(checks: CheckResult[], plan: Plan, runMs: number): Promise<void> {
+    const elapsed = this.time.stopwatch();
+    const onlyOf = ({ id }: CheckResult) => [...new Set([id, ...(this.evidence.get(id)?.seenDuring ?? [])])];
+    const shows = async ({ id }: CheckResult, only: string[]) => {
+      const options = { ...this.options, only, skip: [], seed: this.seed, onProgress: undefined };
+      const again = await orError(UserError, runSuite({ ...this.suite, startsAnew: false }, options));
+      return again instanceof UserError || again.checks.some((check) => check.id === id && check.repeat);
+    };
+    const [alone, others]: [CheckResult[], CheckResult[]] = [[], []];
+    for (const check of checks) {
+      const isPlain = check.repeat && !check.sameCauseAs && !this.evidence.get(check.id)?.intermittent;
+      if (
+        !isPlain ||
+        check.profile === "lifecycle" ||
+        onlyOf(check).length >= this.selected.length ||
+        elapsed() > runMs
+      )
+        continue;
+      ((await shows(check, onlyOf(check))) ? alone : others).push(check);
+    }
+    for (const check of others) {
+      const only = [...alone.slice(0, 1), check].flatMap(onlyOf);
+      const cause = alone[0] && (await shows(check, only)) ? alone[0].id : undefined;
+      const repeat = this.command(plan, check, cause ? { only } : this.options);
+      const message = `${check.message} It shows only after ${cause ?? "other checks, or beside them"}.`;
+      Object.assign(check, { message, repeat }, cause && { sameCauseAs: cause });
+      for (const breach of check.breaches ?? []) breach.repeat &&= repeat;
+    }
+  }
+
   private record(id: string, outcome: Outcome, plan: Plan): CheckResult | undefined {
     const requirement = this.suite.requirements.find((known) => known.id === id);
     if (!requirement) throw new Error(`the check ${id} has no requirement`);
     if (outcome.problem instanceof NotRun && outcome.problem.lacking) this.lacking.add(requirement.profile);
-    const repeat: Repeater = ({ evidence: { seenDuring = id, intermittent } }, result) => {
-      const line = plan.commandLine([...new Set([id, seenDuring])].join(), result);
+    const repeat: Repeater = ({ evidence: { seenDuring = [], intermittent } }, result) => {
       const times = Math.max(this.rounds, intermittent ? REPEATS_FOR_A_RACE : 1);
-      const flags = { ...line?.flags, repeat: times > 1 && times };
-      return line && repeatCommand(this.options.command ?? DEFAULT_COMMAND, { ...line, flags });
+      return this.command(plan, result, { only: [id, ...seenDuring] }, times);
     };
     const all = [...(this.history.get(id) ?? []), resultOf(requirement, outcome, this.secrets, repeat)];
     const result = this.rounds > 1 ? combined(all) : all[0];
     this.history.set(id, all);
-    this.causes.set(id, this.causes.get(id) ?? violationIn(outcome)?.evidence.cause);
+    this.evidence.set(id, this.evidence.get(id) ?? violationIn(outcome)?.evidence);
     if (result) this.results.set(id, result);
     return result;
   }

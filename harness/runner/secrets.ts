@@ -26,7 +26,9 @@ export class Secrets {
 
   add(token: string): void {
     const sent = [token, ...nearMisses(token).map(([, miss]) => miss)];
-    for (const form of sent.flatMap((text) => [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)])) {
+    const escaped = Buffer.from(token).toString("hex").replace(/../g, "%$&");
+    const forms = sent.flatMap((text) => [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)]);
+    for (const form of [...forms, escaped, escaped.replaceAll("%", "%25")]) {
       const size = Math.min(form.length, SHORTEST_PIECE);
       for (let at = 0; at + size <= form.length; at++) {
         const piece = form.slice(at, at + size).replace(/[^\w]/g, "\\$&");

@@ -12,6 +12,8 @@ export async function runStage(stage: Stage, round: Round, listener: Listener): 
   const room = new Room(stage.atOnce, stage.room);
   const unsettled: { task: Task; first: Tried; firstMs: number }[] = [];
   const faults: unknown[] = [];
+  /** For each check, those whose first tries overlapped with its own. */
+  const [company, running] = [new Map<string, Set<string>>(), new Set<string>()];
   function end({ id }: Task, outcome: Outcome, ms: number): void {
     round.signal.throwIfAborted();
     listener.ended(id, { ...outcome, durationMs: Math.round(ms) });
@@ -22,7 +24,10 @@ export async function runStage(stage: Stage, round: Round, listener: Listener): 
     listener.started(task.id);
     const { variations = [] } = task;
     const elapsed = round.time.stopwatch();
+    company.set(task.id, new Set(running.add(task.id)));
+    for (const id of running) company.get(id)?.add(task.id);
     const first = await tryOnce(task, { isSecond: false, variations, room }, round);
+    running.delete(task.id);
     if (first.isInDoubt || (violationIn(first.outcome) && variations.length > 0)) {
       unsettled.push({ task, first, firstMs: elapsed() });
     } else end(task, first.outcome, elapsed());
@@ -37,7 +42,9 @@ export async function runStage(stage: Stage, round: Round, listener: Listener): 
     const second = await tryWith([]);
     // Of a failure that counts, only the name is open. A subject that it wore out has no more to say.
     if (second.problem || !violation) return counts && second.problem instanceof NotRun ? first.outcome : second;
-    return (await ofVariations(task, tryWith, round.breaches)) ?? (counts ? asRace(violation) : second);
+    return (
+      (await ofVariations(task, tryWith, round.breaches)) ?? (counts ? asRace(violation, company.get(task.id)) : second)
+    );
   }
 
   // After a fault of our own, the checks that are running still have to clean up.

@@ -32,6 +32,8 @@ export interface Suite {
   requirements: readonly Requirement[];
   /** The profiles without which the verdict is `incomplete`. */
   required?: readonly Profile[];
+  /** Whether each plan has a subject that nothing has used yet. */
+  startsAnew?: boolean;
   /** Reaches the subject, anew for each repeat. It rejects with a `UserError` when it cannot test. */
   plan(round: Round): Promise<Plan>;
 }
@@ -57,7 +59,7 @@ export interface Plan {
   subject: Subject;
   /** They hold a task for each selected check. Each is asked for when the one before it has ended. */
   stages: Iterable<Stage>;
-  /** How the command line would run these ids again, if it can. */
+  /** How the command line would run these ids again, if it can. With none, it runs every check. */
   commandLine(only: string, result: CheckResult): CommandLine | undefined;
   /** For checks that judge the whole round: the ids whose outcome is not final until `conclude` has run. */
   judgedLast?: ReadonlySet<string>;

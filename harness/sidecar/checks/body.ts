@@ -1,149 +1,189 @@
 import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
-import { eachInTurn, NoReply, orError } from "../../runner/outcomes.ts";
+import { describeVariations } from "../../runner/diagnosis.ts";
+import { eachInTurn } from "../../runner/outcomes.ts";
+import type { Variation } from "../../runner/suite.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Request } from "../http/exchange.ts";
-import { VARIATIONS } from "../http/variations.ts";
+import { chooseVariations, VARIATIONS } from "../http/variations.ts";
 import { awkward } from "../steps/awkward.ts";
-import { echoed, fixturePath, sendCall } from "../steps/calls.ts";
+import { echoed, fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
+import { follow } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, relyingOn } from "../steps/expect.ts";
-import { ABSENT_ID, CALL_NOTHING, CANCEL_NOTHING } from "../steps/routes.ts";
-import { type Sidecar, variationsOf, withEach } from "../steps/sidecar.ts";
-import type { Check } from "./check.ts";
+import { IN_CONVERSATION, isTurnWith, say, textsOf } from "../steps/messages.ts";
+import { expectAnswer, rowsOf, withToken } from "../steps/routes.ts";
+import { type Sidecar, unique, variationsOf, withEach } from "../steps/sidecar.ts";
+import { ABSENT_ID, BLANK_MESSAGE, CALL_NOTHING, type Row } from "../tables/requests.ts";
+import { type Check, column } from "./check.ts";
 
 const MULTI_BYTE = "é你🙂";
-
-/** A cancel of exactly that many bytes, which only a sidecar that reads to the end can understand. */
-function cancelOfSize(bytes: number): Request {
-  const ending = `"invokeId":"${ABSENT_ID}"}`;
-  return { ...CANCEL_NOTHING, text: "{".padEnd(bytes - ending.length) + ending, note: `with a body of ${bytes} bytes` };
-}
-
-/** Pauses inside each character of `MULTI_BYTE`. */
-function splitInsideCharacters(request: Request): Request {
-  const at = Buffer.from(JSON.stringify(request.json)).indexOf(MULTI_BYTE);
-  return { ...request, cuts: [at + 1, at + 4, at + 7], note: "with a body split inside characters" };
-}
-
-function chunked(request: Request): Request {
-  return { cuts: [1, 12], ...request, chunked: true, note: `${request.note ?? "with a body"} in chunks` };
-}
-
-async function expectInvalid(s: Sidecar, bodies: string[]): Promise<void> {
-  await eachInTurn(bodies, async (text) => {
-    const note = `with the body ${text}`;
-    expectError(await s.send({ ...CANCEL_NOTHING, text, note }), "invalid_body");
-    // The tool may be looked up before the body is read.
-    expectError(await s.send({ ...CALL_NOTHING, text, note }), "invalid_body", "not_invocable");
-  });
-}
-
-/** Only a sidecar that has read the body knows that there is no such call. */
-async function expectRead(s: Sidecar, more: Partial<Request> = {}): Promise<void> {
-  const json = { invokeId: `${ABSENT_ID}/${MULTI_BYTE}` };
-  await relyingOn(["cancel.unknown-id"], async () =>
-    expectError(await s.send({ ...CANCEL_NOTHING, json, ...more }), "not_found"),
-  );
-  expectError(await s.send({ ...CALL_NOTHING, ...more }), "not_invocable");
-}
-
-function readWithEachVariation(id: string): Check {
-  return { id, phase: "variations", run: (s) => withEach(s, variationsOf(id), expectRead) };
-}
-
 /** The first is what `curl -d` sends, and the second what a browser's `fetch` does. */
 const OTHER_TYPES = ["application/x-www-form-urlencoded", "text/plain;charset=UTF-8", "Application/JSON", undefined];
-
 /** What common parsers take unless they are told not to. */
 const ALMOST_JSON = ['{"a":NaN}', '{"a":1,}', "{'a':1}", '{"a":1/* note */}'];
 
+/** A body of exactly that many bytes, which only a sidecar that reads to the end can understand. */
+function ofSize({ json }: Request, bytes: number): Partial<Request> {
+  const ending = JSON.stringify(json).slice(1);
+  return { text: "{".padEnd(bytes - Buffer.byteLength(ending)) + ending, note: `with a body of ${bytes} bytes` };
+}
+
+/** Pauses inside each character of `MULTI_BYTE`, which the body must hold. */
+function split({ json }: Request): Partial<Request> {
+  const at = Buffer.from(JSON.stringify(json)).indexOf(MULTI_BYTE);
+  return { json, cuts: [at + 1, at + 4, at + 7], note: "with a body split inside characters" };
+}
+
+function chunked(way: Partial<Request> = {}): Partial<Request> {
+  return { cuts: [1, 7], ...way, chunked: true, note: `${way.note ?? "with a body"} in chunks` };
+}
+
+const withMultiByte = (row: Row): Row => ({ ...row, json: { ...row.json, note: `/${MULTI_BYTE}` } });
+
+function invalidBodies(id: string, bodies: string[], reliesOn?: string[]): Check {
+  async function expectInvalid(s: Sidecar, text: string) {
+    for (const row of rowsOf(s, "bodies")) {
+      // The tool may be looked up before the body is read.
+      const early = row === CALL_NOTHING ? (["not_invocable"] as const) : [];
+      expectError(await s.send({ ...row, text, note: `with the body ${text}` }), "invalid_body", ...early);
+    }
+  }
+  return { id, rows: "bodies", reliesOn, run: (s) => eachInTurn(bodies, (text) => expectInvalid(s, text)) };
+}
+
+async function expectAllRead(s: Sidecar, way?: Partial<Request>): Promise<void> {
+  for (const row of rowsOf(s, "bodies")) await expectAnswer(s, withMultiByte(row), way);
+}
+
+function readWithEachVariation(id: string): Check {
+  return { id, rows: "bodies", phase: "variations", run: (s) => withEach(s, variationsOf(id), expectAllRead) };
+}
+
+/** The ways in which a body that holds `MULTI_BYTE` can travel, each with the requirement that `core` has for it. */
+const WAYS: [what: string, way: (request: Request) => Partial<Request>, reliesOn: string][] = [
+  ["a split body", split, "body.split-character"],
+  ["a chunked body", (request) => chunked(split(request)), "body.chunked"],
+  ["a body that is padded to 2 MiB", (request) => ofSize(request, MAX_BODY_BYTES), "body.large"],
+];
+
+const usable = (s: Sidecar, variations: Variation[]) =>
+  variations.filter(({ requirement }) => s.run.standingOf(requirement) !== "broken");
+
+async function expectEchoed(s: Sidecar, what: string, text: string, way?: (typeof WAYS)[0][1]): Promise<void> {
+  const request = { method: "POST", path: fixturePath("echo"), json: { args: { text } } };
+  const reply = await sendCall(s, { ...request, ...way?.(request) });
+  expectEqual(`The echo of ${what}`, echoed(reply), text);
+  const [part] = [expectFields(reply).content].flat();
+  expectEqual(`The content of the echo of ${what}`, fieldsOf(part).text, text);
+}
+
+/** A blank message is refused whether or not it was read, so only a real one shows how the route reads. */
+async function expectMessagesRead(s: Sidecar): Promise<void> {
+  const [live, { text }] = [await follow(s.with(IN_CONVERSATION)), awkward(s, "messages")];
+  async function expectRead(what: string, way?: (typeof WAYS)[0][1], via = s) {
+    const mark = unique("said");
+    const request = { ...BLANK_MESSAGE, json: { text: `${mark} ${MULTI_BYTE}${text}.` } };
+    await say(via, { ...request, ...way?.(request) });
+    const turn = await live.expect(`The turn of ${what}`, isTurnWith(mark), { reliesOn: ["conversation.*"] });
+    expectEqual(
+      `The text of ${what}`,
+      textsOf(turn.payload).find((said) => said.includes(mark)),
+      request.json.text,
+      live,
+    );
+  }
+  for (const [what, way, reliesOn] of WAYS) await relyingOn([reliesOn], () => expectRead(what, way));
+  await relyingOn(["auth.body"], () =>
+    expectRead("a body with the token", (request) => withToken(request, "body", s.token)),
+  );
+  const variations = usable(
+    s,
+    chooseVariations(() => 1),
+  );
+  await expectRead(`a body ${describeVariations(variations)}`, undefined, s.with({ variations }));
+}
+
 export const BODY_CHECKS: Check[] = [
-  {
-    id: "body.malformed",
-    run: (s) => expectInvalid(s, ['{"invokeId":', `{"invokeId":"${ABSENT_ID}"} and more`, "invokeId=1"]),
-  },
-  { id: "body.strict-json", reliesOn: ["body.malformed"], run: (s) => expectInvalid(s, ALMOST_JSON) },
-  { id: "body.not-object", run: (s) => expectInvalid(s, ["[]", "null", '"text"', "5", "false"]) },
-  {
-    id: "body.empty",
-    async run(s) {
-      const empty = { text: "", note: "with an empty body" };
-      expectError(await s.send({ ...CANCEL_NOTHING, ...empty }), "bad_request");
-      expectError(await s.send({ ...CALL_NOTHING, ...empty }), "not_invocable");
-    },
-  },
+  invalidBodies("body.malformed", ['{"invokeId":', `{"invokeId":"${ABSENT_ID}"} and more`, "invokeId=1"]),
+  invalidBodies("body.strict-json", ALMOST_JSON, ["body.malformed"]),
+  invalidBodies("body.not-object", ["[]", "null", '"text"', "5", "false"]),
+  column("body.empty", "bodies", async (s, row) => {
+    const answer = row === CALL_NOTHING ? "not_invocable" : "bad_request";
+    for (const way of [
+      { note: "with an empty body" },
+      { chunked: true, cuts: [], note: "with an empty body in chunks" },
+    ])
+      await relyingOn(way.chunked ? ["body.chunked"] : [], () =>
+        expectAnswer(s, { ...row, answer }, { ...way, text: "" }),
+      );
+  }),
   readWithEachVariation("body.any-json"),
   readWithEachVariation("body.json-type"),
   {
     id: "body.any-type",
+    rows: "bodies",
     run: (s) =>
       eachInTurn(OTHER_TYPES, (type) =>
-        expectRead(s, {
+        expectAllRead(s, {
           headers: { "content-type": type },
           note: type ? `with Content-Type: ${type}` : "with no Content-Type",
         }),
       ),
   },
-  {
-    id: "body.large",
-    async run(s) {
-      const { text, note } = cancelOfSize(MAX_BODY_BYTES);
-      await expectRead(s, { text, note });
+  column("body.large", "bodies", (s, row) => expectAnswer(s, row, ofSize(row, MAX_BODY_BYTES))),
+  column(
+    "body.chunked",
+    "bodies",
+    async (s, row) => {
+      await expectAnswer(s, row, chunked());
+      await relyingOn(["body.large"], () => expectAnswer(s, row, chunked(ofSize(row, MAX_BODY_BYTES))));
     },
-  },
-  {
-    id: "body.chunked",
-    phase: "variations",
-    async run(s) {
-      expectError(await s.send(chunked(CANCEL_NOTHING)), "not_found");
-      const large = await s.send(chunked(cancelOfSize(MAX_BODY_BYTES)));
-      await relyingOn(["body.large"], () => expectError(large, "not_found"));
-    },
-  },
-  {
-    id: "body.split-character",
-    async run(s) {
-      const request = { ...CANCEL_NOTHING, json: { invokeId: ABSENT_ID + MULTI_BYTE } };
-      expectError(await s.send(splitInsideCharacters(request)), "not_found");
-    },
-  },
+    { phase: "variations" },
+  ),
+  column("body.split-character", "bodies", (s, row) => expectAnswer(s, row, split(withMultiByte(row)))),
   {
     id: "body.reaches-tool",
     needs: ["echo"],
     phase: "early",
     plain: true,
+    reliesOn: ["invoke.passes-values"],
     async run(s) {
-      const echo = (text: string): Request => ({ method: "POST", path: fixturePath("echo"), json: { args: { text } } });
-      const split = splitInsideCharacters(echo(MULTI_BYTE));
+      const { text } = awkward(s, "body");
+      await withEach(s, usable(s, VARIATIONS), (varied) => expectEchoed(varied, "a body", text));
+      for (const [what, way, id] of WAYS) await relyingOn([id], () => expectEchoed(s, what, MULTI_BYTE, way));
       // Mostly ASCII: a sidecar may escape every other character, and the echo holds the text twice.
       const unit = MULTI_BYTE.padEnd(56, ".");
       const large = unit.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(unit)));
-      const expectEchoed = (what: string, request: Request, text: string, reliesOn: string[], via = s) =>
-        relyingOn(reliesOn, async () => {
-          const reply = await sendCall(via, request);
-          expectEqual(`The echo of ${what}`, echoed(reply), text);
-          const [part] = [expectFields(reply).content].flat();
-          expectEqual(`The content of the echo of ${what}`, fieldsOf(part).text, text);
-        });
-      const { text } = awkward(s, "body");
-      const usable = VARIATIONS.filter(({ requirement }) => s.run.standingOf(requirement) !== "broken");
-      await withEach(s, usable, (varied) => expectEchoed("a body", echo(text), text, ["invoke.passes-values"], varied));
-      await expectEchoed("a split body", split, MULTI_BYTE, ["body.split-character"]);
-      await expectEchoed("a chunked body", chunked(split), MULTI_BYTE, ["body.chunked"]);
-      await expectEchoed("a 2 MiB body", echo(large), large, ["body.large", "invoke.passes-values"]);
+      await relyingOn(["body.large"], () => expectEchoed(s, "a 2 MiB body", large));
     },
   },
   {
-    id: "body.oversize",
+    id: "conversation.any-body",
+    needs: ["conversation", "messages"],
     phase: "harmful",
-    async run(s) {
-      // The pause lets an early 413 be read. Even so, one that is followed by a close can be lost to a reset.
-      const oversize = { ...cancelOfSize(MAX_BODY_BYTES + 1), cuts: [1] };
-      for (const request of [oversize, chunked(oversize)]) {
-        let reply = await orError(NoReply, s.send(request));
-        if (reply instanceof NoReply)
-          reply = await orError(NoReply, s.send({ ...request, cuts: [1, 2, 3, 4, 5, 6, 7, 8] }));
-        expectError(reply instanceof NoReply ? await s.send(request) : reply, "body_too_large");
+    plain: true,
+    reliesOn: ["conversation.{takes-message,text-intact}"],
+    run: expectMessagesRead,
+  },
+  column(
+    "body.oversize",
+    "bodies",
+    async (s, row) => {
+      // Only a tool that exists has its body read.
+      if (row === CALL_NOTHING && !hasFixtures(s, "echo")) return;
+      const oversize = {
+        ...ofSize(row, MAX_BODY_BYTES + 1),
+        cuts: [1],
+        ...(row === CALL_NOTHING && { path: fixturePath("echo") }),
+      };
+      for (const way of [oversize, chunked(oversize)]) {
+        // The pauses let an early 413 be read. Even so, one that is followed by a close can be lost to a reset.
+        const send = (cuts: number[]) => s.send({ ...row, ...way, cuts });
+        const reply = await send([1])
+          .catch(() => send([1, 2, 3, 4, 5, 6, 7, 8]))
+          .catch(() => send([1]));
+        expectError(reply, "body_too_large");
       }
     },
-  },
+    { phase: "harmful" },
+  ),
 ];

@@ -1,22 +1,25 @@
 import type { Fixture } from "../../../specs/protocol/constants.ts";
 import type { EventStream, SseEvent } from "../http/event-stream.ts";
 import type { Reply } from "../http/exchange.ts";
+import { rowsOf } from "../steps/routes.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
+import type { Row, RowSet } from "../tables/requests.ts";
 
 /** What a check needs beside a URL. A `safe-call` is `conformance-echo` or `--probe`. */
-export type Need = Fixture | "safe-call" | "heartbeat" | "slow" | "discovery" | "start" | "signals" | "conversation";
+export type Need =
+  Fixture | "safe-call" | "heartbeat" | "slow" | "discovery" | "start" | "signals" | "conversation" | "messages";
 
-/** The phases of a run, in order. Checks overlap in `variations`, `idle`, `busy` and `quiet`. */
+/** The phases of a run, in order. Checks overlap in `variations`, `idle`, `early` and `busy`. */
 export const PHASES = [
   /** Finds the variations that the sidecar cannot take, before other checks use them. Its own are plain. */
   "variations",
   /** No call is made, so every slot is free and the stream is idle. */
   "idle",
-  /** While the log is young and no slot can have been lost. */
+  /** No other check has a stream open. */
+  "unwatched",
+  /** While the log is young and no slot can have been lost. A check that makes calls has all the slots to itself. */
   "early",
   "busy",
-  /** Each check reads its few events back from the log. */
-  "quiet",
   /** It would disturb other checks, or they it. */
   "alone",
   /** It may bring a faulty sidecar down. */
@@ -47,6 +50,8 @@ export interface Check {
   reliesOn?: string[];
   /** Its requests are not varied: it takes too long to try twice, varies them itself, or judges a shared observation. */
   plain?: boolean;
+  /** If it is a column of the table of requests, the rows that it has. */
+  rows?: RowSet;
   /** What its traffic shows may be a race. */
   crowded?: boolean;
   /** Its body only gives `everyReply` or `everyEvent` something to judge. */
@@ -63,6 +68,24 @@ export const LONG_HOLD_MS = 36_000;
 /** A check that waits that long. Such checks share the wait, in the phase in which no event pushes theirs out. */
 export function longHold(id: string, needs: Need[], run: Check["run"]): Check {
   return { id, needs: [...needs, "slow"], phase: "idle", plain: true, run };
+}
+
+/** A column of the table of requests. It ends at the first row that fails, so that one fault is found once. */
+export function column(
+  id: string,
+  rows: RowSet,
+  story: (s: Sidecar, row: Row) => Promise<unknown>,
+  more?: Partial<Check>,
+): Check {
+  const run = async (s: Sidecar) => {
+    for (const row of rowsOf(s, rows)) await story(s, row);
+  };
+  return { id, rows, run, ...more };
+}
+
+/** A requirement that only the table of calls judges. */
+export function byCalls(id: string, ...needs: Need[]): Check {
+  return { id, needs: ["echo", "wait", "log", ...needs], phase: "early", plain: true, run: async () => {} };
 }
 
 /** A check that starts and stops the sidecar. */

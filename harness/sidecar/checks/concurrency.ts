@@ -1,14 +1,14 @@
 import { NotRun, show } from "../../runner/outcomes.ts";
-import { fieldsOf } from "../../text/fields.ts";
 import { named } from "../http/event-stream.ts";
-import { Call, call, cancel, echoed, fixturePath } from "../steps/calls.ts";
-import { expectSlotsKept, fullLoad, LARGEST_LIMIT, Load, SMALLEST_LIMIT } from "../steps/capacity.ts";
+import { Call, call, echoed, fixturePath } from "../steps/calls.ts";
+import { expectRoomFor, fullLoad, LARGEST_LIMIT, Load, limitOf, SMALLEST_LIMIT } from "../steps/capacity.ts";
 import { History } from "../steps/events.ts";
-import { expectEqual, expectError, expectFields, expectThat, NO_FREE_SLOT, setUp } from "../steps/expect.ts";
-import { abandoned, expectConflict, held, running, Tally } from "../steps/in-flight.ts";
-import { CALL_NOTHING, HARMLESS_REQUESTS, HEALTH } from "../steps/routes.ts";
-import { type Sidecar, unique } from "../steps/sidecar.ts";
-import type { Check, Need } from "./check.ts";
+import { expectEqual, expectError, expectFields, expectThat, NO_FREE_SLOT } from "../steps/expect.ts";
+import { Tally } from "../steps/in-flight.ts";
+import { askEveryRoute } from "../steps/routes.ts";
+import { unique } from "../steps/sidecar.ts";
+import type { Check } from "./check.ts";
+import { byCalls } from "./check.ts";
 
 export const CONCURRENCY_CHECKS: Check[] = [
   {
@@ -72,7 +72,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
         expectError(reply, "rate_limited");
       }
       await load.release();
-      await tally.expect("started", 0);
+      await tally.expect({ started: 0 });
       const stray = (await history.read()).find(named("tool.invoked", { invokeId }));
       expectThat(!stray, "A call that was refused for load has a tool.invoked.", {
         actual: stray?.data,
@@ -85,18 +85,8 @@ export const CONCURRENCY_CHECKS: Check[] = [
     needs: ["wait", "log"],
     phase: "alone",
     async run(s) {
-      const reads = HARMLESS_REQUESTS.filter(({ method }) => method === "GET");
-      async function readRoutes(note?: string) {
-        const replies = await Promise.all(reads.map((read) => s.send({ ...read, note })));
-        const health = replies[reads.indexOf(HEALTH)];
-        return { statuses: replies.map(({ status }) => status), health, healthy: fieldsOf(health?.result).healthy };
-      }
-      const idle = await readRoutes();
-      const { limit } = await fullLoad(s);
-      const note = `with ${limit} calls in flight`;
-      const full = await readRoutes(note);
-      expectEqual(`The status of ${reads.map(({ path }) => path).join(", ")} ${note}`, full.statuses, idle.statuses);
-      expectEqual(`The field healthy ${note}`, full.healthy, idle.healthy, ...(full.health ? [full.health] : []));
+      const askAgain = await askEveryRoute(s, true);
+      await askAgain({ note: `with ${(await fullLoad(s)).limit} calls in flight` });
     },
   },
   {
@@ -104,43 +94,26 @@ export const CONCURRENCY_CHECKS: Check[] = [
     needs: ["echo", "wait", "log"],
     phase: "alone",
     plain: true,
-    run: (s) =>
-      expectSlotsKept(s, async (limit) => {
-        const toolCallIds = new Set<unknown>();
-        let left = s.run.slow ? 3000 : 300;
-        const keepCalling = async () => {
-          while (left > 0) {
-            const text = `call ${left--}`;
-            const reply = await call(s, "echo", { text });
-            expectEqual("The echo", echoed(reply), text, reply);
-            const { toolCallId } = expectFields(reply);
-            expectThat(!toolCallIds.has(toolCallId), `The toolCallId ${show(toolCallId)} came twice.`, {
-              shown: [reply],
-            });
-            toolCallIds.add(toolCallId);
-          }
-        };
-        await Promise.all(Array.from({ length: Math.min(Math.max(limit - 1, 1), 15) }, keepCalling));
-      }),
+    async run(s) {
+      const [limit, toolCallIds] = [await limitOf(s), new Set<unknown>()];
+      let left = s.run.slow ? 3000 : 300;
+      const keepCalling = async () => {
+        while (left > 0) {
+          const text = `call ${left--}`;
+          const reply = await call(s, "echo", { text });
+          expectEqual("The echo", echoed(reply), text, reply);
+          const { toolCallId } = expectFields(reply);
+          expectThat(!toolCallIds.has(toolCallId), `The toolCallId ${show(toolCallId)} came twice.`, {
+            shown: [reply],
+          });
+          toolCallIds.add(toolCallId);
+        }
+      };
+      await Promise.all(Array.from({ length: Math.min(Math.max(limit - 1, 1), 15) }, keepCalling));
+      await expectRoomFor(s, limit);
+    },
   },
 ];
-
-/** What the calls are answered is for other checks to judge. */
-function freesSlot(id: string, needs: Need[], endCall: (s: Sidecar) => Promise<unknown>): Check {
-  return {
-    id,
-    needs: ["wait", "log", ...needs],
-    phase: "early",
-    plain: true,
-    run: (s) =>
-      expectSlotsKept(s, async (limit) => {
-        // Under a limit too high to measure, it takes many lost slots to bring it into view.
-        const [rounds, atOnce] = limit > LARGEST_LIMIT ? [9, 8] : limit < 8 ? [2, 1] : [1, 3];
-        for (let round = 0; round < rounds; round++)
-          await Promise.all(Array.from({ length: atOnce }, () => endCall(s)));
-      }),
-  };
-}
 
 /** These run before other checks can have used up a sidecar that loses slots, each relying only on those before it. */
 export const SLOT_CHECKS: Check[] = [
@@ -160,25 +133,10 @@ export const SLOT_CHECKS: Check[] = [
       }
     },
   },
-  freesSlot("concurrency.frees-on-cancel", ["held"], async (s) => {
-    await (await running(s)).call.cancelled();
-    const { call } = await held(s, s.window());
-    await cancel(s, call.id);
-    await call.finished();
-  }),
-  freesSlot("concurrency.frees-on-error", ["fail"], (s) => call(s, "fail", { message: "broke" })),
-  freesSlot("concurrency.frees-on-denial", ["denied"], (s) => call(s, "denied", {})),
-  freesSlot("concurrency.frees-on-refusal", ["echo", "inert"], async (s) => {
-    await s.send(CALL_NOTHING);
-    await call(s, "inert", {});
-    await call(s, "echo", {});
-    const first = (await running(s)).call;
-    await setUp(s.run.planned, "invoke.id-conflict", () => expectConflict(s, first.id));
-    await first.release();
-  }),
-  freesSlot("concurrency.frees-on-disconnect", [], (s) => abandoned(s, s.window())),
-  freesSlot("concurrency.frees-on-timeout", ["held"], async (s) => {
-    await new Call(s, "wait", { ms: 200 }, { timeoutMs: 15 }).finished();
-    await new Call(s, "held", { ms: 100 }, { timeoutMs: 5 }).finished();
-  }),
+  byCalls("concurrency.frees-on-cancel"),
+  byCalls("concurrency.frees-on-error", "fail"),
+  byCalls("concurrency.frees-on-denial", "denied"),
+  byCalls("concurrency.frees-on-refusal"),
+  byCalls("concurrency.frees-on-disconnect"),
+  byCalls("concurrency.frees-on-timeout"),
 ];

@@ -1,3 +1,4 @@
+import { lstatSync } from "node:fs";
 import { mkdtemp, open, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -69,45 +70,46 @@ function askRoutes(s: Sidecar, launch: Launch) {
   );
 }
 
-/** `discovery.ready` comes last, since it leaves the sidecar running for the next check. */
-export const PUBLISHING_CHECKS: Check[] = [
-  lifecycleCheck("discovery.atomic", ["signals"], async (s) => {
-    const launcher = launcherOf(s);
-    const stale = await stopAndClear(launcher);
-    await writeFile(launcher.path, stale, { mode: 0o600 });
-    const oldFile = await open(launcher.path);
-    s.afterwards(() => oldFile.close());
-    const launch = await setUp(s.run.planned, "restart.stale-file", () => started(launcher.start()));
-    await started(launcher.ready(launch));
-    expectThat((await oldFile.readFile("utf8")) === stale, "The new content was written into the old file.");
-    const partial = launcher.launches.some(({ sawPartialFile }) => sawPartialFile);
-    expectThat(!partial, "The file could be read before it was whole.");
-  }),
-  lifecycleCheck("discovery.symlink", ["signals"], async (s) => {
-    const launcher = launcherOf(s);
-    const stale = await stopAndClear(launcher);
-    const folder = await mkdtemp(join(tmpdir(), "ucl-conformance-"));
-    s.afterwards(() => launcher.clear().finally(() => rm(folder, { recursive: true, force: true })));
-    const bystander = join(folder, "bystander.json");
-    await writeFile(bystander, stale);
-    await symlink(bystander, launcher.path);
-    await orError(StartFailure, launcher.start(3 * (launcher.launches[0]?.startMs ?? 0) + 2000));
-    const untouched = (await readFile(bystander, "utf8").catch(() => undefined)) === stale;
-    expectThat(untouched, "The sidecar wrote through a symbolic link, into the file that it points to.");
-  }),
-  lifecycleCheck("discovery.ready", [], async (s) => {
-    const launcher = launcherOf(s);
-    await launcher.clear();
-    const launch = await started(launcher.start());
-    const atOnce = await askRoutes(s, launch);
-    const later = await askRoutes(s, await started(launcher.ready(launch)));
-    for (const [index, reply] of atOnce.entries()) {
-      const control = later[index];
-      if (control instanceof NoReply || !control?.succeeded) continue;
-      if (reply instanceof NoReply) throw reply;
-      expectThat(reply.succeeded || isError(reply, "no_context"), `${reply.request.label} answered ${reply.summary}.`, {
-        shown: [reply],
-      });
-    }
-  }),
-];
+export const ATOMIC_CHECK = lifecycleCheck("discovery.atomic", ["signals"], async (s) => {
+  const launcher = launcherOf(s);
+  const stale = await stopAndClear(launcher);
+  await writeFile(launcher.path, stale, { mode: 0o600 });
+  const oldFile = await open(launcher.path);
+  s.afterwards(() => oldFile.close());
+  const launch = await setUp(s.run.planned, "restart.stale-file", () => started(launcher.start()));
+  await started(launcher.ready(launch));
+  expectThat((await oldFile.readFile("utf8")) === stale, "The new content was written into the old file.");
+  const partial = launcher.launches.some(({ sawPartialFile }) => sawPartialFile);
+  expectThat(!partial, "The file could be read before it was whole.");
+});
+
+export const SYMLINK_CHECK = lifecycleCheck("discovery.symlink", ["signals"], async (s) => {
+  const launcher = launcherOf(s);
+  const stale = await stopAndClear(launcher);
+  const folder = await mkdtemp(join(tmpdir(), "ucl-conformance-"));
+  // Only a sidecar that has put a file in the link's place is left running for the next check.
+  const unlink = async () => lstatSync(launcher.path, { throwIfNoEntry: false })?.isFile() || launcher.clear();
+  s.afterwards(() => unlink().finally(() => rm(folder, { recursive: true, force: true })));
+  const bystander = join(folder, "bystander.json");
+  await writeFile(bystander, stale);
+  await symlink(bystander, launcher.path);
+  await orError(StartFailure, launcher.start(3 * (launcher.launches[0]?.startMs ?? 0) + 2000));
+  const untouched = (await readFile(bystander, "utf8").catch(() => undefined)) === stale;
+  expectThat(untouched, "The sidecar wrote through a symbolic link, into the file that it points to.");
+});
+
+export const READY_CHECK = lifecycleCheck("discovery.ready", [], async (s) => {
+  const launcher = launcherOf(s);
+  await launcher.clear();
+  const launch = await started(launcher.start());
+  const atOnce = await askRoutes(s, launch);
+  const later = await askRoutes(s, await started(launcher.ready(launch)));
+  for (const [index, reply] of atOnce.entries()) {
+    const control = later[index];
+    if (control instanceof NoReply || !control?.succeeded) continue;
+    if (reply instanceof NoReply) throw reply;
+    expectThat(reply.succeeded || isError(reply, "no_context"), `${reply.request.label} answered ${reply.summary}.`, {
+      shown: [reply],
+    });
+  }
+});

@@ -1,24 +1,52 @@
 import { FIXTURE_DENIAL } from "../../../specs/protocol/constants.ts";
-import { call } from "../steps/calls.ts";
-import { expectEqual, expectError, expectOk } from "../steps/expect.ts";
+import { Call, call } from "../steps/calls.ts";
+import { lastingMs } from "../steps/cells.ts";
+import { expectEqual, expectError, expectOk, expectThat } from "../steps/expect.ts";
 import { held, Tally } from "../steps/in-flight.ts";
-import type { Check } from "./check.ts";
+import { askEveryRoute } from "../steps/routes.ts";
+import { byCalls, type Check } from "./check.ts";
 
 export const GATEWAY_CHECKS: Check[] = [
+  {
+    id: "gateway.holds-up-nobody",
+    needs: ["echo", "held", "log"],
+    phase: "early",
+    reliesOn: ["concurrency.side-by-side", "gateway.asked-first"],
+    async run(s) {
+      const [askAgain, ms] = [await askEveryRoute(s, true), lastingMs(s)];
+      s.attempt.doubts.raise(ms / 2);
+      await Tally.prepare(s);
+      const waiting = new Call(s, "held", { ms });
+      const tally = new Tally(s, waiting.key);
+      await s.poll(
+        () => tally.read(),
+        ({ authorized }) => authorized > 0,
+        ms / 2,
+      );
+      await askAgain({ note: "while a call waits for the gateway" });
+      await call(s, "echo", { text: "meanwhile" });
+      expectOk(await call(s, "held", { ms: 1 }));
+      const age = Math.round(waiting.age());
+      expectThat(
+        age < ms * 0.9,
+        `Other requests were answered only after ${age} ms, when the gateway was done with a call.`,
+        {
+          expected: `answers well before ${ms} ms`,
+          shown: [waiting],
+        },
+      );
+    },
+  },
   {
     id: "gateway.asked-first",
     needs: ["echo", "held", "log"],
     async run(s) {
       const ordinary = new Tally(s);
-      for (const calls of [1, 2]) {
+      for (const authorized of [1, 2]) {
         expectOk(await call(s, "echo", { text: "asked?", key: ordinary.key }));
-        await ordinary.expect("authorized", calls);
+        await ordinary.expect({ authorized });
       }
-      const ms = s.window();
-      const { call: waiting, tally } = await held(s, ms);
-      await tally.expect("started", 0);
-      expectOk(await waiting.finished());
-      await tally.expect("started", 1);
+      await (await held(s, s.window())).tally.expect({ started: 0 });
     },
   },
   {
@@ -30,16 +58,5 @@ export const GATEWAY_CHECKS: Check[] = [
       expectEqual("The error of a denial", reply.envelope.error, FIXTURE_DENIAL);
     },
   },
-  {
-    id: "gateway.denied-never-runs",
-    needs: ["denied", "wait", "log"],
-    async run(s) {
-      const tally = new Tally(s);
-      await call(s, "denied", { key: tally.key });
-      // A tool that starts just after its refusal has started by the time that this ends.
-      expectOk(await call(s, "wait", { ms: 50 }));
-      await tally.expect("started", 0);
-      await tally.expect("authorized", 1);
-    },
-  },
+  byCalls("gateway.denied-never-runs", "denied"),
 ];

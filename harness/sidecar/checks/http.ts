@@ -1,24 +1,24 @@
-import { once } from "node:events";
 import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
-import { eachInTurn, NoReply, orError } from "../../runner/outcomes.ts";
+import { NoReply, orError } from "../../runner/outcomes.ts";
 import type { Request } from "../http/exchange.ts";
-import { expectEqual, expectThat } from "../steps/expect.ts";
+import { Reply } from "../http/exchange.ts";
+import { expectEqual, expectThat, showing } from "../steps/expect.ts";
 import {
-  ABSENT_ID,
   answers,
-  CANCEL_NOTHING,
-  EVENTS,
-  HARMLESS_REQUESTS,
-  HEALTH,
+  askEveryRoute,
   halfSend,
   insideBody,
   insideHeaders,
   odd,
+  rowsOf,
   sendRaw,
+  statusOn,
   withNoToken,
 } from "../steps/routes.ts";
 import { type Sidecar, variationsOf, withEach } from "../steps/sidecar.ts";
+import { HEALTH, hasBody } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
+import { byCalls, column } from "./check.ts";
 import { onEveryReply } from "./envelope.ts";
 
 /** Written by hand and sent in these pieces, the request must get the status that it gets plainly. */
@@ -26,7 +26,7 @@ async function expectSameStatus(s: Sidecar, request: Request, usual: number, pie
   const reply = await sendRaw(s, ...pieces);
   const route = `${request.method} ${request.path}`;
   // Either stream may have passed a lawful limit.
-  if (request === EVENTS && reply.status !== usual) s.doubt();
+  if (request.path.endsWith("/events") && reply.status !== usual) s.doubt();
   expectThat(reply.status === usual, `${route}${how} got ${reply.status ?? "no reply"}.`, {
     expected: String(usual),
     actual: String(reply.status ?? "no reply"),
@@ -43,98 +43,90 @@ const CUTS: Record<string, (whole: string) => number> = {
   "before its body": (whole) => whole.indexOf("\r\n\r\n") + 4,
 };
 
+const MALFORMED_PATHS = ["/state/%zz", "/state/%E0%A4%A", "/state/%FF", "/%", "//", "/state//goal"];
+
 export const STAYS_UP = "http.stays-up";
 
-/** `/health` must answer after the mishap as it did before it. */
-async function expectSurvives(s: Sidecar, mishap: string, cause: () => Promise<unknown>): Promise<void> {
-  const before = await s.send(HEALTH);
-  await orError(NoReply, cause());
-  // A server that is going down may still answer once.
-  for (const pauseMs of [0, 10]) {
-    await s.pause(pauseMs);
-    const after = await orError(NoReply, s.send(HEALTH, s.connections.fresh()));
-    if (after instanceof NoReply)
-      throw new NoReply(`After ${mishap}, ${after.message}`, { shown: after.evidence.shown });
-    expectEqual(`After ${mishap}, the status of GET /health`, after.status, before.status, after);
+/** Every route must answer after the mishap as it did before it. */
+async function expectSurvives(s: Sidecar, mishaps: Record<string, () => Promise<unknown>>): Promise<void> {
+  const askAgain = await askEveryRoute(s);
+  for (const [mishap, cause] of Object.entries(mishaps)) {
+    const outcome = await orError(NoReply, cause());
+    // A server that is going down may still answer for a moment, and on connections that it has.
+    await s.pause(10);
+    s.connections.idle.length = 0;
+    await showing(outcome instanceof Reply ? [outcome] : [], `After ${mishap}: `, askAgain);
   }
 }
 
+/** Leaves each request inside its headers, inside its body, and before or inside its reply. */
 async function dropConnections(s: Sidecar, how: "destroy" | "resetAndDestroy"): Promise<void> {
-  const stream = await s.raw(s.written(EVENTS));
-  await s.time.within(
-    200,
-    once(stream, "data").catch(() => {}),
-  );
-  stream[how]();
-  (await s.raw(insideHeaders(s.written(HEALTH))[0]))[how]();
-  (await s.raw(s.written({ method: "GET", path: "/tools" })))[how]();
-  const upload = await s.raw(insideBody(s.written(CANCEL_NOTHING))[0]);
-  // By the time that a later request is answered, the sidecar is reading this one's body.
-  await s.time.within(200, s.start(HEALTH).settled);
-  upload[how]();
+  for (const row of rowsOf(s)) {
+    const whole = s.written(row);
+    (await s.raw(whole))[how]();
+    const [inside] = hasBody(row) ? insideBody(whole) : insideHeaders(whole);
+    const [unfinished, answered] = [await s.raw(inside), await s.raw(whole)];
+    // By the time that the later request is answered, the sidecar is reading the earlier one.
+    await statusOn(s, answered, 200);
+    for (const socket of [unfinished, answered]) if (!socket.destroyed) socket[how]();
+  }
 }
 
 export const HTTP_CHECKS: Check[] = [
   onEveryReply("http.no-store", (reply) =>
     /(^|,)\s*no-store\s*(,|$)/i.test(reply.header("cache-control")) ? undefined : "lacks Cache-Control: no-store",
   ),
-  {
-    id: "http.any-headers",
-    phase: "variations",
-    async run(s) {
-      const usual = await Promise.all(HARMLESS_REQUESTS.map((request) => s.send(request)));
-      await withEach(s, variationsOf("http.any-headers"), async (varied) => {
-        for (const {
-          request: { request },
-          status,
-        } of usual)
-          await expectSameStatus(varied, request, status, [varied.written(request)]);
-      });
+  column(
+    "http.any-headers",
+    "every route",
+    async (s, row) => {
+      const { status } = await s.send(row);
+      await withEach(s, variationsOf("http.any-headers"), (varied) =>
+        expectSameStatus(varied, row, status, [varied.written(row)]),
+      );
     },
-  },
-  {
-    id: "http.split-request",
-    plain: true,
-    run: (s) =>
-      eachInTurn([HEALTH, EVENTS, CANCEL_NOTHING], async (request) => {
-        const [{ status }, whole] = [await s.send(request), s.written(request)];
-        for (const [where, cut] of Object.entries(CUTS)) {
-          const pieces = [whole.slice(0, cut(whole)), whole.slice(cut(whole))];
-          if (pieces[1]) await expectSameStatus(s, request, status, pieces, `, cut ${where},`);
-        }
-      }),
-  },
-  {
-    id: "http.connection-reuse",
-    async run(s) {
-      const { status } = await s.send(HEALTH);
-      const noRoute: Request = { ...CANCEL_NOTHING, path: "/no-such-route" };
-      for (const refused of [withNoToken(CANCEL_NOTHING), noRoute]) {
-        const connection = s.connections.fresh();
-        const first = await s.send(refused, connection);
-        const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, connection));
-        if (next instanceof NoReply) continue;
-        expectEqual("The status of GET /health on the connection of a refused POST", next.status, status, first, next);
+    { phase: "variations" },
+  ),
+  column(
+    "http.split-request",
+    "every route",
+    async (s, row) => {
+      const [{ status }, whole] = [await s.send(row), s.written(row)];
+      for (const [where, cut] of Object.entries(CUTS)) {
+        const pieces = [whole.slice(0, cut(whole)), whole.slice(cut(whole))];
+        if (pieces[1]) await expectSameStatus(s, row, status, pieces, `, cut ${where},`);
       }
     },
-  },
+    { plain: true },
+  ),
+  column("http.connection-reuse", "bodies", async (s, row) => {
+    const { status } = await s.send(HEALTH);
+    const refusals = [withNoToken(row), row, { ...row, path: "/no-such-route" }, { ...row, method: "PUT" }];
+    for (const refused of refusals) {
+      const connection = s.connections.fresh();
+      const first = await s.send(refused, connection);
+      const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, connection));
+      if (next instanceof NoReply) continue;
+      expectEqual(
+        `The status of GET /health on the connection of a refused ${refused.method}`,
+        next.status,
+        status,
+        first,
+        next,
+      );
+    }
+  }),
+  byCalls("http.one-reply"),
   {
     id: "http.half-sent-request",
     phase: "harmful",
     async run(s) {
-      const before = [await s.send(HEALTH), await s.send(CANCEL_NOTHING)];
+      const askAgain = await askEveryRoute(s, true);
       const finish = await halfSend(s);
       await s.pause(10);
-      const note = "while two other requests are half sent";
-      const during = [
-        await s.send({ ...HEALTH, note }, s.connections.fresh()),
-        await s.send({ ...CANCEL_NOTHING, note }),
-      ];
-      expectEqual(
-        `The answers ${note}`,
-        during.map(({ summary }) => summary),
-        before.map(({ summary }) => summary),
-      );
+      // On new connections, which a server that reads one at a time would not get to.
+      s.connections.idle.length = 0;
+      await askAgain({ note: "while other requests are half sent" });
       // Finished, so that this check does not also test dropped connections.
       await finish();
     },
@@ -142,28 +134,33 @@ export const HTTP_CHECKS: Check[] = [
   {
     id: "http.survives-malformed-path",
     phase: "harmful",
-    async run(s) {
-      for (const path of ["/state/%zz", "/state/%E0%A4%A", "/state/%FF", "/%", "//", "/state//goal"]) {
-        await expectSurvives(s, `GET ${path}`, () => s.send(odd("GET", path)));
-      }
-    },
+    run: (s) =>
+      expectSurvives(
+        s,
+        Object.fromEntries(MALFORMED_PATHS.map((path) => [`GET ${path}`, () => s.send(odd("GET", path))])),
+      ),
   },
-  {
-    id: "http.survives-oversize-body",
-    phase: "harmful",
-    async run(s) {
-      const text = `{${" ".repeat(MAX_BODY_BYTES * 1.5)}"invokeId":"${ABSENT_ID}"}`;
-      await expectSurvives(s, "a body of 3 MiB", () => s.send({ ...CANCEL_NOTHING, text }));
-      await expectSurvives(s, "a chunked body of 3 MiB", () => s.send({ ...CANCEL_NOTHING, text, chunked: true }));
+  column(
+    "http.survives-oversize-body",
+    "bodies",
+    (s, row) => {
+      const request = { ...row, text: `{${" ".repeat(MAX_BODY_BYTES * 1.5)}${JSON.stringify(row.json).slice(1)}` };
+      return expectSurvives(s, {
+        "a body of 3 MiB": () => s.send(request),
+        "a chunked body of 3 MiB": () => s.send({ ...request, chunked: true }),
+      });
     },
-  },
+    { phase: "harmful" },
+  ),
   {
     id: "http.survives-dropped-connection",
+    rows: "every route",
     phase: "harmful",
-    async run(s) {
-      await expectSurvives(s, "connections that were closed early", () => dropConnections(s, "destroy"));
-      await expectSurvives(s, "connections that were reset", () => dropConnections(s, "resetAndDestroy"));
-    },
+    run: (s) =>
+      expectSurvives(s, {
+        "connections that were closed early": () => dropConnections(s, "destroy"),
+        "connections that were reset": () => dropConnections(s, "resetAndDestroy"),
+      }),
   },
   {
     // It also fails as soon as any other check finds the sidecar gone.

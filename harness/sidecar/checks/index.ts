@@ -5,8 +5,9 @@ import { CANCEL_CHECKS } from "./cancel.ts";
 import type { Check } from "./check.ts";
 import { CONCURRENCY_CHECKS, SLOT_CHECKS } from "./concurrency.ts";
 import { CONVERSATION_CHECKS } from "./conversation/content.ts";
-import { CONVERSATION_DELIVERY_CHECKS } from "./conversation/delivery.ts";
-import { FILE_CHECKS, PUBLISHING_CHECKS } from "./discovery.ts";
+import { LONG_CONVERSATION_CHECKS } from "./conversation/length.ts";
+import { conversationStreamChecks } from "./conversation/stream.ts";
+import { ATOMIC_CHECK, FILE_CHECKS, READY_CHECK, SYMLINK_CHECK } from "./discovery.ts";
 import { ENVELOPE_CHECKS } from "./envelope.ts";
 import { CALL_EVENT_CHECKS } from "./events/calls.ts";
 import { DELIVERY_CHECKS } from "./events/delivery.ts";
@@ -15,34 +16,33 @@ import { STREAM_CHECKS } from "./events/stream.ts";
 import { GATEWAY_CHECKS } from "./gateway.ts";
 import { HEALTH_CHECKS } from "./health.ts";
 import { HTTP_CHECKS } from "./http.ts";
-import { INVOCATION_CHECKS } from "./invoke/calls.ts";
-import { INVOKE_ID_CHECKS } from "./invoke/ids.ts";
+import { INVOCATION_CHECKS, NO_STREAM_CHECK } from "./invoke.ts";
 import { MODEL_CHECK } from "./model.ts";
 import { RACE_CHECKS } from "./race.ts";
 import { REPLAY_CHECKS } from "./replay/cursor.ts";
 import { RETENTION_CHECKS } from "./replay/retention.ts";
 import { RESTART_CHECKS } from "./restart.ts";
 import { ROUTING_CHECKS } from "./routing.ts";
-import { SHUTDOWN_CHECKS } from "./shutdown.ts";
+import { FOREIGN_FILE_CHECK, IDLE_STOP_CHECK, SHUTDOWN_CHECKS } from "./shutdown.ts";
 import { STATE_CHECKS } from "./state.ts";
 import { TIMEOUT_CHECKS } from "./timeout.ts";
 import { TOOL_CHECKS } from "./tools.ts";
 
 /** Within a phase they start in this order: those that wait longest first, and the likelier to harm a sidecar the later. */
-export const CHECKS: readonly Check[] = [
+const WRITTEN: readonly Check[] = [
   STREAM_CHECKS,
-  TIMEOUT_CHECKS,
+  CONVERSATION_CHECKS,
+  NO_STREAM_CHECK,
   REPLAY_CHECKS,
+  SLOT_CHECKS,
+  CANCEL_CHECKS,
+  TIMEOUT_CHECKS,
   RETENTION_CHECKS,
   ENVELOPE_CHECKS,
   TOOL_CHECKS,
   STATE_CHECKS,
   FILE_CHECKS,
-  SLOT_CHECKS,
-  CANCEL_CHECKS,
   GATEWAY_CHECKS,
-  INVOKE_ID_CHECKS,
-  CONVERSATION_CHECKS,
   TOKEN_CHECKS,
   INVOCATION_CHECKS,
   DELIVERY_CHECKS,
@@ -55,9 +55,14 @@ export const CHECKS: readonly Check[] = [
   ROUTING_CHECKS,
   BODY_CHECKS,
   READER_CHECKS,
-  CONVERSATION_DELIVERY_CHECKS,
   SHUTDOWN_CHECKS,
-  PUBLISHING_CHECKS,
+  READY_CHECK,
   RESTART_CHECKS,
+  IDLE_STOP_CHECK,
+  ATOMIC_CHECK,
+  FOREIGN_FILE_CHECK,
+  SYMLINK_CHECK,
   EXPOSURE_CHECKS,
 ].flat();
+
+export const CHECKS: readonly Check[] = [...WRITTEN, ...conversationStreamChecks(WRITTEN), ...LONG_CONVERSATION_CHECKS];

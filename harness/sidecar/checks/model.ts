@@ -43,8 +43,8 @@ export async function playSequence(check: Sidecar, steps: Step[]): Promise<void>
     const calls = new CallModel(s);
     const clients = new ClientModel(s, history.start);
     for (const step of steps) {
-      if (step.do === "invoke") await calls.invoke(step.tool, step.id);
-      else if (step.do === "cancel") await calls.cancel(step.id);
+      if (step.do === "begin") await calls.begin(step.cell, step.id);
+      else if (step.do === "end") await calls.end(step.id);
       else if (step.do === "emit") await clients.emit(step.name, step.count);
       else await clients[step.do](step.client);
     }

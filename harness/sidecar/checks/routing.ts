@@ -1,19 +1,15 @@
 import { eachInTurn } from "../../runner/outcomes.ts";
-import type { Reply, Request } from "../http/exchange.ts";
+import type { Reply } from "../http/exchange.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectError, expectOk, relyingOn, unexpected } from "../steps/expect.ts";
 import { Tally } from "../steps/in-flight.ts";
-import { ABSENT_TOOL, odd, read } from "../steps/routes.ts";
+import { odd, read, rowsOf } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
+import { ABSENT_TOOL, hasBody, isExtension } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
+import { column } from "./check.ts";
 
 const NOWHERE = unique("no-route");
-
-const WRONG_METHODS: Request[] = [
-  ...["/health", "/tools", "/state", "/state/swarm", "/events"].map((path) => ({ method: "POST", path, json: {} })),
-  { method: "GET", path: "/cancel" },
-  ...["PUT", "DELETE"].flatMap((method) => ["/health", "/cancel"].map((path) => ({ method, path }))),
-];
 
 function expectMethodRefused(reply: Reply): void {
   if (reply.status !== 404 && reply.status !== 405) throw unexpected(reply, "404 or 405");
@@ -26,15 +22,17 @@ export const ROUTING_CHECKS: Check[] = [
       await eachInTurn(["/", "/health/", "/health-", "/tools-", "/state-", "/events-", "/events/"], async (path) =>
         expectError(await s.get(path + NOWHERE, { note: `(made up from ${path})` }), "not_found"),
       );
+      for (const { method, path, json } of rowsOf(s).filter(isExtension))
+        expectError(await s.send({ method, path: `${path}-${NOWHERE}`, json }), "not_found");
       expectError(await s.post(`/${NOWHERE}`, {}), "not_found");
       // With no invokeId, so that the real route would answer 400 and not the same 404.
       expectError(await s.post(`/cancel-${NOWHERE}`, {}), "not_found");
     },
   },
-  {
-    id: "routing.wrong-method",
-    run: (s) => eachInTurn(WRONG_METHODS, async (request) => expectMethodRefused(await s.send(request))),
-  },
+  column("routing.wrong-method", "every route", async (s, row) => {
+    for (const method of [hasBody(row) ? "GET" : "POST", "PUT", "DELETE"])
+      expectMethodRefused(await s.send({ method, path: row.path, ...(method === "POST" && { json: {} }) }));
+  }),
   {
     id: "routing.only-post-calls",
     needs: ["echo", "log"],
@@ -43,7 +41,7 @@ export const ROUTING_CHECKS: Check[] = [
       const path = fixturePath("echo");
       expectMethodRefused(await s.get(path));
       expectMethodRefused(await s.send({ method: "PUT", path, json: { args: { text: "put", key: tally.key } } }));
-      await tally.expect("started", 0);
+      await tally.expect({ started: 0 });
     },
   },
   {

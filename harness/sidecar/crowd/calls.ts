@@ -50,7 +50,7 @@ export class CallRace {
   private async echo(size: number): Promise<void> {
     const text = unique("echo").repeat(1 + 150 * size);
     const call = new Call(this.s, "echo", { text });
-    const reply = await call.reply();
+    const reply = await call.finished();
     expectEqual("The echo of one of several calls", echoed(reply), text, reply);
     expectEqual("The invokeId in one of several results", expectFields(reply).invokeId, call.id, reply);
     this.replies.set(call.id, reply);

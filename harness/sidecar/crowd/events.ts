@@ -1,61 +1,65 @@
-import { eachInTurn } from "../../runner/outcomes.ts";
+import { eachAtOnce, eachInTurn } from "../../runner/outcomes.ts";
 import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
-import {
-  distinctEvents,
-  type Emitted,
-  emit,
-  expectDelivered,
-  follow,
-  type History,
-  idOf,
-  type Matcher,
-  reached,
-  resuming,
-} from "../steps/events.ts";
-import { expectEqual, expectThat } from "../steps/expect.ts";
-import type { Sidecar } from "../steps/sidecar.ts";
+import { distinctEvents, emit, follow, idOf, type Matcher, reached, resuming } from "../steps/events.ts";
+import { expectEqual, expectOk, expectThat } from "../steps/expect.ts";
+import { isTurnWith, messageOfText, post, turnIn } from "../steps/messages.ts";
+import { type Sidecar, unique } from "../steps/sidecar.ts";
+import { CONVERSATION } from "../tables/requests.ts";
 
 const EMITTERS = 2;
-const JOINS_PER_EMITTER = 8;
-/** The last client to join must have events still to come. */
-const TURNS = JOINS_PER_EMITTER + 3;
-export const JOINS_PER_ROUND = EMITTERS * JOINS_PER_EMITTER;
 
 interface Joiner {
   stream: EventStream;
   cursor: SseEvent | undefined;
-  /** Settles once it has left, if it is one of those that leave while events still come. */
-  leaving?: Promise<void>;
+  /** It left while events were still coming. */
+  hasLeft?: boolean;
 }
 
-/** One round of clients that emit while others connect, resume and leave. */
+/** One round of clients that emit, or post messages, while others connect, resume and leave. */
 export class EventRace {
-  private readonly emitted: Emitted[][] = Array.from({ length: EMITTERS }, () => []);
+  private readonly caused: Matcher[][] = Array.from({ length: EMITTERS }, () => []);
   private readonly joiners: Promise<Joiner>[] = [];
 
   constructor(
     private readonly s: Sidecar,
-    private readonly history: History,
+    private readonly live: EventStream,
+    private readonly start: SseEvent,
   ) {}
 
+  get joins(): number {
+    return this.joiners.length;
+  }
+
+  /** The last client to join has events still to come. Messages stay, so there are few, and clients join in groups. */
   async play(): Promise<void> {
-    await Promise.all(
-      this.emitted.map(async (own) => {
-        const bursts = Array.from({ length: TURNS }, (_, turn) => distinctEvents(1 + (turn % 3)));
-        own.push(...bursts.flat());
-        for (const [turn, burst] of bursts.entries()) {
-          if (turn < JOINS_PER_EMITTER) this.join(turn, turn % 4 === 1 ? bursts[turn + 3]?.[0] : undefined);
-          await emit(this.s, burst);
-        }
-      }),
-    );
+    const [turns, joiningTurns, joinsPerTurn] = this.s.inConversation ? [2, 2, 4] : [11, 8, 1];
+    await eachAtOnce(this.caused, async (own) => {
+      const joined = [];
+      for (let turn = 0; turn < turns; turn++) {
+        for (let join = 0; turn < joiningTurns && join < joinsPerTurn; join++) joined.push(this.join(joined.length));
+        own.push(...(await this.cause(1 + (turn % 3))));
+        const leaving = turn % 4 === 0 && (await joined[turn - 3]);
+        if (leaving) Object.assign(leaving, { hasLeft: true }).stream.close();
+      }
+    });
     await Promise.all(this.joiners);
   }
 
   /** The client that was there all along must have every event once, each emitter's in order, under rising ids. */
-  judgeLive(): void {
-    const { live } = this.history;
-    for (const own of this.emitted) expectDelivered("a live stream, while several clients emit,", live, own);
+  async judgeLive(): Promise<void> {
+    const { s, live } = this;
+    for (const own of this.caused) {
+      const found = live.events.map((event) => own.findIndex((isOwn) => isOwn(event)) + 1).filter(Boolean);
+      const what = `Which of ${own.length} events a live stream, while several clients emit, holds, and in what order`;
+      // A turn may be sent again, in a later version.
+      expectEqual(
+        what,
+        s.inConversation ? [...new Set(found)] : found,
+        own.map((_, at) => at + 1),
+        live,
+      );
+    }
+    if (s.inConversation) return this.judgeTurns();
     const ids = this.ours(live).map(idOf);
     const rising = ids.every((id, at) => at === 0 || id > (ids[at - 1] ?? id));
     expectThat(rising, "Events that were pushed at the same time came with ids that do not rise.", {
@@ -65,36 +69,58 @@ export class EventRace {
   }
 
   /** Each client that joined must have what that one has, from its own place on. */
-  async judgeSeams(isEnd: Matcher): Promise<void> {
-    const all = this.ours(this.history.live);
-    await eachInTurn(await Promise.all(this.joiners), async ({ stream, cursor, leaving }) => {
-      await (leaving ?? reached(stream, isEnd));
-      const received = this.ours(stream);
-      const due = all
-        .filter((event) => (cursor ? idOf(event) > idOf(cursor) : received[0] && idOf(event) >= idOf(received[0])))
-        .slice(0, leaving && received.length);
+  async judgeSeams(end: SseEvent): Promise<void> {
+    const idsOn = (stream: EventStream) => this.ours(stream, end).map(({ id, name }) => `${id} ${name}`);
+    await eachInTurn(await Promise.all(this.joiners), async ({ stream, cursor, hasLeft }) => {
+      if (!hasLeft) await reached(stream, ({ name, data }) => name === end.name && data === end.data);
+      const [all, received] = [idsOn(this.live), idsOn(stream)];
+      const from = cursor ? this.ours(this.live, cursor).length : Math.max(0, all.indexOf(received[0] ?? ""));
       const what = `a stream that ${cursor ? `resumed from ${cursor.id}` : "opened"} while events were being pushed`;
-      const ids = (events: SseEvent[]) => events.map(({ id }) => id).join(" ");
-      const names = (events: SseEvent[]) => events.map(({ name }) => name);
-      expectEqual(`The ids of the emitted events on ${what}`, ids(received), ids(due), stream);
-      expectEqual(`The events under those ids on ${what}`, names(received), names(due), stream);
+      const due = all.slice(from).slice(0, hasLeft ? received.length : undefined);
+      expectEqual(`The ids of the emitted events on ${what}`, received, due, stream);
     });
+  }
+
+  /** Each message that was taken is a turn of its own, and the history has them in the stream's order. */
+  private async judgeTurns(): Promise<void> {
+    const { s, live } = this;
+    const turns = live.events.filter((event) => this.caused.flat().some((isOwn) => isOwn(event)));
+    const ids = [...new Set(turns.map(({ payload }) => turnIn(payload).id))];
+    expectEqual("The number of turns for messages that overlapped", ids.length, this.caused.flat().length, live);
+    const history = await s.send(CONVERSATION);
+    const stored = [...new Set([expectOk(history)].flat().map((event) => turnIn(event).id))];
+    expectEqual(
+      "The turns of those messages in the history",
+      stored.filter((id) => ids.includes(id)),
+      ids,
+      history,
+    );
+    const seen = this.ours(live).map(({ id }) => id);
+    expectEqual("The ids of events while messages overlap", seen, [...new Set(seen)], live);
+  }
+
+  private async cause(count: number): Promise<Matcher[]> {
+    const { s } = this;
+    const burst = distinctEvents(count);
+    if (!s.inConversation) return emit(s, burst).then(() => burst.map(({ name }) => named(name)));
+    const words = unique("said");
+    return (await post(s, messageOfText(words), s.allowed("moment"))) === undefined ? [] : [isTurnWith(words)];
   }
 
   /** In turn from far back, which makes the replay long, and from the newest event. One has no cursor at all. */
-  private join(turn: number, leavesAt: Emitted | undefined): void {
-    const { start, live } = this.history;
-    const cursor = turn === 3 ? undefined : (turn % 2 && live.events.at(-1)) || start;
-    const joining = follow(this.s, cursor ? resuming(cursor) : {}).then((stream): Joiner => {
-      const leave = () => stream.close();
-      return { stream, cursor, leaving: leavesAt && stream.arrival(named(leavesAt.name)).then(leave, leave) };
-    });
+  private join(turn: number): Promise<Joiner> {
+    const cursor = turn === 3 ? undefined : (turn % 2 && this.live.events.findLast(({ id }) => id)) || this.start;
+    const joining = follow(this.s, cursor ? resuming(cursor) : {}).then((stream) => ({ stream, cursor }));
     joining.catch(() => {});
     this.joiners.push(joining);
+    return joining;
   }
 
-  private ours(stream: EventStream): SseEvent[] {
-    const names = new Set(this.emitted.flat().map(({ name }) => name));
-    return stream.events.filter(({ name = "" }) => names.has(name));
+  /** The events that no sidecar may merge, up to and including `last`. */
+  private ours(stream: EventStream, last?: SseEvent): SseEvent[] {
+    const lastAt = stream.events.findIndex(({ id, data }) => last && id === last.id && data === last.data);
+    const events = lastAt < 0 ? stream.events : stream.events.slice(0, lastAt + 1);
+    const matchers = this.caused.flat();
+    return events.filter((event) => (this.s.inConversation ? event.id : matchers.some((isOwn) => isOwn(event))));
   }
 }

@@ -18,6 +18,8 @@ export interface HttpOptions extends Address {
   /** Whether a request may use the connection of an earlier one. */
   keepAlive?: boolean;
   variations?: readonly Variation[];
+  /** The stream that is opened unless a request names another. By default `/events`. */
+  streamPath?: string;
   /** Hears of a connection that broke in a way that need not be the sidecar's fault. */
   onDoubt?(): void;
   /** May throw, to keep a request from being sent. */
@@ -161,7 +163,7 @@ export class HttpClient {
 
   private async connect(request: Partial<Request>): Promise<Source> {
     const headers = { accept: "text/event-stream", ...request.headers };
-    const outgoing = this.prepare({ method: "GET", path: "/events", ...request, headers });
+    const outgoing = this.prepare({ method: "GET", path: this.options.streamPath ?? "/events", ...request, headers });
     const client = this.connections.fresh();
     const { timeoutMs } = this.options;
     const opening = this.dispatch(client, outgoing).then(async (response) => ({

@@ -49,6 +49,8 @@ export class Connections {
   private readonly open = new Set<Client | Socket>();
   /** Those that a later request may use. */
   readonly idle: Client[] = [];
+  /** Those on which a reply came that no request was waiting for. */
+  readonly overfed = new Set<Client | undefined>();
 
   constructor(
     private readonly address: Address,
@@ -71,6 +73,9 @@ export class Connections {
           (error) => done(error, null),
         );
       },
+    });
+    client.on("disconnect", (_origin, _targets, { name, message }) => {
+      if (name === "HTTPParserError" || message === "bad response") this.overfed.add(client);
     });
     this.open.add(client);
     return client;

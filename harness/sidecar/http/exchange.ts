@@ -16,6 +16,8 @@ export interface Request {
   method: string;
   /** Sent exactly as written. */
   path: string;
+  /** What follows `?`, for a request that has no credential there. */
+  query?: string;
   /** Left out, the sidecar's token is sent in a place where it is known to work. */
   credential?: Credential | "none";
   /** One that is `undefined` is not sent. */
@@ -38,6 +40,7 @@ const FIXED_PATHS = /^\/(health|tools|cancel|state|events|conversation(\/events|
 /** A sidecar may refuse other requests unread and close, which would cut off a body that is still being written. */
 const READ_TO_THE_END = new Set([
   "/cancel",
+  "/conversation/messages",
   ...[FIXTURE_TOOLS.echo, FIXTURE_TOOLS.emit].map((name) => `/tools/${name}`),
 ]);
 
@@ -67,7 +70,8 @@ export class Outgoing {
     const json = carrier === "body" ? { ...request.json, token } : request.json;
     const session = `session=${encodeURIComponent(String(token))}`;
     this.method = method;
-    this.path = carrier === "query" ? `${path}?${varied.otherParameters ? `t=1&${session}&v=a%20b` : session}` : path;
+    const query = carrier !== "query" ? request.query : varied.otherParameters ? `t=1&${session}&v=a%20b` : session;
+    this.path = query ? `${path}?${query}` : path;
     this.text = request.text ?? (json && writeJson(json, fixedBody ? {} : varied));
     this.chunked =
       request.chunked ?? Boolean(varied.chunked && !fixedBody && !request.credential && READ_TO_THE_END.has(path));

@@ -1,4 +1,6 @@
 import fc from "fast-check";
+import { describeCell } from "../steps/cells.ts";
+import { CELLS, type Cell } from "../tables/calls.ts";
 
 export const CALL_IDS = ["x", "y"] as const;
 export const CLIENTS = ["A", "B"] as const;
@@ -7,32 +9,38 @@ export type ClientName = (typeof CLIENTS)[number];
 
 /** Every step makes sense in every state, so that any part of a sequence is a sequence and shrinking is free. */
 export type Step =
-  | { do: "invoke"; tool: "echo" | "wait" | "fail" | "denied"; id: CallId }
-  | { do: "cancel"; id: CallId }
+  | { do: "begin"; cell: Cell; id: CallId }
+  | { do: "end"; id: CallId }
   | { do: "emit"; name: "a" | "b"; count: number }
   | { do: "subscribe" | "drop" | "resume"; client: ClientName };
 
 // Few ids, names and clients, so that steps meet. Two waiting calls and one more fit under the smallest limit.
 const id = fc.constantFrom(...CALL_IDS);
 const client = fc.constantFrom(...CLIENTS, "A");
-const tool = fc.constantFrom("echo", "wait", "wait", "fail", "denied");
+/** The cells of the table of calls whose outcome no clock decides. */
+const UNTIMED = CELLS.filter(
+  ({ takes, row, rival, phase }) =>
+    !rival && (row === "denial" || takes !== "a window") && (row !== "time-out" || phase !== "executing"),
+).filter(({ tool, row }) => !(tool === "progress" && row === "cancel"));
+const cell = fc.constantFrom(...UNTIMED);
+const waiting = fc.constantFrom(...UNTIMED.filter(({ ending }) => ending.bringAbout));
 const emit = fc.record({
   do: fc.constant("emit"),
   name: fc.constantFrom("a", "b"),
   count: fc.integer({ min: 1, max: 3 }),
 });
 const step: fc.Arbitrary<Step> = fc.oneof(
-  { weight: 3, arbitrary: fc.record({ do: fc.constant("invoke"), tool, id }) },
-  { weight: 2, arbitrary: fc.record({ do: fc.constant("cancel"), id }) },
+  { weight: 3, arbitrary: fc.record({ do: fc.constant("begin"), cell: fc.oneof(cell, cell, waiting), id }) },
+  { weight: 2, arbitrary: fc.record({ do: fc.constant("end"), id }) },
   { weight: 3, arbitrary: emit },
   { weight: 4, arbitrary: fc.record({ do: fc.constantFrom("subscribe", "drop", "drop", "resume", "resume"), client }) },
 );
 
 // Single steps seldom line up like this in a short run, and these are where state is left behind.
-const idUsedAgain = fc.tuple(id, tool).map(([id, tool]): Step[] => [
-  { do: "invoke", tool: "wait", id },
-  { do: "cancel", id },
-  { do: "invoke", tool, id },
+const idUsedAgain = fc.tuple(id, waiting, cell).map(([id, first, second]): Step[] => [
+  { do: "begin", cell: first, id },
+  { do: "end", id },
+  { do: "begin", cell: second, id },
 ]);
 const eventsMissed = fc
   .tuple(client, emit, emit)
@@ -70,12 +78,12 @@ function* simplerSequences(steps: Step[]): Generator<Step[]> {
   }
 }
 
-/** Such as `invoke wait as x, cancel x`. */
+/** Such as `begin conformance-wait (executing, cancel) as x, end x`. */
 export function describeSequence(steps: Step[]): string {
   const describe = (step: Step) => {
-    if (step.do === "invoke") return `invoke ${step.tool} as ${step.id}`;
+    if (step.do === "begin") return `begin ${describeCell(step.cell)} as ${step.id}`;
     if (step.do === "emit") return `emit ${step.name} ×${step.count}`;
-    return `${step.do} ${step.do === "cancel" ? step.id : step.client}`;
+    return `${step.do} ${step.do === "end" ? step.id : step.client}`;
   };
   return steps.map(describe).join(", ") || "no steps";
 }

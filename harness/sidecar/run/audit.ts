@@ -34,7 +34,7 @@ export class Audit {
 
   observers(during: string, intermittent: boolean): Pick<HttpOptions, "onReply" | "onEvent"> {
     const breach = (id: string, message: string, evidence: Violation["evidence"]) =>
-      this.breaches.record(id, new Violation(message, { ...evidence, cause: id, seenDuring: during, intermittent }));
+      this.breaches.record(id, new Violation(message, { ...evidence, cause: id, seenDuring: [during], intermittent }));
     const onReply = (reply: Reply, token: string) => {
       const exempt = needsNoEnvelope(reply);
       this.replyScopes.add(reply.scope);

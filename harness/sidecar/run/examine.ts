@@ -1,9 +1,10 @@
 // A failure can mean that the sidecar has died, has no session, or has lawfully dropped events from its log.
+
 import { describeVariations } from "../../runner/diagnosis.ts";
 import { type NotRun, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { STAYS_UP } from "../checks/http.ts";
-import { evictionAfter } from "../steps/events.ts";
+import { evictionIn } from "../steps/events.ts";
 import { NO_FREE_SLOT, NoSession } from "../steps/expect.ts";
 import { answers } from "../steps/routes.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
@@ -31,16 +32,13 @@ export async function examine(error: unknown, scene: Scene): Promise<unknown> {
     const how = variations.length > 0 ? `, whose requests were sent ${describeVariations(variations)}` : "";
     const message = `The sidecar stopped answering during ${id}${how}, or just before. ${error.message}`;
     const fatal = violation.with({ cause: STAYS_UP, reliesOn: [], allowedMs: undefined });
-    audit.breaches.record(STAYS_UP, fatal.with({ scope: id, others: [], seenDuring: id }, message));
+    audit.breaches.record(STAYS_UP, fatal.with({ scope: id, others: [], seenDuring: [id] }, message));
     s.attempt.doubts.dismiss();
     return fatal;
   }
   // No delay costs a sidecar its slots, and one that has lost them could not show it again.
   if (violation.evidence.cause === NO_FREE_SLOT) s.attempt.doubts.dismiss();
-  const { replayedFrom } = s.trail;
-  const eviction = replayedFrom !== undefined && (await evictionAfter(s, replayedFrom, alone));
-  if (eviction) s.doubt();
-  return eviction || violation;
+  return (await evictionIn(s, alone)) ?? violation;
 }
 
 /** A 503 is an excuse only if the session is really missing, and the suite cannot have ended it. */
@@ -61,6 +59,6 @@ async function withoutSession(error: NoSession, { id, s, audit }: Scene): Promis
     return violation.with({}, `${violation.message} It has a session, since GET /state answers.`);
   }
   const stopped = `The sidecar stopped serving during ${id}, though only the suite was using it. ${violation.message}`;
-  if (startedByUs) audit.breaches.record(STAYS_UP, violation.with({ reliesOn: [], seenDuring: id }, stopped));
+  if (startedByUs) audit.breaches.record(STAYS_UP, violation.with({ reliesOn: [], seenDuring: [id] }, stopped));
   return error;
 }

@@ -53,7 +53,7 @@ export function commandLineFor(options: SidecarOptions, target: Target, only: st
     words: options.builtIn ? [] : subject,
     flags: {
       "start-timeout": options.startTimeoutMs,
-      only,
+      only: only || undefined,
       seed,
       probe: probe && probeFlag(probe),
       heartbeat: options.heartbeatMs,

@@ -11,6 +11,7 @@ import { CHECKS } from "../checks/index.ts";
 import { HttpClient } from "../http/client.ts";
 import { VARIATIONS } from "../http/variations.ts";
 import type { Launcher } from "../launcher.ts";
+import { MESSAGES } from "../steps/messages.ts";
 import type { RunContext } from "../steps/sidecar.ts";
 import type { Target } from "../target.ts";
 import { Audit } from "./audit.ts";
@@ -133,6 +134,7 @@ function unmet(needs: readonly Need[], profile: Profile | undefined, run: RunCon
   if (needs.includes("conversation") && !run.hasConversation) {
     return new NotRun("It needs the conversation routes, which are an optional extension.", true);
   }
+  if (needs.includes("messages") && !run.takesMessages) return new NotRun(`It needs ${MESSAGES}.`);
   const lack = lackOf(needs, run);
   if (lack) return new NotRun(`It needs ${lack}.`, profile === "invoke");
   const noEcho = needs.includes("safe-call") && !run.probe && lackOf(["echo"], run);

@@ -14,13 +14,14 @@ import { hasFixtures, toolPath } from "../steps/calls.ts";
 import { roomForChecks } from "../steps/capacity.ts";
 import { marker } from "../steps/events.ts";
 import { relyingOn } from "../steps/expect.ts";
-import { ABSENT_TOOL } from "../steps/routes.ts";
 import { type RunContext, Sidecar, seeded } from "../steps/sidecar.ts";
+import { JUDGED_BY_CALLS, judgeByCalls } from "../steps/waves.ts";
+import { ABSENT_TOOL } from "../tables/requests.ts";
 import type { Audit } from "./audit.ts";
 import { examine } from "./examine.ts";
 
 const CHECKS_AT_ONCE = 10;
-const OVERLAPPING: Phase[] = ["variations", "idle", "busy", "quiet"];
+const OVERLAPPING: Phase[] = ["variations", "idle", "early", "busy"];
 const FIXTURE_PATHS = new Set(Object.values(FIXTURE_TOOLS).map(toolPath));
 
 interface Setting {
@@ -37,7 +38,14 @@ export function* stagesOf(checks: readonly Check[], setting: Setting): Generator
     const own = checks.filter((check) => phaseOf(check, setting.context) === phase);
     if (OVERLAPPING.includes(phase)) {
       const tasks = own.map((check) => taskOf(check, false, setting));
-      yield { tasks, atOnce: CHECKS_AT_ONCE, room: roomForChecks(setting.context) };
+      // Early checks take turns at the slots. The conversation's need none, and wait for its reply meanwhile.
+      if (phase === "early")
+        yield {
+          tasks: tasks.map((task) => ({ ...task, weight: Math.min(task.weight ?? 0, 1) })),
+          atOnce: tasks.length,
+          room: 1,
+        };
+      else yield { tasks, atOnce: CHECKS_AT_ONCE, room: roomForChecks(setting.context) };
     } else for (const check of own) yield { tasks: [taskOf(check, true, setting)] };
   }
 }
@@ -49,8 +57,8 @@ function callsOf({ calls, needs = [] }: Check): number {
 
 function phaseOf(check: Check, { listedTools }: RunContext): Phase {
   const { phase, needs = [] } = check;
-  const usual = phase ?? (callsOf(check) || needs.includes("conversation") ? "busy" : "idle");
-  const causesEvents = usual === "quiet" || (usual === "busy" && needs.includes("safe-call"));
+  const usual = phase ?? (JUDGED_BY_CALLS.has(check.id) ? "early" : callsOf(check) ? "busy" : "idle");
+  const causesEvents = usual === "busy" && needs.includes("safe-call");
   // Without conformance-emit, markers are calls, whose events may be merged. And a probe was declared safe by itself.
   const fixturesMark = [FIXTURE_TOOLS.emit, FIXTURE_TOOLS.echo].every((name) => listedTools?.get(name));
   return causesEvents && !fixturesMark ? "alone" : usual;
@@ -71,11 +79,8 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
       throw new NotRun(`It needs the sidecar to stay up: see ${STAYS_UP}.`, true);
     }
     const onRequest = (request: Request) => refuseRealCalls(context, request);
-    const onDoubt = () => {
-      attempt.doubts.raise();
-      // The second try, and all that follow, use each connection once.
-      http.keepAlive = false;
-    };
+    // The second try, and all that follow, use each connection once.
+    const onDoubt = () => void Object.assign(http, { keepAlive: false });
     const options = { ...audit.observers(id, Boolean(check.crowded)), onRequest, onDoubt, variations };
     const s = new Sidecar({ ...http, ...options }, context, attempt);
     attempt.afterwards(() => s.finish());
@@ -83,7 +88,9 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
     const wasFull = isSecond && !restartsIt && audit.hasAnswered("GET /events", 429, 500, 503);
     if (wasFull && (hasFixtures(s, "emit") || check.needs?.includes("safe-call"))) await marker(s).catch(() => {});
     try {
-      return await relyingOn(check.reliesOn ?? [], async () => (await check.run(s)) ?? undefined);
+      const note = await relyingOn(check.reliesOn ?? [], async () => (await check.run(s)) ?? undefined);
+      await judgeByCalls(s, id);
+      return note;
     } catch (error) {
       attempt.signal.throwIfAborted();
       throw await examine(error, { id, s, audit, alone: alone || isSecond, restartsIt });

@@ -6,15 +6,14 @@ import { HttpClient, type HttpOptions } from "../http/client.ts";
 import { type Address, accepts } from "../http/connections.ts";
 import { Reply } from "../http/exchange.ts";
 import { toolPath } from "../steps/calls.ts";
-import { CONVERSATION } from "../steps/conversation.ts";
 import { isError } from "../steps/expect.ts";
-import { HEALTH } from "../steps/routes.ts";
 import { type RunContext, unique } from "../steps/sidecar.ts";
+import { BLANK_MESSAGE, CONVERSATION, HEALTH } from "../tables/requests.ts";
 import type { Target } from "../target.ts";
 import type { Probe } from "./options.ts";
 
 /** What the runner learns before the first check. */
-type Survey = Pick<RunContext, "listedTools" | "hasConversation" | "roundTripMs"> &
+type Survey = Pick<RunContext, "listedTools" | "hasConversation" | "takesMessages" | "roundTripMs"> &
   Pick<HttpOptions, "credential" | "keepAlive">;
 
 const isRefusal = ({ status }: Reply) => status === 401 || status === 403;
@@ -55,11 +54,17 @@ async function lookAround(http: HttpClient, target: Target): Promise<Survey | un
   const status = (reply: Reply | NoReply) => (reply instanceof Reply ? reply.status : undefined);
   const list = tools instanceof Reply ? tools.envelope.result : undefined;
   const listed = Array.isArray(list) ? list.map(fieldsOf) : undefined;
+  const hasConversation = status(conversation) !== 404 && status(conversation) !== status(nowhere);
+  // A message would set a real agent to work, and a faulty sidecar may take even a blank one.
+  const isUnderTest =
+    hasConversation && listed?.some(({ name, guiCallable }) => name === FIXTURE_TOOLS.echo && guiCallable !== false);
+  const blank = isUnderTest ? status(await orError(NoReply, http.send({ ...BLANK_MESSAGE, json: {} }))) : 404;
   return {
     ...(await timeRoundTrips(http, health instanceof Reply)),
     credential: http.options.credential,
     listedTools: listed && new Map(listed.map(({ name, guiCallable }) => [String(name), guiCallable !== false])),
-    hasConversation: status(conversation) !== 404 && status(conversation) !== status(nowhere),
+    hasConversation,
+    takesMessages: blank !== 404 && blank !== 405,
   };
 }
 

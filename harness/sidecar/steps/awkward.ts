@@ -1,5 +1,7 @@
 // The one source of awkward values, for arguments, results, errors, ids, events, state and conversation text.
+
 import fc from "fast-check";
+import { problemsUnder, type SchemaName } from "../../../specs/validator.ts";
 import { type Sidecar, seeded, unique } from "./sidecar.ts";
 
 /** What formats, templates, escapes and trimming tend to get wrong. None is a control character. */
@@ -28,6 +30,20 @@ const NUMBERS = [0, -1, 0.1, 0.30000000000000004, 1e-7, -2.5e-300, 1e6, 2 ** 31,
 const SCALARS = [null, true, false, "", "5", "true", "2026-01-01T00:00:00+01:00", ...NUMBERS];
 /** A filter for the request's own fields, a change of case or a lookup in a plain object would change these. */
 const KEYS = ["", "token", "invokeId", "args", "id", "name", "data", "ok", "a.b", "Key", "key", "toString", "10", "9"];
+
+/** They need all 17 digits, lie between two that a hasty parser mixes up, or are the smallest that there are. */
+export const DOUBLES = [
+  ...[5e-324, 2.2250738585072014e-308, 2 ** -1022 - 5e-324, 1 + 2 ** -52, 1 - 2 ** -53, 2 ** 52 - 0.5, -1 / 3],
+  ...Array.from({ length: 60 }, (_, at) => Math.sqrt(at + 2.5) * 10 ** (at % 3 ? 9 - (at % 20) : -5 * at)),
+];
+
+/** One of each type, and those that some language takes for nothing. None can be the id of a call. */
+const OF_EVERY_TYPE = [undefined, -7.25e200, null, ["none"], {}, [], true, false, "", " ", " \t\r\n"];
+
+/** The values that a request's schema refuses for one of its fields. */
+export function refusedValues(schema: SchemaName, field: string): unknown[] {
+  return OF_EVERY_TYPE.filter((value) => problemsUnder(schema, { [field]: value }).length > 0);
+}
 
 const anyValue = fc.letrec<{ value: unknown }>((tie) => ({
   value: fc.oneof(

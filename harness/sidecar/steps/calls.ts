@@ -1,15 +1,26 @@
+import type { Client } from "undici";
 import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
-import { type NoReply, Violation } from "../../runner/outcomes.ts";
+import type { Exchange } from "../../../specs/report.ts";
+import { type NoReply, orError, type Traced, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Pending } from "../http/client.ts";
 import { Reply, type Request } from "../http/exchange.ts";
-import { expectError, expectOk, isError, relyingOn } from "./expect.ts";
+import { CALLS_GO_ON, expectError, expectOk, isError, relyingOn, showing } from "./expect.ts";
 import { type RunContext, type Sidecar, unique } from "./sidecar.ts";
 
 /** The fields of a call's body beside `args`. */
 export interface CallFields {
   invokeId?: string;
   timeoutMs?: number;
+}
+
+export interface CallOptions extends CallFields {
+  request?: Partial<Request>;
+  /** Whether it is sent again while there is no slot for it, as it is by default. */
+  waitsForRoom?: boolean;
+  /** For how long it is sent again while its id is taken. */
+  idFreeInMs?: number;
+  keepsConnection?: boolean;
 }
 
 export function toolPath(name: string): string {
@@ -21,7 +32,7 @@ export function fixturePath(fixture: Fixture): string {
 }
 
 export function hasFixtures(s: Sidecar, ...fixtures: Fixture[]): boolean {
-  return fixtures.every((fixture) => s.run.listedTools?.get(FIXTURE_TOOLS[fixture]));
+  return fixtures.every((fixture) => s.run.listedTools?.[fixture === "inert" ? "has" : "get"](FIXTURE_TOOLS[fixture]));
 }
 
 /** For each run, the time since its calls began to be refused for load, with none let in since. */
@@ -31,14 +42,20 @@ const refusals = new WeakMap<RunContext, () => number>();
  * Whether to send a call again, because the sidecar may not yet have let go of an earlier call's slot or id. Other
  * checks may win the slots that come free, so it goes on for as long as any call is let in.
  */
-function mayFindRoom(s: Sidecar, reply: Reply, request: Request, waitedMs: number): boolean {
+function mayFindRoom(
+  s: Sidecar,
+  reply: Reply,
+  request: Request,
+  waitedMs: number,
+  idFreeInMs = s.allowed("release"),
+): boolean {
   const full = reply.status === 429;
   if (!full) refusals.delete(s.run);
   else if (!refusals.has(s.run)) refusals.set(s.run, s.time.stopwatch());
   const idHeld = isError(reply, "invoke_conflict") && request.json?.invokeId !== undefined;
   const again = full
     ? waitedMs < s.timeoutMs && (refusals.get(s.run)?.() ?? 0) < s.allowed("release")
-    : idHeld && waitedMs < s.allowed("release");
+    : idHeld && waitedMs < idFreeInMs;
   if (again) s.doubt();
   return again;
 }
@@ -49,15 +66,6 @@ export function sendCall(s: Sidecar, request: Request): Promise<Reply> {
   return s.poll(
     () => s.send(request),
     (reply) => !mayFindRoom(s, reply, request, waited()),
-  );
-}
-
-/** Sends a call under an id that is in flight. It waits for a slot, but not for the id. */
-export function conflicting(s: Sidecar, fixture: Fixture, args: unknown, invokeId: string): Promise<Reply> {
-  return s.poll(
-    () => s.post(fixturePath(fixture), { args, invokeId }, { note: "with an invokeId that is in flight" }),
-    ({ status }) => status !== 429,
-    s.allowed("release"),
   );
 }
 
@@ -99,61 +107,77 @@ export function echoed(reply: Reply): unknown {
 }
 
 /** A call that goes on while the check does other things. If it outlasts the check, it is cancelled. */
-export class Call {
+export class Call implements Traced {
   readonly id: string;
   readonly key: string;
+  readonly timeoutMs: number | undefined;
   /** The time since it was last sent. */
-  age: () => number;
+  age!: () => number;
   /** Set once it has ended. */
   outcome: Reply | NoReply | undefined;
-  private pending: Pending;
+  /** With `keepsConnection`, the one that it was sent on. */
+  connection: Client | undefined;
+  dropped = false;
+  private pending!: Pending;
   private readonly ended: Promise<unknown>;
-  private dropped = false;
 
   constructor(
     private readonly s: Sidecar,
     fixture: Fixture,
     private readonly args: { ms?: number; key?: string; [name: string]: unknown },
-    { waitsForRoom = true, ...fields }: CallFields & { waitsForRoom?: boolean } = {},
+    private readonly options: CallOptions = {},
   ) {
-    this.id = fields.invokeId ?? unique("call");
+    this.id = options.invokeId ?? unique("call");
     this.key = args.key ?? unique("key");
-    const json = { args: { ...args, key: this.key }, ...fields, invokeId: this.id };
-    this.age = s.time.stopwatch();
-    this.pending = s.start({ method: "POST", path: fixturePath(fixture), json });
-    this.ended = this.follow(waitsForRoom).catch(() => {});
+    this.timeoutMs = options.timeoutMs;
+    const json = { args: { ...args, key: this.key }, timeoutMs: this.timeoutMs, invokeId: this.id };
+    const request = { method: "POST", path: fixturePath(fixture), json, ...options.request };
+    this.send(request);
+    this.ended = this.follow(request).catch(() => {});
     s.afterwards((tidying) => this.release(tidying));
   }
 
-  /** Its reply, for which it is given the usual time-out and `extraMs`. */
-  async reply(extraMs = 0): Promise<Reply> {
-    const ms = this.s.timeoutMs + extraMs;
-    await this.s.time.within(ms, this.ended);
-    if (this.outcome instanceof Reply) return this.outcome;
-    const exchange = () => ({ request: String(this.pending.request), response: "(no reply)" });
-    throw (
-      this.outcome ?? new Violation(`The call had not ended after ${ms} ms.`, { shown: [{ exchange }], allowedMs: ms })
-    );
+  exchange(): Exchange {
+    const response = this.dropped ? "(the client hung up)" : "(no reply)";
+    return this.outcome instanceof Reply
+      ? this.outcome.exchange()
+      : { request: String(this.pending.request), response };
   }
 
-  /** Its reply, once it has had the time that its arguments ask for. */
-  finished(): Promise<Reply> {
-    return this.reply(this.args.ms);
+  /** Its reply, for which it is given the usual time-out and the time that its arguments ask for, unless told less. */
+  async finished(ms = this.s.timeoutMs + (this.args.ms ?? 0)): Promise<Reply> {
+    await this.s.time.within(ms, this.ended);
+    if (this.outcome instanceof Reply) return this.outcome;
+    throw this.outcome ?? new Violation(`The call had not ended after ${ms} ms.`, { shown: [this], allowedMs: ms });
   }
 
   /** Cancels it, and expects both that and the call to answer as they must. */
-  cancelled(): Promise<Reply> {
-    return relyingOn(["cancel.executing"], async () => {
+  cancelled(): Promise<void> {
+    return relyingOn(["cancel.{executing,authorizing,only-its-call}"], async () => {
       expectOk(await cancel(this.s, this.id));
-      const reply = await this.reply();
-      expectError(reply, "cancelled");
-      return reply;
+      expectError(await this.finished(this.s.timeoutMs), "cancelled");
     });
   }
 
+  /** It must still be there to cancel, unless it has had all its time and succeeded. */
+  async expectUnharmed(who: string): Promise<void> {
+    const cancelling = this.outcome ? undefined : await cancel(this.s, this.id);
+    if (cancelling?.succeeded) return void (await this.finished(this.s.timeoutMs));
+    const isDue = this.age() >= (this.args.ms ?? 0);
+    const reply =
+      cancelling && !isDue ? await orError(Violation, this.finished(this.s.allowed("moment"))) : await this.finished();
+    const reliesOn = [...CALLS_GO_ON, "cancel.{executing,authorizing}", "timeout.executing"];
+    if (reply instanceof Reply)
+      return showing([], `${who} was harmed: `, () => relyingOn(reliesOn, () => expectOk(reply)));
+    await showing([this], `${who} could not be cancelled: `, () =>
+      relyingOn(reliesOn, () => cancelling && expectOk(cancelling)),
+    );
+  }
+
+  /** Hangs up, whether or not the answer has come. */
   drop(): void {
-    this.dropped = true;
-    if (!this.outcome) this.pending.drop();
+    this.dropped ||= !this.outcome;
+    if (this.dropped || this.connection) this.pending.drop();
   }
 
   /** Ends it without judging how. */
@@ -167,16 +191,21 @@ export class Call {
     }
   }
 
-  private async follow(waitsForRoom: boolean): Promise<void> {
-    const { s } = this;
-    const { request } = this.pending.request;
+  private send(request: Request): void {
+    if (this.options.keepsConnection) this.connection = this.s.connections.fresh();
+    this.age = this.s.time.stopwatch();
+    this.pending = this.s.start(request, this.connection);
+  }
+
+  private async follow(request: Request): Promise<void> {
+    const [{ s }, { waitsForRoom = true, idFreeInMs }] = [this, this.options];
     const waited = s.time.stopwatch();
     let outcome = await this.pending.settled;
     try {
-      while (waitsForRoom && outcome instanceof Reply && mayFindRoom(s, outcome, request, waited())) {
+      while (waitsForRoom && outcome instanceof Reply && mayFindRoom(s, outcome, request, waited(), idFreeInMs)) {
+        if (this.connection) this.pending.drop();
         await s.pause(20);
-        this.age = s.time.stopwatch();
-        this.pending = s.start(request);
+        this.send(request);
         outcome = await this.pending.settled;
       }
     } finally {

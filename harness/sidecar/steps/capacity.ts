@@ -1,5 +1,6 @@
+import { orError, Violation } from "../../runner/outcomes.ts";
 import { Reply } from "../http/exchange.ts";
-import { Call, fixturePath } from "./calls.ts";
+import { Call, cancel, fixturePath } from "./calls.ts";
 import { expectThat, NO_FREE_SLOT, setUp, unexpected } from "./expect.ts";
 import { running, Tally } from "./in-flight.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
@@ -73,16 +74,25 @@ export class Load {
   }
 }
 
-/** Slots that were filled can only be emptied by cancelling. */
-const cancelWorks = oncePerRun((s) =>
-  setUp(s.run.planned, "cancel.executing", async () => (await running(s)).call.cancelled()),
-);
+const cancelFailure = oncePerRun(async (s) => {
+  const { call } = await running(s, { ms: 2 * s.timeoutMs });
+  await cancel(s, call.id);
+  return orError(Violation, call.finished(s.timeoutMs));
+});
+
+/** A call that is started to take up a slot, or to be watched, can only be ended by cancelling. */
+export function expectCancelEnds(s: Sidecar): Promise<void> {
+  return setUp(s.run.planned, "cancel.executing", async () => {
+    const outcome = await cancelFailure(s);
+    if (outcome instanceof Violation) throw outcome;
+  });
+}
 
 const knownLimits = new WeakMap<RunContext, number>();
 
 /** Takes every slot, or as many as the largest limit and one. */
 export async function fullLoad(s: Sidecar): Promise<{ load: Load; limit: number }> {
-  await cancelWorks(s);
+  await expectCancelEnds(s);
   let load = new Load(s);
   let known = knownLimits.get(s.run) ?? 0;
   if (known > 0 && !(await load.fits(known))) {
@@ -95,22 +105,24 @@ export async function fullLoad(s: Sidecar): Promise<{ load: Load; limit: number 
   return { load, limit };
 }
 
-/** As many calls must fit at once after `endCalls` as before it. */
-export async function expectSlotsKept(s: Sidecar, endCalls: (limit: number) => Promise<unknown>): Promise<void> {
+/** How many calls fit at once, as last measured. */
+export async function limitOf(s: Sidecar): Promise<number> {
   if (!knownLimits.has(s.run)) await (await fullLoad(s)).load.release();
-  const limit = knownLimits.get(s.run) ?? 0;
-  // If this check fails, the next one has to measure anew.
-  knownLimits.delete(s.run);
-  await endCalls(limit);
+  return knownLimits.get(s.run) ?? 0;
+}
+
+/** As many calls must fit at once as did earlier. If they do not, the next check measures anew. */
+export async function expectRoomFor(s: Sidecar, limit: number): Promise<void> {
   const load = new Load(s);
-  expectThat(await load.fits(limit), `${limit} calls fitted at once before those calls, and fewer do after them.`, {
+  const fits = await load.fits(limit).finally(() => load.release());
+  if (!fits) knownLimits.delete(s.run);
+  expectThat(fits, `${limit} calls fitted at once before those calls, and fewer do after them.`, {
     expected: `room for ${limit} calls`,
     actual: load.refusal?.summary ?? "no room",
     shown: load.refusal ? [load.refusal] : [],
     cause: NO_FREE_SLOT,
     reliesOn: ["concurrency.frees-on-result", "concurrency.frees-on-cancel"],
   });
-  knownLimits.set(s.run, limit);
 }
 
 /** How many calls the checks may have in flight between them. */

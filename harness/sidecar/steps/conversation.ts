@@ -1,15 +1,11 @@
 import { NotRun, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { EventStream, SseEvent } from "../http/event-stream.ts";
-import type { Reply, Request } from "../http/exchange.ts";
+import { CONVERSATION } from "../tables/requests.ts";
 import { awkward } from "./awkward.ts";
-import { hasFixtures } from "./calls.ts";
-import { resuming, settle } from "./events.ts";
-import { isError, unexpected } from "./expect.ts";
+import { follow, settle } from "./events.ts";
+import { expectTaken, IN_CONVERSATION, isPutOff, messageOfText, post } from "./messages.ts";
 import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
-
-export const CONVERSATION: Request = { method: "GET", path: "/conversation" };
-export const CONVERSATION_EVENTS: Request = { method: "GET", path: "/conversation/events" };
 
 export function isPreview({ payload }: Pick<SseEvent, "payload">): boolean {
   return fieldsOf(payload).kind === "preview";
@@ -19,31 +15,9 @@ export function persisted(stream: EventStream): SseEvent[] {
   return stream.events.filter((event) => !isPreview(event));
 }
 
-const TAKES_MESSAGE = "conversation.takes-message";
-
-/** A stream that resumes if the sidecar drops it for falling behind, as the sidecar may. */
-export function followConversation(s: Sidecar, cursor?: string, light = false): Promise<EventStream> {
-  return s.stream({ ...CONVERSATION_EVENTS, ...(cursor && resuming(cursor)) }, { light, onResume() {} });
-}
-
-const send = (s: Sidecar, text: string) => s.post("/conversation/messages", { text });
-/** Earlier messages may be waiting for their replies, or the session was just swapped. */
-const isPutOff = (reply: Reply) => isError(reply, "rate_limited", "stale_context");
-
-export function expectTaken(answer: Reply): void {
-  if (!answer.succeeded) throw unexpected(answer, "200 with a result", [TAKES_MESSAGE]);
-}
-
-/** One more message, for a sidecar that has taken the first. Says whether it had room. */
-export async function post(s: Sidecar, text: string): Promise<boolean> {
-  const answer = await send(s, text);
-  if (!isPutOff(answer)) expectTaken(answer);
-  return answer.succeeded;
-}
-
 /** A new client's stream, read until it has that many persisted events and has gone quiet. */
-export async function replayed(s: Sidecar, count: number, cursor?: string): Promise<EventStream> {
-  const stream = await followConversation(s, cursor);
+export async function replayed(s: Sidecar, count: number): Promise<EventStream> {
+  const stream = await follow(s.with(IN_CONVERSATION));
   await stream.watch(() => stream.events.length >= count && persisted(stream).length >= count);
   await settle(s, stream);
   return stream;
@@ -63,16 +37,11 @@ export const watchConversation = oncePerRun(async (s) => {
   const earlier = live.events.length;
   const text = `${unique("said")} ${awkward(s, "conversation").long(70_000)}`;
   const elapsed = s.time.stopwatch();
-  const reply = hasFixtures(s, "echo")
-    ? await s.poll(
-        () => send(s, text),
-        (reply) => !isPutOff(reply),
-      )
-    : undefined;
+  const send = () => s.send(messageOfText(text));
+  const reply = s.run.takesMessages ? await s.poll(send, (reply) => !isPutOff(reply)) : undefined;
   const isReplyingToOthers = !s.run.launcher && (live.events.at(-1)?.name ?? "result") !== "result";
-  const isExcused = reply && ([404, 405].includes(reply.status) || (isPutOff(reply) && isReplyingToOthers));
   /** Absent if no message was posted, or the sidecar has no route or no room for it. */
-  const answer = isExcused ? undefined : reply;
+  const answer = reply && isPutOff(reply) && isReplyingToOthers ? undefined : reply;
   const posted = answer?.succeeded;
   if (posted) {
     await live.watch(() => live.events.length > earlier);
@@ -99,11 +68,31 @@ export const watchConversation = oncePerRun(async (s) => {
     if (answer) expectTaken(answer);
     if (!answer || what === "preview")
       throw new NotRun(`The conversation had no ${what} to judge. Run it while the agent is replying.`);
-    const reliesOn = [TAKES_MESSAGE, "conversation.{event-ids,history-equals-stream,prompt}"];
+    const reliesOn = ["conversation.{takes-message,event-ids,history-equals-stream,prompt}"];
     throw new Violation(`The sidecar took a message, but the conversation had no ${what}.`, {
       shown: [answer, live],
       reliesOn,
     });
   }
   return { live, before, during, after, text, answer, replyMs, some };
+});
+
+const QUICK_REPLY_MS = 250;
+export const SLOW_REPLIES = "The suite posts many messages only under --start, or if replies are quick.";
+export const resultsOn = (stream: EventStream) => stream.events.filter(({ name }) => name === "result").length;
+
+/** Many messages would keep a sidecar with slow replies busy long after the run, unless the run then stops it. */
+export const mayChat = oncePerRun(async (s) => {
+  if (!s.run.takesMessages || s.run.launcher) return s.run.takesMessages;
+  const { live, replyMs, answer } = await watchConversation(s);
+  if (answer) expectTaken(answer);
+  const quickMs = QUICK_REPLY_MS + 8 * s.run.roundTripMs;
+  if (replyMs === undefined || replyMs < quickMs) return replyMs !== undefined;
+  // That reply shared the machine with other checks, so two more are timed.
+  const stream = await replayed(s, persisted(live).length);
+  for (const due of [1, 2].map((more) => resultsOn(stream) + more)) {
+    const taken = (await post(s, messageOfText("Go on"))) !== undefined;
+    if (taken && (await stream.watch(() => resultsOn(stream) >= due, quickMs))) return true;
+  }
+  return false;
 });

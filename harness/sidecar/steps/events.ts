@@ -6,6 +6,7 @@ import { type EventStream, named, type SseEvent } from "../http/event-stream.ts"
 import type { Request } from "../http/exchange.ts";
 import { call, hasFixtures, safeCall } from "./calls.ts";
 import { expectEqual, expectOk, expectThat, relyingOn } from "./expect.ts";
+import { isTurnWith, messageOfText, say } from "./messages.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
 export interface Emitted {
@@ -32,18 +33,24 @@ export function distinctEvents(count: number, payload: (index: number) => unknow
   return Array.from({ length: count }, (_, index) => ({ name: `${prefix}.${index}`, payload: payload(index) }));
 }
 
+/** Whether `marker` has something to work with that is harmless beside other traffic. */
+export const canEmit = (s: Sidecar) => (s.inConversation ? s.run.takesMessages : hasFixtures(s, "emit"));
+
+/** A call that is known to do no harm, and the way to recognise its `tool.invoked`. */
+export async function announcedCall(s: Sidecar): Promise<Matcher> {
+  const invokeId = unique("conformance.marker");
+  const { toolCallId } = Object(expectOk(await safeCall(s, { invokeId })));
+  return (event) => named("tool.invoked", { invokeId })(event) || named("tool.invoked", { toolCallId })(event);
+}
+
 /**
  * Causes an event that nothing else can have caused, and gives the way to recognise it. Without `conformance-emit` it is
  * the `tool.invoked` of a safe call, which may be merged into the next one: wait for it before causing another.
  */
 export async function marker(s: Sidecar): Promise<Matcher> {
   const name = unique("conformance.marker");
-  if (hasFixtures(s, "emit")) {
-    await emit(s, [{ name, payload: {} }]);
-    return named(name);
-  }
-  const { toolCallId } = Object(expectOk(await safeCall(s, { invokeId: name })));
-  return (event) => named("tool.invoked", { invokeId: name })(event) || named("tool.invoked", { toolCallId })(event);
+  if (s.inConversation) return say(s, messageOfText(name)).then(() => isTurnWith(name));
+  return canEmit(s) ? emit(s, [{ name, payload: {} }]).then(() => named(name)) : announcedCall(s);
 }
 
 /** Sends a marker down the streams. Once it is there, whatever came before it has arrived or never will. */
@@ -61,27 +68,52 @@ export async function reached(stream: EventStream, isMarker: Matcher): Promise<S
 }
 
 /** Asks for no replay, where resuming is known to work. That spares a check which only wants what is to come. */
-export function fromNow({ run }: Sidecar): Partial<Request> {
-  const newest = run.newestId();
+export function fromNow({ run, inConversation }: Sidecar): Partial<Request> {
+  const newest = inConversation ? undefined : run.newestId();
   return newest !== undefined && run.standingOf("replay.after-cursor") === "passed" ? resuming(newest) : {};
 }
 
 /** A stream that resumes if the sidecar drops it for falling behind, as the sidecar may. */
 export function follow(s: Sidecar, request = fromNow(s), reading?: Reading): Promise<EventStream> {
-  const onResume = (id: string) => {
-    if (/^-?\d+$/.test(id)) s.trail.replayedFrom = BigInt(id);
-  };
-  return s.stream(request, { ...reading, onResume });
+  return s.stream(request, { ...reading, onResume: (id) => dependOnLog(s, id) });
+}
+
+/** Notes that the log must still hold what follows that id, which other events may prevent. */
+function dependOnLog(s: Sidecar, id: string): void {
+  if (!s.inConversation && /^-?\d+$/.test(id)) s.trail.replayedFrom = BigInt(id);
+}
+
+/** Shows that streams are live, and gives the marker as the first of them has it. */
+export async function goLive(s: Sidecar, first: EventStream, ...others: EventStream[]): Promise<SseEvent> {
+  const isMarker = await marker(s);
+  const [start, ...rest] = await Promise.all(
+    [first, ...others].map((one) => one.arrival(isMarker, s.allowed("moment"))),
+  );
+  // A sidecar may send the headers an instant before it adds the client, so the first marker is allowed to miss.
+  if (!start || rest.includes(undefined)) return caughtUp(s, first, ...others);
+  for (const stream of [first, ...others]) stream.isLive = true;
+  return start;
 }
 
 /** A followed stream that is known to be live, and the marker that showed it. */
 export async function subscribe(s: Sidecar, request?: Partial<Request>, reading?: Reading) {
   const live = await follow(s, request, reading);
-  const isMarker = await marker(s);
-  // A sidecar may send the headers an instant before it adds the client, so the first marker is allowed to miss.
-  const start = (await live.arrival(isMarker, s.allowed("moment"))) ?? (await caughtUp(s, live));
-  live.isLive = true;
-  return { live, start };
+  return { live, start: await goLive(s, live) };
+}
+
+/** Two or more events in a row that can be resumed from. A conversation may have them without a message of ours. */
+export async function pastEvents(s: Sidecar): Promise<SseEvent[]> {
+  const live = await follow(s);
+  if (s.inConversation) await settle(s, live);
+  let known = live.events.filter(({ id }) => s.inConversation && id);
+  if (known.length < 2) {
+    const [start, end] = [await goLive(s, live), await caughtUp(s, live)];
+    known = live.events.slice(live.events.indexOf(start), live.events.indexOf(end) + 1).filter(({ id }) => id);
+  }
+  live.close();
+  expectThat(known[1], "Events have no ids to resume from.", { reliesOn: ["events.format", "conversation.event-ids"] });
+  dependOnLog(s, String(known[0]?.id));
+  return known;
 }
 
 export function idOf(event: SseEvent): bigint {
@@ -90,16 +122,23 @@ export function idOf(event: SseEvent): bigint {
 }
 
 export function resuming(cursor: Cursor): Partial<Request> {
-  const id = typeof cursor === "object" ? String(idOf(cursor)) : String(cursor);
+  const id = String(typeof cursor === "object" ? cursor.id || idOf(cursor) : cursor);
   return { headers: { "last-event-id": id }, note: `with Last-Event-ID: ${id}` };
 }
 
-/** A resumed stream that has been read to the end of its replay. */
-export async function replayFrom(s: Sidecar, cursor: SseEvent | bigint): Promise<EventStream> {
-  s.trail.replayedFrom = typeof cursor === "object" ? idOf(cursor) : cursor;
-  const { live } = await subscribe(s, resuming(cursor));
-  live.close();
-  return live;
+/** A resumed stream that has been read to the end of its replay. A conversation's is over once `last` has come. */
+export async function replayFrom(s: Sidecar, cursor: Cursor, last?: SseEvent, header = "last-event-id") {
+  const { headers, note } = resuming(cursor);
+  const id = String(headers?.["last-event-id"]);
+  dependOnLog(s, id);
+  const replay = await follow(s, { headers: { [header]: id }, note });
+  if (!s.inConversation) await goLive(s, replay);
+  else
+    await replay
+      .arrival((event) => event.id === last?.id, last === cursor ? 0 : s.timeoutMs)
+      .then(() => settle(s, replay));
+  replay.close();
+  return replay;
 }
 
 /** Reads until the stream has nothing more to say for now. A flood or an endless event is a violation. */
@@ -184,10 +223,12 @@ export function crowdedOut(count: number): NotRun {
 }
 
 /**
- * Why the log need no longer hold what followed `cursor`, if other events may have pushed that out. Those of the
+ * Why the log need no longer hold what a check expected of it, if other events may have pushed that out. Those of the
  * suite count as other events only for a check that ran beside others.
  */
-export async function evictionAfter(s: Sidecar, cursor: bigint, alone: boolean): Promise<NotRun | undefined> {
+export async function evictionIn(s: Sidecar, alone: boolean): Promise<NotRun | undefined> {
+  const cursor = s.trail.replayedFrom;
+  if (cursor === undefined) return;
   const fresh = s.with({ variations: [] });
   await subscribe(fresh, {}).catch((error) => {
     if (!(error instanceof Violation || error instanceof NotRun)) throw error;
@@ -202,5 +243,7 @@ export async function evictionAfter(s: Sidecar, cursor: bigint, alone: boolean):
   // A log that is full by size has less than one event's worth of room left.
   const room = others.reduce((largest, event) => Math.max(largest, sizeOf(event)), 0);
   const full = since.length >= RETAINED_EVENTS - 2 || bytes + room >= RETAINED_BYTES;
-  return full && others.length > 0 ? crowdedOut(others.length) : undefined;
+  if (!full || others.length === 0) return;
+  s.doubt();
+  return crowdedOut(others.length);
 }

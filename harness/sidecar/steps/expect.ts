@@ -8,6 +8,12 @@ import type { Reply } from "../http/exchange.ts";
 /** The cause shared by all checks that found no free slot. */
 export const NO_FREE_SLOT = "no free slot";
 export const FREED_SLOTS = ["concurrency.frees-on-result", "concurrency.frees-*", "concurrency.side-by-side"];
+export const CALLS_GO_ON = [
+  "invoke.needs-no-stream",
+  "*.only-its-call",
+  "cancel.not-remembered",
+  "concurrency.own-results",
+];
 const FREED_IDS = ["invoke.id-reusable", "invoke.id-assigned"];
 
 /** The requirement that a check takes for granted when it expects this code on the way to something else. */
@@ -41,6 +47,13 @@ export async function relyingOn<T>(ids: string[], step: () => T | Promise<T>): P
 
 export function relying(ids: string[], error: unknown): unknown {
   return error instanceof Violation ? error.with({ reliesOn: [...(error.evidence.reliesOn ?? []), ...ids] }) : error;
+}
+
+/** Runs a step about what earlier requests have left behind, so that its failure tells of them and shows them. */
+export async function showing(earlier: Traced[], after: string, step: () => unknown): Promise<void> {
+  const outcome = await orError(Violation, Promise.resolve().then(step));
+  if (outcome instanceof Violation)
+    throw outcome.with({ shown: [...earlier, ...(outcome.evidence.shown ?? [])] }, after + outcome.message);
 }
 
 /** Runs a step that only another requirement can make fail. Where the run leaves that one out, this check is not run. */
@@ -119,6 +132,7 @@ export function unexpected(reply: Reply, expected: string, reliesOn: string[] = 
     reliesOn: [
       ...(overloaded ? FREED_SLOTS : []),
       ...(isError(reply, "invoke_conflict") ? FREED_IDS : []),
+      ...(isError(reply, "cancelled") ? CALLS_GO_ON : []),
       ...reliesOn,
     ],
   });

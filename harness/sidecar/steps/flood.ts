@@ -1,7 +1,7 @@
 // Sends more events than buffers hold, past clients that have stopped reading.
 
 import { RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
-import { orError, Violation } from "../../runner/outcomes.ts";
+import { NotRun, orError, Violation } from "../../runner/outcomes.ts";
 import { type EventStream, named } from "../http/event-stream.ts";
 import { MIB } from "../http/limits.ts";
 import {
@@ -16,13 +16,14 @@ import {
   subscribe,
 } from "./events.ts";
 import { expectThat } from "./expect.ts";
-import { oncePerRun, type Sidecar } from "./sidecar.ts";
+import { observation } from "./findings.ts";
+import type { Sidecar } from "./sidecar.ts";
 
 /** More than the kernel buffers for one connection, so that the sidecar feels the stall. */
 const BACKED_UP_MIB = 6;
 const ALONGSIDE_MIB = 12;
 /** One client is woken after each of these amounts, so a sidecar with a low limit is spared the rest. */
-export const WAKE_AT_MIB = [16, 48, 128];
+const WAKE_AT_MIB = [16, 48, 128];
 const EVENT_BYTES = 8192;
 
 /** Many events, since a sidecar may limit a client's queue by count. */
@@ -76,55 +77,59 @@ export async function expectNoLoss(s: Sidecar, who: string, stream: EventStream,
   expectThat(whole, message, { ...evidence, actual, allowedMs: s.timeoutMs });
 }
 
-/** What came of a flood. Each field is what one check judges. */
-export interface Flood {
-  heldUp?: Violation;
-  lost?: Violation;
-  dropped?: boolean;
-}
+type Pour = () => Promise<{ sentAt: number; isLast: Matcher }>;
 
-/** In steps small enough that the log holds them, should the sidecar drop the client that reads. */
-async function readAlongside(s: Sidecar, reader: EventStream, sent: Emitted[]): Promise<void> {
+/** Pours in steps. Each must reach the client that reads about as quickly as the quickest did. */
+export async function readAlongside(s: Sidecar, reader: EventStream, stepMib: number, mib: number, pour: Pour) {
   let quickestMs = Number.POSITIVE_INFINITY;
-  for (let mebibytes = 0; mebibytes < ALONGSIDE_MIB; mebibytes += 0.75) {
-    const [burst, elapsed] = [ballast(0.75), s.time.stopwatch()];
-    sent.push(...burst);
-    await emit(s, burst);
-    const what = `With ${mebibytes} MiB sent past a stalled client, an event`;
-    await reader.expect(what, named(burst.at(-1)?.name ?? ""), { reliesOn: ["events.no-loss", "events.prompt"] });
-    const heldMs = Math.round(elapsed() - quickestMs);
+  for (let poured = 0; poured < mib; poured += stepMib) {
+    const what = `With ${poured} MiB sent past a stalled client, an event`;
+    const { sentAt, isLast } = await pour();
+    await reader.expect(what, isLast, { reliesOn: ["events.no-loss", "events.prompt"] });
+    const heldMs = Math.round(s.time.now() - sentAt - quickestMs);
     const allowedMs = s.allowed("prompt") + 4 * quickestMs;
+    if (heldMs >= allowedMs) s.doubt();
     expectThat(heldMs < allowedMs, `${what} was held up for ${heldMs} ms.`, { allowedMs, shown: [] });
-    quickestMs = Math.min(quickestMs, elapsed());
+    quickestMs = Math.min(quickestMs, s.time.now() - sentAt);
   }
 }
+
+const [STALLED, NO_LOSS, DROPS] = ["events.stalled-reader", "events.no-loss", "events.drops-stalled-reader"];
 
 /** Emits past clients that do not read: first with one that does, then on until one of them is found dropped. */
-export const flood = oncePerRun(async (s): Promise<Flood> => {
-  const { live, start } = await subscribe(s);
-  live.close();
-  s.afterwards(clearLog);
-  const reading = { light: true };
-  const clients = await Promise.all(WAKE_AT_MIB.map(() => s.stream(resuming(start), reading)));
-  const reader = await follow(s, resuming(start), reading);
-  const isMarker = await marker(s);
-  for (const client of clients) await client.arrival(isMarker, s.allowed("moment")).then(() => client.pause());
-  const sent: Emitted[] = [];
-  const heldUp = await orError(Violation, readAlongside(s, reader, sent));
-  reader.close();
-  if (heldUp) return { heldUp };
-  if (!["events.no-loss", "events.drops-stalled-reader"].some((id) => s.run.planned.has(id))) return {};
-  for (const [index, client] of clients.entries()) {
-    while (sent.length * EVENT_BYTES < (WAKE_AT_MIB[index] ?? 0) * MIB) {
-      const burst = ballast(1);
+export const flood = observation((parent, findings) =>
+  findings.play(parent, [STALLED, NO_LOSS, DROPS], "", async (s, judge) => {
+    const { live, start } = await subscribe(s);
+    live.close();
+    s.afterwards(clearLog);
+    const clients = await Promise.all(WAKE_AT_MIB.map(() => s.stream(resuming(start), { light: true })));
+    const reader = await follow(s, resuming(start), { light: true });
+    const isMarker = await marker(s);
+    for (const client of clients) await client.arrival(isMarker, s.allowed("moment")).then(() => client.pause());
+    const sent: Emitted[] = [];
+    const pour = async (mebibytes: number) => {
+      const [burst, sentAt] = [ballast(mebibytes), s.time.now()];
       sent.push(...burst);
       await emit(s, burst);
+      return { sentAt, isLast: named(burst.at(-1)?.name ?? "") };
+    };
+    // In steps small enough that the log holds them, should the sidecar drop the client that reads.
+    await readAlongside(s, reader, 0.75, ALONGSIDE_MIB, () => pour(0.75));
+    reader.close();
+    s.trail.replayedFrom = undefined;
+    if (!s.run.planned.has(NO_LOSS) && !s.run.planned.has(DROPS)) return;
+    for (const [index, client] of clients.entries()) {
+      while (sent.length * EVENT_BYTES < (WAKE_AT_MIB[index] ?? 0) * MIB) await pour(1);
+      if (client === clients.at(-1)) await s.pause(s.timeoutMs);
+      client.readOn();
+      const isWhole = await judge(NO_LOSS, () =>
+        expectNoLoss(s, "a client that had paused", client, sent).then(() => true),
+      );
+      if (client.ended) return;
+      client.close();
+      if (!isWhole) return judge(DROPS, () => Promise.reject(new NotRun(`It needs ${NO_LOSS} to pass first.`)));
     }
-    if (client === clients.at(-1)) await s.pause(s.timeoutMs);
-    client.readOn();
-    const lost = await orError(Violation, expectNoLoss(s, "a client that had paused", client, sent));
-    if (lost || client.ended) return { ...(lost && { lost }), dropped: client.ended };
-    client.close();
-  }
-  return { dropped: false };
-});
+    const message = `A client that had not read any of ${WAKE_AT_MIB.at(-1)} MiB was still connected.`;
+    await judge(DROPS, () => expectThat(false, message, { shown: [] }));
+  }),
+);

@@ -1,8 +1,8 @@
-import { show, Violation } from "../../runner/outcomes.ts";
+import { show, type Traced, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { Reply } from "../http/exchange.ts";
-import { Call, type CallFields, call, conflicting } from "./calls.ts";
-import { expectError, expectFields, expectOk, expectThat, unexpected } from "./expect.ts";
+import { Call, type CallOptions, call } from "./calls.ts";
+import { expectFields, expectThat, unexpected } from "./expect.ts";
 import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
 
 export interface InFlight {
@@ -16,16 +16,16 @@ export function longMs(s: Sidecar): number {
 }
 
 /** A `conformance-wait` that has begun to execute. */
-export function running(s: Sidecar, args: { ms?: number; ignoreAbort?: boolean } = {}, fields?: CallFields) {
-  return reaching(s, "started", () => new Call(s, "wait", { ms: longMs(s), ...args }, fields));
+export function running(s: Sidecar, args: { ms?: number; ignoreAbort?: boolean } = {}, options?: CallOptions) {
+  return reaching(s, "started", () => new Call(s, "wait", { ms: longMs(s), ...args }, options));
 }
 
 /** A `conformance-held` that the gateway is thinking about. */
-export function held(s: Sidecar, ms: number, fields?: CallFields) {
-  return reaching(s, "authorized", () => new Call(s, "held", { ms }, fields));
+export function held(s: Sidecar, ms: number, options?: CallOptions) {
+  return reaching(s, "authorized", () => new Call(s, "held", { ms }, options));
 }
 
-async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<InFlight> {
+export async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<InFlight> {
   await Tally.prepare(s);
   const call = begin();
   const tally = new Tally(s, call.key);
@@ -33,7 +33,7 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
     () => tally.read(),
     (now) => now[stage] > 0 || call.outcome !== undefined,
   );
-  const reliesOn = stage === "authorized" ? ["gateway.asked-first"] : ["concurrency.side-by-side"];
+  const reliesOn = stage === "authorized" ? ["gateway.{asked-first,holds-up-nobody}"] : ["concurrency.side-by-side"];
   if (call.outcome instanceof Reply) throw unexpected(call.outcome, "a call still in flight", reliesOn);
   if (call.outcome) throw call.outcome;
   expectThat(counts[stage] > 0, `According to conformance-log, the call was never ${stage}.`, {
@@ -41,34 +41,6 @@ async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<In
     reliesOn,
   });
   return { call, tally };
-}
-
-/** A call whose client has left, once its tool has ended: on abort or, where there is none, by itself. */
-export async function abandoned(s: Sidecar, ms: number): Promise<Call> {
-  const { call, tally } = await running(s, { ms });
-  call.drop();
-  await tally.toolEnded(ms + s.timeoutMs);
-  return call;
-}
-
-/** A second call under an id that is in flight must be refused. */
-export async function expectConflict(s: Sidecar, invokeId: string, key?: string): Promise<void> {
-  expectError(await conflicting(s, "echo", { text: "second", key }, invokeId), "invoke_conflict");
-}
-
-/** The reply must have come before whatever takes `ms` was over. */
-export function expectAtOnce(call: Call, reply: Reply, ms: number, what: string): void {
-  const age = Math.round(call.age());
-  expectThat(age < ms * 0.9, `The call was answered only when ${what} had ended.`, {
-    expected: `an answer well before ${ms} ms`,
-    actual: `an answer after ${age} ms`,
-    shown: [reply],
-  });
-}
-
-/** Waits until the gateway has answered about a call that it began to hold earlier: a later one has run. */
-export async function gatewayHasAnswered(s: Sidecar, ms: number): Promise<void> {
-  expectOk(await new Call(s, "held", { ms }).finished());
 }
 
 const STAGES = ["authorized", "started", "aborted", "finished"] as const;
@@ -133,38 +105,17 @@ export class Tally {
     return countsBy((stage) => counts[stage] - first[stage] - earlierReads * perRead[stage]);
   }
 
-  /** Exactly `count` calls must be at the stage now. */
-  async expect(stage: Stage, count: number): Promise<void> {
-    this.judge(stage, count, await this.read());
-  }
-
-  /** Exactly `count` calls must get to the stage. */
-  async expectSoon(stage: Stage, count: number): Promise<void> {
-    this.judge(
-      stage,
-      count,
-      await this.s.poll(
-        () => this.read(),
-        (counts) => counts[stage] >= count,
-      ),
-    );
-  }
-
-  /** Waits until a tool has ended, on abort or by itself. It judges nothing. */
-  async toolEnded(ms?: number): Promise<void> {
-    await this.s.poll(
-      () => this.read(),
-      ({ aborted, finished }) => aborted + finished > 0,
-      ms,
-    );
-  }
-
-  private judge(stage: Stage, count: number, counts: Counts): void {
-    if (counts[stage] === count) return;
-    const calls = (number: number) => (number === 0 ? "no call" : `${number} of the calls`);
-    throw new Violation(`According to conformance-log, ${calls(counts[stage])} ${PAST[stage]}.`, {
-      expected: `${stage}: ${count}`,
+  /** Exactly so many calls must be at each stage. Those that are still to get there are waited for. */
+  async expect(due: Partial<Counts>, ...shown: Traced[]): Promise<void> {
+    const isSettled = (now: Counts) => now.finished > 0 || now.aborted >= (due.aborted ?? 0);
+    const counts = await this.s.poll(() => this.read(), isSettled);
+    const stage = STAGES.find((one) => counts[one] !== (due[one] ?? counts[one]));
+    if (!stage) return;
+    const calls = counts[stage] === 0 ? "no call" : `${counts[stage]} of the calls`;
+    throw new Violation(`According to conformance-log, ${calls} ${PAST[stage]}.`, {
+      expected: `${stage}: ${due[stage]}`,
       actual: `${stage}: ${counts[stage]}`,
+      ...(shown[0] && { shown }),
     });
   }
 }

@@ -3,13 +3,14 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
 import type { HttpOptions } from "../http/client.ts";
+import { EventStream } from "../http/event-stream.ts";
 import { type Launch, type Launcher, StartFailure } from "../launcher.ts";
-import { hasFixtures } from "./calls.ts";
-import { CONVERSATION_EVENTS } from "./conversation.ts";
+import { CONVERSATION_EVENTS, EVENTS, HEALTH } from "../tables/requests.ts";
+import { Call, hasFixtures } from "./calls.ts";
 import { fromNow, settle } from "./events.ts";
 import { backUp } from "./flood.ts";
 import { held, running } from "./in-flight.ts";
-import { EVENTS, HEALTH, halfSend } from "./routes.ts";
+import { halfSend } from "./routes.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
 export function launcherOf(s: Sidecar): Launcher {
@@ -54,41 +55,61 @@ export function fileStays(s: Sidecar): Promise<boolean> {
   );
 }
 
-/** Opens one of every kind of thing that a stop may wait for. */
-async function openEverything(s: Sidecar) {
-  if (hasFixtures(s, "emit") && s.run.standingOf("events.stalled-reader") !== "broken") await backUp(s);
-  const resumed = { ...EVENTS, headers: { "last-event-id": "0" }, ...fromNow(s) };
-  const requests = [EVENTS, resumed, ...(s.run.hasConversation ? [CONVERSATION_EVENTS] : [])];
-  const streams = await Promise.all(requests.map((request) => s.stream(request, { light: true })));
-  // With no replay under way, the outcome does not depend on what earlier checks left in the log.
-  await eachAtOnce(streams, (stream) => settle(s, stream));
-  const ms = 4 * graceMs(s);
+/** Each kind of thing that a stop may wait for, and the way to leave one open. */
+export const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
+  "a client that does not read": async (s) =>
+    hasFixtures(s, "emit") && s.run.standingOf("events.stalled-reader") !== "broken" && backUp(s),
+  "a stream": async (s) => {
+    const resumed = { ...EVENTS, headers: { "last-event-id": "0" }, ...fromNow(s) };
+    const requests = [EVENTS, resumed, ...(s.run.hasConversation ? [CONVERSATION_EVENTS] : [])];
+    const streams = await Promise.all(requests.map((request) => s.stream(request, { light: true })));
+    // With no replay under way, the outcome does not depend on what earlier checks left in the log.
+    await eachAtOnce(streams, (stream) => settle(s, stream));
+    return streams;
+  },
   // A call that does not begin keeps only the check of calls from judging.
-  const inFlight = await Promise.all([
-    hasFixtures(s, "wait", "log") && orError(Violation, running(s, { ms })),
-    hasFixtures(s, "held", "log") && orError(Violation, held(s, ms)),
-  ]);
-  await s.raw("");
-  await halfSend(s);
-  await s.send(HEALTH, s.connections.fresh());
-  const [executing, authorizing] = inFlight.map((one) => (one && "call" in one ? one.call : undefined));
-  const notBegun = inFlight.find((one) => one instanceof Violation);
-  return { streams, notBegun, calls: { "a running call": executing, "a call in authorization": authorizing } };
+  "a running call": async (s) =>
+    hasFixtures(s, "wait", "log") &&
+    orError(
+      Violation,
+      running(s, { ms: 4 * graceMs(s) }).then(({ call }) => call),
+    ),
+  "a call in authorization": async (s) =>
+    hasFixtures(s, "held", "log") &&
+    orError(
+      Violation,
+      held(s, 4 * graceMs(s)).then(({ call }) => call),
+    ),
+  "an unused connection": (s) => s.raw(""),
+  "a half-sent request": halfSend,
+  "an idle connection": (s) => s.send(HEALTH, s.connections.fresh()),
+};
+
+/** One SIGTERM with these kinds of thing open, and what came of it. */
+export async function stopWith(s: Sidecar, launch: Launch, kinds: string[]) {
+  const sidecar = reach(s, launch, { refusalsMs: 200 });
+  const opened: [what: string, thing: unknown][] = [];
+  for (const kind of kinds) opened.push([kind, await LEFT_OPEN[kind]?.(sidecar)]);
+  const things = opened.flatMap(([, thing]) => thing);
+  const streams = things.filter((thing) => thing instanceof EventStream);
+  const calls = opened.flatMap(([what, call]) => (call instanceof Call ? { what, call } : []));
+  const elapsed = s.time.stopwatch();
+  const exited = await terminate(s, launch);
+  const allEnded = () => streams.every(({ ended }) => ended) && calls.every(({ call }) => call.outcome);
+  // What the process wrote before it went may still be on its way.
+  await s.poll(allEnded, Boolean, exited ? s.allowed("prompt") : 0);
+  return {
+    ...{ launch, streams, exited, waitedMs: Math.round(elapsed()), fileLeft: await fileStays(s) },
+    openStream: streams.find(({ ended }) => !ended),
+    callOutcomes: calls.map(({ what, call }) => ({ what, outcome: call.outcome })),
+    notBegun: things.find((thing) => thing instanceof Violation),
+  };
 }
 
-/** One SIGTERM with every kind of thing open, and what came of it. */
+/** The stop with everything open. */
 export const gracefulStop = oncePerRun(async (s) => {
   const launcher = launcherOf(s);
   // A sidecar that an earlier check has worn out would not let everything be opened.
   const worn = ["events.frees-streams", "http.stays-up"].some((id) => s.run.standingOf(id) === "broken");
-  const launch = await started(worn ? launcher.restart() : launcher.running());
-  const { streams, calls, notBegun } = await openEverything(reach(s, launch, { refusalsMs: 200 }));
-  const exited = await terminate(s, launch);
-  const allEnded = () =>
-    streams.every(({ ended }) => ended) && Object.values(calls).every((call) => !call || call.outcome);
-  // What the process wrote before it went may still be on its way.
-  await s.poll(allEnded, Boolean, exited ? s.allowed("prompt") : 0);
-  const fileLeft = await fileStays(s);
-  const callOutcomes = Object.entries(calls).flatMap(([what, call]) => (call ? { what, outcome: call.outcome } : []));
-  return { launch, streams, openStream: streams.find(({ ended }) => !ended), callOutcomes, notBegun, exited, fileLeft };
+  return stopWith(s, await started(worn ? launcher.restart() : launcher.running()), Object.keys(LEFT_OPEN));
 });

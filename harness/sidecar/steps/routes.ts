@@ -1,42 +1,83 @@
-// The requests that checks share, with good and bad tokens, and whole or written by hand in pieces.
+// Sends the rows of the table of requests: with good and bad tokens, and whole or written by hand in pieces.
+
 import type { Socket } from "node:net";
-import type { ErrorCode, Subsystem } from "../../../specs/protocol/constants.ts";
+import type { Subsystem } from "../../../specs/protocol/constants.ts";
+import type { SchemaName } from "../../../specs/validator.ts";
 import type { Traced } from "../../runner/outcomes.ts";
+import { eachAtOnce, NoReply, orError } from "../../runner/outcomes.ts";
 import { nearMisses } from "../../runner/secrets.ts";
+import { fieldsOf } from "../../text/fields.ts";
 import { HttpClient } from "../http/client.ts";
-import { BETWEEN_PIECES_MS, type Reply, type Request } from "../http/exchange.ts";
+import { BETWEEN_PIECES_MS, Reply, type Request } from "../http/exchange.ts";
 import { SHOWN_CHARACTERS } from "../http/limits.ts";
 import type { Carrier } from "../http/variations.ts";
-import { isError } from "./expect.ts";
+import {
+  CALL_NOTHING,
+  HEALTH,
+  hasBody,
+  isExtension,
+  REQUESTS,
+  ROW_SETS,
+  type Row,
+  type RowSet,
+} from "../tables/requests.ts";
+import { refusedValues } from "./awkward.ts";
+import { expectEqual, expectError, isError, relyingOn, unexpected } from "./expect.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
-/** A tool that no sidecar has. It lets `core` use the call route without naming a real one. */
-export const ABSENT_TOOL = unique("no-such-tool");
-export const ABSENT_ID = unique("no-such-call");
 /** Found on every object, so a lookup in a plain one finds them. */
 export const INHERITED_NAMES = ["constructor", "__proto__", "toString"];
 
-export const HEALTH: Request = { method: "GET", path: "/health" };
-export const EVENTS: Request = { method: "GET", path: "/events" };
-export const CANCEL_NOTHING: Request = { method: "POST", path: "/cancel", json: { invokeId: ABSENT_ID } };
-export const CALL_NOTHING: Request = { method: "POST", path: `/tools/${ABSENT_TOOL}`, json: { args: {} } };
+/** The rows of that set whose routes the sidecar has. */
+export function rowsOf({ run }: Sidecar, set: RowSet = "every route"): Row[] {
+  const isOffered = (row: Row) => !isExtension(row) || (hasBody(row) ? run.takesMessages : run.hasConversation);
+  return Object.values(REQUESTS).filter((row) => ROW_SETS[set].has(row) && isOffered(row));
+}
 
-/** A request to each route, none of which changes anything. */
-export const HARMLESS_REQUESTS: Request[] = [
-  HEALTH,
-  { method: "GET", path: "/tools" },
-  { method: "GET", path: "/state" },
-  { method: "GET", path: "/state/todos" },
-  EVENTS,
-  CANCEL_NOTHING,
-  CALL_NOTHING,
-];
+/** The row, sent in some way, must get the answer that shows that it was read. */
+export async function expectAnswer(s: Sidecar, row: Row, way: Partial<Request> = {}): Promise<void> {
+  const reply = await orError(NoReply, s.send({ ...row, ...way }));
+  // An unknown tool may be refused unread, which cuts off a body that is still being written.
+  if (reply instanceof NoReply && row.path === CALL_NOTHING.path && (way.cuts || way.text)) return;
+  if (reply instanceof NoReply) throw reply;
+  await relyingOn([row.owner], () => row.answer && expectError(reply, row.answer));
+}
 
-/** What each harmless POST is answered once it has been let in and read. */
-export const NOTHING_THERE = new Map<Request, ErrorCode>([
-  [CANCEL_NOTHING, "not_found"],
-  [CALL_NOTHING, "not_invocable"],
-]);
+/** A row that is sent in another legal way must be answered as it is plainly. */
+export async function expectAsUsual(s: Sidecar, row: Row, reply: Reply): Promise<void> {
+  if (reply.status === 401 || reply.status === 403) throw unexpected(reply, "to be let in");
+  if (row.answer ? isError(reply, row.answer) : reply.succeeded) return;
+  const usual = await s.send(row);
+  // Either stream may have passed a lawful limit, and a session may just have begun.
+  if (reply.status === 429 || reply.status >= 500) s.doubt();
+  if (usual.summary !== reply.summary) throw unexpected(reply, usual.summary);
+}
+
+/** Each value that the route's schema refuses, in the row's one field, must be refused. */
+export async function expectRefusedValues(s: Sidecar, row: Row, schema: SchemaName): Promise<void> {
+  const [field = ""] = Object.keys(row.json ?? {});
+  for (const value of refusedValues(schema, field)) {
+    const note = `with ${value === undefined ? `no ${field}` : `${field}: ${JSON.stringify(value)}`}`;
+    expectError(await s.send({ ...row, json: { [field]: value }, note }), "bad_request");
+  }
+}
+
+/** Asks every route, and gives the way to see later that each answers as it did. */
+export async function askEveryRoute(s: Sidecar, withStreams = false) {
+  const ask = (row: Row, way?: Partial<Request>) => orError(NoReply, s.send({ ...row, ...way }));
+  const rows = rowsOf(s).filter(({ path }) => withStreams || !path.endsWith("/events"));
+  const before = await Promise.all(rows.map((row) => ask(row)));
+  const gist = ({ summary, request, envelope }: Reply) =>
+    request.request.path === HEALTH.path ? `${summary}, healthy: ${fieldsOf(envelope.result).healthy}` : summary;
+  return (way?: Partial<Request>) =>
+    eachAtOnce([...rows.entries()], async ([at, row]) => {
+      const [usual, now] = [before[at], await ask(row, way)];
+      if (!(usual instanceof Reply) || usual.status >= 500) return;
+      if (now instanceof NoReply) throw now.with({ scope: undefined });
+      if (isError(now, "stale_context", "no_context")) throw unexpected(now, usual.summary);
+      expectEqual(`The answer to ${now.request.label}`, gist(now), gist(usual), now);
+    });
+}
 
 /** Paths that an HTTP library may refuse or redirect by itself. */
 export function odd(method: string, path: string): Request {
@@ -78,7 +119,7 @@ export function withNoToken(request: Request): Request {
 }
 
 export function carriersOf(request: Request): Carrier[] {
-  return request.method === "POST" ? ["header", "query", "body"] : ["header", "query"];
+  return hasBody(request) ? ["header", "query", "body"] : ["header", "query"];
 }
 
 /** The request with each bad token, in each place that it can go. */
@@ -132,9 +173,9 @@ export function insideBody(whole: string): Halves {
   return [whole.slice(0, -5), whole.slice(-5)];
 }
 
-/** Leaves one request inside its headers and one inside its body. Gives the way to finish both. */
+/** Leaves one request inside its headers and one on each route inside its body. Gives the way to finish them. */
 export async function halfSend(s: Sidecar): Promise<() => Promise<unknown>> {
-  const halves = [insideHeaders(s.written(HEALTH)), insideBody(s.written(CANCEL_NOTHING))];
+  const halves = [insideHeaders(s.written(HEALTH)), ...rowsOf(s, "bodies").map((row) => insideBody(s.written(row)))];
   const sockets = await Promise.all(halves.map(([sent]) => s.raw(sent)));
   return () => Promise.all(sockets.map((socket, at) => statusOn(s, socket.end(halves[at]?.[1] ?? ""), 200)));
 }

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { type Allowance, allowance } from "../../runner/allowances.ts";
 import { causedBy } from "../../runner/diagnosis.ts";
+import { Doubts } from "../../runner/doubts.ts";
 import { eachInTurn, orError, type Traced, Violation } from "../../runner/outcomes.ts";
 import type { Attempt, Variation } from "../../runner/suite.ts";
 import { HttpClient, type HttpOptions, type Reading } from "../http/client.ts";
@@ -21,6 +22,8 @@ export interface RunContext extends Pick<SidecarOptions, "heartbeatMs" | "probe"
   /** Each name in `GET /tools` and whether it is callable, or `undefined` if the list could not be read. */
   listedTools: ReadonlyMap<string, boolean> | undefined;
   hasConversation: boolean;
+  /** It has the route for messages and, by its fixture tools, shows that it is there to be tested. */
+  takesMessages: boolean;
   discovery: Discovery | undefined;
   launcher: Launcher | undefined;
   /** The ids of the checks that this run will carry out. */
@@ -56,7 +59,11 @@ export class Sidecar extends HttpClient {
       attempt.signal.throwIfAborted();
       options.onRequest?.(request);
     };
-    super({ ...options, onRequest });
+    const onDoubt = () => {
+      attempt.doubts.raise();
+      options.onDoubt?.();
+    };
+    super({ ...options, onRequest, onDoubt });
     this.given = options;
   }
 
@@ -79,10 +86,23 @@ export class Sidecar extends HttpClient {
 
   /** The same check's view with other options. It is finished with this one, at the latest. */
   with(options: Partial<HttpOptions>): Sidecar {
-    const child = new Sidecar({ ...this.given, ...options }, this.run, this.attempt, this.trail);
+    this.child = this.adopt(new Sidecar({ ...this.given, ...options }, this.run, this.attempt, this.trail));
+    return this.child;
+  }
+
+  /** A view for one of several stories, whose doubts and trail are its own. */
+  apart(): Sidecar {
+    return this.adopt(new Sidecar(this.given, this.run, { ...this.attempt, doubts: new Doubts(this.time) }));
+  }
+
+  private adopt(child: Sidecar): Sidecar {
     this.afterwards(() => child.finish());
-    this.child = child;
     return child;
+  }
+
+  /** Whether the stream that it reads is the conversation's. */
+  get inConversation(): boolean {
+    return this.options.streamPath === "/conversation/events";
   }
 
   allowed(name: Allowance): number {

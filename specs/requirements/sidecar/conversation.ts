@@ -23,6 +23,12 @@ export const CONVERSATION_REQUIREMENTS = [
     "Posts each value that `message-request.json` refuses, to a sidecar with the fixture tools.",
   ),
   conversation.must(
+    "conversation.any-body",
+    "SU",
+    "A message is read whole, however it is spelled, chunked or split, and wherever its token is.",
+    "Posts five messages, each in another of those ways, and compares the text of their turns.",
+  ),
+  conversation.must(
     "conversation.history",
     "U",
     "`GET /conversation` is an envelope of the persisted `StreamEvent[]`.",
@@ -93,8 +99,20 @@ export const CONVERSATION_REQUIREMENTS = [
   conversation.must(
     "conversation.heartbeat",
     "U",
-    "The conversation's stream has the heartbeat of `/events`, before and after it has carried events.",
+    "An idle conversation's stream carries the heartbeat of `/events`.",
     "As `events.heartbeat`.",
+  ),
+  conversation.must(
+    "conversation.heartbeat-after-event",
+    "U",
+    "That heartbeat goes on after the stream has carried events.",
+    "As `events.heartbeat-after-event`.",
+  ),
+  conversation.must(
+    "conversation.headers-at-once",
+    "SU",
+    "The headers of the conversation's stream are sent at once, even when there is no event to send.",
+    "As `events.headers-at-once`.",
   ),
   conversation.must(
     "conversation.long-lived",

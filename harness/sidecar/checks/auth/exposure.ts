@@ -3,30 +3,22 @@ import { accepts } from "../../http/connections.ts";
 import type { Request } from "../../http/exchange.ts";
 import { expectThat, unexpected } from "../../steps/expect.ts";
 import { fileStays, launcherOf, reach, started, terminate } from "../../steps/lifecycle.ts";
-import {
-  CALL_NOTHING,
-  CANCEL_NOTHING,
-  carriersOf,
-  EVENTS,
-  HEALTH,
-  withNoToken,
-  withToken,
-} from "../../steps/routes.ts";
+import { carriersOf, expectAsUsual, odd, rowsOf, withNoToken, withToken } from "../../steps/routes.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
+import { CALL_NOTHING, HEALTH, type Row } from "../../tables/requests.ts";
 import { isLoopback } from "../../target.ts";
-import { type Check, lifecycleCheck } from "../check.ts";
-import { expectLetIn } from "./tokens.ts";
+import { type Check, column, lifecycleCheck } from "../check.ts";
 
 // Reserved names that appear in headers only. No connection is ever made to them.
 const FOREIGN_HOSTS = ["gui.example", "localhost.gui.example", "127.0.0.1.gui.example"];
 
-function preflight(origin: string): Request {
+function preflight({ method, path }: Row, origin: string): Request {
   const headers = {
     origin,
-    "access-control-request-method": "POST",
+    "access-control-request-method": method,
     "access-control-request-headers": "authorization",
   };
-  return { method: "OPTIONS", path: CALL_NOTHING.path, credential: "none", headers };
+  return { method: "OPTIONS", path, credential: "none", headers };
 }
 
 /** Whether something else listens there. It must not be the sidecar, which is known by answering as it does here. */
@@ -70,55 +62,44 @@ export const EXPOSURE_CHECKS: Check[] = [
       });
     },
   },
-  {
-    id: "auth.host-header",
-    async run(s) {
-      const { port } = new URL(s.options.origin);
-      for (const request of [HEALTH, EVENTS, CANCEL_NOTHING]) {
-        const control = await s.send(request);
-        expectLetIn(control);
-        for (const host of FOREIGN_HOSTS.map((name) => `${name}:${port}`)) {
-          const reply = await s.send({ ...request, headers: { host }, note: `with Host: ${host}` });
-          const refused = reply.status >= 400 && reply.status < 500 && reply.text !== control.text;
-          if (!refused && (control.succeeded || reply.summary === control.summary))
-            throw unexpected(reply, "a refusal");
-        }
+  column("auth.host-header", "every route", async (s, row) => {
+    const control = await s.send(row);
+    await expectAsUsual(s, row, control);
+    for (const host of FOREIGN_HOSTS.map((name) => `${name}:${new URL(s.options.origin).port}`)) {
+      const reply = await s.send({ ...row, headers: { host }, note: `with Host: ${host}` });
+      const refused = reply.status >= 400 && reply.status < 500 && reply.text !== control.text;
+      if (!refused && (control.succeeded || reply.summary === control.summary)) throw unexpected(reply, "a refusal");
+    }
+  }),
+  column("auth.cors", "every route", async (s, row) => {
+    // Any page can get the origin `null`, with a sandboxed frame.
+    const origins = ["null", ...FOREIGN_HOSTS.map((host) => `http://${host}`)];
+    for (const origin of row === HEALTH || row === CALL_NOTHING ? origins : origins.slice(0, 2)) {
+      // Any answer to OPTIONS is allowed, even none.
+      for (const reply of [
+        await s.send({ ...row, headers: { origin } }),
+        await orError(NoReply, s.send(preflight(row, origin))),
+      ]) {
+        if (reply instanceof NoReply) continue;
+        const granted = reply.header("access-control-allow-origin");
+        const foreign =
+          ["*", "null"].includes(granted) || (URL.canParse(granted) && !isLoopback(new URL(granted).hostname));
+        expectThat(!foreign, `${reply.request.route} from ${origin} grants CORS to ${show(granted)}.`, {
+          expected: "no Access-Control-Allow-Origin",
+          actual: granted,
+          shown: [reply],
+        });
       }
-    },
-  },
-  {
-    id: "auth.cors",
-    async run(s) {
-      // Any page can get the origin `null`, with a sandboxed frame.
-      for (const origin of [...FOREIGN_HOSTS.map((host) => `http://${host}`), "null"]) {
-        for (const request of [
-          { ...HEALTH, headers: { origin } },
-          { ...EVENTS, headers: { origin } },
-          preflight(origin),
-        ]) {
-          // Any answer to OPTIONS is allowed, even none.
-          const reply = await orError(NoReply, s.send(request));
-          if (reply instanceof NoReply && request.method === "OPTIONS") continue;
-          if (reply instanceof NoReply) throw reply;
-          const granted = reply.header("access-control-allow-origin");
-          const foreign =
-            ["*", "null"].includes(granted) || (URL.canParse(granted) && !isLoopback(new URL(granted).hostname));
-          expectThat(!foreign, `${reply.request.route} from ${origin} grants CORS to ${show(granted)}.`, {
-            expected: "no Access-Control-Allow-Origin",
-            actual: granted,
-            shown: [reply],
-          });
-        }
-      }
-    },
-  },
+    }
+  }),
   lifecycleCheck("auth.token-not-logged", [], async (s) => {
     const launcher = launcherOf(s);
     const launch = await started(launcher.running());
     const sidecar = reach(s, launch);
-    for (const request of [HEALTH, EVENTS, CANCEL_NOTHING, { ...HEALTH, path: "/no-such-route" }]) {
-      for (const carrier of carriersOf(request)) await sidecar.send(withToken(request, carrier, sidecar.token));
-      await sidecar.send(withNoToken(request));
+    for (const request of [...rowsOf(s), { ...HEALTH, path: "/no-such-route" }, odd("GET", "/state/%zz")]) {
+      for (const carrier of carriersOf(request))
+        await orError(NoReply, sidecar.send(withToken(request, carrier, sidecar.token)));
+      await orError(NoReply, sidecar.send(withNoToken(request)));
     }
     // A program may hold its output back until it exits, and loses it if it is killed.
     const stoppedByItself = (await terminate(s, launch)) && !(await fileStays(s));

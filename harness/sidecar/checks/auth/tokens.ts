@@ -2,20 +2,16 @@ import { SUBSYSTEMS } from "../../../../specs/protocol/constants.ts";
 import { eachAtOnce, eachInTurn, NotRun } from "../../../runner/outcomes.ts";
 import type { Reply, Request } from "../../http/exchange.ts";
 import type { Carrier } from "../../http/variations.ts";
-import { cancel, echoed, fixturePath, sendCall } from "../../steps/calls.ts";
+import { echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { resuming } from "../../steps/events.ts";
-import { expectEqual, expectError, expectOk, expectThat, isError, relyingOn, unexpected } from "../../steps/expect.ts";
+import { expectEqual, expectError, expectOk, isError, relyingOn, unexpected } from "../../steps/expect.ts";
 import { running, Tally } from "../../steps/in-flight.ts";
 import {
-  CALL_NOTHING,
-  CANCEL_NOTHING,
   carriersOf,
   EMPTY_TOKENS,
-  EVENTS,
-  HARMLESS_REQUESTS,
-  HEALTH,
-  NOTHING_THERE,
+  expectAsUsual,
   nearTokens,
+  rowsOf,
   withBadTokens,
   withEveryBadToken,
   withNoToken,
@@ -23,7 +19,19 @@ import {
   wrongTokens,
 } from "../../steps/routes.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../../steps/sidecar.ts";
+import {
+  CALL_NOTHING,
+  CANCEL_NOTHING,
+  CONVERSATION_EVENTS,
+  EVENTS,
+  HEALTH,
+  isExtension,
+  REQUESTS,
+  ROW_SETS,
+  type Row,
+} from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
+import { column } from "../check.ts";
 
 /** A token this short may stand in a message by chance. */
 const SHORTEST_TELLING_TOKEN = 8;
@@ -38,21 +46,22 @@ const TRIED_FOR_REAL = new Map([
 ]);
 
 /** A sidecar may take these down a path of their own, past its guard. */
-const SIDE_DOORS: Request[] = [
-  { ...EVENTS, ...resuming(0n) },
-  ...SUBSYSTEMS.map((name) => ({ method: "GET", path: `/state/${name}` })),
+const SIDE_DOORS: Row[] = [
+  ...[EVENTS, CONVERSATION_EVENTS].map((stream) => ({ ...stream, ...resuming(0n) })),
+  ...SUBSYSTEMS.map((name) => ({ ...REQUESTS["GET /state/:sub"], path: `/state/${name}` })),
 ];
+const withSideDoors = (s: Sidecar) => [...rowsOf(s, "protocol"), ...SIDE_DOORS.filter(ROW_SETS.protocol.has)];
 
-export function expectLetIn(reply: Reply): void {
-  if (reply.status === 401 || reply.status === 403) throw unexpected(reply, "to be let in");
-}
-
+/** Reports each route that refuses the token there. The extension's come last, and only if no other does. */
 function accepted(id: string, carrier: Carrier): Check {
-  const requests = HARMLESS_REQUESTS.filter((harmless) => carriersOf(harmless).includes(carrier));
-  const story = (s: Sidecar) =>
-    eachInTurn(requests, async (request) => expectLetIn(await s.send(withToken(request, carrier, s.token))));
+  const rows = carrier === "body" ? "bodies" : "every route";
+  async function story(s: Sidecar) {
+    const send = async (row: Row) => expectAsUsual(s, row, await s.send(withToken(row, carrier, s.token)));
+    await eachInTurn(rowsOf(s, rows).filter(ROW_SETS.protocol.has), send);
+    await eachInTurn(rowsOf(s, rows).filter(isExtension), send);
+  }
   const amongOthers = variationsOf(id).filter(({ style }) => style.otherParameters);
-  return { id, phase: "variations", run: (s) => withEach(s, amongOthers, story) };
+  return { id, rows, phase: "variations", run: (s) => withEach(s, amongOthers, story) };
 }
 
 function looksOpen(reply: Reply): Error {
@@ -63,18 +72,20 @@ function looksOpen(reply: Reply): Error {
   return error;
 }
 
-async function expectRefused(s: Sidecar, spoil: (request: Request) => Request[], requests = HARMLESS_REQUESTS) {
-  await eachAtOnce(requests, async (request) => {
-    const nothingThere = NOTHING_THERE.get(request);
-    for (const spoiled of spoil(request)) {
+async function expectRefused(s: Sidecar, spoil: (request: Request) => Request[], rows = rowsOf(s, "protocol")) {
+  await eachAtOnce(rows, async (row) => {
+    const realTry = TRIED_FOR_REAL.get(row);
+    for (const spoiled of spoil(row)) {
       const reply = await s.send(spoiled);
-      if (!(nothingThere && isError(reply, nothingThere))) expectError(reply, "unauthorized");
-      else if (!s.run.planned.has(TRIED_FOR_REAL.get(request) ?? "")) throw looksOpen(reply);
+      if (!(realTry && row.answer && isError(reply, row.answer))) expectError(reply, "unauthorized");
+      else if (!s.run.planned.has(realTry)) throw looksOpen(reply);
     }
     // The control comes last, so that a refusal which locks everyone out is seen too.
-    expectLetIn(await s.send({ ...request, note: "with the right token" }));
+    await expectAsUsual(s, row, await s.send({ ...row, note: "with the right token" }));
   });
 }
+
+const refused = (id: string, run: Check["run"]): Check => ({ id, rows: "protocol", run });
 
 function revealsToken(reply: Reply, token: string): boolean {
   if (reply.succeeded || token.length < SHORTEST_TELLING_TOKEN) return false;
@@ -88,21 +99,41 @@ export const TOKEN_CHECKS: Check[] = [
   accepted("auth.bearer", "header"),
   accepted("auth.query", "query"),
   accepted("auth.body", "body"),
-  {
-    id: "auth.missing-token",
-    run: (s) => expectRefused(s, (request) => [withNoToken(request)], [...HARMLESS_REQUESTS, ...SIDE_DOORS]),
-  },
-  { id: "auth.empty-token", run: (s) => expectRefused(s, (request) => withBadTokens(request, EMPTY_TOKENS)) },
-  {
-    id: "auth.wrong-token",
-    async run(s) {
-      const tokens = wrongTokens(s.token);
-      await expectRefused(s, (request) => withBadTokens(request, tokens));
-      await expectRefused(s, (request) => withBadTokens(request, tokens.slice(0, 1)), SIDE_DOORS);
-      expectError(await s.get(`/health?token=${unique("wrong")}`, { credential: "none" }), "unauthorized");
+  column(
+    "auth.query-decoded",
+    "every route",
+    async (s, row) => {
+      const escaped = Buffer.from(s.token).toString("hex").replace(/../g, "%$&");
+      const send = (value: string, note: string) =>
+        s.send({ ...row, query: `session=${value}`, credential: "none", note });
+      await expectAsUsual(s, row, await send(escaped, "with the token escaped in the query"));
+      if (row === HEALTH)
+        expectError(await send(escaped.replaceAll("%", "%25"), "with the token escaped twice"), "unauthorized");
     },
+    { reliesOn: ["auth.{query,wrong-token}"] },
+  ),
+  refused("auth.missing-token", (s) => expectRefused(s, (request) => [withNoToken(request)], withSideDoors(s))),
+  refused("auth.empty-token", (s) => expectRefused(s, (request) => withBadTokens(request, EMPTY_TOKENS))),
+  refused("auth.wrong-token", async (s) => {
+    const tokens = wrongTokens(s.token);
+    await expectRefused(s, (request) => withBadTokens(request, tokens));
+    await expectRefused(
+      s,
+      (request) => withBadTokens(request, tokens.slice(0, 1)),
+      SIDE_DOORS.filter(ROW_SETS.protocol.has),
+    );
+    expectError(await s.get(`/health?token=${unique("wrong")}`, { credential: "none" }), "unauthorized");
+  }),
+  refused("auth.near-token", (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token)))),
+  {
+    id: "conversation.auth",
+    needs: ["conversation"],
+    async run(s) {
+      for (const row of [...rowsOf(s), ...SIDE_DOORS].filter(isExtension))
+        await expectRefused(s, (request) => withEveryBadToken(request, s.token), [row]);
+    },
+    reliesOn: ["auth.*-token"],
   },
-  { id: "auth.near-token", run: (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token))) },
   {
     id: "auth.no-leak",
     onlyMakesTraffic: true,
@@ -112,20 +143,15 @@ export const TOKEN_CHECKS: Check[] = [
           `A token under ${SHORTEST_TELLING_TOKEN} characters could be in a reply by chance. Use a longer one.`,
         );
       }
-      for (const request of HARMLESS_REQUESTS) await s.send(withNoToken(request));
+      for (const request of rowsOf(s)) await s.send(withNoToken(request));
       for (const request of withBadTokens(HEALTH, wrongTokens(s.token))) await s.send(request);
     },
     everyReply: (reply, token) => (revealsToken(reply, token) ? "reveals the token" : undefined),
   },
-  {
-    id: "auth.lowercase-bearer",
-    async run(s) {
-      const headers = { authorization: `bearer ${s.token}` };
-      for (const request of [HEALTH, EVENTS]) {
-        expectLetIn(await s.send({ ...request, credential: "none", headers, note: "with the scheme in lower case" }));
-      }
-    },
-  },
+  column("auth.lowercase-bearer", "every route", async (s, row) => {
+    const way = { headers: { authorization: `bearer ${s.token}` }, note: "with the scheme in lower case" };
+    await expectAsUsual(s, row, await s.send({ ...row, ...way, credential: "none" }));
+  }),
   {
     id: "auth.call-with-any-form",
     needs: ["echo"],
@@ -133,8 +159,8 @@ export const TOKEN_CHECKS: Check[] = [
       const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "let in" } } };
       for (const carrier of carriersOf(request)) {
         const reply = await sendCall(s, withToken(request, carrier, s.token));
-        await relyingOn([`auth.${carrier === "header" ? "bearer" : carrier}`], () => expectLetIn(reply));
-        expectEqual("The echo", echoed(reply), "let in");
+        const reliesOn = [`auth.${carrier === "header" ? "bearer" : carrier}`];
+        await relyingOn(reliesOn, () => expectEqual("The echo", echoed(reply), "let in"));
       }
     },
   },
@@ -145,21 +171,19 @@ export const TOKEN_CHECKS: Check[] = [
       const tally = new Tally(s);
       const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "hello", key: tally.key } } };
       for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
-      await tally.expect("started", 0);
+      await tally.expect({ started: 0 });
       expectOk(await sendCall(s, request));
-      await tally.expect("started", 1);
+      await tally.expect({ started: 1 });
     },
   },
   {
     id: "auth.no-call-cancelled",
     needs: ["wait", "log"],
     async run(s) {
-      const { call, tally } = await running(s, { ms: 12 * s.timeoutMs });
+      const { call } = await running(s, { ms: 12 * s.timeoutMs });
       const request = { ...CANCEL_NOTHING, json: { invokeId: call.id } };
       for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
-      await tally.expect("aborted", 0);
-      expectThat(!call.outcome, "The call ended after cancels that were refused.");
-      expectOk(await cancel(s, call.id));
+      await call.expectUnharmed("After cancels that were refused, the call");
     },
   },
 ];

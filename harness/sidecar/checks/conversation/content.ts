@@ -5,25 +5,11 @@ import { NotRun, show } from "../../../runner/outcomes.ts";
 import { fieldsOf } from "../../../text/fields.ts";
 import type { SseEvent } from "../../http/event-stream.ts";
 import type { Reply } from "../../http/exchange.ts";
-import {
-  CONVERSATION,
-  CONVERSATION_EVENTS,
-  isPreview,
-  persisted,
-  replayed,
-  watchConversation,
-} from "../../steps/conversation.ts";
-import {
-  expectEqual,
-  expectError,
-  expectFields,
-  expectOk,
-  expectShape,
-  expectThat,
-  relyingOn,
-} from "../../steps/expect.ts";
-import { withEveryBadToken } from "../../steps/routes.ts";
-import { expectLetIn } from "../auth/tokens.ts";
+import { isPreview, persisted, replayed, watchConversation } from "../../steps/conversation.ts";
+import { expectEqual, expectFields, expectOk, expectShape, expectThat, relyingOn } from "../../steps/expect.ts";
+import { MESSAGES, textsOf, turnIn } from "../../steps/messages.ts";
+import { expectRefusedValues } from "../../steps/routes.ts";
+import { BLANK_MESSAGE } from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
 
 const content = (events: SseEvent[]) => events.map(({ id, name, payload }) => ({ id, name, payload }));
@@ -37,10 +23,15 @@ function entriesOf(history: Reply): unknown[] {
   return entries;
 }
 
-const userTurnsIn = (events: unknown[]) =>
-  events.map((event) => fieldsOf(fieldsOf(event).turn)).filter(({ role }) => role === "user");
+const userTurnsIn = (events: unknown[]) => events.filter((event) => turnIn(event).role === "user");
 
-const conversationCheck = (id: string, run: Check["run"]): Check => ({ id, needs: ["conversation"], plain: true, run });
+const conversationCheck = (id: string, run: Check["run"]): Check => ({
+  id,
+  needs: ["conversation"],
+  phase: "early",
+  plain: true,
+  run,
+});
 
 export const CONVERSATION_CHECKS: Check[] = [
   conversationCheck("conversation.frames", async (s) => {
@@ -51,20 +42,19 @@ export const CONVERSATION_CHECKS: Check[] = [
       expectEqual("The name of an event", name, fieldsOf(payload).kind, live);
     }
   }),
-  conversationCheck("conversation.auth", async (s) => {
-    for (const request of [CONVERSATION, CONVERSATION_EVENTS]) {
-      for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
-      expectLetIn(await s.send(request));
-    }
-  }),
+  {
+    id: "conversation.needs-text",
+    needs: ["conversation", "messages"],
+    phase: "harmful",
+    run: (s) => expectRefusedValues(s, BLANK_MESSAGE, "message-request"),
+  },
   conversationCheck("conversation.takes-message", async (s) => {
     const { answer, live, after } = await watchConversation(s);
-    if (!answer)
-      throw new NotRun("It needs the fixture tools, the optional POST /conversation/messages, and room for a message.");
+    if (!answer) throw new NotRun(`It needs ${MESSAGES}, and room for a message.`);
     const { turnId } = expectFields(answer);
     const turns = userTurnsIn([...persisted(live).map(({ payload }) => payload), ...entriesOf(after)]);
     expectThat(
-      typeof turnId === "string" && turns.some(({ id }) => id === turnId),
+      typeof turnId === "string" && turns.some((event) => turnIn(event).id === turnId),
       `The sidecar took a message, but added no turn of the user's with its turnId, ${show(turnId)}.`,
       { shown: [answer, live], allowedMs: s.timeoutMs },
     );
@@ -115,23 +105,6 @@ export const CONVERSATION_CHECKS: Check[] = [
     if (stored.length < carried.length && isDeepStrictEqual(fold(stored), fold(carried))) return;
     expectEqual("The history of what the stream carried", stored, carried, after, live);
   }),
-  conversationCheck("conversation.resume", async (s) => {
-    const { live, some } = await watchConversation(s);
-    const events = some(persisted(live), "persisted event");
-    for (const at of new Set([0, events.length >> 1, events.length - 1])) {
-      const id = events[at]?.id;
-      expectThat(id, "An event has no id to resume from.", { shown: [live], reliesOn: ["conversation.event-ids"] });
-      const expected = events.slice(at + 1);
-      const replay = await replayed(s, expected.length, id);
-      const known = persisted(replay).filter((event) => events.some((earlier) => earlier.id === event.id));
-      expectEqual(
-        `The ids replayed after ${id}`,
-        known.map((event) => event.id),
-        expected.map((event) => event.id),
-        replay,
-      );
-    }
-  }),
   conversationCheck("conversation.preview-not-replayed", async (s) => {
     const { live, some } = await watchConversation(s);
     const previews = new Set(live.events.filter(isPreview).map(({ data }) => data));
@@ -148,10 +121,9 @@ export const CONVERSATION_CHECKS: Check[] = [
     };
     for (const [where, events] of Object.entries(places)) {
       const turns = userTurnsIn(events);
-      const textsOf = ({ parts }: Record<string, unknown>) => [parts].flat().map((part) => String(fieldsOf(part).text));
       const marked = turns.flatMap(textsOf).filter((said) => said.includes(text.slice(0, 16)));
       const named = turns
-        .filter(({ id }) => id !== undefined && id === fieldsOf(answer?.result).turnId)
+        .filter((event) => answer && turnIn(event).id === fieldsOf(answer.result).turnId)
         .flatMap(textsOf);
       const [own] = some([...marked, ...named], `message of the suite's ${where}`);
       await relyingOn(["conversation.frames"], () => expectEqual(`The text of a message ${where}`, own, text, live));

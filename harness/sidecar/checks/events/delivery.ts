@@ -3,20 +3,24 @@ import { show } from "../../../runner/outcomes.ts";
 import { type EventStream, named, type SseEvent } from "../../http/event-stream.ts";
 import type { Request } from "../../http/exchange.ts";
 import { awkward } from "../../steps/awkward.ts";
-import { call, hasFixtures, safeCall } from "../../steps/calls.ts";
+import { call, hasFixtures } from "../../steps/calls.ts";
 import {
+  announcedCall,
+  canEmit,
   caughtUp,
   distinctEvents,
   EVENTS_ARRIVE,
   emit,
   expectDelivered,
-  idOf,
+  follow,
+  fromNow,
+  goLive,
   marker,
-  reached,
+  pastEvents,
   resuming,
   subscribe,
 } from "../../steps/events.ts";
-import { describeProblems, expectEqual, expectFields, relying } from "../../steps/expect.ts";
+import { describeProblems, expectEqual, relying } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import type { Check, EventRule } from "../check.ts";
@@ -33,17 +37,11 @@ const kindOf = ({ name = "" }: SseEvent) => (SCHEMAS.has(name) ? name : "other e
 /** Uses a call's `tool.invoked`, because no later event follows it that could flush it out of a buffer. */
 async function expectInvokedPromptly(s: Sidecar, request: Partial<Request>): Promise<void> {
   const stream = await s.stream(request);
-  await expectPrompt(s, "the tool.invoked of a call", async () => {
-    const invokeId = unique("call");
-    const { toolCallId } = expectFields(await safeCall(s, { invokeId }));
-    return timed(
-      s,
-      stream,
-      (event) => named("tool.invoked", { invokeId })(event) || named("tool.invoked", { toolCallId })(event),
-    );
-  }).catch(async (error) => {
+  const what = s.inConversation ? "the turn of a message" : "the tool.invoked of a call";
+  const deliver = async () => timed(s, stream, await (s.inConversation ? marker(s) : announcedCall(s)));
+  await expectPrompt(s, what, deliver).catch(async (error) => {
     // Where other events do come in time, it is this one that is missing.
-    const isMarker = hasFixtures(s, "emit") && (await marker(s));
+    const isMarker = !s.inConversation && canEmit(s) && (await marker(s));
     const othersCome =
       isMarker && (await timed(s, stream, isMarker)).arrivedAt && !stream.events.some(named("tool.invoked"));
     throw relying([...(othersCome ? ["events.invoked-on-result"] : []), "events.format"], error);
@@ -108,10 +106,9 @@ export const DELIVERY_CHECKS: Check[] = [
     // Its streams do not resume, so another check's burst must not get them dropped.
     phase: "alone",
     async run(s) {
-      const { live, start } = await subscribe(s);
-      const others: EventStream[] = [];
-      while (others.length < 11) others.push(await s.stream(resuming(start)));
-      await caughtUp(s, live, ...others);
+      const [live, others] = [await s.stream(fromNow(s)), [] as EventStream[]];
+      while (others.length < 11) others.push(await s.stream(fromNow(s)));
+      const start = await goLive(s, live, ...others);
       for (const leaving of [live, ...others.splice(3, 3)]) leaving.close();
       const newcomer = await s.stream(resuming(start));
       // The sidecar may learn of those that left only when it next writes to them.
@@ -123,12 +120,12 @@ export const DELIVERY_CHECKS: Check[] = [
     id: "events.same-ids",
     needs: ["safe-call"],
     async run(s) {
-      const early = (await subscribe(s, {})).live;
+      const early = await follow(s, {});
       // From here, so that a sidecar which numbers events for each client gives this one other numbers.
-      const late = (await subscribe(s, resuming(await caughtUp(s, early)))).live;
-      const isMarker = await marker(s);
-      const [first, second] = [await reached(early, isMarker), await reached(late, isMarker)];
-      expectEqual("The id of one event for a second client", String(idOf(second)), String(idOf(first)), early, late);
+      const late = await follow(s, resuming((await pastEvents(s)).at(-1) ?? ""));
+      const first = await goLive(s, early, late);
+      const second = late.events.find(({ name, data }) => name === first.name && data === first.data);
+      expectEqual("The id of one event for a second client", second?.id, first.id, early, late);
     },
   },
   {

@@ -1,13 +1,13 @@
 import { once } from "node:events";
-import { eachAtOnce, NotRun, orError, Violation } from "../../../runner/outcomes.ts";
+import { eachAtOnce, eachInTurn, NotRun, orError, Violation } from "../../../runner/outcomes.ts";
 import type { Request } from "../../http/exchange.ts";
 import { hasFixtures } from "../../steps/calls.ts";
-import { CONVERSATION_EVENTS } from "../../steps/conversation.ts";
 import { distinctEvents, EVENTS_ARRIVE, emit, fromNow, marker, resuming, settle } from "../../steps/events.ts";
-import { expectThat, NoSession, relyingOn } from "../../steps/expect.ts";
-import { expectNoLoss, flood, WAKE_AT_MIB } from "../../steps/flood.ts";
-import { EVENTS, statusOn } from "../../steps/routes.ts";
+import { NoSession } from "../../steps/expect.ts";
+import { expectNoLoss, flood } from "../../steps/flood.ts";
+import { statusOn } from "../../steps/routes.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
+import { CONVERSATION_EVENTS, EVENTS } from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
 
 /** More than the queue that a sidecar commonly keeps for a client. */
@@ -24,17 +24,12 @@ async function expectBurstsWhole(s: Sidecar): Promise<void> {
   }
 }
 
-/** A hold-up may have been the machine's, and then the next flood gets through. */
-function behindHoldUp(s: Sidecar): NotRun {
-  s.doubt();
-  return new NotRun("It needs events to get past a stalled client: see events.stalled-reader.");
-}
-
-const slowReaderCheck = (id: string, run: Check["run"]): Check => ({
+const slowReaderCheck = (id: string, run: Check["run"] = (s) => flood(s, id)): Check => ({
   id,
   needs: ["emit"],
   phase: "harmful",
   plain: true,
+  reliesOn: EVENTS_ARRIVE,
   run,
 });
 
@@ -105,27 +100,10 @@ async function expectNoLeak(s: Sidecar, route: Request, count: number): Promise<
 
 export const READER_CHECKS: Check[] = [
   slowReaderCheck("events.no-loss", (s) =>
-    relyingOn(EVENTS_ARRIVE, async () => {
-      const inBurst = await orError(Violation, expectBurstsWhole(s));
-      const { heldUp, lost } = await flood(s);
-      if (inBurst) throw inBurst.and(lost ? [lost] : []);
-      if (lost) throw lost;
-      if (heldUp) throw behindHoldUp(s);
-    }),
+    eachInTurn([expectBurstsWhole, () => flood(s, "events.no-loss")], (step) => step(s)),
   ),
-  slowReaderCheck("events.stalled-reader", async (s) => {
-    const { heldUp } = await flood(s);
-    if (!heldUp) return;
-    s.doubt();
-    throw heldUp;
-  }),
-  slowReaderCheck("events.drops-stalled-reader", async (s) => {
-    const { heldUp, lost, dropped } = await flood(s);
-    if (heldUp) throw behindHoldUp(s);
-    if (lost && !dropped) throw new NotRun(`It needs events.no-loss to pass first. ${lost.message}`);
-    const message = `A client that had not read any of ${WAKE_AT_MIB.at(-1)} MiB was still connected.`;
-    expectThat(dropped, message, { shown: [] });
-  }),
+  slowReaderCheck("events.stalled-reader"),
+  slowReaderCheck("events.drops-stalled-reader"),
   {
     id: "events.frees-streams",
     phase: "harmful",

@@ -2,12 +2,11 @@ import { DEFAULT_HEARTBEAT_MS } from "../../../../specs/protocol/constants.ts";
 import { eachAtOnce, NotRun, show } from "../../../runner/outcomes.ts";
 import type { EventStream } from "../../http/event-stream.ts";
 import type { Request } from "../../http/exchange.ts";
-import { hasFixtures } from "../../steps/calls.ts";
-import { caughtUp, resuming, settle, subscribe } from "../../steps/events.ts";
+import { canEmit, caughtUp, resuming, settle, subscribe } from "../../steps/events.ts";
 import { expectEqual, expectThat } from "../../steps/expect.ts";
 import { type Delivery, expectPrompt } from "../../steps/promptness.ts";
-import { HEALTH } from "../../steps/routes.ts";
 import type { RunContext, Sidecar } from "../../steps/sidecar.ts";
+import { HEALTH } from "../../tables/requests.ts";
 import { type Check, LONG_HOLD_MS, longHold } from "../check.ts";
 
 const NEVER_IDLE =
@@ -85,7 +84,7 @@ export const STREAM_CHECKS: Check[] = [
     async run(s) {
       const first = await s.stream();
       await settle(s, first);
-      const newest = first.events.at(-1)?.number;
+      const newest = first.events.findLast(({ id }) => id)?.id;
       const request = newest === undefined ? {} : resuming(newest);
       await expectPrompt(s, "the head of an idle stream", () => openIdle(s, request));
     },
@@ -118,7 +117,6 @@ export const STREAM_CHECKS: Check[] = [
     plain: true,
     async run(s) {
       const { live } = await subscribe(s);
-      await caughtUp(s, live);
       await silenceBeforeComment(s, live);
     },
   },
@@ -137,6 +135,6 @@ export const STREAM_CHECKS: Check[] = [
       reliesOn: ["events.heartbeat"],
       allowedMs,
     });
-    if (hasFixtures(s, "emit")) await caughtUp(s, stream);
+    if (canEmit(s)) await caughtUp(s, stream);
   }),
 ];

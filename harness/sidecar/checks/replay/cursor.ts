@@ -4,17 +4,22 @@ import type { EventStream, SseEvent } from "../../http/event-stream.ts";
 import { awkward } from "../../steps/awkward.ts";
 import { call, hasFixtures } from "../../steps/calls.ts";
 import {
+  canEmit,
   caughtUp,
   distinctEvents,
   emit,
   expectDelivered,
   expectReplayed,
+  follow,
+  goLive,
   idOf,
   type Matcher,
   marker,
+  pastEvents,
   REPLAY_WORKS,
   replayFrom,
   resuming,
+  settle,
   subscribe,
 } from "../../steps/events.ts";
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
@@ -24,17 +29,42 @@ import { Borrowed, InUse } from "../../steps/state.ts";
 import type { Check } from "../check.ts";
 import { crowdCheck } from "../race.ts";
 
-/** The replay after `cursor` must hold each of the markers once, in order, and nothing from before. */
-function expectReplay(replay: EventStream, cursor: bigint, markers: Matcher[]): void {
-  const old = replay.events.find((event) => idOf(event) <= cursor);
-  expectThat(!old, `The replay after ${cursor} holds the event ${old?.id}.`, { shown: [replay] });
-  const found = replay.events.map((event) => markers.findIndex((isMarker) => isMarker(event)) + 1).filter(Boolean);
-  expectEqual(
-    `Which of ${markers.length} events after ${cursor} the replay holds, and in what order`,
-    found,
-    markers.map((_, at) => at + 1),
-    replay,
-  );
+/** Browsers and libraries differ in how they spell the header. */
+const HEADER_NAMES = ["last-event-id", "Last-Event-ID", "Last-Event-Id"];
+
+/** Resumes from the first, a middle and the last of some events. Each replay must hold those after it, and no earlier one. */
+async function expectResumes(s: Sidecar): Promise<void> {
+  const known = await pastEvents(s);
+  // With no client connected. A conversation's replies have seen to that.
+  const missed = s.inConversation ? [] : [await marker(s), await marker(s)];
+  const due = [
+    ...known.map(
+      ({ id }): Matcher =>
+        (event) =>
+          event.id === id,
+    ),
+    ...missed,
+  ];
+  for (const [turn, at] of [0, known.length >> 1, known.length - 1].entries()) {
+    const cursor = known[at] as SseEvent;
+    const replay = await replayFrom(s.with({ variations: [] }), cursor, known.at(-1), HEADER_NAMES[turn]);
+    const old = replay.events.find((event) => !s.inConversation && idOf(event) <= idOf(cursor));
+    expectThat(!old, `The replay after ${cursor.id} holds the event ${old?.id}.`, { shown: [replay] });
+    const found = replay.events.map((event) => due.findIndex((isDue) => isDue(event)) + 1).filter(Boolean);
+    const what = `Which of ${due.length} events the replay after ${cursor.id}, which is number ${at + 1}, holds, and in what order`;
+    expectEqual(what, found, due.map((_, place) => place + 1).slice(at + 1), replay);
+  }
+}
+
+/** The newest id has nothing after it, and while the event 1 is retained, 0 is neither evicted nor in the future. */
+async function resumeAtBothEnds(s: Sidecar): Promise<void> {
+  const { live } = await subscribe(s, {});
+  await settle(s, live);
+  const newest = live.events.at(-1) as SseEvent;
+  const old = (await replayFrom(s, newest)).events.find((event) => idOf(event) <= idOf(newest));
+  expectThat(!old, `The replay after ${newest.id} holds the event ${old?.id}.`);
+  if (idOf(newest) >= RETAINED_EVENTS / 2 || live.events[0]?.number !== 1n) return;
+  expectEqual("The first id in the replay after 0", (await replayFrom(s, 0n)).events[0]?.id, "1");
 }
 
 /** Ids that are compared as text go wrong only where they gain a digit. This goes there, if that is near. */
@@ -61,22 +91,10 @@ async function changeStateTwice(s: Sidecar, live: EventStream): Promise<void> {
   await subsystem.set({ conformance: 2 });
 }
 
-/** Browsers and libraries differ in how they spell the header. */
-async function resumeInEachCase(s: Sidecar, cursor: SseEvent, missed: Matcher[]): Promise<void> {
-  const spellings = ["Last-Event-ID", "Last-Event-Id"].map((name) => ({ [name]: cursor.id }));
-  for (const headers of spellings) {
-    const { live } = await subscribe(s.with({ variations: [] }), { headers });
-    live.close();
-    expectReplay(live, idOf(cursor), missed);
-  }
-}
-
 async function expectLiveAfter(s: Sidecar, cursors: (bigint | string)[]): Promise<void> {
-  for (const cursor of cursors) {
-    const { live } = await subscribe(s, resuming(cursor));
-    await caughtUp(s, live);
-    live.close();
-  }
+  const streams = [];
+  for (const cursor of cursors) streams.push(await follow(s, resuming(cursor)));
+  await goLive(s, ...(streams as [EventStream]));
 }
 
 export const REPLAY_CHECKS: Check[] = [
@@ -85,21 +103,10 @@ export const REPLAY_CHECKS: Check[] = [
     needs: ["safe-call"],
     phase: "early",
     async run(s) {
-      const { live, start } = await subscribe(s);
-      const middle = await caughtUp(s, live);
-      live.close();
-      const missed = [await marker(s), await marker(s)];
-      expectReplay(await replayFrom(s, start), idOf(start), [({ id }) => id === middle.id, ...missed]);
-      const replay = await replayFrom(s, middle);
-      expectReplay(replay, idOf(middle), missed);
-      if (hasFixtures(s, "emit")) await resumeInEachCase(s, middle, missed);
-      const newest = replay.events.at(-1) ?? middle;
-      expectReplay(await replayFrom(s, newest), idOf(newest), []);
-      // While the event 1 is retained, 0 is neither evicted nor in the future.
-      if (idOf(start) < RETAINED_EVENTS / 2 && live.events.some(({ number }) => number === 1n)) {
-        expectReplay(await replayFrom(s, 0n), 0n, missed);
-      }
-      if (hasFixtures(s, "emit")) await resumeAcrossPowerOfTen(s);
+      await expectResumes(s);
+      if (s.inConversation) return;
+      await resumeAtBothEnds(s);
+      if (canEmit(s)) await resumeAcrossPowerOfTen(s);
     },
   },
   {
@@ -147,28 +154,27 @@ export const REPLAY_CHECKS: Check[] = [
     phase: "alone",
     reliesOn: [...REPLAY_WORKS, "events.prompt"],
     async run(s) {
-      const { live, start } = await subscribe(s);
-      const last = await caughtUp(s, live);
-      s.trail.replayedFrom = idOf(start);
+      const [start = "", last] = (await pastEvents(s)).slice(-2);
       const deliver = async () => {
         const replay = await s.stream(resuming(start));
-        return timed(s, replay, ({ id }) => id === last.id, replay.openedAt);
+        return timed(s, replay, ({ id }) => id === last?.id, replay.openedAt);
       };
       await expectPrompt(s, "the replay on an idle stream", deliver);
     },
   },
-  crowdCheck("replay.seam", "seam", [], ["replay.{after-cursor,retains-count,unchanged}", "events.{same-ids,prompt}"]),
+  crowdCheck("replay.seam", [], ["replay.{after-cursor,retains-count,unchanged}", "events.{same-ids,prompt}"]),
   {
     id: "replay.unreadable-id",
     needs: ["safe-call"],
-    run: (s) => expectLiveAfter(s, ["abc", "", "7.5", "-5"]),
+    run: (s) => expectLiveAfter(s, ["abc", "", "7.5", "-5", "NaN", "1, 2"]),
   },
   {
     id: "replay.future-id",
     needs: ["safe-call"],
     async run(s) {
-      const { start } = await subscribe(s);
-      await expectLiveAfter(s, [idOf(start) + 1_000_000_000n, "9".repeat(25)]);
+      const newest = (await pastEvents(s)).at(-1)?.number ?? 0n;
+      s.trail.replayedFrom = undefined;
+      await expectLiveAfter(s, [newest + 1_000_000_000n, 2n ** 63n + newest, "9".repeat(25)]);
     },
   },
   {

@@ -1,24 +1,55 @@
-import { FIXTURE_TOOLS, type Fixture } from "../../../../specs/protocol/constants.ts";
-import { eachAtOnce, show } from "../../../runner/outcomes.ts";
-import { fieldsOf } from "../../../text/fields.ts";
-import { awkward } from "../../steps/awkward.ts";
-import { call, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../../steps/calls.ts";
-import { expectEqual, expectError, expectFields, expectOk, expectShape, expectThat } from "../../steps/expect.ts";
-import { Tally } from "../../steps/in-flight.ts";
-import { ABSENT_TOOL, INHERITED_NAMES } from "../../steps/routes.ts";
-import { type Sidecar, unique } from "../../steps/sidecar.ts";
-import type { Check } from "../check.ts";
-import { resultFits } from "../envelope.ts";
+import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
+import { eachAtOnce, orError, show, Violation } from "../../runner/outcomes.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import { EventStream } from "../http/event-stream.ts";
+import { awkward, DOUBLES } from "../steps/awkward.ts";
+import { call, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../steps/calls.ts";
+import { lastingMs } from "../steps/cells.ts";
+import { caughtUp, distinctEvents, emit, expectDelivered, subscribe } from "../steps/events.ts";
+import {
+  expectEqual,
+  expectError,
+  expectFields,
+  expectOk,
+  expectShape,
+  expectThat,
+  relyingOn,
+  showing,
+} from "../steps/expect.ts";
+import { held, running, Tally } from "../steps/in-flight.ts";
+import { INHERITED_NAMES, rowsOf } from "../steps/routes.ts";
+import { type Sidecar, unique } from "../steps/sidecar.ts";
+import { Borrowed, expectValue, mishapOf } from "../steps/state.ts";
+import { ABSENT_TOOL } from "../tables/requests.ts";
+import type { Check } from "./check.ts";
+import { byCalls } from "./check.ts";
+import { resultFits } from "./envelope.ts";
 
 const fitsResult = resultFits("POST /tools/:name", "invoke-result");
 
-/** Each call must be refused and not run. An echo with the same key then shows that a run would have been counted. */
-async function expectInvalid(s: Sidecar, calls: [Fixture, Record<string, unknown>][]): Promise<void> {
+/** The arguments that each fixture tool requires, as empty as they can be. */
+const REQUIRED_ARGS: Partial<Record<Fixture, Record<string, unknown>>> = {
+  echo: { text: "" },
+  progress: { steps: 1, intervalMs: 0 },
+  fail: { message: "" },
+  wait: { ms: 0 },
+  held: { ms: 0 },
+  emit: { events: [] },
+  setState: { subsystem: "none", value: null },
+};
+
+/** Spoils each required argument of each tool in turn. An echo then shows that a run would have been counted. */
+async function expectInvalid(s: Sidecar, spoiled: (value: unknown) => unknown[]): Promise<void> {
   const tally = new Tally(s);
-  for (const [fixture, args] of calls) expectError(await call(s, fixture, { ...args, key: tally.key }), "invalid_args");
-  await tally.expect("started", 0);
+  for (const [fixture, args] of Object.entries(REQUIRED_ARGS) as [Fixture, object][]) {
+    for (const [name, value] of hasFixtures(s, fixture) ? Object.entries(args) : []) {
+      for (const other of spoiled(value))
+        expectError(await call(s, fixture, { ...args, [name]: other, key: tally.key }), "invalid_args");
+    }
+  }
+  await tally.expect({ started: 0 });
   expectOk(await call(s, "echo", { text: "valid", key: tally.key }));
-  await tally.expect("started", 1);
+  await tally.expect({ started: 1 });
 }
 
 /** `key` is the one optional string. A sidecar is held to its type only if its own schema gives that. */
@@ -27,6 +58,29 @@ async function listsKeyAsString(s: Sidecar): Promise<boolean> {
   const { properties } = fieldsOf(tools.find(({ name }) => name === FIXTURE_TOOLS.echo)?.parameters);
   return fieldsOf(fieldsOf(properties).key).type === "string";
 }
+
+/** Calls begin with no stream open, and then see one of each kind open and close. */
+async function expectNoNeedOfStreams(s: Sidecar): Promise<void> {
+  const authorizing = hasFixtures(s, "held") ? [await held(s, lastingMs(s))] : [];
+  const calls = [...authorizing, await running(s)].map((one) => one.call);
+  const streams = await Promise.all(
+    rowsOf(s).flatMap((row) => (row.path.endsWith("/events") ? orError(Violation, s.stream(row)) : [])),
+  );
+  for (const stream of streams) if (stream instanceof EventStream) stream.close();
+  // The sidecar may learn of that only when it next writes.
+  for (const text of ["first", "second", "third"]) await s.pause(10).then(() => call(s, "echo", { text }));
+  const shown = streams.filter((stream) => stream instanceof EventStream);
+  for (const one of calls)
+    await showing(shown, "After the last stream had closed: ", () => one.expectUnharmed("A call in flight"));
+}
+
+export const NO_STREAM_CHECK: Check = {
+  id: "invoke.needs-no-stream",
+  needs: ["echo", "wait", "log"],
+  phase: "unwatched",
+  plain: true,
+  run: expectNoNeedOfStreams,
+};
 
 export const INVOCATION_CHECKS: Check[] = [
   {
@@ -49,15 +103,11 @@ export const INVOCATION_CHECKS: Check[] = [
       }
     },
   },
-  {
-    id: "invoke.not-callable",
-    needs: ["inert", "log"],
-    async run(s) {
-      const tally = new Tally(s);
-      expectError(await call(s, "inert", { key: tally.key }), "not_invocable");
-      await tally.expect("started", 0);
-    },
-  },
+  byCalls("invoke.not-callable", "inert"),
+  byCalls("invoke.id-conflict"),
+  byCalls("invoke.conflict-harmless"),
+  byCalls("invoke.id-reusable"),
+  byCalls("invoke.id-outlives-tool"),
   {
     id: "invoke.result-shape",
     needs: ["safe-call"],
@@ -79,7 +129,7 @@ export const INVOCATION_CHECKS: Check[] = [
       const tally = new Tally(s);
       for (const calls of [1, 2]) {
         expectOk(await call(s, "echo", { text: "again", key: tally.key }));
-        await tally.expect("started", calls);
+        await tally.expect({ started: calls });
       }
     },
   },
@@ -186,24 +236,42 @@ export const INVOCATION_CHECKS: Check[] = [
   },
   {
     id: "invoke.args-required",
-    needs: ["echo", "progress", "log"],
-    run: (s) =>
-      expectInvalid(s, [
-        ["echo", {}],
-        ["progress", { steps: 1 }],
-        ["progress", { intervalMs: 1 }],
-      ]),
+    needs: ["echo", "log"],
+    async run(s) {
+      await expectInvalid(s, () => [undefined]);
+      // What is there but empty is not missing.
+      for (const fixture of ["echo", "progress", "wait", "held"] as const)
+        if (hasFixtures(s, fixture))
+          await relyingOn(["invoke.passes-values"], async () =>
+            expectOk(await call(s, fixture, REQUIRED_ARGS[fixture])),
+          );
+    },
   },
   {
     id: "invoke.args-type",
-    needs: ["echo", "fail", "log"],
+    needs: ["echo", "log"],
     async run(s) {
-      await expectInvalid(s, [
-        ["echo", { text: { an: "object" } }],
-        ["echo", { text: {} }],
-        ["fail", { message: {} }],
-      ]);
+      await expectInvalid(s, (value) => (typeof value === "string" ? [{ an: "object" }, {}] : []));
       if (await listsKeyAsString(s)) expectError(await call(s, "echo", { text: "optional", key: {} }), "invalid_args");
+    },
+  },
+  {
+    id: "invoke.doubles",
+    needs: ["emit"],
+    phase: "alone",
+    reliesOn: ["events.payload-intact", "state.values-intact"],
+    async run(s) {
+      const [{ live }, burst] = [await subscribe(s), distinctEvents(1, () => DOUBLES)];
+      await emit(s, burst);
+      await caughtUp(s, live);
+      expectDelivered("the live stream", live, burst);
+      for (const subsystem of hasFixtures(s, "setState") ? await Borrowed.upTo(1, s) : []) {
+        const value = { conformance: DOUBLES };
+        const mishap = await mishapOf(s, subsystem, () =>
+          subsystem.set(value).then(() => expectValue(s, subsystem, value)),
+        );
+        if (mishap instanceof Violation) throw mishap;
+      }
     },
   },
 ];

@@ -1,0 +1,187 @@
+// One cell of the table of calls: how it is brought about, and what must hold of it afterwards.
+
+import { type ErrorCode, FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
+import { NoReply, NotRun, orError } from "../../runner/outcomes.ts";
+import { fieldsOf } from "../../text/fields.ts";
+import { named, type SseEvent } from "../http/event-stream.ts";
+import type { Reply } from "../http/exchange.ts";
+import type { Cell } from "../tables/calls.ts";
+import { ENDINGS } from "../tables/calls.ts";
+import { HEALTH } from "../tables/requests.ts";
+import { Call, cancelEnded } from "./calls.ts";
+import { expectCancelEnds } from "./capacity.ts";
+import { expectEqual, expectError, expectFields, expectThat, relyingOn, showing } from "./expect.ts";
+import type { Judge } from "./findings.ts";
+import { held, longMs, reaching, running, Tally } from "./in-flight.ts";
+import type { Sidecar } from "./sidecar.ts";
+
+/** A cell that has been played. */
+export interface Played {
+  cell: Cell;
+  call: Call;
+  /** Absent if its client hung up. */
+  reply?: Reply;
+  /** Whether another call has had its id since. */
+  hasHeir?: boolean;
+}
+
+export const isInFlight = ({ phase }: Cell) => phase === "in authorization" || phase === "executing";
+const timesOut = (cell: Cell) => cell.row === "time-out" && isInFlight(cell);
+
+export function describeCell({ tool, args, row, phase }: Cell): string {
+  return `${FIXTURE_TOOLS[tool]}${args?.ignoreAbort ? " that ignores the abort" : ""} (${phase}, ${row})`;
+}
+
+/** The requirement that answers for the reply. */
+export const ownerOf = ({ answer, ending }: Cell) => answer?.[0] ?? ending.others;
+const heirOf = ({ heir }: Cell) => heir ?? "invoke.id-outlives-tool";
+
+/** The codes that it may be answered. With none, it succeeds or its client has gone. */
+function codesOf(cell: Cell): ErrorCode[] {
+  const [, ...own] = cell.answer ?? [];
+  return own.length === 0 && isInFlight(cell) && cell.ending.code ? [cell.ending.code] : own;
+}
+
+/** The requirement for its `tool.invoked`, and the fields of that if it has one. */
+export function announcementOf(cell: Cell): [id: string, fields?: object] {
+  const endedAs = cell.phase === "ended" ? ENDINGS[codesOf(cell)[0] ? "error" : "result"] : cell.ending;
+  const hasRun = cell.phase === "executing" || cell.phase === "ended";
+  return (hasRun && endedAs?.invoked) || ["events.invoked-only-if-run"];
+}
+
+/** Every requirement that the cell judges. */
+export function idsOf(cell: Cell): string[] {
+  const ofId = cell.rival ? [] : ["invoke.id-reusable", "cancel.finished-call"];
+  const ids = [ownerOf(cell), cell.atOnce, cell.counts?.[0], heirOf(cell), announcementOf(cell)[0], "http.one-reply"];
+  return [...ids, ...ofId].filter((id) => id !== undefined);
+}
+
+/** Longer than a slot may stay taken after the answer, so that a wait for the tool or the gateway shows. */
+export const lastingMs = (s: Sidecar) => 2 * (s.allowed("window") + s.allowed("release"));
+
+/** Starts the cell's call and, if its ending takes an act, waits until it is in its phase. */
+export async function begin(s: Sidecar, cell: Cell, invokeId: string, ms: number): Promise<Call> {
+  const { tool, args, request, phase, rival, row, ending } = cell;
+  const timeoutMs =
+    row === "time-out" ? Math.round(timesOut(cell) ? Math.min(100, s.allowed("window") / 4) : ms * 0.75) : undefined;
+  const asked = rival ? { idFreeInMs: 0, request: { note: "with an invokeId that is in flight" } } : { request };
+  const timed = tool === "wait" || tool === "held" ? { ...args, ms } : { ...args };
+  const start = () => new Call(s, tool, timed, { invokeId, timeoutMs, keepsConnection: true, ...asked });
+  return ending.bringAbout
+    ? (await reaching(s, phase === "executing" ? "started" : "authorized", start)).call
+    : start();
+}
+
+/** Brings the ending about, and gives the reply, which must be the right one. */
+export async function end(s: Sidecar, cell: Cell, call: Call): Promise<Reply | undefined> {
+  await cell.ending.bringAbout?.(s, call);
+  if (call.dropped) return;
+  const reply = await call.finished();
+  if (codesOf(cell).length === 0)
+    expectEqual("The invokeId in the result", expectFields(reply).invokeId, call.id, reply);
+  else await relyingOn(timesOut(cell) ? ["timeout.executing"] : [], () => expectError(reply, ...codesOf(cell)));
+  return reply;
+}
+
+async function expectTimedOutInTime(s: Sidecar, { phase, args }: Cell, call: Call): Promise<void> {
+  const [age, timeoutMs = 0] = [Math.round(call.age()), call.timeoutMs];
+  const evidence = { expected: `an answer soon after ${timeoutMs} ms`, actual: `an answer after ${age} ms` };
+  expectThat(age > timeoutMs * 0.7, "The call timed out early.", evidence);
+  if (phase !== "executing") return;
+  const lateMs = Math.max(s.allowed("lateTimeOut"), s.allowed("window") / 3);
+  expectThat(args?.ignoreAbort || age < timeoutMs + lateMs, "The call timed out late.", evidence);
+  if ((await new Tally(s, call.key).read()).started > 0) return;
+  s.doubt();
+  throw new NotRun(`The call had not begun to run after ${timeoutMs} ms. Run it with less load.`);
+}
+
+/** Nothing more may have come on the call's connection, and the next request on it gets its own answer. */
+async function expectOneReply(s: Sidecar, call: Call, reply: Reply): Promise<void> {
+  const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, call.connection));
+  const isForTheCall = !(next instanceof NoReply) && "toolCallId" in fieldsOf(next.envelope.result);
+  const message = `After its ${reply.summary}, the call got a second reply, which the next request on its connection would take for its own.`;
+  expectThat(!isForTheCall && !s.connections.overfed.has(call.connection), message, { shown: [reply] });
+}
+
+/** Plays a cell, and judges all of it but its events. With a stream open, its id is first cancelled once more. */
+export async function playCell(s: Sidecar, judge: Judge, cell: Cell, invokeId: string, watched: boolean) {
+  const { rival, takes, atOnce, counts, row, phase } = cell;
+  const ms = takes === "a window" || timesOut(cell) ? s.window() : 0;
+  const takesMs = takes === "long" ? lastingMs(s) : ms;
+  const holder =
+    rival && (await (rival === "held" ? held(s, lastingMs(s), { invokeId }) : running(s, {}, { invokeId })));
+  const call = await begin(s, cell, invokeId, takesMs);
+  const sinceBegun = s.time.stopwatch();
+  const reply = await end(s, cell, call);
+  const age = Math.round(call.age());
+  const waitedFor = phase === "executing" ? "the tool" : "the gateway's wait";
+  const evidence = {
+    expected: `an answer well before ${takesMs} ms`,
+    actual: `an answer after ${age} ms`,
+    shown: reply && [reply],
+  };
+  if (atOnce)
+    await judge(atOnce, () =>
+      expectThat(age < takesMs * 0.9, `The call was answered only when ${waitedFor} had ended.`, evidence),
+    );
+  if (timesOut(cell)) await expectTimedOutInTime(s, cell, call);
+
+  // A sidecar may keep the id for as long as a tool runs on, or a call whose client has gone.
+  const keptMs = call.dropped || cell.args?.ignoreAbort ? ms : 0;
+  if (watched && !rival && !keptMs)
+    await judge("cancel.finished-call", async () => expectError(await cancelEnded(s, invokeId), "not_found"));
+  const note = `with the id of a call that ended in ${cell.ending.noun ?? `a ${row}`}${timesOut(cell) && phase !== "executing" ? " during authorization" : ""}`;
+  const inherit = async () => {
+    await expectCancelEnds(s);
+    return running(s, { ms: longMs(s) }, { invokeId, idFreeInMs: keptMs + s.allowed("release"), request: { note } });
+  };
+  const heir = holder || (await judge("invoke.id-reusable", inherit));
+  if (takes === "a window") await s.pause(ms + 20 - sinceBegun());
+  if (reply) await judge("http.one-reply", () => expectOneReply(s, call, reply));
+  call.drop();
+  if (counts) await judge(counts[0], () => new Tally(s, call.key).expect(counts[1], call));
+  await judge(heirOf(cell), () => {
+    if (!heir) throw new NotRun("It needs invoke.id-reusable to pass first.");
+    return showing([call], "", () => heir.call.expectUnharmed("The other call with that id"));
+  });
+  return { cell, call, reply, hasHeir: Boolean(heir) };
+}
+
+/** The fields of the `tool.invoked` of a call, in a list that is empty if it must have none. */
+export function dueEvents({ cell, reply }: Played): object[] {
+  const [, fields] = announcementOf(cell);
+  if (!fields || reply?.code === "invalid_args") return [];
+  return [
+    {
+      name: FIXTURE_TOOLS[cell.tool],
+      ...fields,
+      ...(reply?.succeeded && { toolCallId: expectFields(reply).toolCallId }),
+    },
+  ];
+}
+
+/** The call's own `tool.invoked` events. The other call that had its id is the last `conformance-wait`, or its rival. */
+export function ownEvents(events: SseEvent[], { cell, call, hasHeir }: Played): SseEvent[] {
+  const announced = events.filter(named("tool.invoked", { invokeId: call.id }));
+  const others = announced.filter(named("tool.invoked", { name: FIXTURE_TOOLS[cell.rival ?? "wait"] }));
+  return announced.filter(
+    (event) => !(cell.tool === "wait" ? others.slice(hasHeir ? -1 : others.length) : others).includes(event),
+  );
+}
+
+/** There must be one event for each that is due, with those fields, and no progress of its call after it. */
+export function expectAnnounced(events: SseEvent[], own: SseEvent[], due: object[]): void {
+  expectThat(due.length > 0 || own.length === 0, "A call that never ran has a tool.invoked.", {
+    actual: own[0]?.data,
+    reliesOn: ["gateway.*", "*.authorizing*", "invoke.{not-callable,args-required}", "auth.no-tool-runs"],
+  });
+  expectEqual("The number of tool.invoked events for the call", own.length, due.length);
+  for (const [at, event] of own.entries()) {
+    const fields = fieldsOf(event.payload);
+    const actual = Object.fromEntries(Object.keys(due[at] ?? {}).map((key) => [key, fields[key]]));
+    expectEqual("The tool.invoked of the call", actual, due[at]);
+    const lastProgress = events.findLastIndex(named("tool.progress", { toolCallId: fields.toolCallId }));
+    const evidence = { reliesOn: ["invoke.tool-call-id"] };
+    expectThat(lastProgress < events.indexOf(event), "A tool.progress came after its call's tool.invoked.", evidence);
+  }
+}
