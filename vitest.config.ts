@@ -29,6 +29,8 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 2,
     // No test uses TLS, and reading the certificates would triple the start of each Node process.
     env: { NODE_EXTRA_CA_CERTS: "" },
+    // A failure shows the whole message of a finding.
+    chaiConfig: { truncateThreshold: 0 },
     restoreMocks: true,
     unstubEnvs: true,
     unstubGlobals: true,

@@ -31,6 +31,8 @@ const SHORT_AND_LONG = {
   window: [120, 2000],
   /** Letting go of a call's slot and id: the spec's 400 ms, and a margin. */
   release: [700, 1000],
+  /** How long they take when the check does not wait for them: so long that a slot which is kept meanwhile shows. */
+  lasting: [1700, 6000],
   /** How long refusals must go on to mean that every slot is taken. Few sidecars free a slot late. */
   full: [60, 1000],
   /** For a change of the state to show. */
@@ -52,7 +54,7 @@ export function allowance(
   const [short, long] = lengths;
   const margin = 6 * roundTripMs + 2 * stalls.longestMs();
   // A window holds whole requests, so it grows with the time that each is given.
-  const scale = name === "window" ? Math.max(1, timeoutMs / ALLOWED.timeout) : 1;
+  const scale = name === "window" || name === "lasting" ? Math.max(1, timeoutMs / ALLOWED.timeout) : 1;
   return Math.round(isSecond ? long * scale + 2 * margin : short + margin);
 }
 

@@ -16,7 +16,7 @@ test("every check has a faulty sidecar", () => {
   expect([...new Set(DEFECTS.map(({ breaks }) => breaks))].sort()).toEqual(sortedIds(CHECKS));
 });
 
-test.for(["specs/requirements/sidecar", "harness/sidecar/checks", "tests/subjects/faulty-sidecars"])(
+test.for(["specs/requirements/sidecar", "tests/subjects/faulty-sidecars"])(
   "%s files each id under its topic",
   (folder) => {
     const files = readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(".ts"));

@@ -11,7 +11,7 @@ const ON_SOCKETS = /loopback-only|survives-|events.no-loss|stalled-reader|events
 
 /** The file of tests that has a requirement. */
 function groupOf({ id, profile }) {
-  if (profile === "lifecycle") return "processes";
+  if (profile === "lifecycle" || id === "conversation.stalled-reader") return "processes";
   if (ON_SOCKETS.test(id)) return "sockets";
   if (/^(events|replay|conversation|race)\./.test(id)) return "streams";
   return /^(invoke|gateway|cancel|timeout|concurrency|model)\./.test(id) ? "calls" : "requests";

@@ -26,6 +26,7 @@ describe("a sidecar that", () => {
     const does = Object.keys(group).join("; ");
     const skip = [
       "lifecycle",
+      "conversation.stalled-reader",
       ...SLOW_CHECKS,
       ...REACHED_BY.flatMap(([ids, freedom]) => (freedom.test(does) ? [] : ids)),
     ];

@@ -15,7 +15,7 @@ export const CANCEL_CHECKS: Check[] = [
     async run(s) {
       // The last is nothing to a language that takes it for false.
       for (const invokeId of [unique("call"), ...awkward(s, "cancel").ids().slice(0, 1), "0"]) {
-        const { call } = await running(s, {}, { invokeId });
+        const call = await running(s, undefined, { invokeId });
         const reply = await cancel(s, call.id);
         expectShape("the result of a cancel", expectOk(reply), "cancel-result");
         expectEqual("The invokeId in the result of a cancel", expectFields(reply).invokeId, call.id);
@@ -57,7 +57,7 @@ export const CANCEL_CHECKS: Check[] = [
       // Ids that begin alike, and that are equal if they are read as numbers or in any letter case.
       const stem = `${Date.now()}e0`;
       const calls = [];
-      for (const invokeId of [stem, `${stem}0`, `${stem}00`]) calls.push((await running(s, {}, { invokeId })).call);
+      for (const invokeId of [stem, `${stem}0`, `${stem}00`]) calls.push(await running(s, undefined, { invokeId }));
       for (const other of [stem.toUpperCase(), `0${stem}`, ` ${stem}`])
         expectError(await cancel(s, other), "not_found");
       await calls.splice(1, 1)[0]?.cancelled();

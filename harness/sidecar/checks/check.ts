@@ -15,9 +15,9 @@ export const PHASES = [
   "variations",
   /** No call is made, so every slot is free and the stream is idle. */
   "idle",
-  /** No other check has a stream open. */
+  /** The log is young, and no other check has a stream open. */
   "unwatched",
-  /** While the log is young and no slot can have been lost. A check that makes calls has all the slots to itself. */
+  /** No slot can have been lost yet. A check that makes calls has all the slots to itself. */
   "early",
   "busy",
   /** It would disturb other checks, or they it. */

@@ -1,12 +1,13 @@
 import { NotRun, show } from "../../runner/outcomes.ts";
 import { named } from "../http/event-stream.ts";
-import { Call, call, echoed, fixturePath } from "../steps/calls.ts";
+import { call, echoed, fixturePath } from "../steps/calls.ts";
 import { expectRoomFor, fullLoad, LARGEST_LIMIT, Load, limitOf, SMALLEST_LIMIT } from "../steps/capacity.ts";
 import { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat, NO_FREE_SLOT } from "../steps/expect.ts";
-import { Tally } from "../steps/in-flight.ts";
+import { Call } from "../steps/in-flight.ts";
 import { askEveryRoute } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
+import { Tally } from "../steps/tally.ts";
 import type { Check } from "./check.ts";
 import { byCalls } from "./check.ts";
 

@@ -1,9 +1,9 @@
 import { FIXTURE_DENIAL } from "../../../specs/protocol/constants.ts";
-import { Call, call } from "../steps/calls.ts";
-import { lastingMs } from "../steps/cells.ts";
-import { expectEqual, expectError, expectOk, expectThat } from "../steps/expect.ts";
-import { held, Tally } from "../steps/in-flight.ts";
+import { call } from "../steps/calls.ts";
+import { expectEqual, expectError, expectOk, expectThat, showing } from "../steps/expect.ts";
+import { held } from "../steps/in-flight.ts";
 import { askEveryRoute } from "../steps/routes.ts";
+import { Tally } from "../steps/tally.ts";
 import { byCalls, type Check } from "./check.ts";
 
 export const GATEWAY_CHECKS: Check[] = [
@@ -13,19 +13,15 @@ export const GATEWAY_CHECKS: Check[] = [
     phase: "early",
     reliesOn: ["concurrency.side-by-side", "gateway.asked-first"],
     async run(s) {
-      const [askAgain, ms] = [await askEveryRoute(s, true), lastingMs(s)];
+      const [askAgain, ms] = [await askEveryRoute(s, true), s.allowed("lasting")];
       s.attempt.doubts.raise(ms / 2);
-      await Tally.prepare(s);
-      const waiting = new Call(s, "held", { ms });
-      const tally = new Tally(s, waiting.key);
-      await s.poll(
-        () => tally.read(),
-        ({ authorized }) => authorized > 0,
-        ms / 2,
-      );
-      await askAgain({ note: "while a call waits for the gateway" });
-      await call(s, "echo", { text: "meanwhile" });
-      expectOk(await call(s, "held", { ms: 1 }));
+      const waiting = await showing([], "While a call waited for the gateway: ", async () => {
+        const first = await held(s, ms);
+        await askAgain();
+        await call(s, "echo", { text: "meanwhile" });
+        expectOk(await call(s, "held", { ms: 1 }));
+        return first;
+      });
       const age = Math.round(waiting.age());
       expectThat(
         age < ms * 0.9,

@@ -1,6 +1,7 @@
 import { orError, Violation } from "../../runner/outcomes.ts";
 import { call } from "../steps/calls.ts";
 import { expectEqual, expectFields } from "../steps/expect.ts";
+import { judgeByCalls } from "../steps/waves.ts";
 import type { Check } from "./check.ts";
 import { shapeCheck } from "./envelope.ts";
 import { STATE_CHECKS } from "./state.ts";
@@ -26,6 +27,7 @@ export const HEALTH_CHECKS: Check[] = [
     needs: ["echo", "fail"],
     phase: "alone",
     async run(s) {
+      await judgeByCalls(s, "health.after-use");
       await call(s, "echo", { text: "used" });
       await call(s, "fail", { message: "used" });
       for (const check of [...HEALTH_CHECKS, ...TOOL_CHECKS, ...STATE_CHECKS].filter(({ id }) =>

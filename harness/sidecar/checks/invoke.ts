@@ -4,7 +4,6 @@ import { fieldsOf } from "../../text/fields.ts";
 import { EventStream } from "../http/event-stream.ts";
 import { awkward, DOUBLES } from "../steps/awkward.ts";
 import { call, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../steps/calls.ts";
-import { lastingMs } from "../steps/cells.ts";
 import { caughtUp, distinctEvents, emit, expectDelivered, subscribe } from "../steps/events.ts";
 import {
   expectEqual,
@@ -16,10 +15,11 @@ import {
   relyingOn,
   showing,
 } from "../steps/expect.ts";
-import { held, running, Tally } from "../steps/in-flight.ts";
+import { held, running } from "../steps/in-flight.ts";
 import { INHERITED_NAMES, rowsOf } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { Borrowed, expectValue, mishapOf } from "../steps/state.ts";
+import { Tally } from "../steps/tally.ts";
 import { ABSENT_TOOL } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
 import { byCalls } from "./check.ts";
@@ -61,8 +61,8 @@ async function listsKeyAsString(s: Sidecar): Promise<boolean> {
 
 /** Calls begin with no stream open, and then see one of each kind open and close. */
 async function expectNoNeedOfStreams(s: Sidecar): Promise<void> {
-  const authorizing = hasFixtures(s, "held") ? [await held(s, lastingMs(s))] : [];
-  const calls = [...authorizing, await running(s)].map((one) => one.call);
+  const authorizing = hasFixtures(s, "held") ? [await held(s)] : [];
+  const calls = [...authorizing, await running(s)];
   const streams = await Promise.all(
     rowsOf(s).flatMap((row) => (row.path.endsWith("/events") ? orError(Violation, s.stream(row)) : [])),
   );

@@ -2,10 +2,10 @@ import { eachInTurn } from "../../runner/outcomes.ts";
 import type { Reply } from "../http/exchange.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectError, expectOk, relyingOn, unexpected } from "../steps/expect.ts";
-import { Tally } from "../steps/in-flight.ts";
 import { odd, read, rowsOf } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
-import { ABSENT_TOOL, hasBody, isExtension } from "../tables/requests.ts";
+import { Tally } from "../steps/tally.ts";
+import { ABSENT_TOOL, CANCEL_NOTHING, HEALTH, hasBody, isExtension } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
 import { column } from "./check.ts";
 
@@ -30,7 +30,9 @@ export const ROUTING_CHECKS: Check[] = [
     },
   },
   column("routing.wrong-method", "every route", async (s, row) => {
-    for (const method of [hasBody(row) ? "GET" : "POST", "PUT", "DELETE"])
+    // A live agent might take these for an order to change or forget something.
+    const writing = row === HEALTH || row === CANCEL_NOTHING || hasFixtures(s, "echo") ? ["PUT", "DELETE"] : [];
+    for (const method of [hasBody(row) ? "GET" : "POST", ...writing])
       expectMethodRefused(await s.send({ method, path: row.path, ...(method === "POST" && { json: {} }) }));
   }),
   {

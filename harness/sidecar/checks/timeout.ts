@@ -1,7 +1,6 @@
 import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
-import { Call } from "../steps/calls.ts";
-import { lastingMs } from "../steps/cells.ts";
 import { expectError, expectOk } from "../steps/expect.ts";
+import { Call } from "../steps/in-flight.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { byCalls, type Check, LONG_HOLD_MS, longHold } from "./check.ts";
 
@@ -37,9 +36,9 @@ export const TIMEOUT_CHECKS: Check[] = [
     reliesOn: ["timeout.executing"],
     async run(s) {
       for (const written of FRACTIONS) {
-        const text = `{"args":{"ms":${lastingMs(s)}},"timeoutMs":${written}}`;
+        const text = `{"args":{"ms":${s.allowed("lasting")}},"timeoutMs":${written}}`;
         const request = { text, note: `with timeoutMs: ${written}` };
-        expectError(await new Call(s, "wait", { ms: lastingMs(s) }, { request }).finished(), "cancelled");
+        expectError(await new Call(s, "wait", { ms: s.allowed("lasting") }, { request }).finished(), "cancelled");
       }
       await expectNoTimeOut(s, 12 * s.timeoutMs + 0.5);
     },

@@ -1,10 +1,10 @@
 import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
 import { Reply } from "../http/exchange.ts";
-import { Call, cancel, echoed } from "../steps/calls.ts";
+import { cancel, echoed } from "../steps/calls.ts";
 import type { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat } from "../steps/expect.ts";
-import { longMs } from "../steps/in-flight.ts";
+import { Call } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 
 const CALLERS = 2;
@@ -69,7 +69,7 @@ export class CallRace {
   private async claimOneId(): Promise<void> {
     const { s } = this;
     const fields = { invokeId: unique("call"), waitsForRoom: false };
-    const rivals = [1, 2, 3].map(() => new Call(s, "wait", { ms: longMs(s) }, fields));
+    const rivals = [1, 2, 3].map(() => new Call(s, "wait", { ms: 3 * s.timeoutMs }, fields));
     const unanswered = () => rivals.filter(({ outcome }) => !outcome).length;
     const left = await s.poll(unanswered, (count) => count <= 1);
     const message = `Of 3 calls that came at once with one invokeId, ${left} were let in.`;

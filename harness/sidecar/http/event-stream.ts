@@ -59,7 +59,8 @@ export class EventStream implements Traced {
   ended = false;
   /** Whether its replay is known to be over. */
   isLive = false;
-  private closedByUs = false;
+  /** By the suite, while the sidecar kept it open. */
+  isClosed = false;
   private held = 0;
   private readAt = 0;
   private overflow: Violation | NotRun | undefined;
@@ -80,7 +81,7 @@ export class EventStream implements Traced {
   }
 
   close(): void {
-    this.closedByUs ||= !this.ended;
+    this.isClosed ||= !this.ended;
     this.source.close();
   }
 
@@ -127,7 +128,7 @@ export class EventStream implements Traced {
       return Object.entries(fields).flatMap(([field, value]) => (value === undefined ? [] : `${field}: ${value}\n`));
     });
     const earlier = this.events.length > last.length ? [`(${this.events.length - last.length} earlier events)\n`] : [];
-    const ending = this.ended && !this.closedByUs ? ["(the stream ended)"] : [];
+    const ending = this.ended && !this.isClosed ? ["(the stream ended)"] : [];
     return this.head.exchange([...earlier, ...last.map((lines) => lines.join("")), ...ending].join("\n"));
   }
 
@@ -154,9 +155,9 @@ export class EventStream implements Traced {
 
   private async goOn(progressed: boolean): Promise<void> {
     const { id, name } = this.events.findLast((event) => event.id ?? event.name === "server-close") ?? {};
-    const mayResume = progressed && !this.closedByUs && name !== "server-close";
+    const mayResume = progressed && !this.isClosed && name !== "server-close";
     const next = mayResume && id ? await this.options.resume?.(id) : undefined;
-    if (next && !this.closedByUs) {
+    if (next && !this.isClosed) {
       this.source = next;
       this.parser = this.newParser();
       return this.listen();

@@ -1,9 +1,10 @@
 import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
-import { Call, cancelEnded, hasFixtures } from "../steps/calls.ts";
+import { cancelEnded, hasFixtures } from "../steps/calls.ts";
 import { begin, dueEvents, end, type Played } from "../steps/cells.ts";
 import type { History } from "../steps/events.ts";
 import { expectEqual, expectError } from "../steps/expect.ts";
+import { Call } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import type { Cell } from "../tables/calls.ts";
 import { CALL_IDS, type CallId } from "./sequences.ts";

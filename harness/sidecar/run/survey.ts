@@ -13,7 +13,7 @@ import type { Target } from "../target.ts";
 import type { Probe } from "./options.ts";
 
 /** What the runner learns before the first check. */
-type Survey = Pick<RunContext, "listedTools" | "hasConversation" | "takesMessages" | "roundTripMs"> &
+type Survey = Pick<RunContext, "listedTools" | "hasConversation" | "takesMessages" | "refusesBlanks" | "roundTripMs"> &
   Pick<HttpOptions, "credential" | "keepAlive">;
 
 const isRefusal = ({ status }: Reply) => status === 401 || status === 403;
@@ -58,13 +58,14 @@ async function lookAround(http: HttpClient, target: Target): Promise<Survey | un
   // A message would set a real agent to work, and a faulty sidecar may take even a blank one.
   const isUnderTest =
     hasConversation && listed?.some(({ name, guiCallable }) => name === FIXTURE_TOOLS.echo && guiCallable !== false);
-  const blank = isUnderTest ? status(await orError(NoReply, http.send({ ...BLANK_MESSAGE, json: {} }))) : 404;
+  const blank = isUnderTest ? status(await orError(NoReply, http.send(BLANK_MESSAGE))) : 404;
   return {
     ...(await timeRoundTrips(http, health instanceof Reply)),
     credential: http.options.credential,
     listedTools: listed && new Map(listed.map(({ name, guiCallable }) => [String(name), guiCallable !== false])),
     hasConversation,
     takesMessages: blank !== 404 && blank !== 405,
+    refusesBlanks: blank === 400,
   };
 }
 

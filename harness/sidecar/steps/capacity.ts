@@ -1,9 +1,10 @@
 import { orError, Violation } from "../../runner/outcomes.ts";
 import { Reply } from "../http/exchange.ts";
-import { Call, cancel, fixturePath } from "./calls.ts";
+import { cancel, fixturePath } from "./calls.ts";
 import { expectThat, NO_FREE_SLOT, setUp, unexpected } from "./expect.ts";
-import { running, Tally } from "./in-flight.ts";
+import { Call, running } from "./in-flight.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
+import { Tally } from "./tally.ts";
 
 export const SMALLEST_LIMIT = 4;
 export const LARGEST_LIMIT = 64;
@@ -75,7 +76,7 @@ export class Load {
 }
 
 const cancelFailure = oncePerRun(async (s) => {
-  const { call } = await running(s, { ms: 2 * s.timeoutMs });
+  const call = await running(s, 2 * s.timeoutMs);
   await cancel(s, call.id);
   return orError(Violation, call.finished(s.timeoutMs));
 });

@@ -8,11 +8,11 @@ import type { Reply } from "../http/exchange.ts";
 import type { Cell } from "../tables/calls.ts";
 import { ENDINGS } from "../tables/calls.ts";
 import { HEALTH } from "../tables/requests.ts";
-import { Call, cancelEnded } from "./calls.ts";
+import { cancelEnded } from "./calls.ts";
 import { expectCancelEnds } from "./capacity.ts";
 import { expectEqual, expectError, expectFields, expectThat, relyingOn, showing } from "./expect.ts";
 import type { Judge } from "./findings.ts";
-import { held, longMs, reaching, running, Tally } from "./in-flight.ts";
+import { Call, held, reaching, running } from "./in-flight.ts";
 import type { Sidecar } from "./sidecar.ts";
 
 /** A cell that has been played. */
@@ -56,9 +56,6 @@ export function idsOf(cell: Cell): string[] {
   return [...ids, ...ofId].filter((id) => id !== undefined);
 }
 
-/** Longer than a slot may stay taken after the answer, so that a wait for the tool or the gateway shows. */
-export const lastingMs = (s: Sidecar) => 2 * (s.allowed("window") + s.allowed("release"));
-
 /** Starts the cell's call and, if its ending takes an act, waits until it is in its phase. */
 export async function begin(s: Sidecar, cell: Cell, invokeId: string, ms: number): Promise<Call> {
   const { tool, args, request, phase, rival, row, ending } = cell;
@@ -67,9 +64,7 @@ export async function begin(s: Sidecar, cell: Cell, invokeId: string, ms: number
   const asked = rival ? { idFreeInMs: 0, request: { note: "with an invokeId that is in flight" } } : { request };
   const timed = tool === "wait" || tool === "held" ? { ...args, ms } : { ...args };
   const start = () => new Call(s, tool, timed, { invokeId, timeoutMs, keepsConnection: true, ...asked });
-  return ending.bringAbout
-    ? (await reaching(s, phase === "executing" ? "started" : "authorized", start)).call
-    : start();
+  return ending.bringAbout ? await reaching(s, phase === "executing" ? "started" : "authorized", start) : start();
 }
 
 /** Brings the ending about, and gives the reply, which must be the right one. */
@@ -90,7 +85,7 @@ async function expectTimedOutInTime(s: Sidecar, { phase, args }: Cell, call: Cal
   if (phase !== "executing") return;
   const lateMs = Math.max(s.allowed("lateTimeOut"), s.allowed("window") / 3);
   expectThat(args?.ignoreAbort || age < timeoutMs + lateMs, "The call timed out late.", evidence);
-  if ((await new Tally(s, call.key).read()).started > 0) return;
+  if ((await call.tally.read()).started > 0) return;
   s.doubt();
   throw new NotRun(`The call had not begun to run after ${timeoutMs} ms. Run it with less load.`);
 }
@@ -107,9 +102,10 @@ async function expectOneReply(s: Sidecar, call: Call, reply: Reply): Promise<voi
 export async function playCell(s: Sidecar, judge: Judge, cell: Cell, invokeId: string, watched: boolean) {
   const { rival, takes, atOnce, counts, row, phase } = cell;
   const ms = takes === "a window" || timesOut(cell) ? s.window() : 0;
-  const takesMs = takes === "long" ? lastingMs(s) : ms;
+  const takesMs = takes === "long" ? s.allowed("lasting") : ms;
   const holder =
-    rival && (await (rival === "held" ? held(s, lastingMs(s), { invokeId }) : running(s, {}, { invokeId })));
+    rival &&
+    (await (rival === "held" ? held(s, s.allowed("lasting"), { invokeId }) : running(s, undefined, { invokeId })));
   const call = await begin(s, cell, invokeId, takesMs);
   const sinceBegun = s.time.stopwatch();
   const reply = await end(s, cell, call);
@@ -133,16 +129,16 @@ export async function playCell(s: Sidecar, judge: Judge, cell: Cell, invokeId: s
   const note = `with the id of a call that ended in ${cell.ending.noun ?? `a ${row}`}${timesOut(cell) && phase !== "executing" ? " during authorization" : ""}`;
   const inherit = async () => {
     await expectCancelEnds(s);
-    return running(s, { ms: longMs(s) }, { invokeId, idFreeInMs: keptMs + s.allowed("release"), request: { note } });
+    return running(s, undefined, { invokeId, idFreeInMs: keptMs + s.allowed("release"), request: { note } });
   };
   const heir = holder || (await judge("invoke.id-reusable", inherit));
   if (takes === "a window") await s.pause(ms + 20 - sinceBegun());
   if (reply) await judge("http.one-reply", () => expectOneReply(s, call, reply));
   call.drop();
-  if (counts) await judge(counts[0], () => new Tally(s, call.key).expect(counts[1], call));
+  if (counts) await judge(counts[0], () => call.tally.expect(counts[1], call));
   await judge(heirOf(cell), () => {
     if (!heir) throw new NotRun("It needs invoke.id-reusable to pass first.");
-    return showing([call], "", () => heir.call.expectUnharmed("The other call with that id"));
+    return showing([call], "", () => heir.expectUnharmed("The other call with that id"));
   });
   return { cell, call, reply, hasHeir: Boolean(heir) };
 }

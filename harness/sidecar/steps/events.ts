@@ -204,7 +204,7 @@ export class History {
   private async readOnce(): Promise<SseEvent[]> {
     this.s.trail.replayedFrom = idOf(this.start);
     const replay = await follow(this.s, resuming(this.start));
-    await caughtUp(this.s, this.live, replay);
+    await caughtUp(this.s, replay, ...(this.live.isClosed ? [] : [this.live]));
     replay.close();
     const byId = new Map([...replay.events, ...this.live.events].map((event) => [idOf(event), event]));
     return [...byId.values()]

@@ -50,10 +50,10 @@ export function relying(ids: string[], error: unknown): unknown {
 }
 
 /** Runs a step about what earlier requests have left behind, so that its failure tells of them and shows them. */
-export async function showing(earlier: Traced[], after: string, step: () => unknown): Promise<void> {
+export async function showing<T>(earlier: Traced[], after: string, step: () => T | Promise<T>): Promise<T> {
   const outcome = await orError(Violation, Promise.resolve().then(step));
-  if (outcome instanceof Violation)
-    throw outcome.with({ shown: [...earlier, ...(outcome.evidence.shown ?? [])] }, after + outcome.message);
+  if (!(outcome instanceof Violation)) return outcome;
+  throw outcome.with({ shown: [...earlier, ...(outcome.evidence.shown ?? [])] }, after + outcome.message);
 }
 
 /** Runs a step that only another requirement can make fail. Where the run leaves that one out, this check is not run. */

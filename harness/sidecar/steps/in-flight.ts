@@ -1,121 +1,151 @@
-import { show, type Traced, Violation } from "../../runner/outcomes.ts";
-import { fieldsOf } from "../../text/fields.ts";
+import type { Client } from "undici";
+import type { Fixture } from "../../../specs/protocol/constants.ts";
+import type { Exchange } from "../../../specs/report.ts";
+import { type NoReply, orError, type Traced, Violation } from "../../runner/outcomes.ts";
+import type { Pending } from "../http/client.ts";
+import type { Request } from "../http/exchange.ts";
 import { Reply } from "../http/exchange.ts";
-import { Call, type CallOptions, call } from "./calls.ts";
-import { expectFields, expectThat, unexpected } from "./expect.ts";
-import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
+import { type CallFields, cancel, fixturePath, mayFindRoom } from "./calls.ts";
+import { CALLS_GO_ON, expectError, expectOk, expectThat, relyingOn, showing, unexpected } from "./expect.ts";
+import { type Sidecar, unique } from "./sidecar.ts";
+import { type Counts, type Stage, Tally } from "./tally.ts";
 
-export interface InFlight {
-  call: Call;
-  tally: Tally;
+export interface CallOptions extends CallFields {
+  request?: Partial<Request>;
+  /** Whether it is sent again while there is no slot for it, as it is by default. */
+  waitsForRoom?: boolean;
+  /** For how long it is sent again while its id is taken. */
+  idFreeInMs?: number;
+  keepsConnection?: boolean;
 }
 
-/** Longer than any check waits, so that only an abort can end the call in time. */
-export function longMs(s: Sidecar): number {
-  return 3 * s.timeoutMs;
-}
-
-/** A `conformance-wait` that has begun to execute. */
-export function running(s: Sidecar, args: { ms?: number; ignoreAbort?: boolean } = {}, options?: CallOptions) {
-  return reaching(s, "started", () => new Call(s, "wait", { ms: longMs(s), ...args }, options));
-}
-
-/** A `conformance-held` that the gateway is thinking about. */
-export function held(s: Sidecar, ms: number, options?: CallOptions) {
-  return reaching(s, "authorized", () => new Call(s, "held", { ms }, options));
-}
-
-export async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<InFlight> {
-  await Tally.prepare(s);
-  const call = begin();
-  const tally = new Tally(s, call.key);
-  const counts = await s.poll(
-    () => tally.read(),
-    (now) => now[stage] > 0 || call.outcome !== undefined,
-  );
-  const reliesOn = stage === "authorized" ? ["gateway.{asked-first,holds-up-nobody}"] : ["concurrency.side-by-side"];
-  if (call.outcome instanceof Reply) throw unexpected(call.outcome, "a call still in flight", reliesOn);
-  if (call.outcome) throw call.outcome;
-  expectThat(counts[stage] > 0, `According to conformance-log, the call was never ${stage}.`, {
-    cause: `never ${stage}`,
-    reliesOn,
-  });
-  return { call, tally };
-}
-
-const STAGES = ["authorized", "started", "aborted", "finished"] as const;
-export type Stage = (typeof STAGES)[number];
-
-/** How many calls with one key have reached each stage. */
-export type Counts = Record<Stage, number>;
-
-const PAST: Record<Stage, string> = {
-  authorized: "reached the gateway",
-  started: "began to run",
-  aborted: "saw the abort",
-  finished: "ran to the end",
-};
-
-const countsBy = (count: (stage: Stage) => number) =>
-  Object.fromEntries(STAGES.map((stage) => [stage, count(stage)])) as Counts;
-
-function countsIn(reply: Reply): Counts {
-  const details = fieldsOf(expectFields(reply).details);
-  if (STAGES.every((stage) => Number.isInteger(details[stage]))) return details as Counts;
-  throw new Violation("conformance-log did not give its four counts.", {
-    expected: `details with the integers ${STAGES.join(", ")}`,
-    actual: show(details),
-    shown: [reply],
-    cause: "unreadable conformance-log",
-  });
-}
-
-/** A call of `conformance-log` has a key too, and some sidecars count it. This measures how, so as to take it out. */
-const logsOwnCounts = oncePerRun(async (s) => {
-  const key = unique("key");
-  const first = countsIn(await call(s, "log", { key }));
-  const second = countsIn(await call(s, "log", { key }));
-  return { first, perRead: countsBy((stage) => second[stage] - first[stage]) };
-});
-
-/** What `conformance-log` knows of the calls with one key. */
-export class Tally {
-  private reads = 0;
+/** A call that goes on while the check does other things. If it outlasts the check, it is cancelled. */
+export class Call implements Traced {
+  readonly id: string;
+  readonly tally: Tally;
+  readonly timeoutMs: number | undefined;
+  /** The time since it was last sent. */
+  age!: () => number;
+  /** Set once it has ended. */
+  outcome: Reply | NoReply | undefined;
+  /** With `keepsConnection`, the one that it was sent on. */
+  connection: Client | undefined;
+  dropped = false;
+  private pending!: Pending;
+  private readonly ended: Promise<unknown>;
 
   constructor(
     private readonly s: Sidecar,
-    readonly key = unique("key"),
-  ) {}
-
-  /** Does ahead of time what the first read would have to, for a check that races a clock or takes every slot. */
-  static async prepare(s: Sidecar): Promise<void> {
-    await logsOwnCounts(s);
+    fixture: Fixture,
+    private readonly args: { ms?: number; key?: string; [name: string]: unknown },
+    private readonly options: CallOptions = {},
+  ) {
+    this.id = options.invokeId ?? unique("call");
+    this.tally = new Tally(s, args.key);
+    this.timeoutMs = options.timeoutMs;
+    const json = { args: { ...args, key: this.tally.key }, timeoutMs: this.timeoutMs, invokeId: this.id };
+    const request = { method: "POST", path: fixturePath(fixture), json, ...options.request };
+    this.send(request);
+    this.ended = this.follow(request).catch(() => {});
+    s.afterwards((tidying) => this.release(tidying));
   }
 
-  async read(): Promise<Counts> {
-    await Tally.prepare(this.s);
-    return this.countsOf(await call(this.s, "log", { key: this.key }));
+  exchange(): Exchange {
+    const response = this.dropped ? "(the client hung up)" : "(no reply)";
+    return this.outcome instanceof Reply
+      ? this.outcome.exchange()
+      : { request: String(this.pending.request), response };
   }
 
-  /** The counts in a reply of `conformance-log` for this key. */
-  async countsOf(reply: Reply): Promise<Counts> {
-    const { first, perRead } = await logsOwnCounts(this.s);
-    const counts = countsIn(reply);
-    const earlierReads = this.reads++;
-    return countsBy((stage) => counts[stage] - first[stage] - earlierReads * perRead[stage]);
+  /** Its reply, for which it is given the usual time-out and the time that its arguments ask for, unless told less. */
+  async finished(ms = this.s.timeoutMs + (this.args.ms ?? 0)): Promise<Reply> {
+    await this.s.time.within(ms, this.ended);
+    if (this.outcome instanceof Reply) return this.outcome;
+    throw this.outcome ?? new Violation(`The call had not ended after ${ms} ms.`, { shown: [this], allowedMs: ms });
   }
 
-  /** Exactly so many calls must be at each stage. Those that are still to get there are waited for. */
-  async expect(due: Partial<Counts>, ...shown: Traced[]): Promise<void> {
-    const isSettled = (now: Counts) => now.finished > 0 || now.aborted >= (due.aborted ?? 0);
-    const counts = await this.s.poll(() => this.read(), isSettled);
-    const stage = STAGES.find((one) => counts[one] !== (due[one] ?? counts[one]));
-    if (!stage) return;
-    const calls = counts[stage] === 0 ? "no call" : `${counts[stage]} of the calls`;
-    throw new Violation(`According to conformance-log, ${calls} ${PAST[stage]}.`, {
-      expected: `${stage}: ${due[stage]}`,
-      actual: `${stage}: ${counts[stage]}`,
-      ...(shown[0] && { shown }),
+  /** Cancels it, and expects both that and the call to answer as they must. */
+  cancelled(): Promise<void> {
+    return relyingOn(["cancel.{executing,authorizing,only-its-call}"], async () => {
+      expectOk(await cancel(this.s, this.id));
+      expectError(await this.finished(this.s.timeoutMs), "cancelled");
     });
   }
+
+  /** It must still be there to cancel, unless it has had all its time and succeeded. */
+  async expectUnharmed(who: string): Promise<void> {
+    const cancelling = this.outcome ? undefined : await cancel(this.s, this.id);
+    if (cancelling?.succeeded) return void (await this.finished(this.s.timeoutMs));
+    const isDue = this.age() >= (this.args.ms ?? 0);
+    const reply =
+      cancelling && !isDue ? await orError(Violation, this.finished(this.s.allowed("moment"))) : await this.finished();
+    const reliesOn = [...CALLS_GO_ON, "cancel.{executing,authorizing}", "timeout.executing"];
+    if (reply instanceof Reply)
+      return void (await showing([], `${who} was harmed: `, () => relyingOn(reliesOn, () => expectOk(reply))));
+    await showing([this], `${who} could not be cancelled: `, () =>
+      relyingOn(reliesOn, () => cancelling && expectOk(cancelling)),
+    );
+  }
+
+  /** Hangs up, whether or not the answer has come. */
+  drop(): void {
+    this.dropped ||= !this.outcome;
+    if (this.dropped || this.connection) this.pending.drop();
+  }
+
+  /** Ends it without judging how. */
+  async release(s = this.s): Promise<void> {
+    if (this.outcome && !this.dropped) return;
+    // A cancel can overtake a call that was only just sent.
+    for (const waitMs of [50, s.allowed("moment")]) {
+      const { succeeded } = await cancel(s, this.id);
+      await s.time.within(succeeded ? s.allowed("moment") : waitMs, this.ended);
+      if (succeeded || this.outcome) return;
+    }
+  }
+
+  private send(request: Request): void {
+    if (this.options.keepsConnection) this.connection = this.s.connections.fresh();
+    this.age = this.s.time.stopwatch();
+    this.pending = this.s.start(request, this.connection);
+  }
+
+  private async follow(request: Request): Promise<void> {
+    const [{ s }, { waitsForRoom = true, idFreeInMs }] = [this, this.options];
+    const waited = s.time.stopwatch();
+    let outcome = await this.pending.settled;
+    try {
+      while (waitsForRoom && outcome instanceof Reply && mayFindRoom(s, outcome, request, waited(), idFreeInMs)) {
+        if (this.connection) this.pending.drop();
+        await s.pause(20);
+        this.send(request);
+        outcome = await this.pending.settled;
+      }
+    } finally {
+      this.outcome = outcome;
+    }
+  }
+}
+
+/** A `conformance-wait` that has begun to execute. By default only an abort can end it in time. */
+export function running(s: Sidecar, ms = 3 * s.timeoutMs, options?: CallOptions): Promise<Call> {
+  return reaching(s, "started", () => new Call(s, "wait", { ms }, options));
+}
+
+/** A `conformance-held` that the gateway is thinking about. */
+export function held(s: Sidecar, ms = s.allowed("lasting"), options?: CallOptions): Promise<Call> {
+  return reaching(s, "authorized", () => new Call(s, "held", { ms }, options));
+}
+
+export async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<Call> {
+  await Tally.prepare(s);
+  const call = begin();
+  const isThere = (now: Counts) => now[stage] > 0 || call.outcome !== undefined;
+  const reliesOn = stage === "authorized" ? ["gateway.{asked-first,holds-up-nobody}"] : ["concurrency.side-by-side"];
+  const counts = await relyingOn(reliesOn, () => s.poll(() => call.tally.read(), isThere));
+  if (call.outcome instanceof Reply) throw unexpected(call.outcome, "a call still in flight", reliesOn);
+  if (call.outcome) throw call.outcome;
+  const evidence = { cause: `never ${stage}`, reliesOn };
+  expectThat(counts[stage] > 0, `According to conformance-log, the call was never ${stage}.`, evidence);
+  return call;
 }

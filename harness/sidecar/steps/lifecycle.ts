@@ -6,10 +6,10 @@ import type { HttpOptions } from "../http/client.ts";
 import { EventStream } from "../http/event-stream.ts";
 import { type Launch, type Launcher, StartFailure } from "../launcher.ts";
 import { CONVERSATION_EVENTS, EVENTS, HEALTH } from "../tables/requests.ts";
-import { Call, hasFixtures } from "./calls.ts";
+import { hasFixtures } from "./calls.ts";
 import { fromNow, settle } from "./events.ts";
 import { backUp } from "./flood.ts";
-import { held, running } from "./in-flight.ts";
+import { Call, held, running } from "./in-flight.ts";
 import { halfSend } from "./routes.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
@@ -68,18 +68,8 @@ export const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
     return streams;
   },
   // A call that does not begin keeps only the check of calls from judging.
-  "a running call": async (s) =>
-    hasFixtures(s, "wait", "log") &&
-    orError(
-      Violation,
-      running(s, { ms: 4 * graceMs(s) }).then(({ call }) => call),
-    ),
-  "a call in authorization": async (s) =>
-    hasFixtures(s, "held", "log") &&
-    orError(
-      Violation,
-      held(s, 4 * graceMs(s)).then(({ call }) => call),
-    ),
+  "a running call": async (s) => hasFixtures(s, "wait", "log") && orError(Violation, running(s, 4 * graceMs(s))),
+  "a call in authorization": async (s) => hasFixtures(s, "held", "log") && orError(Violation, held(s, 4 * graceMs(s))),
   "an unused connection": (s) => s.raw(""),
   "a half-sent request": halfSend,
   "an idle connection": (s) => s.send(HEALTH, s.connections.fresh()),

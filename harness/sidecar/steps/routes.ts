@@ -30,7 +30,7 @@ export const INHERITED_NAMES = ["constructor", "__proto__", "toString"];
 
 /** The rows of that set whose routes the sidecar has. */
 export function rowsOf({ run }: Sidecar, set: RowSet = "every route"): Row[] {
-  const isOffered = (row: Row) => !isExtension(row) || (hasBody(row) ? run.takesMessages : run.hasConversation);
+  const isOffered = (row: Row) => !isExtension(row) || (hasBody(row) ? run.refusesBlanks : run.hasConversation);
   return Object.values(REQUESTS).filter((row) => ROW_SETS[set].has(row) && isOffered(row));
 }
 

@@ -24,6 +24,8 @@ export interface RunContext extends Pick<SidecarOptions, "heartbeatMs" | "probe"
   hasConversation: boolean;
   /** It has the route for messages and, by its fixture tools, shows that it is there to be tested. */
   takesMessages: boolean;
+  /** Only then does a blank message change nothing. */
+  refusesBlanks: boolean;
   discovery: Discovery | undefined;
   launcher: Launcher | undefined;
   /** The ids of the checks that this run will carry out. */

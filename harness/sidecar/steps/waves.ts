@@ -1,5 +1,6 @@
 // Plays the table of calls: one ending at a time with no stream open, and then all of them together beside a stream.
 
+import { NotRun, orError } from "../../runner/outcomes.ts";
 import { Room } from "../../runner/room.ts";
 import { CELLS, type Cell, ENDINGS } from "../tables/calls.ts";
 import { hasFixtures } from "./calls.ts";
@@ -10,7 +11,6 @@ import {
   dueEvents,
   expectAnnounced,
   idsOf,
-  lastingMs,
   ownEvents,
   type Played,
   playCell,
@@ -69,9 +69,9 @@ async function judgeEvents(s: Sidecar, findings: Findings, wave: Wave, history: 
 /** Calls that have nothing to do with the cells, and must outlive them. */
 async function bystanders(s: Sidecar) {
   await expectCancelEnds(s);
-  const executing = await running(s, { ms: 24 * s.timeoutMs });
+  const executing = await running(s, 24 * s.timeoutMs);
   const hasRoom = hasFixtures(s, "held") && roomForChecks(s.run) >= 2 + CALLS_PER_CELL;
-  return [executing, ...(hasRoom ? [await held(s, lastingMs(s))] : [])].map(({ call }) => call);
+  return [executing, ...(hasRoom ? [await held(s)] : [])];
 }
 
 async function playWave(s: Sidecar, judge: Judge, findings: Findings, wave: Wave): Promise<void> {
@@ -141,5 +141,8 @@ export const JUDGED_BY_CALLS = new Set(PLAYED.flatMap(({ ids }) => ids));
 /** Ends a check as the cells did that judge its requirement. */
 export async function judgeByCalls(s: Sidecar, id: string): Promise<void> {
   if (!hasFixtures(s, "echo", "wait", "log")) return;
-  for (const { ids, verdict } of PLAYED) if (ids.includes(id)) await verdict(s, id);
+  const obstacles = [];
+  for (const { ids, verdict } of PLAYED) if (ids.includes(id)) obstacles.push(await orError(NotRun, verdict(s, id)));
+  const obstacle = obstacles.find((outcome) => outcome instanceof NotRun);
+  if (obstacle) throw obstacle;
 }

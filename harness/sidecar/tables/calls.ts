@@ -2,11 +2,11 @@
 
 import type { ErrorCode, Fixture } from "../../../specs/protocol/constants.ts";
 import type { Request } from "../http/exchange.ts";
-import type { Call } from "../steps/calls.ts";
 import { cancel } from "../steps/calls.ts";
 import { expectOk } from "../steps/expect.ts";
-import type { Counts } from "../steps/in-flight.ts";
+import type { Call } from "../steps/in-flight.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
+import type { Counts } from "../steps/tally.ts";
 import type { Excuse, Story } from "./cells.ts";
 import { CALL_NOTHING } from "./requests.ts";
 

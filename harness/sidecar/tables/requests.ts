@@ -39,7 +39,7 @@ export const REQUESTS: Record<keyof SidecarShapes, Row> = {
   "GET /health": HEALTH,
   "GET /tools": get("/tools", "tools.shape"),
   "GET /state": get("/state", "state.shape"),
-  "GET /state/:sub": get("/state/todos", "state.subsystem-wrapped"),
+  "GET /state/:sub": get("/state/swarm", "state.subsystem-wrapped"),
   "GET /events": EVENTS,
   "POST /cancel": CANCEL_NOTHING,
   "POST /tools/:name": CALL_NOTHING,

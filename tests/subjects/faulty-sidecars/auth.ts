@@ -168,7 +168,7 @@ export default [
     "with no token answered 200",
     openRoute((req) => req.path.startsWith("/tools/")),
   ),
-  defect("auth.no-call-cancelled", "cancels after refusing", "the calls saw the abort", refuseButAct),
+  defect("auth.no-call-cancelled", "cancels after refusing", "the call was harmed", refuseButAct),
   defect(
     "auth.no-leak",
     "says which token it expected",
@@ -225,4 +225,19 @@ export default [
       "access.credential": (usual) => (req) => /session=(.*)/.exec(req.url)?.[1] ?? usual(req),
     },
   ),
+  defect(
+    "auth.query",
+    "takes only a header on the conversation's stream",
+    "GET /conversation/events with the token in the query answered 403",
+    {
+      "access.credential": (usual) => (req) =>
+        req.path === "/conversation/events" && !req.headers.authorization ? undefined : usual(req),
+    },
+  ),
+  defect("auth.query-decoded", "compares the query as it stands", "with the token escaped in the query answered 403", {
+    "access.credential": (usual) => (req) => /[?&]session=([^&]+)/.exec(req.url)?.[1] ?? usual(req),
+  }),
+  defect("auth.query-decoded", "decodes the query twice", "with the token escaped twice answered 200", {
+    "access.tokenMatches": (matches) => (given) => matches(given?.replace(/(%[\da-f]{2})+/g, decodeURIComponent)),
+  }),
 ];

@@ -86,7 +86,7 @@ export default [
   defect(
     "cancel.only-its-call",
     "matches ids by their beginning",
-    "the calls saw the abort",
+    "beside the one that was cancelled was harmed",
     cancelAlso((other, invokeId) => other.invokeId.startsWith(invokeId)),
   ),
   defect("cancel.only-its-call", "ignores the letter case of ids", "POST /cancel answered 200", {
@@ -102,8 +102,8 @@ export default [
     "invocation.execute": (_, parts) => (call) =>
       parts.invocation.runTool(call).finally(() => call.signal.throwIfAborted()),
   }),
-  defect("cancel.client-gone", "does not notice a client leaving", "no call saw the abort", {
-    "calls.onDisconnect": () => () => {},
+  defect("cancel.client-gone", "lets a running tool go on", "no call saw the abort", {
+    "calls.onDisconnect": (abort) => (call) => (call.started ? undefined : abort(call)),
   }),
   defect("cancel.client-gone", "notices only once the tool runs", "the calls began to run", {
     "calls.onDisconnect": (abort) => (call) => (call.started ? abort(call) : undefined),

@@ -38,18 +38,24 @@ export default [
       };
     },
   }),
-  defect("concurrency.routes-answer", "counts reads against the limit", "the status of /health", {
-    "access.accept":
-      (accept, { calls }) =>
-      (req) => {
-        if (req.path === "/state" && calls.inFlight().length >= calls.limit) throw new Refusal("rate_limited", "Busy");
-        return accept(req);
-      },
-  }),
+  defect(
+    "concurrency.routes-answer",
+    "counts reads against the limit",
+    "the answer to GET /state with 16 calls in flight",
+    {
+      "access.accept":
+        (accept, { calls }) =>
+        (req) => {
+          if (req.path === "/state" && calls.inFlight().length >= calls.limit)
+            throw new Refusal("rate_limited", "Busy");
+          return accept(req);
+        },
+    },
+  ),
   defect(
     "concurrency.routes-answer",
     "is unhealthy when full",
-    "the field healthy with 16 calls in flight",
+    "the answer to GET /health with 16 calls in flight",
     changeResult("GET /health", (health, _, { calls }) => ({
       ...health,
       healthy: calls.inFlight().length < calls.limit,
@@ -124,7 +130,7 @@ export default [
   defect(
     "concurrency.frees-on-cancel",
     "keeps the slot of a cancelled call",
-    "answered 429 rate_limited",
+    "fewer do after them",
     leakSlot((ending) => ending === "cancel"),
   ),
   defect(
@@ -166,4 +172,10 @@ export default [
       return () => `call-${count++ % 256}`;
     },
   }),
+  defect(
+    "concurrency.frees-on-disconnect",
+    "does so only during authorization",
+    "fewer do after them",
+    leakSlot((_, call) => lostItsClient(call) && !call.started),
+  ),
 ];

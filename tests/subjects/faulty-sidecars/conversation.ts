@@ -1,9 +1,11 @@
+import type { ServerResponse } from "node:http";
 import { Refusal } from "../../../mock-server/core/refusal.ts";
-import type { SseEvent } from "../../../mock-server/core/streams.ts";
+import type { SseEvent, Stream } from "../../../mock-server/core/streams.ts";
 import type { StreamEvent } from "../../../specs/conversation/contract.ts";
 import type { ErrorCode } from "../../../specs/protocol/constants.ts";
-import { changeFrame, changeResult, flushedOnABeat, onMessage } from "../variant/changes.ts";
+import { changeFrame, changeResult, flushedOnABeat, intercept, never, onMessage } from "../variant/changes.ts";
 import type { Changes, Parts } from "../variant/start.ts";
+import { later, pause } from "../world.ts";
 import { defect } from "./defect.ts";
 
 type Conversation = Parts["conversation"];
@@ -26,6 +28,13 @@ const refusesMessages = (code: ErrorCode) =>
   onMessage(() => {
     throw new Refusal(code, "Not now");
   });
+
+const isOurs = ({ request }: Stream) => request.path === "/conversation/events";
+
+/** Gives the conversation's streams another heartbeat. */
+const beating = (start: (stream: Stream, usual: () => () => void) => () => void): Changes => ({
+  "streams.heartbeat": (usual) => (stream) => (isOurs(stream) ? start(stream, () => usual(stream)) : usual(stream)),
+});
 
 export default [
   defect("conversation.auth", "leaves the conversation's stream open", "with no token answered 200", {
@@ -113,7 +122,7 @@ export default [
   defect(
     "conversation.resume",
     "replays the cursor's own event",
-    "the ids replayed",
+    "the replay holds after number 1",
     change(({ after }) => ({ after: (cursor) => after(cursor && cursor - 1) })),
   ),
   defect(
@@ -164,4 +173,125 @@ export default [
     "the events that the replay of a long conversation lacks",
     change(({ after }) => ({ after: (cursor) => after(cursor).slice(0, 1000) })),
   ),
+  defect("conversation.auth", "takes messages from anybody", "POST /conversation/messages with no token answered 400", {
+    "access.authenticate": (authenticate) => (req) => req.path === "/conversation/messages" || authenticate(req),
+  }),
+  defect(
+    "conversation.needs-text",
+    "takes a blank message",
+    'with text: " " answered 200',
+    onMessage((usual, text) => (text !== " " ? usual() : { turnId: "t" })),
+  ),
+  defect(
+    "conversation.any-body",
+    "reads only the first chunk of a message",
+    "split inside characters in chunks answered 400",
+    {
+      "bodies.read": (read) => async (req) => {
+        const body = await read(req);
+        return req.path === "/conversation/messages" && req.headers["transfer-encoding"] ? { token: body.token } : body;
+      },
+    },
+  ),
+  defect(
+    "conversation.stays-open",
+    "ends the stream after its replay",
+    "closed soon after it had opened",
+    beating((stream) => later(0, () => stream.end())),
+  ),
+  defect(
+    "conversation.heartbeat",
+    "sends no heartbeat",
+    "carried no comment",
+    beating(() => () => {}),
+  ),
+  defect(
+    "conversation.heartbeat-after-event",
+    "stops its timer at an event",
+    "carried no comment",
+    beating((stream, usual) => {
+      const [stop, { write }] = [usual(), stream];
+      stream.write = (text) => {
+        if (text.includes("data:")) stop();
+        write(text);
+      };
+      return stop;
+    }),
+  ),
+  defect(
+    "conversation.long-lived",
+    "ends every stream after 30 s",
+    "The stream was closed",
+    beating((stream, usual) => {
+      later(30_000, () => stream.end());
+      return usual();
+    }),
+  ),
+  defect(
+    "conversation.headers-at-once",
+    "sends the headers late",
+    "had not arrived after 1000 ms",
+    changeResult("GET /conversation/events", (subscribe) => pause(1200).then(() => subscribe)),
+  ),
+  defect(
+    "conversation.every-client",
+    "forgets all clients when one leaves",
+    "An event caused after the stream opened did not arrive",
+    intercept(
+      (req, res, { conversation }) =>
+        void (req.path === "/conversation/events" && res.on("close", () => conversation.subscribers.clear())),
+    ),
+  ),
+  defect(
+    "conversation.unknown-id",
+    "holds live events back until they pass the cursor",
+    "An event caused after the stream opened did not arrive",
+    change(({ subscribe }) => ({
+      subscribe(stream) {
+        const cursor = Number(stream.request.headers["last-event-id"]);
+        subscribe({ ...stream, send: (event) => (Number(event.id) <= cursor ? undefined : stream.send(event)) });
+      },
+    })),
+  ),
+  defect(
+    "conversation.seam",
+    "sends the first live event twice to a client that resumed",
+    "the ids of the emitted events",
+    change(({ subscribe, published }) => ({
+      subscribe(stream) {
+        subscribe(stream);
+        const off = published.on((event) => {
+          off();
+          if (stream.request.headers["last-event-id"]) stream.send(event);
+        });
+      },
+    })),
+  ),
+  defect(
+    "conversation.overlap",
+    "gives messages that overlap one turn",
+    "the number of turns for messages that overlapped",
+    {
+      "conversation.emit"(emit) {
+        let unanswered: string | undefined;
+        return (event) => {
+          if (event.kind === "result") unanswered = undefined;
+          if (event.kind !== "turn" || event.turn.role !== "user") return emit(event);
+          unanswered ??= event.turn.id;
+          emit({ ...event, turn: { ...event.turn, id: unanswered } });
+        };
+      },
+    },
+  ),
+  defect("conversation.stalled-reader", "waits for its slowest client", "POST /conversation/messages got no reply", {
+    "streams.isStalled": () => () => false,
+    prepare({ server, router: { routes } }) {
+      const [replies, take] = [new Set<ServerResponse>(), routes["POST /conversation/messages"]];
+      server.http.on("request", (req, res) => req.url?.startsWith("/conversation/events") && replies.add(res));
+      routes["POST /conversation/messages"] = async (...message) => {
+        await pause(100);
+        return [...replies].some((res) => res.writableNeedDrain) ? never() : take?.(...message);
+      };
+    },
+  }),
 ];

@@ -286,13 +286,13 @@ export default [
   defect(
     "events.invoked-on-result",
     "announces a result twice",
-    "the number of tool.invoked events for a call of conformance-echo",
+    "the number of tool.invoked events for the call",
     announceAlso((ending) => ending === "result"),
   ),
   defect(
     "events.invoked-on-error",
     "does not announce an error",
-    "the number of tool.invoked events for a call of conformance-fail",
+    "the number of tool.invoked events for the call",
     changeEvent("tool.invoked", (event) => (event.ok ? event : undefined)),
   ),
   defect(
@@ -308,7 +308,7 @@ export default [
   defect(
     "events.invoked-on-cancel",
     "announces again when a stubborn tool ends",
-    "the number of tool.invoked events for a call of conformance-wait",
+    "the number of tool.invoked events for the call",
     {
       "invocation.runTool": (run, parts) => (call) =>
         run(call).then((result) => {
@@ -320,7 +320,7 @@ export default [
   defect(
     "events.invoked-on-disconnect",
     "announces nothing when the client has gone",
-    "the number of tool.invoked events for a call of conformance-wait",
+    "the number of tool.invoked events for the call",
     {
       "invocation.announceEnd": (announce) => (call) => (lostItsClient(call) ? undefined : announce(call)),
     },
@@ -421,7 +421,7 @@ export default [
   defect(
     "events.invoked-on-result",
     "trims the invokeId",
-    "the number of tool.invoked events for a call of conformance-echo",
+    "the number of tool.invoked events for the call",
     changeEvent("tool.invoked", (event) => ({ ...event, invokeId: String(event.invokeId).trim() })),
   ),
   defect(

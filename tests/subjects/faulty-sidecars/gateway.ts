@@ -33,4 +33,19 @@ export default [
     "the calls began to run",
     afterRefusing("permission_denied", (parts, name, { args }) => later(20, () => runAnyway(parts, name, args))),
   ),
+  defect(
+    "gateway.holds-up-nobody",
+    "asks the gateway about one call at a time",
+    "While a call waited for the gateway",
+    {
+      "tools.askGateway"(ask) {
+        let queue: Promise<unknown> = Promise.resolve();
+        return (...question) => {
+          const answer = queue.then(() => ask(...question));
+          queue = answer.catch(() => {});
+          return answer;
+        };
+      },
+    },
+  ),
 ];

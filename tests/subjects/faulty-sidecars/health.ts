@@ -1,4 +1,4 @@
-import { changeResult } from "../variant/changes.ts";
+import { changeResult, isFixture } from "../variant/changes.ts";
 import { defect } from "./defect.ts";
 
 export default [
@@ -20,6 +20,15 @@ export default [
       (call) =>
         run(call).catch((error) => {
           router.routes["GET /health"] = () => ({ healthy: false, sessionId: settings.sessionId });
+          throw error;
+        }),
+  }),
+  defect("health.after-use", "poisons its state when setting it throws", "the answer to GET /state", {
+    "invocation.runTool":
+      (run, { router }) =>
+      (call) =>
+        run(call).catch((error) => {
+          if (isFixture(call, "setState")) router.routes["GET /state"] = () => Promise.reject(new Error("poisoned"));
           throw error;
         }),
   }),

@@ -50,23 +50,18 @@ export default [
     "After connections that were closed early",
     intercept((req, res, parts) => void (req.path === "/events" && res.on("close", () => crash(parts)))),
   ),
-  defect(
-    "http.half-sent-request",
-    "serves one request at a time",
-    "while two other requests are half sent got no reply",
-    {
-      prepare({ server }) {
-        let queue = Promise.resolve();
-        server.app.use((_req, res, next) => {
-          const closed = new Promise((resolve) => res.on("close", resolve));
-          queue = queue.then(async () => {
-            next();
-            await closed;
-          });
+  defect("http.half-sent-request", "serves one request at a time", "while other requests are half sent got no reply", {
+    prepare({ server }) {
+      let queue = Promise.resolve();
+      server.app.use((_req, res, next) => {
+        const closed = new Promise((resolve) => res.on("close", resolve));
+        queue = queue.then(async () => {
+          next();
+          await closed;
         });
-      },
+      });
     },
-  ),
+  }),
   defect(
     "http.connection-reuse",
     "reads a refused body as the next request",
@@ -102,5 +97,28 @@ export default [
       server.http.on("connection", (socket) =>
         socket.once("data", (first) => first.length < 200 && !first.includes("\r\n\r\n") && socket.destroy()),
       ),
+  }),
+  defect("http.one-reply", "answers a cancelled call again when its tool ends", "the call got a second reply", {
+    prepare({ server, invocation }) {
+      const [sockets, { invoke, runTool }] = [new Map<unknown, unknown>(), invocation];
+      let newest: unknown;
+      server.http.on("request", (req) =>
+        req.on("end", () => {
+          newest = req.socket;
+        }),
+      );
+      invocation.invoke = (name, body, req) => {
+        if (Object(body.args).ignoreAbort) sockets.set(body.invokeId, newest);
+        return invoke(name, body, req);
+      };
+      const body = '{"ok":true,"result":{"toolCallId":"late"}}';
+      invocation.runTool = (call) =>
+        runTool(call).finally(() => {
+          if (call.args.ignoreAbort && call.signal.aborted)
+            Object(sockets.get(call.invokeId)).write(
+              `HTTP/1.1 200 OK\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
+            );
+        });
+    },
   }),
 ];

@@ -16,7 +16,10 @@ const changeText = (change: (text: string) => string) =>
   );
 
 const keepsIdAfter = (ending: string): Changes => ({
-  "calls.release": (release) => (call) => (call.ending === ending ? undefined : release(call)),
+  "calls.release":
+    (release, { calls }) =>
+    (call) =>
+      call.ending === ending ? void calls.limit++ : release(call),
 });
 
 export default [
@@ -195,13 +198,13 @@ export default [
   defect(
     "invoke.conflict-harmless",
     "aborts the first call",
-    "the calls saw the abort",
+    "The other call with that id was harmed",
     afterRefusing("invoke_conflict", ({ calls }, _, { invokeId }) => calls.cancel(String(invokeId))),
   ),
   defect(
     "invoke.conflict-harmless",
     "forgets the first call",
-    "with an invokeId that is in flight answered 200",
+    "The other call with that id could not be cancelled",
     afterRefusing("invoke_conflict", ({ calls }) => {
       for (const call of calls.inFlight()) calls.release(call);
     }),
@@ -230,5 +233,22 @@ export default [
   ),
   defect("invoke.passes-values", "drops a byte order mark inside a text", "the content of the echo", {
     "bodies.parse": (parse) => (text) => parse(text.replace(/\ufeff|\\ufeff/gi, "")),
+  }),
+  defect("invoke.doubles", "keeps 16 digits of a small number", "the data in the live stream", {
+    "events.push": (push) => (name, payload) =>
+      push(
+        name,
+        JSON.parse(JSON.stringify(payload), (_, value) =>
+          typeof value === "number" && value > 0 && value < 1e-20 ? Number(value.toPrecision(16)) : value,
+        ),
+      ),
+  }),
+  defect("invoke.needs-no-stream", "aborts its calls when the last stream closes", "After the last stream had closed", {
+    "events.subscribe":
+      (subscribe, { events, calls }) =>
+      (stream) => {
+        subscribe(stream);
+        stream.request.onClose(() => events.subscribers.size === 0 && calls.abortAll("Nobody is watching"));
+      },
   }),
 ];

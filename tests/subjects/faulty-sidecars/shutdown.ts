@@ -51,7 +51,7 @@ export default [
   defect(
     "shutdown.exits",
     "stays alive",
-    "after SIGTERM, the process was still running",
+    "after SIGTERM with nothing open, the process was still running",
     stopsOnly("endCalls", "endStreams"),
   ),
   defect("shutdown.removes-file", "leaves its file", "gui.json was still there", {
@@ -91,19 +91,19 @@ export default [
   defect(
     "shutdown.exits",
     "waits for an unused connection",
-    "after SIGTERM, the process was still running",
+    "after SIGTERM with an unused connection open, the process was still running",
     waitsFor(({ bytesRead }) => bytesRead === 0),
   ),
   defect(
     "shutdown.exits",
     "waits for a half-sent request",
-    "after SIGTERM, the process was still running",
+    "after SIGTERM with a half-sent request open, the process was still running",
     waitsFor(({ bytesRead, bytesWritten }) => bytesRead > 0 && bytesWritten === 0),
   ),
   defect(
     "shutdown.exits",
     "waits for a client that does not read",
-    "after SIGTERM, the process was still running",
+    "after SIGTERM with a client that does not read open, the process was still running",
     waitsFor(({ writableLength }) => writableLength > 0),
   ),
 ];

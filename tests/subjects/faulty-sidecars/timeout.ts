@@ -90,7 +90,7 @@ export default [
     "timeout.huge",
     "counts nanoseconds in 64 bits",
     "answered 499 cancelled",
-    changeTimeout((ms) => (BigInt.asIntN(64, BigInt(ms) * 1_000_000n) < 0n ? 1 : ms)),
+    changeTimeout((ms) => (BigInt.asIntN(64, BigInt(Math.ceil(ms)) * 1_000_000n) < 0n ? 1 : ms)),
   ),
   defect("timeout.none", "cuts every call at 30 s", "answered 499 cancelled", {
     "calls.armTimeout": (arm) => (call, ms) => arm(call, ms || 30_000),
@@ -98,4 +98,11 @@ export default [
   defect("timeout.none", "gives the gateway 10 s", "answered 499 cancelled", {
     "calls.armTimeout": (arm) => (call, ms) => arm(call, ms || (call.tool.name.endsWith("held") ? 10_000 : 0)),
   }),
+  defect(
+    "timeout.fraction",
+    "takes only whole numbers",
+    "with timeoutMs: 20.5 answered 200",
+    changeTimeout((ms) => (Number.isInteger(ms) ? ms : 0)),
+  ),
+  defect("timeout.fraction", "rounds down to none", "with timeoutMs: 0.5 answered 200", changeTimeout(Math.floor)),
 ];

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { ToolDefinition } from "../../../fixtures/tools/index.ts";
 import { newToken } from "../../../mock-server/control/ids.ts";
 import { type Core, createCore } from "../../../mock-server/core/index.ts";
+import { Refusal } from "../../../mock-server/core/refusal.ts";
 import { createSidecar } from "../../../mock-server/node/sidecar.ts";
 import type { Turn } from "../../../specs/conversation/contract.ts";
 import { later, world } from "../world.ts";
@@ -51,7 +52,7 @@ export async function startVariant(options: VariantOptions = {}) {
   });
   core.tools.register(options);
   core.calls.limit = options.maxConcurrent ?? core.calls.limit;
-  core.router.routes["POST /conversation/messages"] = ({ text }) => replyBriefly(core, String(text));
+  core.router.routes["POST /conversation/messages"] = ({ text }) => replyBriefly(core, text);
   const { server, discovery, start, close } = createSidecar(core, { cwd });
   world.host(server.http);
   const parts = { ...core, server, discovery };
@@ -72,7 +73,8 @@ function apply(changes: object, parts: Parts): void {
 }
 
 /** The shortest reply that has a preview, an upsert and a result. */
-function replyBriefly({ conversation }: Core, said: string) {
+function replyBriefly({ conversation }: Core, said: unknown) {
+  if (typeof said !== "string" || said.trim() === "") throw new Refusal("bad_request", "There is no text");
   const id = randomUUID();
   const turn = (role: Turn["role"], text: string) => {
     const parts = [{ type: "text" as const, text }];

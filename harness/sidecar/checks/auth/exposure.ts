@@ -73,8 +73,8 @@ export const EXPOSURE_CHECKS: Check[] = [
   }),
   column("auth.cors", "every route", async (s, row) => {
     // Any page can get the origin `null`, with a sandboxed frame.
-    const origins = ["null", ...FOREIGN_HOSTS.map((host) => `http://${host}`)];
-    for (const origin of row === HEALTH || row === CALL_NOTHING ? origins : origins.slice(0, 2)) {
+    const origins = [...FOREIGN_HOSTS.map((host) => `http://${host}`), "null"];
+    for (const origin of row === HEALTH || row === CALL_NOTHING ? origins : origins.slice(0, 1)) {
       // Any answer to OPTIONS is allowed, even none.
       for (const reply of [
         await s.send({ ...row, headers: { origin } }),

@@ -5,7 +5,7 @@ import type { Carrier } from "../../http/variations.ts";
 import { echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { resuming } from "../../steps/events.ts";
 import { expectEqual, expectError, expectOk, isError, relyingOn, unexpected } from "../../steps/expect.ts";
-import { running, Tally } from "../../steps/in-flight.ts";
+import { running } from "../../steps/in-flight.ts";
 import {
   carriersOf,
   EMPTY_TOKENS,
@@ -19,6 +19,7 @@ import {
   wrongTokens,
 } from "../../steps/routes.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../../steps/sidecar.ts";
+import { Tally } from "../../steps/tally.ts";
 import {
   CALL_NOTHING,
   CANCEL_NOTHING,
@@ -180,7 +181,7 @@ export const TOKEN_CHECKS: Check[] = [
     id: "auth.no-call-cancelled",
     needs: ["wait", "log"],
     async run(s) {
-      const { call } = await running(s, { ms: 12 * s.timeoutMs });
+      const call = await running(s, 12 * s.timeoutMs);
       const request = { ...CANCEL_NOTHING, json: { invokeId: call.id } };
       for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
       await call.expectUnharmed("After cancels that were refused, the call");

@@ -2,11 +2,11 @@ import { FIXTURE_TOOLS } from "../../../../specs/protocol/constants.ts";
 import { fieldsOf } from "../../../text/fields.ts";
 import { named } from "../../http/event-stream.ts";
 import { awkward } from "../../steps/awkward.ts";
-import { Call, hasFixtures, safeCall, safeTool } from "../../steps/calls.ts";
+import { hasFixtures, safeCall, safeTool } from "../../steps/calls.ts";
 import { expectAnnounced } from "../../steps/cells.ts";
 import { History, subscribe } from "../../steps/events.ts";
 import { expectEqual, expectFields, expectThat } from "../../steps/expect.ts";
-import { longMs } from "../../steps/in-flight.ts";
+import { Call } from "../../steps/in-flight.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { unique } from "../../steps/sidecar.ts";
 import type { Check } from "../check.ts";
@@ -73,7 +73,7 @@ export const CALL_EVENT_CHECKS: Check[] = [
     async run(s) {
       const { live } = await subscribe(s);
       const deliver = async () => {
-        const call = new Call(s, "wait", { ms: longMs(s) });
+        const call = new Call(s, "wait", { ms: 3 * s.timeoutMs });
         // The call has no reply to count from, and it takes as long as any other request to get there.
         const dueAt = s.time.now() + s.run.roundTripMs;
         const delivery = await timed(s, live, named("tool.progress", { invokeId: call.id }), dueAt);

@@ -51,7 +51,7 @@ async function expectResumes(s: Sidecar): Promise<void> {
     const old = replay.events.find((event) => !s.inConversation && idOf(event) <= idOf(cursor));
     expectThat(!old, `The replay after ${cursor.id} holds the event ${old?.id}.`, { shown: [replay] });
     const found = replay.events.map((event) => due.findIndex((isDue) => isDue(event)) + 1).filter(Boolean);
-    const what = `Which of ${due.length} events the replay after ${cursor.id}, which is number ${at + 1}, holds, and in what order`;
+    const what = `Which of ${due.length} events the replay holds after number ${at + 1}, and in what order`;
     expectEqual(what, found, due.map((_, place) => place + 1).slice(at + 1), replay);
   }
 }
@@ -60,11 +60,12 @@ async function expectResumes(s: Sidecar): Promise<void> {
 async function resumeAtBothEnds(s: Sidecar): Promise<void> {
   const { live } = await subscribe(s, {});
   await settle(s, live);
+  live.close();
   const newest = live.events.at(-1) as SseEvent;
   const old = (await replayFrom(s, newest)).events.find((event) => idOf(event) <= idOf(newest));
   expectThat(!old, `The replay after ${newest.id} holds the event ${old?.id}.`);
   if (idOf(newest) >= RETAINED_EVENTS / 2 || live.events[0]?.number !== 1n) return;
-  expectEqual("The first id in the replay after 0", (await replayFrom(s, 0n)).events[0]?.id, "1");
+  expectEqual("The first id that the replay holds after 0", (await replayFrom(s, 0n)).events[0]?.id, "1");
 }
 
 /** Ids that are compared as text go wrong only where they gain a digit. This goes there, if that is near. */
@@ -101,12 +102,11 @@ export const REPLAY_CHECKS: Check[] = [
   {
     id: "replay.after-cursor",
     needs: ["safe-call"],
-    phase: "early",
+    phase: "unwatched",
     async run(s) {
+      if (!s.inConversation) await resumeAtBothEnds(s);
       await expectResumes(s);
-      if (s.inConversation) return;
-      await resumeAtBothEnds(s);
-      if (canEmit(s)) await resumeAcrossPowerOfTen(s);
+      if (!s.inConversation && canEmit(s)) await resumeAcrossPowerOfTen(s);
     },
   },
   {
