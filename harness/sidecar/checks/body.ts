@@ -13,7 +13,7 @@ import { IN_CONVERSATION, isTurnWith, say, textsOf } from "../steps/messages.ts"
 import { expectAnswer, rowsOf, withToken } from "../steps/routes.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../steps/sidecar.ts";
 import { ABSENT_ID, BLANK_MESSAGE, CALL_NOTHING, type Row } from "../tables/requests.ts";
-import { type Check, column } from "./check.ts";
+import { type Check, check, column } from "./check.ts";
 
 const MULTI_BYTE = "é你🙂";
 /** The first is what `curl -d` sends, and the second what a browser's `fetch` does. */
@@ -118,17 +118,14 @@ export const BODY_CHECKS: Check[] = [
   }),
   readWithEachVariation("body.any-json"),
   readWithEachVariation("body.json-type"),
-  {
-    id: "body.any-type",
-    rows: "bodies",
-    run: (s) =>
-      eachInTurn(OTHER_TYPES, (type) =>
-        expectAllRead(s, {
-          headers: { "content-type": type },
-          note: type ? `with Content-Type: ${type}` : "with no Content-Type",
-        }),
-      ),
-  },
+  check("body.any-type", { rows: "bodies" }, (s) =>
+    eachInTurn(OTHER_TYPES, (type) =>
+      expectAllRead(s, {
+        headers: { "content-type": type },
+        note: type ? `with Content-Type: ${type}` : "with no Content-Type",
+      }),
+    ),
+  ),
   column("body.large", "bodies", (s, row) => expectAnswer(s, row, ofSize(row, MAX_BODY_BYTES))),
   column(
     "body.chunked",
@@ -140,13 +137,10 @@ export const BODY_CHECKS: Check[] = [
     { phase: "variations" },
   ),
   column("body.split-character", "bodies", (s, row) => expectAnswer(s, row, split(withMultiByte(row)))),
-  {
-    id: "body.reaches-tool",
-    needs: ["echo"],
-    phase: "early",
-    plain: true,
-    reliesOn: ["invoke.passes-values"],
-    async run(s) {
+  check(
+    "body.reaches-tool",
+    { needs: ["echo"], phase: "early", plain: true, reliesOn: ["invoke.passes-values"] },
+    async (s) => {
       const { text } = awkward(s, "body");
       await withEach(s, usable(s, VARIATIONS), (varied) => expectEchoed(varied, "a body", text));
       for (const [what, way, id] of WAYS) await relyingOn([id], () => expectEchoed(s, what, MULTI_BYTE, way));
@@ -155,15 +149,17 @@ export const BODY_CHECKS: Check[] = [
       const large = unit.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(unit)));
       await relyingOn(["body.large"], () => expectEchoed(s, "a 2 MiB body", large));
     },
-  },
-  {
-    id: "conversation.any-body",
-    needs: ["conversation", "messages"],
-    phase: "harmful",
-    plain: true,
-    reliesOn: ["conversation.{takes-message,text-intact}"],
-    run: expectMessagesRead,
-  },
+  ),
+  check(
+    "conversation.any-body",
+    {
+      needs: ["conversation", "messages"],
+      phase: "harmful",
+      plain: true,
+      reliesOn: ["conversation.{takes-message,text-intact}"],
+    },
+    expectMessagesRead,
+  ),
   column(
     "body.oversize",
     "bodies",

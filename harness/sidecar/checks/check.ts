@@ -62,6 +62,13 @@ export interface Check {
   everyEvent?: EventRule;
 }
 
+export type Traits = Omit<Check, "id" | "run">;
+
+export function check(id: string, ...rest: [Check["run"]] | [Traits, Check["run"]]): Check {
+  const [traits, run] = rest.length === 1 ? [{}, rest[0]] : rest;
+  return { id, ...traits, run };
+}
+
 /** Longer than the 30 s after which servers commonly cut a connection or expire what they hold. */
 export const LONG_HOLD_MS = 36_000;
 

@@ -9,131 +9,92 @@ import { askEveryRoute } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import type { Check } from "./check.ts";
-import { byCalls } from "./check.ts";
+import { byCalls, check } from "./check.ts";
 
 export const CONCURRENCY_CHECKS: Check[] = [
-  {
-    id: "concurrency.side-by-side",
-    needs: ["wait", "log"],
-    phase: "alone",
-    async run(s) {
-      const load = new Load(s);
-      expectThat(await load.fits(SMALLEST_LIMIT), `Fewer than ${SMALLEST_LIMIT} calls fit at once.`, {
-        shown: load.refusal ? [load.refusal] : [],
-        reliesOn: ["concurrency.frees-*"],
-      });
-    },
-  },
-  {
-    id: "concurrency.own-results",
-    needs: ["echo", "wait", "fail"],
-    calls: 4,
-    async run(s) {
-      for (let round = 0; round < 3; round++) {
-        const slow = new Call(s, "wait", { ms: 20 });
-        const failing = new Call(s, "fail", { message: "only this one" });
-        const echoes = [unique("one"), unique("other")].map(
-          (text) => new Call(s, "echo", { text }, { invokeId: text }),
-        );
-        for (const own of [...echoes, slow]) {
-          const reply = await own.finished();
-          expectEqual("The invokeId in one of four results", expectFields(reply).invokeId, own.id, reply);
-          if (own !== slow) expectEqual("The echo in one of four results", echoed(reply), own.id, reply);
-        }
-        expectError(await failing.finished(), "tool_error");
+  check("concurrency.side-by-side", { needs: ["wait", "log"], phase: "alone" }, async (s) => {
+    const load = new Load(s);
+    expectThat(await load.fits(SMALLEST_LIMIT), `Fewer than ${SMALLEST_LIMIT} calls fit at once.`, {
+      shown: load.refusal ? [load.refusal] : [],
+      reliesOn: ["concurrency.frees-*"],
+    });
+  }),
+  check("concurrency.own-results", { needs: ["echo", "wait", "fail"], calls: 4 }, async (s) => {
+    for (let round = 0; round < 3; round++) {
+      const slow = new Call(s, "wait", { ms: 20 });
+      const failing = new Call(s, "fail", { message: "only this one" });
+      const echoes = [unique("one"), unique("other")].map((text) => new Call(s, "echo", { text }, { invokeId: text }));
+      for (const own of [...echoes, slow]) {
+        const reply = await own.finished();
+        expectEqual("The invokeId in one of four results", expectFields(reply).invokeId, own.id, reply);
+        if (own !== slow) expectEqual("The echo in one of four results", echoed(reply), own.id, reply);
       }
-    },
-  },
-  {
-    id: "concurrency.limit",
-    needs: ["wait", "log"],
-    phase: "alone",
-    async run(s) {
-      const { limit } = await fullLoad(s);
-      expectThat(limit <= LARGEST_LIMIT, `${limit} calls ran at once, and none was refused.`, { shown: [] });
-    },
-  },
-  {
-    id: "concurrency.refusal",
-    needs: ["echo", "wait", "log"],
-    phase: "alone",
-    async run(s) {
-      const history = await History.begin(s);
-      const { load, limit } = await fullLoad(s);
-      if (limit > LARGEST_LIMIT)
-        throw new NotRun(`It needs a limit of ${LARGEST_LIMIT} calls or fewer: see concurrency.limit.`);
-      const tally = new Tally(s);
-      const request = { note: `with ${limit} calls in flight` };
-      const invokeId = unique("call");
-      const oneMore = () => s.post(fixturePath("echo"), { args: { text: "late", key: tally.key }, invokeId }, request);
-      // A refusal that frees a slot which it never took would let the second one in.
-      for (const reply of [await oneMore(), await oneMore()]) {
-        // A slot that is freed late may have looked taken. The second try waits for it.
-        if (reply.succeeded) s.doubt();
-        expectError(reply, "rate_limited");
+      expectError(await failing.finished(), "tool_error");
+    }
+  }),
+  check("concurrency.limit", { needs: ["wait", "log"], phase: "alone" }, async (s) => {
+    const { limit } = await fullLoad(s);
+    expectThat(limit <= LARGEST_LIMIT, `${limit} calls ran at once, and none was refused.`, { shown: [] });
+  }),
+  check("concurrency.refusal", { needs: ["echo", "wait", "log"], phase: "alone" }, async (s) => {
+    const history = await History.begin(s);
+    const { load, limit } = await fullLoad(s);
+    if (limit > LARGEST_LIMIT)
+      throw new NotRun(`It needs a limit of ${LARGEST_LIMIT} calls or fewer: see concurrency.limit.`);
+    const tally = new Tally(s);
+    const request = { note: `with ${limit} calls in flight` };
+    const invokeId = unique("call");
+    const oneMore = () => s.post(fixturePath("echo"), { args: { text: "late", key: tally.key }, invokeId }, request);
+    // A refusal that frees a slot which it never took would let the second one in.
+    for (const reply of [await oneMore(), await oneMore()]) {
+      // A slot that is freed late may have looked taken. The second try waits for it.
+      if (reply.succeeded) s.doubt();
+      expectError(reply, "rate_limited");
+    }
+    await load.release();
+    await tally.expect({ started: 0 });
+    const stray = (await history.read()).find(named("tool.invoked", { invokeId }));
+    expectThat(!stray, "A call that was refused for load has a tool.invoked.", {
+      actual: stray?.data,
+      shown: [history.live],
+    });
+  }),
+  check("concurrency.routes-answer", { needs: ["wait", "log"], phase: "alone" }, async (s) => {
+    const askAgain = await askEveryRoute(s, true);
+    await askAgain({ note: `with ${(await fullLoad(s)).limit} calls in flight` });
+  }),
+  check("concurrency.sustained", { needs: ["echo", "wait", "log"], phase: "alone", plain: true }, async (s) => {
+    const [limit, toolCallIds] = [await limitOf(s), new Set<unknown>()];
+    let left = s.run.slow ? 3000 : 300;
+    const keepCalling = async () => {
+      while (left > 0) {
+        const text = `call ${left--}`;
+        const reply = await call(s, "echo", { text });
+        expectEqual("The echo", echoed(reply), text, reply);
+        const { toolCallId } = expectFields(reply);
+        expectThat(!toolCallIds.has(toolCallId), `The toolCallId ${show(toolCallId)} came twice.`, {
+          shown: [reply],
+        });
+        toolCallIds.add(toolCallId);
       }
-      await load.release();
-      await tally.expect({ started: 0 });
-      const stray = (await history.read()).find(named("tool.invoked", { invokeId }));
-      expectThat(!stray, "A call that was refused for load has a tool.invoked.", {
-        actual: stray?.data,
-        shown: [history.live],
-      });
-    },
-  },
-  {
-    id: "concurrency.routes-answer",
-    needs: ["wait", "log"],
-    phase: "alone",
-    async run(s) {
-      const askAgain = await askEveryRoute(s, true);
-      await askAgain({ note: `with ${(await fullLoad(s)).limit} calls in flight` });
-    },
-  },
-  {
-    id: "concurrency.sustained",
-    needs: ["echo", "wait", "log"],
-    phase: "alone",
-    plain: true,
-    async run(s) {
-      const [limit, toolCallIds] = [await limitOf(s), new Set<unknown>()];
-      let left = s.run.slow ? 3000 : 300;
-      const keepCalling = async () => {
-        while (left > 0) {
-          const text = `call ${left--}`;
-          const reply = await call(s, "echo", { text });
-          expectEqual("The echo", echoed(reply), text, reply);
-          const { toolCallId } = expectFields(reply);
-          expectThat(!toolCallIds.has(toolCallId), `The toolCallId ${show(toolCallId)} came twice.`, {
-            shown: [reply],
-          });
-          toolCallIds.add(toolCallId);
-        }
-      };
-      await Promise.all(Array.from({ length: Math.min(Math.max(limit - 1, 1), 15) }, keepCalling));
-      await expectRoomFor(s, limit);
-    },
-  },
+    };
+    await Promise.all(Array.from({ length: Math.min(Math.max(limit - 1, 1), 15) }, keepCalling));
+    await expectRoomFor(s, limit);
+  }),
 ];
 
 /** These run before other checks can have used up a sidecar that loses slots, each relying only on those before it. */
 export const SLOT_CHECKS: Check[] = [
-  {
-    id: "concurrency.frees-on-result",
-    needs: ["echo"],
-    phase: "early",
-    plain: true,
-    async run(s) {
-      for (let calls = 0; calls <= LARGEST_LIMIT + 8; calls += 3) {
-        const replies = await Promise.all([1, 2, 3].map(() => call(s, "echo", { text: "done" })));
-        const refusal = replies.find(({ status }) => status === 429);
-        expectThat(!refusal, "Calls that had ended with a result left no room for the next.", {
-          shown: refusal && [refusal],
-          cause: NO_FREE_SLOT,
-        });
-      }
-    },
-  },
+  check("concurrency.frees-on-result", { needs: ["echo"], phase: "early", plain: true }, async (s) => {
+    for (let calls = 0; calls <= LARGEST_LIMIT + 8; calls += 3) {
+      const replies = await Promise.all([1, 2, 3].map(() => call(s, "echo", { text: "done" })));
+      const refusal = replies.find(({ status }) => status === 429);
+      expectThat(!refusal, "Calls that had ended with a result left no room for the next.", {
+        shown: refusal && [refusal],
+        cause: NO_FREE_SLOT,
+      });
+    }
+  }),
   byCalls("concurrency.frees-on-cancel"),
   byCalls("concurrency.frees-on-error", "fail"),
   byCalls("concurrency.frees-on-denial", "denied"),

@@ -4,15 +4,13 @@ import { expectEqual, expectError, expectOk, expectThat, showing } from "../step
 import { held } from "../steps/in-flight.ts";
 import { askEveryRoute } from "../steps/routes.ts";
 import { Tally } from "../steps/tally.ts";
-import { byCalls, type Check } from "./check.ts";
+import { byCalls, type Check, check } from "./check.ts";
 
 export const GATEWAY_CHECKS: Check[] = [
-  {
-    id: "gateway.holds-up-nobody",
-    needs: ["echo", "held", "log"],
-    phase: "early",
-    reliesOn: ["concurrency.side-by-side", "gateway.asked-first"],
-    async run(s) {
+  check(
+    "gateway.holds-up-nobody",
+    { needs: ["echo", "held", "log"], phase: "early", reliesOn: ["concurrency.side-by-side", "gateway.asked-first"] },
+    async (s) => {
       const [askAgain, ms] = [await askEveryRoute(s, true), s.allowed("lasting")];
       s.attempt.doubts.raise(ms / 2);
       const waiting = await showing([], "While a call waited for the gateway: ", async () => {
@@ -32,27 +30,19 @@ export const GATEWAY_CHECKS: Check[] = [
         },
       );
     },
-  },
-  {
-    id: "gateway.asked-first",
-    needs: ["echo", "held", "log"],
-    async run(s) {
-      const ordinary = new Tally(s);
-      for (const authorized of [1, 2]) {
-        expectOk(await call(s, "echo", { text: "asked?", key: ordinary.key }));
-        await ordinary.expect({ authorized });
-      }
-      await (await held(s, s.window())).tally.expect({ started: 0 });
-    },
-  },
-  {
-    id: "gateway.denial",
-    needs: ["denied"],
-    async run(s) {
-      const reply = await call(s, "denied", {});
-      expectError(reply, "permission_denied");
-      expectEqual("The error of a denial", reply.envelope.error, FIXTURE_DENIAL);
-    },
-  },
+  ),
+  check("gateway.asked-first", { needs: ["echo", "held", "log"] }, async (s) => {
+    const ordinary = new Tally(s);
+    for (const authorized of [1, 2]) {
+      expectOk(await call(s, "echo", { text: "asked?", key: ordinary.key }));
+      await ordinary.expect({ authorized });
+    }
+    await (await held(s, s.window())).tally.expect({ started: 0 });
+  }),
+  check("gateway.denial", { needs: ["denied"] }, async (s) => {
+    const reply = await call(s, "denied", {});
+    expectError(reply, "permission_denied");
+    expectEqual("The error of a denial", reply.envelope.error, FIXTURE_DENIAL);
+  }),
   byCalls("gateway.denied-never-runs", "denied"),
 ];

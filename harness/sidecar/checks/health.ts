@@ -3,6 +3,7 @@ import { call } from "../steps/calls.ts";
 import { expectEqual, expectFields } from "../steps/expect.ts";
 import { judgeByCalls } from "../steps/waves.ts";
 import type { Check } from "./check.ts";
+import { check } from "./check.ts";
 import { shapeCheck } from "./envelope.ts";
 import { STATE_CHECKS } from "./state.ts";
 import { TOOL_CHECKS } from "./tools.ts";
@@ -12,32 +13,22 @@ const REPEATED = ["health.shape", "health.session-id", "tools.shape", "tools.uni
 
 export const HEALTH_CHECKS: Check[] = [
   shapeCheck("health.shape", "/health", "health"),
-  {
-    id: "health.session-id",
-    async run(s) {
-      const [health, state] = [await s.get("/health"), await s.get("/state")];
-      const [expected, actual] = [health, state].map((reply) => expectFields(reply).sessionId);
-      // The session may have been swapped between the two reads.
-      if ((actual ?? expected) !== expected) s.doubt();
-      expectEqual("The sessionId of /state", actual ?? expected, expected, health, state);
-    },
-  },
-  {
-    id: "health.after-use",
-    needs: ["echo", "fail"],
-    phase: "alone",
-    async run(s) {
-      await judgeByCalls(s, "health.after-use");
-      await call(s, "echo", { text: "used" });
-      await call(s, "fail", { message: "used" });
-      for (const check of [...HEALTH_CHECKS, ...TOOL_CHECKS, ...STATE_CHECKS].filter(({ id }) =>
-        REPEATED.includes(id),
-      )) {
-        const violation = await orError<unknown, Violation>(Violation, check.run(s));
-        if (!(violation instanceof Violation)) continue;
-        const evidence = { cause: check.id, reliesOn: check.everyReply ? [] : [check.id] };
-        throw violation.with(evidence, `After calls, ${check.id} does not hold. ${violation.message}`);
-      }
-    },
-  },
+  check("health.session-id", async (s) => {
+    const [health, state] = [await s.get("/health"), await s.get("/state")];
+    const [expected, actual] = [health, state].map((reply) => expectFields(reply).sessionId);
+    // The session may have been swapped between the two reads.
+    if ((actual ?? expected) !== expected) s.doubt();
+    expectEqual("The sessionId of /state", actual ?? expected, expected, health, state);
+  }),
+  check("health.after-use", { needs: ["echo", "fail"], phase: "alone" }, async (s) => {
+    await judgeByCalls(s, "health.after-use");
+    await call(s, "echo", { text: "used" });
+    await call(s, "fail", { message: "used" });
+    for (const check of [...HEALTH_CHECKS, ...TOOL_CHECKS, ...STATE_CHECKS].filter(({ id }) => REPEATED.includes(id))) {
+      const violation = await orError<unknown, Violation>(Violation, check.run(s));
+      if (!(violation instanceof Violation)) continue;
+      const evidence = { cause: check.id, reliesOn: check.everyReply ? [] : [check.id] };
+      throw violation.with(evidence, `After calls, ${check.id} does not hold. ${violation.message}`);
+    }
+  }),
 ];

@@ -18,7 +18,7 @@ import {
 import { type Sidecar, variationsOf, withEach } from "../steps/sidecar.ts";
 import { HEALTH, hasBody } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
-import { byCalls, column } from "./check.ts";
+import { byCalls, check, column } from "./check.ts";
 import { onEveryReply } from "./envelope.ts";
 
 /** Written by hand and sent in these pieces, the request must get the status that it gets plainly. */
@@ -117,29 +117,22 @@ export const HTTP_CHECKS: Check[] = [
     }
   }),
   byCalls("http.one-reply"),
-  {
-    id: "http.half-sent-request",
-    phase: "harmful",
-    async run(s) {
-      const askAgain = await askEveryRoute(s, true);
-      const finish = await halfSend(s);
-      await s.pause(10);
-      // On new connections, which a server that reads one at a time would not get to.
-      s.connections.idle.length = 0;
-      await askAgain({ note: "while other requests are half sent" });
-      // Finished, so that this check does not also test dropped connections.
-      await finish();
-    },
-  },
-  {
-    id: "http.survives-malformed-path",
-    phase: "harmful",
-    run: (s) =>
-      expectSurvives(
-        s,
-        Object.fromEntries(MALFORMED_PATHS.map((path) => [`GET ${path}`, () => s.send(odd("GET", path))])),
-      ),
-  },
+  check("http.half-sent-request", { phase: "harmful" }, async (s) => {
+    const askAgain = await askEveryRoute(s, true);
+    const finish = await halfSend(s);
+    await s.pause(10);
+    // On new connections, which a server that reads one at a time would not get to.
+    s.connections.idle.length = 0;
+    await askAgain({ note: "while other requests are half sent" });
+    // Finished, so that this check does not also test dropped connections.
+    await finish();
+  }),
+  check("http.survives-malformed-path", { phase: "harmful" }, (s) =>
+    expectSurvives(
+      s,
+      Object.fromEntries(MALFORMED_PATHS.map((path) => [`GET ${path}`, () => s.send(odd("GET", path))])),
+    ),
+  ),
   column(
     "http.survives-oversize-body",
     "bodies",
@@ -152,21 +145,14 @@ export const HTTP_CHECKS: Check[] = [
     },
     { phase: "harmful" },
   ),
-  {
-    id: "http.survives-dropped-connection",
-    rows: "every route",
-    phase: "harmful",
-    run: (s) =>
-      expectSurvives(s, {
-        "connections that were closed early": () => dropConnections(s, "destroy"),
-        "connections that were reset": () => dropConnections(s, "resetAndDestroy"),
-      }),
-  },
-  {
-    // It also fails as soon as any other check finds the sidecar gone.
-    id: STAYS_UP,
-    phase: "last",
-    plain: true,
-    run: async (s) => expectThat(await answers(s), "The sidecar no longer answers."),
-  },
+  check("http.survives-dropped-connection", { rows: "every route", phase: "harmful" }, (s) =>
+    expectSurvives(s, {
+      "connections that were closed early": () => dropConnections(s, "destroy"),
+      "connections that were reset": () => dropConnections(s, "resetAndDestroy"),
+    }),
+  ),
+  // It also fails as soon as any other check finds the sidecar gone.
+  check(STAYS_UP, { phase: "last", plain: true }, async (s) =>
+    expectThat(await answers(s), "The sidecar no longer answers."),
+  ),
 ];

@@ -22,7 +22,7 @@ import { Borrowed, expectValue, mishapOf } from "../steps/state.ts";
 import { Tally } from "../steps/tally.ts";
 import { ABSENT_TOOL } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
-import { byCalls } from "./check.ts";
+import { byCalls, check } from "./check.ts";
 import { resultFits } from "./envelope.ts";
 
 const fitsResult = resultFits("POST /tools/:name", "invoke-result");
@@ -83,26 +83,19 @@ export const NO_STREAM_CHECK: Check = {
 };
 
 export const INVOCATION_CHECKS: Check[] = [
-  {
-    id: "invoke.unknown-tool",
-    async run(s) {
-      const inherited = INHERITED_NAMES.filter((name) => s.run.listedTools?.has(name) === false);
-      for (const name of [ABSENT_TOOL, ...inherited])
-        expectError(await s.post(toolPath(name), { args: {} }), "not_invocable");
-    },
-  },
-  {
-    id: "invoke.exact-name",
-    needs: ["echo"],
-    async run(s) {
-      const { echo } = FIXTURE_TOOLS;
-      const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`];
-      for (const name of near.filter((name) => !s.run.listedTools?.has(name))) {
-        const request = { method: "POST", path: toolPath(name), json: { args: { text: "near" } } };
-        expectError(await sendCall(s, request), "not_invocable");
-      }
-    },
-  },
+  check("invoke.unknown-tool", async (s) => {
+    const inherited = INHERITED_NAMES.filter((name) => s.run.listedTools?.has(name) === false);
+    for (const name of [ABSENT_TOOL, ...inherited])
+      expectError(await s.post(toolPath(name), { args: {} }), "not_invocable");
+  }),
+  check("invoke.exact-name", { needs: ["echo"] }, async (s) => {
+    const { echo } = FIXTURE_TOOLS;
+    const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`];
+    for (const name of near.filter((name) => !s.run.listedTools?.has(name))) {
+      const request = { method: "POST", path: toolPath(name), json: { args: { text: "near" } } };
+      expectError(await sendCall(s, request), "not_invocable");
+    }
+  }),
   byCalls("invoke.not-callable", "inert"),
   byCalls("invoke.id-conflict"),
   byCalls("invoke.conflict-harmless"),
@@ -122,145 +115,94 @@ export const INVOCATION_CHECKS: Check[] = [
         : problem;
     },
   },
-  {
-    id: "invoke.runs-once",
-    needs: ["echo", "log"],
-    async run(s) {
-      const tally = new Tally(s);
-      for (const calls of [1, 2]) {
-        expectOk(await call(s, "echo", { text: "again", key: tally.key }));
-        await tally.expect({ started: calls });
-      }
-    },
-  },
-  {
-    id: "invoke.passes-values",
-    needs: ["echo"],
-    async run(s) {
-      for (const text of awkward(s, "arguments").texts) {
-        const { content, details } = expectFields(await call(s, "echo", { text }));
-        const parts = Array.isArray(content)
-          ? content.map(fieldsOf).map(({ type, text }) => ({ type, text }))
-          : content;
-        expectEqual("The content of the echo", parts, [{ type: "text", text }]);
-        expectEqual("The text in the details of the echo", fieldsOf(details).text, text);
-      }
-    },
-  },
-  {
-    id: "invoke.terminate",
-    needs: ["echo"],
-    async run(s) {
-      for (const terminate of [true, false, undefined]) {
-        const result = expectFields(await call(s, "echo", { text: "bye", terminate }));
-        expectEqual("The result's terminate", result.terminate ?? false, terminate ?? false);
-      }
-    },
-  },
-  {
-    id: "invoke.tool-call-id",
-    needs: ["safe-call"],
-    async run(s) {
-      const seen = new Set<unknown>();
-      const invokeId = unique("call");
-      for (const fields of [{ invokeId }, {}, { invokeId }, {}]) {
-        const { toolCallId } = expectFields(await safeCall(s, fields));
-        expectThat(!seen.has(toolCallId), `Two calls got the same toolCallId, ${show(toolCallId)}.`);
-        seen.add(toolCallId);
-      }
-    },
-  },
-  {
-    id: "invoke.id-echoed",
-    needs: ["safe-call"],
-    async run(s) {
-      for (const invokeId of [...awkward(s, "ids").ids(), String(Date.now()), ...INHERITED_NAMES.slice(0, 2)]) {
-        expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId })).invokeId, invokeId);
-      }
-    },
-  },
-  {
-    id: "invoke.id-assigned",
-    needs: ["safe-call"],
-    calls: 4,
-    async run(s) {
-      const { invokeId } = expectFields(await safeCall(s));
-      expectThat(typeof invokeId === "string" && invokeId !== "", "The result of a call with no invokeId has none.", {
-        expected: "a string",
-        actual: show(invokeId),
-      });
-      // Ids that come from a clock, or from the tool's name, make such calls conflict.
-      for (let round = 0; round < 3 && hasFixtures(s, "wait"); round++) {
-        await eachAtOnce([1, 2, 3, 4], async () => expectOk(await call(s, "wait", { ms: 10 })));
-      }
-    },
-  },
-  {
-    id: "invoke.tool-error",
-    needs: ["fail"],
-    async run(s) {
-      for (const message of [
-        "The operation was aborted or cancelled",
-        "permission denied",
-        ...awkward(s, "errors").texts,
-      ]) {
-        expectError(await call(s, "fail", { message }), "tool_error");
-      }
-    },
-  },
-  {
-    id: "invoke.absent-args",
-    needs: ["echo", "denied"],
-    async run(s) {
-      for (const body of [
-        { json: {}, note: "with no args" },
-        { text: "", note: "with an empty body" },
-      ]) {
-        // conformance-denied is the one callable fixture that requires no argument, whether or not it is then denied.
-        const reply = await sendCall(s, { method: "POST", path: fixturePath("denied"), ...body });
-        if (!reply.succeeded) expectError(reply, "permission_denied");
-        expectError(await sendCall(s, { method: "POST", path: fixturePath("echo"), ...body }), "invalid_args");
-      }
-    },
-  },
-  {
-    id: "invoke.args-not-object",
-    needs: ["echo", "denied"],
-    async run(s) {
-      for (const args of [null, [], "text", 0, true]) {
-        const body = { method: "POST", json: { args }, note: `with args: ${JSON.stringify(args)}` };
-        expectError(await sendCall(s, { ...body, path: fixturePath("echo") }), "invalid_args");
-        expectError(await sendCall(s, { ...body, path: fixturePath("denied") }), "invalid_args");
-      }
-    },
-  },
-  {
-    id: "invoke.args-required",
-    needs: ["echo", "log"],
-    async run(s) {
-      await expectInvalid(s, () => [undefined]);
-      // What is there but empty is not missing.
-      for (const fixture of ["echo", "progress", "wait", "held"] as const)
-        if (hasFixtures(s, fixture))
-          await relyingOn(["invoke.passes-values"], async () =>
-            expectOk(await call(s, fixture, REQUIRED_ARGS[fixture])),
-          );
-    },
-  },
-  {
-    id: "invoke.args-type",
-    needs: ["echo", "log"],
-    async run(s) {
-      await expectInvalid(s, (value) => (typeof value === "string" ? [{ an: "object" }, {}] : []));
-      if (await listsKeyAsString(s)) expectError(await call(s, "echo", { text: "optional", key: {} }), "invalid_args");
-    },
-  },
-  {
-    id: "invoke.doubles",
-    needs: ["emit"],
-    phase: "alone",
-    reliesOn: ["events.payload-intact", "state.values-intact"],
-    async run(s) {
+  check("invoke.runs-once", { needs: ["echo", "log"] }, async (s) => {
+    const tally = new Tally(s);
+    for (const calls of [1, 2]) {
+      expectOk(await call(s, "echo", { text: "again", key: tally.key }));
+      await tally.expect({ started: calls });
+    }
+  }),
+  check("invoke.passes-values", { needs: ["echo"] }, async (s) => {
+    for (const text of awkward(s, "arguments").texts) {
+      const { content, details } = expectFields(await call(s, "echo", { text }));
+      const parts = Array.isArray(content) ? content.map(fieldsOf).map(({ type, text }) => ({ type, text })) : content;
+      expectEqual("The content of the echo", parts, [{ type: "text", text }]);
+      expectEqual("The text in the details of the echo", fieldsOf(details).text, text);
+    }
+  }),
+  check("invoke.terminate", { needs: ["echo"] }, async (s) => {
+    for (const terminate of [true, false, undefined]) {
+      const result = expectFields(await call(s, "echo", { text: "bye", terminate }));
+      expectEqual("The result's terminate", result.terminate ?? false, terminate ?? false);
+    }
+  }),
+  check("invoke.tool-call-id", { needs: ["safe-call"] }, async (s) => {
+    const seen = new Set<unknown>();
+    const invokeId = unique("call");
+    for (const fields of [{ invokeId }, {}, { invokeId }, {}]) {
+      const { toolCallId } = expectFields(await safeCall(s, fields));
+      expectThat(!seen.has(toolCallId), `Two calls got the same toolCallId, ${show(toolCallId)}.`);
+      seen.add(toolCallId);
+    }
+  }),
+  check("invoke.id-echoed", { needs: ["safe-call"] }, async (s) => {
+    for (const invokeId of [...awkward(s, "ids").ids(), String(Date.now()), ...INHERITED_NAMES.slice(0, 2)]) {
+      expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId })).invokeId, invokeId);
+    }
+  }),
+  check("invoke.id-assigned", { needs: ["safe-call"], calls: 4 }, async (s) => {
+    const { invokeId } = expectFields(await safeCall(s));
+    expectThat(typeof invokeId === "string" && invokeId !== "", "The result of a call with no invokeId has none.", {
+      expected: "a string",
+      actual: show(invokeId),
+    });
+    // Ids that come from a clock, or from the tool's name, make such calls conflict.
+    for (let round = 0; round < 3 && hasFixtures(s, "wait"); round++) {
+      await eachAtOnce([1, 2, 3, 4], async () => expectOk(await call(s, "wait", { ms: 10 })));
+    }
+  }),
+  check("invoke.tool-error", { needs: ["fail"] }, async (s) => {
+    for (const message of [
+      "The operation was aborted or cancelled",
+      "permission denied",
+      ...awkward(s, "errors").texts,
+    ]) {
+      expectError(await call(s, "fail", { message }), "tool_error");
+    }
+  }),
+  check("invoke.absent-args", { needs: ["echo", "denied"] }, async (s) => {
+    for (const body of [
+      { json: {}, note: "with no args" },
+      { text: "", note: "with an empty body" },
+    ]) {
+      // conformance-denied is the one callable fixture that requires no argument, whether or not it is then denied.
+      const reply = await sendCall(s, { method: "POST", path: fixturePath("denied"), ...body });
+      if (!reply.succeeded) expectError(reply, "permission_denied");
+      expectError(await sendCall(s, { method: "POST", path: fixturePath("echo"), ...body }), "invalid_args");
+    }
+  }),
+  check("invoke.args-not-object", { needs: ["echo", "denied"] }, async (s) => {
+    for (const args of [null, [], "text", 0, true]) {
+      const body = { method: "POST", json: { args }, note: `with args: ${JSON.stringify(args)}` };
+      expectError(await sendCall(s, { ...body, path: fixturePath("echo") }), "invalid_args");
+      expectError(await sendCall(s, { ...body, path: fixturePath("denied") }), "invalid_args");
+    }
+  }),
+  check("invoke.args-required", { needs: ["echo", "log"] }, async (s) => {
+    await expectInvalid(s, () => [undefined]);
+    // What is there but empty is not missing.
+    for (const fixture of ["echo", "progress", "wait", "held"] as const)
+      if (hasFixtures(s, fixture))
+        await relyingOn(["invoke.passes-values"], async () => expectOk(await call(s, fixture, REQUIRED_ARGS[fixture])));
+  }),
+  check("invoke.args-type", { needs: ["echo", "log"] }, async (s) => {
+    await expectInvalid(s, (value) => (typeof value === "string" ? [{ an: "object" }, {}] : []));
+    if (await listsKeyAsString(s)) expectError(await call(s, "echo", { text: "optional", key: {} }), "invalid_args");
+  }),
+  check(
+    "invoke.doubles",
+    { needs: ["emit"], phase: "alone", reliesOn: ["events.payload-intact", "state.values-intact"] },
+    async (s) => {
       const [{ live }, burst] = [await subscribe(s), distinctEvents(1, () => DOUBLES)];
       await emit(s, burst);
       await caughtUp(s, live);
@@ -273,5 +215,5 @@ export const INVOCATION_CHECKS: Check[] = [
         if (mishap instanceof Violation) throw mishap;
       }
     },
-  },
+  ),
 ];

@@ -11,6 +11,7 @@ import { INHERITED_NAMES, read, readBothRoutes } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { type Borrowed, expectValue, ofSteadySubsystems } from "../steps/state.ts";
 import type { Check } from "./check.ts";
+import { check } from "./check.ts";
 import { shapeCheck } from "./envelope.ts";
 
 /** What a check that reads a value back takes for granted. */
@@ -75,78 +76,55 @@ function wrappingProblem({ request, succeeded, envelope: { result } }: Reply): s
 
 export const STATE_CHECKS: Check[] = [
   shapeCheck("state.shape", "/state", "state"),
-  {
-    id: "state.subsystem-wrapped",
-    async run(s) {
-      for (const name of SUBSYSTEMS) {
-        const reply = await read(s, `/state/${name}`);
-        expectThat(name in expectFields(reply), `The result of GET /state/${name} is not wrapped in its name.`, {
-          expected: `{"${name}": …}`,
-          actual: show(reply.result),
-        });
-      }
-    },
-    everyReply: wrappingProblem,
-  },
-  {
-    id: "state.subsystem-agrees",
-    async run(s) {
-      let judged = 0;
-      for (const name of SUBSYSTEMS) if (await compareWithWhole(s, name)) judged++;
-      if (judged === 0)
-        throw new NotRun("It needs a subsystem that both routes give and that holds still for a moment.");
-    },
-  },
-  {
-    id: "state.unknown-subsystem",
-    run: (s) =>
-      eachInTurn(["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES], async (name) =>
-        expectError(await read(s, `/state/${name}`), "unknown_subsystem"),
-      ),
-  },
-  {
-    id: "state.change-readable",
-    needs: ["setState", "safe-call"],
-    async run(s) {
-      const { live } = await subscribe(s);
-      return ofSteadySubsystems(s, SUBSYSTEMS.length, eachInTurn, (one) => expectReadableAtEvent(s, live, one));
-    },
-  },
-  {
-    id: "state.empty-values",
-    needs: ["setState"],
-    phase: "alone",
-    run: (s) =>
-      ofSteadySubsystems(s, 2, eachAtOnce, async (subsystem) => {
-        // Each follows one that some language takes for equal, in case the sidecar stores only what has changed.
-        for (const value of [null, false, 0, "", [], {}, null]) {
-          await subsystem.set(value);
-          await relyingOn(["state.subsystem-agrees", "state.change-readable"], () => expectValue(s, subsystem, value));
-        }
-      }),
-  },
-  {
-    id: "state.values-intact",
-    needs: ["setState"],
-    phase: "alone",
-    run(s) {
-      const { values, long, manyItems } = awkward(s, "state");
-      const [workflow, teammates, swarm] = values;
-      const newest = {
-        workflow,
-        todos: manyItems(3000).map((item) => ({ ...item, conformance: true })),
-        goal: { conformance: { nested: {} } },
-        plan: { text: long(70_000) },
-        teammates: [teammates],
-        swarm: { swarm },
-      };
-      return ofSteadySubsystems(s, SUBSYSTEMS.length, eachInTurn, async (subsystem) => {
-        // A sidecar that merges the new value into the old one keeps these.
-        await subsystem.set({ "conformance-replaced": true, conformance: { nested: { replaced: true } } });
-        const value = subsystem.marked(newest[subsystem.name]);
-        await subsystem.set(value);
-        await relyingOn([...READABLE, "state.change-readable"], () => expectValue(s, subsystem, value));
+  check("state.subsystem-wrapped", { everyReply: wrappingProblem }, async (s) => {
+    for (const name of SUBSYSTEMS) {
+      const reply = await read(s, `/state/${name}`);
+      expectThat(name in expectFields(reply), `The result of GET /state/${name} is not wrapped in its name.`, {
+        expected: `{"${name}": …}`,
+        actual: show(reply.result),
       });
-    },
-  },
+    }
+  }),
+  check("state.subsystem-agrees", async (s) => {
+    let judged = 0;
+    for (const name of SUBSYSTEMS) if (await compareWithWhole(s, name)) judged++;
+    if (judged === 0) throw new NotRun("It needs a subsystem that both routes give and that holds still for a moment.");
+  }),
+  check("state.unknown-subsystem", (s) =>
+    eachInTurn(["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES], async (name) =>
+      expectError(await read(s, `/state/${name}`), "unknown_subsystem"),
+    ),
+  ),
+  check("state.change-readable", { needs: ["setState", "safe-call"] }, async (s) => {
+    const { live } = await subscribe(s);
+    return ofSteadySubsystems(s, SUBSYSTEMS.length, eachInTurn, (one) => expectReadableAtEvent(s, live, one));
+  }),
+  check("state.empty-values", { needs: ["setState"], phase: "alone" }, (s) =>
+    ofSteadySubsystems(s, 2, eachAtOnce, async (subsystem) => {
+      // Each follows one that some language takes for equal, in case the sidecar stores only what has changed.
+      for (const value of [null, false, 0, "", [], {}, null]) {
+        await subsystem.set(value);
+        await relyingOn(["state.subsystem-agrees", "state.change-readable"], () => expectValue(s, subsystem, value));
+      }
+    }),
+  ),
+  check("state.values-intact", { needs: ["setState"], phase: "alone" }, (s) => {
+    const { values, long, manyItems } = awkward(s, "state");
+    const [workflow, teammates, swarm] = values;
+    const newest = {
+      workflow,
+      todos: manyItems(3000).map((item) => ({ ...item, conformance: true })),
+      goal: { conformance: { nested: {} } },
+      plan: { text: long(70_000) },
+      teammates: [teammates],
+      swarm: { swarm },
+    };
+    return ofSteadySubsystems(s, SUBSYSTEMS.length, eachInTurn, async (subsystem) => {
+      // A sidecar that merges the new value into the old one keeps these.
+      await subsystem.set({ "conformance-replaced": true, conformance: { nested: { replaced: true } } });
+      const value = subsystem.marked(newest[subsystem.name]);
+      await subsystem.set(value);
+      await relyingOn([...READABLE, "state.change-readable"], () => expectValue(s, subsystem, value));
+    });
+  }),
 ];

@@ -2,7 +2,7 @@ import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
 import { expectError, expectOk } from "../steps/expect.ts";
 import { Call } from "../steps/in-flight.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
-import { byCalls, type Check, LONG_HOLD_MS, longHold } from "./check.ts";
+import { byCalls, type Check, check, LONG_HOLD_MS, longHold } from "./check.ts";
 
 /** Each is just past what an integer holds, signed or not: as milliseconds in 32 bits, or as nanoseconds in 64. */
 const HUGE_MS = [2 ** 31, 2 ** 32 + 1, Math.ceil(2 ** 63 / 1e6), Math.ceil(2 ** 64 / 1e6), Number.MAX_SAFE_INTEGER];
@@ -22,28 +22,19 @@ export const TIMEOUT_CHECKS: Check[] = [
   },
   byCalls("timeout.authorizing", "held"),
   byCalls("timeout.never-200"),
-  {
-    id: "timeout.only-its-call",
-    needs: ["wait"],
-    async run(s) {
-      const ms = s.window();
-      expectOk(await new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) }).finished());
-    },
-  },
-  {
-    id: "timeout.fraction",
-    needs: ["wait"],
-    reliesOn: ["timeout.executing"],
-    async run(s) {
-      for (const written of FRACTIONS) {
-        const text = `{"args":{"ms":${s.allowed("lasting")}},"timeoutMs":${written}}`;
-        const request = { text, note: `with timeoutMs: ${written}` };
-        expectError(await new Call(s, "wait", { ms: s.allowed("lasting") }, { request }).finished(), "cancelled");
-      }
-      await expectNoTimeOut(s, 12 * s.timeoutMs + 0.5);
-    },
-  },
-  { id: "timeout.zero", needs: ["wait"], run: (s) => expectNoTimeOut(s, 0) },
+  check("timeout.only-its-call", { needs: ["wait"] }, async (s) => {
+    const ms = s.window();
+    expectOk(await new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) }).finished());
+  }),
+  check("timeout.fraction", { needs: ["wait"], reliesOn: ["timeout.executing"] }, async (s) => {
+    for (const written of FRACTIONS) {
+      const text = `{"args":{"ms":${s.allowed("lasting")}},"timeoutMs":${written}}`;
+      const request = { text, note: `with timeoutMs: ${written}` };
+      expectError(await new Call(s, "wait", { ms: s.allowed("lasting") }, { request }).finished(), "cancelled");
+    }
+    await expectNoTimeOut(s, 12 * s.timeoutMs + 0.5);
+  }),
+  check("timeout.zero", { needs: ["wait"] }, (s) => expectNoTimeOut(s, 0)),
   longHold("timeout.none", ["wait", "held"], (s) =>
     eachAtOnce(["wait", "held"] as const, async (fixture) => {
       const call = new Call(s, fixture, { ms: LONG_HOLD_MS });
@@ -54,11 +45,7 @@ export const TIMEOUT_CHECKS: Check[] = [
       throw new Violation(message, { ...outcome.evidence, scope: stage });
     }),
   ),
-  {
-    id: "timeout.huge",
-    needs: ["wait"],
-    async run(s) {
-      for (const timeoutMs of HUGE_MS) await expectNoTimeOut(s, timeoutMs);
-    },
-  },
+  check("timeout.huge", { needs: ["wait"] }, async (s) => {
+    for (const timeoutMs of HUGE_MS) await expectNoTimeOut(s, timeoutMs);
+  }),
 ];

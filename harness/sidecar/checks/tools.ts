@@ -4,6 +4,7 @@ import { expectOk, expectThat } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { invalidityOf, unusabilityOf } from "../steps/tool-schemas.ts";
 import type { Check } from "./check.ts";
+import { check } from "./check.ts";
 import { shapeCheck } from "./envelope.ts";
 
 async function listedTools(s: Sidecar): Promise<Record<string, unknown>[]> {
@@ -22,16 +23,13 @@ async function expectOfParameters(s: Sidecar, problemOf: (schema: unknown) => st
 
 export const TOOL_CHECKS: Check[] = [
   shapeCheck("tools.shape", "/tools", "tool-list"),
-  {
-    id: "tools.unique-names",
-    async run(s) {
-      const seen = new Set<unknown>();
-      for (const { name } of await listedTools(s)) {
-        expectThat(name === undefined || !seen.has(name), `The tool ${show(name)} is listed more than once.`);
-        seen.add(name);
-      }
-    },
-  },
-  { id: "tools.parameters-valid", run: (s) => expectOfParameters(s, invalidityOf) },
-  { id: "tools.parameters-usable", run: (s) => expectOfParameters(s, unusabilityOf) },
+  check("tools.unique-names", async (s) => {
+    const seen = new Set<unknown>();
+    for (const { name } of await listedTools(s)) {
+      expectThat(name === undefined || !seen.has(name), `The tool ${show(name)} is listed more than once.`);
+      seen.add(name);
+    }
+  }),
+  check("tools.parameters-valid", (s) => expectOfParameters(s, invalidityOf)),
+  check("tools.parameters-usable", (s) => expectOfParameters(s, unusabilityOf)),
 ];

@@ -76,7 +76,7 @@ export const AUTH_REQUIREMENTS = [
   core.must(
     "auth.no-leak",
     "U",
-    "No refusal reveals the token.",
+    "No refusal reveals the token to a request that did not hold it.",
     "Searches the headers and body of every reply to a request that did not hold the token.",
   ),
   core.must(

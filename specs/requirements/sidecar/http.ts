@@ -50,6 +50,12 @@ export const HTTP_REQUIREMENTS = [
     "Keeps the connection of each call in the table of calls until the tool and the gateway are done, and then uses it for another request.",
   ),
   core.must(
+    "http.pipelined",
+    "S",
+    "On a connection that it keeps open, a request that arrives together with the one before it is answered too.",
+    "Sends a request to each route but the streams, with `GET /health` behind it in the same write. Closing the connection after the first reply is fine.",
+  ),
+  core.must(
     "http.any-headers",
     "S",
     "Header names are read in any letter case, and headers that the sidecar does not know are ignored.",

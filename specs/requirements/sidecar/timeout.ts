@@ -43,8 +43,8 @@ export const TIMEOUT_REQUIREMENTS = [
   invoke.should(
     "timeout.huge",
     "U",
-    "A `timeoutMs` of 2^31 or more is treated as long.",
-    "Runs a short `conformance-wait` with values from 2^31 to 2^53 - 1 that overflow the usual timers.",
+    "A `timeoutMs` of 2^31 or more, however large, is treated as long.",
+    "Runs a short `conformance-wait` with values from 2^31 to 1e300 that overflow the usual timers.",
     "times out at once",
   ),
 ];

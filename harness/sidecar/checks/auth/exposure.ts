@@ -7,7 +7,7 @@ import { carriersOf, expectAsUsual, odd, rowsOf, withNoToken, withToken } from "
 import type { Sidecar } from "../../steps/sidecar.ts";
 import { CALL_NOTHING, HEALTH, type Row } from "../../tables/requests.ts";
 import { isLoopback } from "../../target.ts";
-import { type Check, column, lifecycleCheck } from "../check.ts";
+import { type Check, check, column, lifecycleCheck } from "../check.ts";
 
 // Reserved names that appear in headers only. No connection is ever made to them.
 const FOREIGN_HOSTS = ["gui.example", "localhost.gui.example", "127.0.0.1.gui.example"];
@@ -37,31 +37,25 @@ async function isAnotherProgram(s: Sidecar, origin: string): Promise<boolean> {
 
 /** Who, besides the holder of the token on this machine, can reach the sidecar. */
 export const EXPOSURE_CHECKS: Check[] = [
-  {
-    id: "auth.loopback-only",
-    plain: true,
-    async run(s) {
-      const { hostname, port } = new URL(s.options.origin);
-      if (hostname !== "127.0.0.1") throw new NotRun("It can tell only with the sidecar at 127.0.0.1.");
-      // macOS has no 127.0.0.2 unless someone has added it.
-      const others = process.platform === "darwin" ? ["[::1]"] : ["127.0.0.2", "[::1]"];
-      const strangers = await Promise.all(others.map((host) => isAnotherProgram(s, `http://${host}:${port}`)));
-      const listeners = await s.options.transport.listenersOn(Number(port));
-      if (listeners.length === 0 && process.platform !== "linux") {
-        throw new NotRun("It needs the system's list of listening sockets, which netstat did not give.");
-      }
-      const own = listeners.find(({ address }) => address === hostname);
-      const sameOwner = listeners.filter(({ owner }) => owner === (own?.owner ?? owner));
-      const wide = sameOwner.find(
-        ({ address }) => !/^(127\.|::1$)/.test(address) && !(own && strangers.includes(true)),
-      );
-      expectThat(!wide, `The system lists a listener for port ${port} on ${wide?.address}.`, {
-        expected: "a listener on 127.0.0.1 only",
-        actual: listeners.map(({ address }) => address).join(", "),
-        shown: [],
-      });
-    },
-  },
+  check("auth.loopback-only", { plain: true }, async (s) => {
+    const { hostname, port } = new URL(s.options.origin);
+    if (hostname !== "127.0.0.1") throw new NotRun("It can tell only with the sidecar at 127.0.0.1.");
+    // macOS has no 127.0.0.2 unless someone has added it.
+    const others = process.platform === "darwin" ? ["[::1]"] : ["127.0.0.2", "[::1]"];
+    const strangers = await Promise.all(others.map((host) => isAnotherProgram(s, `http://${host}:${port}`)));
+    const listeners = await s.options.transport.listenersOn(Number(port));
+    if (listeners.length === 0 && process.platform !== "linux") {
+      throw new NotRun("It needs the system's list of listening sockets, which netstat did not give.");
+    }
+    const own = listeners.find(({ address }) => address === hostname);
+    const sameOwner = listeners.filter(({ owner }) => owner === (own?.owner ?? owner));
+    const wide = sameOwner.find(({ address }) => !/^(127\.|::1$)/.test(address) && !(own && strangers.includes(true)));
+    expectThat(!wide, `The system lists a listener for port ${port} on ${wide?.address}.`, {
+      expected: "a listener on 127.0.0.1 only",
+      actual: listeners.map(({ address }) => address).join(", "),
+      shown: [],
+    });
+  }),
   column("auth.host-header", "every route", async (s, row) => {
     const control = await s.send(row);
     await expectAsUsual(s, row, control);

@@ -32,7 +32,7 @@ import {
   type Row,
 } from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
-import { column } from "../check.ts";
+import { check, column } from "../check.ts";
 
 /** A token this short may stand in a message by chance. */
 const SHORTEST_TELLING_TOKEN = 8;
@@ -126,19 +126,17 @@ export const TOKEN_CHECKS: Check[] = [
     expectError(await s.get(`/health?token=${unique("wrong")}`, { credential: "none" }), "unauthorized");
   }),
   refused("auth.near-token", (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token)))),
-  {
-    id: "conversation.auth",
-    needs: ["conversation"],
-    async run(s) {
-      for (const row of [...rowsOf(s), ...SIDE_DOORS].filter(isExtension))
-        await expectRefused(s, (request) => withEveryBadToken(request, s.token), [row]);
+  check("conversation.auth", { needs: ["conversation"], reliesOn: ["auth.*-token"] }, async (s) => {
+    for (const row of [...rowsOf(s), ...SIDE_DOORS].filter(isExtension))
+      await expectRefused(s, (request) => withEveryBadToken(request, s.token), [row]);
+  }),
+  check(
+    "auth.no-leak",
+    {
+      onlyMakesTraffic: true,
+      everyReply: (reply, token) => (revealsToken(reply, token) ? "reveals the token" : undefined),
     },
-    reliesOn: ["auth.*-token"],
-  },
-  {
-    id: "auth.no-leak",
-    onlyMakesTraffic: true,
-    async run(s) {
+    async (s) => {
       if (s.token.length < SHORTEST_TELLING_TOKEN) {
         throw new NotRun(
           `A token under ${SHORTEST_TELLING_TOKEN} characters could be in a reply by chance. Use a longer one.`,
@@ -147,44 +145,31 @@ export const TOKEN_CHECKS: Check[] = [
       for (const request of rowsOf(s)) await s.send(withNoToken(request));
       for (const request of withBadTokens(HEALTH, wrongTokens(s.token))) await s.send(request);
     },
-    everyReply: (reply, token) => (revealsToken(reply, token) ? "reveals the token" : undefined),
-  },
+  ),
   column("auth.lowercase-bearer", "every route", async (s, row) => {
     const way = { headers: { authorization: `bearer ${s.token}` }, note: "with the scheme in lower case" };
     await expectAsUsual(s, row, await s.send({ ...row, ...way, credential: "none" }));
   }),
-  {
-    id: "auth.call-with-any-form",
-    needs: ["echo"],
-    async run(s) {
-      const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "let in" } } };
-      for (const carrier of carriersOf(request)) {
-        const reply = await sendCall(s, withToken(request, carrier, s.token));
-        const reliesOn = [`auth.${carrier === "header" ? "bearer" : carrier}`];
-        await relyingOn(reliesOn, () => expectEqual("The echo", echoed(reply), "let in"));
-      }
-    },
-  },
-  {
-    id: "auth.no-tool-runs",
-    needs: ["echo", "log"],
-    async run(s) {
-      const tally = new Tally(s);
-      const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "hello", key: tally.key } } };
-      for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
-      await tally.expect({ started: 0 });
-      expectOk(await sendCall(s, request));
-      await tally.expect({ started: 1 });
-    },
-  },
-  {
-    id: "auth.no-call-cancelled",
-    needs: ["wait", "log"],
-    async run(s) {
-      const call = await running(s, 12 * s.timeoutMs);
-      const request = { ...CANCEL_NOTHING, json: { invokeId: call.id } };
-      for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
-      await call.expectUnharmed("After cancels that were refused, the call");
-    },
-  },
+  check("auth.call-with-any-form", { needs: ["echo"] }, async (s) => {
+    const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "let in" } } };
+    for (const carrier of carriersOf(request)) {
+      const reply = await sendCall(s, withToken(request, carrier, s.token));
+      const reliesOn = [`auth.${carrier === "header" ? "bearer" : carrier}`];
+      await relyingOn(reliesOn, () => expectEqual("The echo", echoed(reply), "let in"));
+    }
+  }),
+  check("auth.no-tool-runs", { needs: ["echo", "log"] }, async (s) => {
+    const tally = new Tally(s);
+    const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "hello", key: tally.key } } };
+    for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
+    await tally.expect({ started: 0 });
+    expectOk(await sendCall(s, request));
+    await tally.expect({ started: 1 });
+  }),
+  check("auth.no-call-cancelled", { needs: ["wait", "log"] }, async (s) => {
+    const call = await running(s, 12 * s.timeoutMs);
+    const request = { ...CANCEL_NOTHING, json: { invokeId: call.id } };
+    for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
+    await call.expectUnharmed("After cancels that were refused, the call");
+  }),
 ];

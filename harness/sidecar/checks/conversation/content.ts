@@ -11,6 +11,7 @@ import { MESSAGES, textsOf, turnIn } from "../../steps/messages.ts";
 import { expectRefusedValues } from "../../steps/routes.ts";
 import { BLANK_MESSAGE } from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
+import { check } from "../check.ts";
 
 const content = (events: SseEvent[]) => events.map(({ id, name, payload }) => ({ id, name, payload }));
 
@@ -42,12 +43,9 @@ export const CONVERSATION_CHECKS: Check[] = [
       expectEqual("The name of an event", name, fieldsOf(payload).kind, live);
     }
   }),
-  {
-    id: "conversation.needs-text",
-    needs: ["conversation", "messages"],
-    phase: "harmful",
-    run: (s) => expectRefusedValues(s, BLANK_MESSAGE, "message-request"),
-  },
+  check("conversation.needs-text", { needs: ["conversation", "messages"], phase: "harmful" }, (s) =>
+    expectRefusedValues(s, BLANK_MESSAGE, "message-request"),
+  ),
   conversationCheck("conversation.takes-message", async (s) => {
     const { answer, live, after } = await watchConversation(s);
     if (!answer) throw new NotRun(`It needs ${MESSAGES}, and room for a message.`);

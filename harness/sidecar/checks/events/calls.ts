@@ -10,7 +10,7 @@ import { Call } from "../../steps/in-flight.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { unique } from "../../steps/sidecar.ts";
 import type { Check } from "../check.ts";
-import { byCalls } from "../check.ts";
+import { byCalls, check } from "../check.ts";
 
 const STEPS = [1, 2, 3, 4, 5];
 
@@ -18,12 +18,10 @@ const invoked = (invokeId: unknown) => named("tool.invoked", { invokeId });
 
 /** The events that calls cause. */
 export const CALL_EVENT_CHECKS: Check[] = [
-  {
-    id: "events.invoked-on-result",
-    needs: ["safe-call"],
-    phase: "alone",
-    reliesOn: ["events.shapes"],
-    async run(s) {
+  check(
+    "events.invoked-on-result",
+    { needs: ["safe-call"], phase: "alone", reliesOn: ["events.shapes"] },
+    async (s) => {
       const history = await History.begin(s);
       for (const fields of [{ invokeId: awkward(s, "invoked").ids()[0] }, {}]) {
         const { toolCallId, invokeId } = expectFields(await safeCall(s, fields));
@@ -33,17 +31,15 @@ export const CALL_EVENT_CHECKS: Check[] = [
         expectAnnounced(events, events.filter(invoked(invokeId)), [due]);
       }
     },
-  },
+  ),
   byCalls("events.invoked-on-error", "fail"),
   byCalls("events.invoked-on-cancel"),
   byCalls("events.invoked-on-disconnect"),
   byCalls("events.invoked-only-if-run"),
-  {
-    id: "events.progress",
-    needs: ["safe-call", "progress"],
-    phase: "alone",
-    reliesOn: ["events.{shapes,invoked-on-result}"],
-    async run(s) {
+  check(
+    "events.progress",
+    { needs: ["safe-call", "progress"], phase: "alone", reliesOn: ["events.{shapes,invoked-on-result}"] },
+    async (s) => {
       const [history, ids] = [await History.begin(s), awkward(s, "progress").ids()];
       const calls = [0, 3].map(
         (intervalMs, at) => new Call(s, "progress", { steps: STEPS.length, intervalMs }, { invokeId: ids[at] }),
@@ -64,13 +60,11 @@ export const CALL_EVENT_CHECKS: Check[] = [
         expectEqual("The steps in a call's tool.progress events", steps, STEPS);
       }
     },
-  },
-  {
-    id: "events.progress-live",
-    needs: ["safe-call", "wait"],
-    phase: "alone",
-    reliesOn: ["events.prompt", "events.progress"],
-    async run(s) {
+  ),
+  check(
+    "events.progress-live",
+    { needs: ["safe-call", "wait"], phase: "alone", reliesOn: ["events.prompt", "events.progress"] },
+    async (s) => {
       const { live } = await subscribe(s);
       const deliver = async () => {
         const call = new Call(s, "wait", { ms: 3 * s.timeoutMs });
@@ -82,26 +76,21 @@ export const CALL_EVENT_CHECKS: Check[] = [
       };
       await expectPrompt(s, "the first tool.progress of a running call", deliver);
     },
-  },
-  {
-    id: "events.invoked-live",
-    needs: ["safe-call"],
-    phase: "alone",
-    async run(s) {
-      const { live } = await subscribe(s);
-      const ids = Array.from({ length: 4 }, () => unique("call"));
-      // The probe was declared safe by itself, not beside itself.
-      if (hasFixtures(s, "echo")) await Promise.all(ids.map((invokeId) => safeCall(s, { invokeId })));
-      else for (const invokeId of ids) await safeCall(s, { invokeId });
-      const arrived = () => ids.filter((invokeId) => live.events.some(invoked(invokeId))).length;
-      // No marker, since its own tool.invoked could take the place of the last one.
-      await live.watch(() => arrived() === ids.length, s.allowed("prompt") + s.allowed("release"));
-      const message = `Of ${ids.length} calls, ${arrived()} had their tool.invoked delivered live.`;
-      expectThat(arrived() === ids.length, message, {
-        shown: [live],
-        allowedMs: s.allowed("prompt"),
-        reliesOn: ["events.prompt", "events.invoked-on-result"],
-      });
-    },
-  },
+  ),
+  check("events.invoked-live", { needs: ["safe-call"], phase: "alone" }, async (s) => {
+    const { live } = await subscribe(s);
+    const ids = Array.from({ length: 4 }, () => unique("call"));
+    // The probe was declared safe by itself, not beside itself.
+    if (hasFixtures(s, "echo")) await Promise.all(ids.map((invokeId) => safeCall(s, { invokeId })));
+    else for (const invokeId of ids) await safeCall(s, { invokeId });
+    const arrived = () => ids.filter((invokeId) => live.events.some(invoked(invokeId))).length;
+    // No marker, since its own tool.invoked could take the place of the last one.
+    await live.watch(() => arrived() === ids.length, s.allowed("prompt") + s.allowed("release"));
+    const message = `Of ${ids.length} calls, ${arrived()} had their tool.invoked delivered live.`;
+    expectThat(arrived() === ids.length, message, {
+      shown: [live],
+      allowedMs: s.allowed("prompt"),
+      reliesOn: ["events.prompt", "events.invoked-on-result"],
+    });
+  }),
 ];

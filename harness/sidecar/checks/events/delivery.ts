@@ -24,6 +24,7 @@ import { describeProblems, expectEqual, relying } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import type { Check, EventRule } from "../check.ts";
+import { check } from "../check.ts";
 
 const SCHEMAS = new Map<string, SchemaName>([
   ["tool.invoked", "tool-invoked"],
@@ -92,77 +93,56 @@ export const DELIVERY_CHECKS: Check[] = [
       return rises ? undefined : `has the id ${number}, after ${before}`;
     },
   }),
-  { id: "events.prompt", needs: ["safe-call"], phase: "alone", run: (s) => expectInvokedPromptly(s, {}) },
-  {
-    id: "events.gzip",
-    needs: ["safe-call"],
-    phase: "alone",
-    reliesOn: ["events.prompt"],
-    run: (s) => expectInvokedPromptly(s, { headers: { "accept-encoding": "gzip" }, note: "accepting gzip" }),
-  },
-  {
-    id: "events.every-client",
-    needs: ["safe-call"],
-    // Its streams do not resume, so another check's burst must not get them dropped.
-    phase: "alone",
-    async run(s) {
-      const [live, others] = [await s.stream(fromNow(s)), [] as EventStream[]];
-      while (others.length < 11) others.push(await s.stream(fromNow(s)));
-      const start = await goLive(s, live, ...others);
-      for (const leaving of [live, ...others.splice(3, 3)]) leaving.close();
-      const newcomer = await s.stream(resuming(start));
-      // The sidecar may learn of those that left only when it next writes to them.
-      await caughtUp(s, newcomer, ...others);
-      await caughtUp(s, newcomer, ...others);
-    },
-  },
-  {
-    id: "events.same-ids",
-    needs: ["safe-call"],
-    async run(s) {
-      const early = await follow(s, {});
-      // From here, so that a sidecar which numbers events for each client gives this one other numbers.
-      const late = await follow(s, resuming((await pastEvents(s)).at(-1) ?? ""));
-      const first = await goLive(s, early, late);
-      const second = late.events.find(({ name, data }) => name === first.name && data === first.data);
-      expectEqual("The id of one event for a second client", second?.id, first.id, early, late);
-    },
-  },
-  {
-    id: "events.payload-intact",
-    needs: ["emit"],
-    async run(s) {
-      const { live } = await subscribe(s);
-      const { values, texts, names, long, manyItems } = awkward(s, "events");
-      const payloads = [...values, ...texts, 0, false, null, [], manyItems(1100), { large: long(300_000) }];
-      const burst = distinctEvents(payloads.length, (index) => payloads[index]);
-      for (const [index, name] of names.entries())
-        burst.push({ name: `${unique("conformance")}${name}`, payload: index });
-      await emit(s, burst);
-      await caughtUp(s, live);
-      expectDelivered("the live stream", live, burst);
-    },
-  },
-  {
-    id: "events.last-of-name",
-    needs: ["emit"],
-    async run(s) {
-      const { live } = await subscribe(s);
-      const [one, other] = [unique("conformance.one"), unique("conformance.other")];
-      await emit(
-        s,
-        [one, other, one, one, other, one].map((name, index) => ({ name, payload: { index } })),
-      );
-      const evidence = { reliesOn: EVENTS_ARRIVE };
-      await live.expect("The last event of one name", named(one, { index: 5 }), evidence);
-      await live.expect("The last event of another name", named(other, { index: 4 }), evidence);
-      const earlier = new Set(live.events);
-      await emit(s, [{ name: one, payload: { index: 5 } }]);
-      await live.expect(
-        "An event that repeats the one before",
-        (event) => named(one)(event) && !earlier.has(event),
-        evidence,
-      );
-    },
-  },
+  check("events.prompt", { needs: ["safe-call"], phase: "alone" }, (s) => expectInvokedPromptly(s, {})),
+  check("events.gzip", { needs: ["safe-call"], phase: "alone", reliesOn: ["events.prompt"] }, (s) =>
+    expectInvokedPromptly(s, { headers: { "accept-encoding": "gzip" }, note: "accepting gzip" }),
+  ),
+  // Its streams do not resume, so another check's burst must not get them dropped.
+  check("events.every-client", { needs: ["safe-call"], phase: "alone" }, async (s) => {
+    const [live, others] = [await s.stream(fromNow(s)), [] as EventStream[]];
+    while (others.length < 11) others.push(await s.stream(fromNow(s)));
+    const start = await goLive(s, live, ...others);
+    for (const leaving of [live, ...others.splice(3, 3)]) leaving.close();
+    const newcomer = await s.stream(resuming(start));
+    // The sidecar may learn of those that left only when it next writes to them.
+    await caughtUp(s, newcomer, ...others);
+    await caughtUp(s, newcomer, ...others);
+  }),
+  check("events.same-ids", { needs: ["safe-call"] }, async (s) => {
+    const early = await follow(s, {});
+    // From here, so that a sidecar which numbers events for each client gives this one other numbers.
+    const late = await follow(s, resuming((await pastEvents(s)).at(-1) ?? ""));
+    const first = await goLive(s, early, late);
+    const second = late.events.find(({ name, data }) => name === first.name && data === first.data);
+    expectEqual("The id of one event for a second client", second?.id, first.id, early, late);
+  }),
+  check("events.payload-intact", { needs: ["emit"] }, async (s) => {
+    const { live } = await subscribe(s);
+    const { values, texts, names, long, manyItems } = awkward(s, "events");
+    const payloads = [...values, ...texts, 0, false, null, [], manyItems(1100), { large: long(300_000) }];
+    const burst = distinctEvents(payloads.length, (index) => payloads[index]);
+    for (const [index, name] of names.entries())
+      burst.push({ name: `${unique("conformance")}${name}`, payload: index });
+    await emit(s, burst);
+    await caughtUp(s, live);
+    expectDelivered("the live stream", live, burst);
+  }),
+  check("events.last-of-name", { needs: ["emit"] }, async (s) => {
+    const { live } = await subscribe(s);
+    const [one, other] = [unique("conformance.one"), unique("conformance.other")];
+    await emit(
+      s,
+      [one, other, one, one, other, one].map((name, index) => ({ name, payload: { index } })),
+    );
+    const evidence = { reliesOn: EVENTS_ARRIVE };
+    await live.expect("The last event of one name", named(one, { index: 5 }), evidence);
+    await live.expect("The last event of another name", named(other, { index: 4 }), evidence);
+    const earlier = new Set(live.events);
+    await emit(s, [{ name: one, payload: { index: 5 } }]);
+    await live.expect(
+      "An event that repeats the one before",
+      (event) => named(one)(event) && !earlier.has(event),
+      evidence,
+    );
+  }),
 ];

@@ -9,6 +9,7 @@ import { statusOn } from "../../steps/routes.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
 import { CONVERSATION_EVENTS, EVENTS } from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
+import { check } from "../check.ts";
 
 /** More than the queue that a sidecar commonly keeps for a client. */
 const BURSTS = [1000, 5000];
@@ -104,21 +105,16 @@ export const READER_CHECKS: Check[] = [
   ),
   slowReaderCheck("events.stalled-reader"),
   slowReaderCheck("events.drops-stalled-reader"),
-  {
-    id: "events.frees-streams",
-    phase: "harmful",
-    plain: true,
-    async run(s) {
-      const count = s.run.slow ? 3000 : STREAMS;
-      const opened = await expectNoLeak(s, EVENTS, count);
-      if (opened === undefined) {
-        throw new NotRun(
-          "The sidecar learns that a client has gone only when it next writes, so this needs the fixture tools or a --heartbeat of 1000 or less.",
-        );
-      }
-      if (s.run.hasConversation && s.run.standingOf("conversation.frames") === "passed")
-        await expectNoLeak(s, CONVERSATION_EVENTS, count / 2);
-      return opened < count ? `There was time for only ${opened} of ${count} streams.` : undefined;
-    },
-  },
+  check("events.frees-streams", { phase: "harmful", plain: true }, async (s) => {
+    const count = s.run.slow ? 3000 : STREAMS;
+    const opened = await expectNoLeak(s, EVENTS, count);
+    if (opened === undefined) {
+      throw new NotRun(
+        "The sidecar learns that a client has gone only when it next writes, so this needs the fixture tools or a --heartbeat of 1000 or less.",
+      );
+    }
+    if (s.run.hasConversation && s.run.standingOf("conversation.frames") === "passed")
+      await expectNoLeak(s, CONVERSATION_EVENTS, count / 2);
+    return opened < count ? `There was time for only ${opened} of ${count} streams.` : undefined;
+  }),
 ];

@@ -7,7 +7,7 @@ import { expectEqual, expectThat } from "../../steps/expect.ts";
 import { type Delivery, expectPrompt } from "../../steps/promptness.ts";
 import type { RunContext, Sidecar } from "../../steps/sidecar.ts";
 import { HEALTH } from "../../tables/requests.ts";
-import { type Check, LONG_HOLD_MS, longHold } from "../check.ts";
+import { type Check, check, LONG_HOLD_MS, longHold } from "../check.ts";
 
 const NEVER_IDLE =
   "The stream was never idle. Run it while the agent is at rest, and send the heartbeat as a comment, not an event.";
@@ -73,53 +73,37 @@ async function openIdle(s: Sidecar, request: Partial<Request>): Promise<Delivery
 
 /** The stream by itself, whatever events it carries. */
 export const STREAM_CHECKS: Check[] = [
-  {
-    id: "events.opens",
-    async run(s) {
-      expectEqual("The type of the stream", (await s.stream()).head.mediaType, "text/event-stream");
-    },
-  },
-  {
-    id: "events.headers-at-once",
-    async run(s) {
-      const first = await s.stream();
-      await settle(s, first);
-      const newest = first.events.findLast(({ id }) => id)?.id;
-      const request = newest === undefined ? {} : resuming(newest);
-      await expectPrompt(s, "the head of an idle stream", () => openIdle(s, request));
-    },
-  },
-  {
-    id: "events.stays-open",
-    async run(s) {
-      const stream = await s.stream();
-      await settle(s, stream);
-      await s.send(HEALTH);
-      await stream.watch(() => false, 100);
-      await settle(s, stream);
-      expectThat(!stream.ended, "The stream was closed soon after it had opened.", { shown: [stream] });
-    },
-  },
-  {
-    id: "events.heartbeat",
-    needs: ["heartbeat"],
-    plain: true,
-    async run(s) {
-      // A second client, and one that has resumed, are owed the same.
-      const streams = [await s.stream(), await s.stream(resuming(0n))];
-      await eachAtOnce(streams, (stream) => expectHeartbeats(s, stream));
-    },
-  },
-  {
-    id: "events.heartbeat-after-event",
-    needs: ["heartbeat", "safe-call"],
-    phase: "alone",
-    plain: true,
-    async run(s) {
+  check("events.opens", async (s) => {
+    expectEqual("The type of the stream", (await s.stream()).head.mediaType, "text/event-stream");
+  }),
+  check("events.headers-at-once", async (s) => {
+    const first = await s.stream();
+    await settle(s, first);
+    const newest = first.events.findLast(({ id }) => id)?.id;
+    const request = newest === undefined ? {} : resuming(newest);
+    await expectPrompt(s, "the head of an idle stream", () => openIdle(s, request));
+  }),
+  check("events.stays-open", async (s) => {
+    const stream = await s.stream();
+    await settle(s, stream);
+    await s.send(HEALTH);
+    await stream.watch(() => false, 100);
+    await settle(s, stream);
+    expectThat(!stream.ended, "The stream was closed soon after it had opened.", { shown: [stream] });
+  }),
+  check("events.heartbeat", { needs: ["heartbeat"], plain: true }, async (s) => {
+    // A second client, and one that has resumed, are owed the same.
+    const streams = [await s.stream(), await s.stream(resuming(0n))];
+    await eachAtOnce(streams, (stream) => expectHeartbeats(s, stream));
+  }),
+  check(
+    "events.heartbeat-after-event",
+    { needs: ["heartbeat", "safe-call"], phase: "alone", plain: true },
+    async (s) => {
       const { live } = await subscribe(s);
       await silenceBeforeComment(s, live);
     },
-  },
+  ),
   longHold("events.long-lived", [], async (s) => {
     const stream = await s.stream({}, { light: true });
     const age = s.time.stopwatch();

@@ -27,6 +27,7 @@ import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import { Borrowed, InUse } from "../../steps/state.ts";
 import type { Check } from "../check.ts";
+import { check } from "../check.ts";
 import { crowdCheck } from "../race.ts";
 
 /** Browsers and libraries differ in how they spell the header. */
@@ -99,61 +100,44 @@ async function expectLiveAfter(s: Sidecar, cursors: (bigint | string)[]): Promis
 }
 
 export const REPLAY_CHECKS: Check[] = [
-  {
-    id: "replay.after-cursor",
-    needs: ["safe-call"],
-    phase: "unwatched",
-    async run(s) {
-      if (!s.inConversation) await resumeAtBothEnds(s);
-      await expectResumes(s);
-      if (!s.inConversation && canEmit(s)) await resumeAcrossPowerOfTen(s);
-    },
-  },
-  {
-    id: "replay.unchanged",
-    needs: ["safe-call"],
-    phase: "alone",
-    async run(s) {
-      const { live, start } = await subscribe(s);
-      const { values, text, long } = awkward(s, "replay");
-      const payloads = [...values, text, long(70_000)];
-      const burst = distinctEvents(payloads.length, (index) => payloads[index]);
-      if (hasFixtures(s, "emit")) await emit(s, burst);
-      if (hasFixtures(s, "progress")) await call(s, "progress", { steps: 3, intervalMs: 0 });
-      const inUse = hasFixtures(s, "setState") && (await orError(InUse, changeStateTwice(s, live)));
-      await caughtUp(s, live);
-      const content = ({ id, name, payload }: SseEvent) => ({ id, name, payload });
-      const seenLive = live.events.filter((event) => idOf(event) > idOf(start)).map(content);
-      for (const client of ["first", "second"]) {
-        const replay = await replayFrom(s, start);
-        const again = replay.events.filter(({ id }) => seenLive.some((event) => event.id === id)).map(content);
-        await relyingOn(REPLAY_WORKS, () =>
-          expectEqual(`The replay for the ${client} client`, again, seenLive, live, replay),
-        );
-      }
-      return inUse ? `The replay of state.changed was not judged. ${inUse.message}` : undefined;
-    },
-  },
-  {
-    id: "replay.unmerged",
-    needs: ["emit"],
-    phase: "alone",
-    async run(s) {
-      const { start } = await subscribe(s);
-      const name = unique("conformance.same");
-      const burst = [1, 2, 2, 3, 4].map((payload) => ({ name, payload }));
-      await emit(s, burst);
-      // Once a marker is through, a sidecar that logs events as it sends them has logged these.
-      await subscribe(s);
-      await expectReplayed("the replay", await replayFrom(s, start), burst);
-    },
-  },
-  {
-    id: "replay.prompt",
-    needs: ["safe-call"],
-    phase: "alone",
-    reliesOn: [...REPLAY_WORKS, "events.prompt"],
-    async run(s) {
+  check("replay.after-cursor", { needs: ["safe-call"], phase: "unwatched" }, async (s) => {
+    if (!s.inConversation) await resumeAtBothEnds(s);
+    await expectResumes(s);
+    if (!s.inConversation && canEmit(s)) await resumeAcrossPowerOfTen(s);
+  }),
+  check("replay.unchanged", { needs: ["safe-call"], phase: "alone" }, async (s) => {
+    const { live, start } = await subscribe(s);
+    const { values, text, long } = awkward(s, "replay");
+    const payloads = [...values, text, long(70_000)];
+    const burst = distinctEvents(payloads.length, (index) => payloads[index]);
+    if (hasFixtures(s, "emit")) await emit(s, burst);
+    if (hasFixtures(s, "progress")) await call(s, "progress", { steps: 3, intervalMs: 0 });
+    const inUse = hasFixtures(s, "setState") && (await orError(InUse, changeStateTwice(s, live)));
+    await caughtUp(s, live);
+    const content = ({ id, name, payload }: SseEvent) => ({ id, name, payload });
+    const seenLive = live.events.filter((event) => idOf(event) > idOf(start)).map(content);
+    for (const client of ["first", "second"]) {
+      const replay = await replayFrom(s, start);
+      const again = replay.events.filter(({ id }) => seenLive.some((event) => event.id === id)).map(content);
+      await relyingOn(REPLAY_WORKS, () =>
+        expectEqual(`The replay for the ${client} client`, again, seenLive, live, replay),
+      );
+    }
+    return inUse ? `The replay of state.changed was not judged. ${inUse.message}` : undefined;
+  }),
+  check("replay.unmerged", { needs: ["emit"], phase: "alone" }, async (s) => {
+    const { start } = await subscribe(s);
+    const name = unique("conformance.same");
+    const burst = [1, 2, 2, 3, 4].map((payload) => ({ name, payload }));
+    await emit(s, burst);
+    // Once a marker is through, a sidecar that logs events as it sends them has logged these.
+    await subscribe(s);
+    await expectReplayed("the replay", await replayFrom(s, start), burst);
+  }),
+  check(
+    "replay.prompt",
+    { needs: ["safe-call"], phase: "alone", reliesOn: [...REPLAY_WORKS, "events.prompt"] },
+    async (s) => {
       const [start = "", last] = (await pastEvents(s)).slice(-2);
       const deliver = async () => {
         const replay = await s.stream(resuming(start));
@@ -161,35 +145,24 @@ export const REPLAY_CHECKS: Check[] = [
       };
       await expectPrompt(s, "the replay on an idle stream", deliver);
     },
-  },
+  ),
   crowdCheck("replay.seam", [], ["replay.{after-cursor,retains-count,unchanged}", "events.{same-ids,prompt}"]),
-  {
-    id: "replay.unreadable-id",
-    needs: ["safe-call"],
-    run: (s) => expectLiveAfter(s, ["abc", "", "7.5", "-5", "NaN", "1, 2"]),
-  },
-  {
-    id: "replay.future-id",
-    needs: ["safe-call"],
-    async run(s) {
-      const newest = (await pastEvents(s)).at(-1)?.number ?? 0n;
-      s.trail.replayedFrom = undefined;
-      await expectLiveAfter(s, [newest + 1_000_000_000n, 2n ** 63n + newest, "9".repeat(25)]);
-    },
-  },
-  {
-    id: "replay.without-cursor",
-    needs: ["safe-call"],
-    phase: "alone",
-    async run(s) {
-      const { live, start } = await subscribe(s);
-      const earlier = [start, await caughtUp(s, live)].map(({ id }) => id);
-      s.trail.replayedFrom = idOf(start) - 1n;
-      const replay = (await subscribe(s, {})).live;
-      const found = replay.events.map(({ id }) => id).filter((id) => earlier.includes(id));
-      await relyingOn(REPLAY_WORKS, () =>
-        expectEqual("The ids of two earlier events that a new client is sent", found, earlier, replay),
-      );
-    },
-  },
+  check("replay.unreadable-id", { needs: ["safe-call"] }, (s) =>
+    expectLiveAfter(s, ["abc", "", "7.5", "-5", "NaN", "1, 2"]),
+  ),
+  check("replay.future-id", { needs: ["safe-call"] }, async (s) => {
+    const newest = (await pastEvents(s)).at(-1)?.number ?? 0n;
+    s.trail.replayedFrom = undefined;
+    await expectLiveAfter(s, [newest + 1_000_000_000n, 2n ** 63n + newest, "9".repeat(25)]);
+  }),
+  check("replay.without-cursor", { needs: ["safe-call"], phase: "alone" }, async (s) => {
+    const { live, start } = await subscribe(s);
+    const earlier = [start, await caughtUp(s, live)].map(({ id }) => id);
+    s.trail.replayedFrom = idOf(start) - 1n;
+    const replay = (await subscribe(s, {})).live;
+    const found = replay.events.map(({ id }) => id).filter((id) => earlier.includes(id));
+    await relyingOn(REPLAY_WORKS, () =>
+      expectEqual("The ids of two earlier events that a new client is sent", found, earlier, replay),
+    );
+  }),
 ];

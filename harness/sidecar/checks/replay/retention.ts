@@ -15,7 +15,7 @@ import {
 } from "../../steps/events.ts";
 import { expectThat } from "../../steps/expect.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import { type Check, LONG_HOLD_MS, longHold } from "../check.ts";
+import { type Check, check, LONG_HOLD_MS, longHold } from "../check.ts";
 
 const MORE_THAN_RETAINED = 300;
 
@@ -47,43 +47,33 @@ async function resumeFromOldest(s: Sidecar, live: EventStream, burst: Emitted[])
 }
 
 export const RETENTION_CHECKS: Check[] = [
-  {
-    id: "replay.retains-bytes",
-    needs: ["emit"],
-    phase: "alone",
-    async run(s) {
-      const { live, start } = await subscribe(s);
-      live.close();
-      const burst = distinctEvents(5, (index) => "x".repeat(index === 1 ? 1_100_000 : 100_000));
-      await emit(s, burst);
-      await expectReplayed("the replay", await replayFrom(s, start), burst);
-    },
-  },
-  {
-    id: "replay.retains-count",
-    needs: ["emit"],
-    phase: "alone",
-    async run(s) {
-      const { live, start } = await subscribe(s);
-      const burst = distinctEvents(MORE_THAN_RETAINED);
-      await emitWatched(s, live, burst);
-      const replay = await follow(s, resuming(start));
-      const end = await caughtUp(s, replay);
-      const oldest = burst.findIndex(({ name }) => replay.events.some(named(name)));
-      if (oldest < 0) return resumeFromOldest(s, live, distinctEvents(MORE_THAN_RETAINED));
-      await expectReplayed("the replay", replay, burst.slice(oldest), burst);
-      const retained = replay.events.indexOf(end);
-      if (retained < RETAINED_EVENTS && replay.characters > RETAINED_BYTES / 2) {
-        s.doubt();
-        throw crowdedOut(retained - burst.length + oldest);
-      }
-      expectThat(retained >= RETAINED_EVENTS, `Only the newest ${retained} events were replayed.`, {
-        expected: `${RETAINED_EVENTS} or more`,
-        actual: String(retained),
-        shown: [replay],
-      });
-    },
-  },
+  check("replay.retains-bytes", { needs: ["emit"], phase: "alone" }, async (s) => {
+    const { live, start } = await subscribe(s);
+    live.close();
+    const burst = distinctEvents(5, (index) => "x".repeat(index === 1 ? 1_100_000 : 100_000));
+    await emit(s, burst);
+    await expectReplayed("the replay", await replayFrom(s, start), burst);
+  }),
+  check("replay.retains-count", { needs: ["emit"], phase: "alone" }, async (s) => {
+    const { live, start } = await subscribe(s);
+    const burst = distinctEvents(MORE_THAN_RETAINED);
+    await emitWatched(s, live, burst);
+    const replay = await follow(s, resuming(start));
+    const end = await caughtUp(s, replay);
+    const oldest = burst.findIndex(({ name }) => replay.events.some(named(name)));
+    if (oldest < 0) return resumeFromOldest(s, live, distinctEvents(MORE_THAN_RETAINED));
+    await expectReplayed("the replay", replay, burst.slice(oldest), burst);
+    const retained = replay.events.indexOf(end);
+    if (retained < RETAINED_EVENTS && replay.characters > RETAINED_BYTES / 2) {
+      s.doubt();
+      throw crowdedOut(retained - burst.length + oldest);
+    }
+    expectThat(retained >= RETAINED_EVENTS, `Only the newest ${retained} events were replayed.`, {
+      expected: `${RETAINED_EVENTS} or more`,
+      actual: String(retained),
+      shown: [replay],
+    });
+  }),
   longHold("replay.retains-old", ["emit"], async (s) => {
     const { live, start } = await subscribe(s);
     live.close();
@@ -94,15 +84,10 @@ export const RETENTION_CHECKS: Check[] = [
     await emit(s, distinctEvents(1));
     await expectReplayed("the replay of events that are 36 s old", await replayFrom(s, start), burst);
   }),
-  {
-    id: "replay.evicted-id",
-    needs: ["emit"],
-    phase: "alone",
-    async run(s) {
-      const { live, start } = await subscribe(s);
-      live.close();
-      await emit(s, distinctEvents(MORE_THAN_RETAINED));
-      await caughtUp(s, (await subscribe(s, resuming(start))).live);
-    },
-  },
+  check("replay.evicted-id", { needs: ["emit"], phase: "alone" }, async (s) => {
+    const { live, start } = await subscribe(s);
+    live.close();
+    await emit(s, distinctEvents(MORE_THAN_RETAINED));
+    await caughtUp(s, (await subscribe(s, resuming(start))).live);
+  }),
 ];
