@@ -2,7 +2,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import { onExit } from "signal-exit";
-import { environmentHolds, processTable } from "../../io/process-table.ts";
+import { environmentHolds, isAlive, processTable } from "../../io/process-table.ts";
 import { ALLOWED } from "../runner/allowances.ts";
 import { REAL_TIME } from "../runner/time.ts";
 
@@ -27,6 +27,8 @@ export class ProcessTree {
   private head = "";
   private tail = "";
   private readonly mark = randomUUID();
+  /** Those that ran before the command did. */
+  private readonly older = new Set(process.platform === "linux" ? processTable().map(({ pid }) => pid) : []);
   private readonly leader: ChildProcess;
   private readonly watchdog: ChildProcess | undefined;
   private readonly known = new Set<number>();
@@ -89,7 +91,7 @@ export class ProcessTree {
     if (!POSIX) return this.ending ? [] : [leader];
     const table = processTable();
     const isMember = ({ pid, group }: (typeof table)[number]) =>
-      group === leader || this.known.has(pid) || environmentHolds(pid, this.mark);
+      group === leader || this.known.has(pid) || (!this.older.has(pid) && environmentHolds(pid, this.mark));
     const members = new Set(table.filter(isMember).map(({ pid }) => pid));
     for (const member of members) for (const { pid, parent } of table) if (parent === member) members.add(pid);
     this.known.clear();
@@ -112,10 +114,10 @@ export class ProcessTree {
   /** Whether those processes, or all members, are gone within `ms`. */
   async ends(ms: number, pids?: number[]): Promise<boolean> {
     const elapsed = REAL_TIME.stopwatch();
-    while (this.members().some((member) => pids?.includes(member) ?? true)) {
+    while (pids ? pids.some(isAlive) : this.members().length > 0) {
       if (elapsed() >= ms) return false;
-      // Each look reads the whole table of processes.
-      await REAL_TIME.pause(Math.min(10 + elapsed() / 10, 200));
+      // A look for all members reads the whole table of processes.
+      await REAL_TIME.pause(Math.min((pids ? 2 : 10) + elapsed() / 10, 200));
     }
     return true;
   }

@@ -17,6 +17,8 @@ export function nearMisses(token: string): [how: string, token: string][] {
   }).filter(([, miss]) => miss !== token && miss !== "");
 }
 
+export const fullyEscaped = (text: string) => Buffer.from(text).toString("hex").replace(/../g, "%$&");
+
 /** Hides the tokens of a run in any text: whole or in pieces, in any letter case, plain or escaped. */
 export class Secrets {
   private readonly pieces = new Set<string>();
@@ -26,9 +28,8 @@ export class Secrets {
 
   add(token: string): void {
     const sent = [token, ...nearMisses(token).map(([, miss]) => miss)];
-    const escaped = Buffer.from(token).toString("hex").replace(/../g, "%$&");
     const forms = sent.flatMap((text) => [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)]);
-    for (const form of [...forms, escaped, escaped.replaceAll("%", "%25")]) {
+    for (const form of [...forms, fullyEscaped(token), encodeURIComponent(fullyEscaped(token))]) {
       const size = Math.min(form.length, SHORTEST_PIECE);
       for (let at = 0; at + size <= form.length; at++) {
         const piece = form.slice(at, at + size).replace(/[^\w]/g, "\\$&");

@@ -1,4 +1,4 @@
-import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
+import { ERROR_STATUS, MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
 import { describeVariations } from "../../runner/diagnosis.ts";
 import { eachInTurn } from "../../runner/outcomes.ts";
 import type { Variation } from "../../runner/suite.ts";
@@ -6,14 +6,16 @@ import { fieldsOf } from "../../text/fields.ts";
 import type { Request } from "../http/exchange.ts";
 import { chooseVariations, VARIATIONS } from "../http/variations.ts";
 import { awkward } from "../steps/awkward.ts";
+import { expectStatuses } from "../steps/by-hand.ts";
 import { echoed, fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { follow } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, relyingOn } from "../steps/expect.ts";
 import { IN_CONVERSATION, isTurnWith, say, textsOf } from "../steps/messages.ts";
-import { expectAnswer, rowsOf, withToken } from "../steps/routes.ts";
+import { expectAnswer, rowsOf } from "../steps/routes.ts";
+import { ABSENT_ID, BLANK_MESSAGE, CALL_NOTHING, CANCEL_NOTHING, type Row } from "../steps/rows.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../steps/sidecar.ts";
-import { ABSENT_ID, BLANK_MESSAGE, CALL_NOTHING, type Row } from "../tables/requests.ts";
-import { type Check, check, column } from "./check.ts";
+import { withToken } from "../steps/tokens.ts";
+import { type Check, check, column, type Traits } from "./check.ts";
 
 const MULTI_BYTE = "é你🙂";
 /** The first is what `curl -d` sends, and the second what a browser's `fetch` does. */
@@ -27,9 +29,9 @@ function ofSize({ json }: Request, bytes: number): Partial<Request> {
   return { text: "{".padEnd(bytes - Buffer.byteLength(ending)) + ending, note: `with a body of ${bytes} bytes` };
 }
 
-/** Pauses inside each character of `MULTI_BYTE`, which the body must hold. */
+/** Pauses inside each character of `MULTI_BYTE`, or else near the start. */
 function split({ json }: Request): Partial<Request> {
-  const at = Buffer.from(JSON.stringify(json)).indexOf(MULTI_BYTE);
+  const at = Math.max(0, Buffer.from(JSON.stringify(json)).indexOf(MULTI_BYTE));
   return { json, cuts: [at + 1, at + 4, at + 7], note: "with a body split inside characters" };
 }
 
@@ -37,7 +39,8 @@ function chunked(way: Partial<Request> = {}): Partial<Request> {
   return { cuts: [1, 7], ...way, chunked: true, note: `${way.note ?? "with a body"} in chunks` };
 }
 
-const withMultiByte = (row: Row): Row => ({ ...row, json: { ...row.json, note: `/${MULTI_BYTE}` } });
+const withMultiByte = (row: Row): Row =>
+  row === CANCEL_NOTHING ? { ...row, json: { invokeId: `${ABSENT_ID}/${MULTI_BYTE}` } } : row;
 
 function invalidBodies(id: string, bodies: string[], reliesOn?: string[]): Check {
   async function expectInvalid(s: Sidecar, text: string) {
@@ -81,44 +84,66 @@ async function expectMessagesRead(s: Sidecar): Promise<void> {
   const [live, { text }] = [await follow(s.with(IN_CONVERSATION)), awkward(s, "messages")];
   async function expectRead(what: string, way?: (typeof WAYS)[0][1], via = s) {
     const mark = unique("said");
-    const request = { ...BLANK_MESSAGE, json: { text: `${mark} ${MULTI_BYTE}${text}.` } };
+    const request = { ...BLANK_MESSAGE, json: { text: ` ${mark} ${MULTI_BYTE}${text}\n` } };
     await say(via, { ...request, ...way?.(request) });
     const turn = await live.expect(`The turn of ${what}`, isTurnWith(mark), { reliesOn: ["conversation.*"] });
-    expectEqual(
-      `The text of ${what}`,
-      textsOf(turn.payload).find((said) => said.includes(mark)),
-      request.json.text,
-      live,
-    );
+    const said = textsOf(turn.payload).find((part) => part.includes(mark));
+    expectEqual(`The text of ${what}`, said, request.json.text, live);
   }
   for (const [what, way, reliesOn] of WAYS) await relyingOn([reliesOn], () => expectRead(what, way));
   await relyingOn(["auth.body"], () =>
     expectRead("a body with the token", (request) => withToken(request, "body", s.token)),
   );
-  const variations = usable(
-    s,
-    chooseVariations(() => 1),
-  );
+  const ofEachKind = chooseVariations(() => 1);
+  const variations = usable(s, ofEachKind);
   await expectRead(`a body ${describeVariations(variations)}`, undefined, s.with({ variations }));
 }
+
+/** By hand, with all that the standard lets a chunk have, and cut inside a size and before its end. */
+function expectChunkSyntaxRead(s: Sidecar, row: Row): Promise<void> {
+  const [head = "", body = ""] = s.written(row).split("\r\n\r\n");
+  const chunks = `A;part=1\r\n${body.slice(0, 10)}\r\n${(body.length - 10).toString(16).padStart(2, "0")}\r\n${body.slice(10)}\r\n`;
+  const whole = `${head.replace(/content-length: \d+/, "transfer-encoding: chunked")}\r\n\r\n${chunks}0\r\nx-note: end\r\n\r\n`;
+  const cut = whole.indexOf(body.slice(10)) - 3;
+  const what = `POST ${row.path} in chunks with an extension and a trailer`;
+  return expectStatuses(
+    s,
+    what,
+    [ERROR_STATUS[row.answer ?? "internal"]],
+    [whole.slice(0, cut), whole.slice(cut, -2), "\r\n"],
+  );
+}
+
+async function expectTooLarge(s: Sidecar, row: Row): Promise<void> {
+  // Only a tool that exists has its body read.
+  if (row === CALL_NOTHING && !hasFixtures(s, "echo")) return;
+  const path = row === CALL_NOTHING ? fixturePath("echo") : row.path;
+  // It has fewer characters than bytes.
+  const oversize = ofSize(withMultiByte(row), MAX_BODY_BYTES + 1);
+  for (const way of [oversize, chunked(oversize)]) {
+    // The pauses let an early 413 be read. Even so, one that is followed by a close can be lost to a reset.
+    const send = (cuts = [1]) => s.send({ ...row, ...way, path, cuts });
+    const again = () => send([1, 2, 3, 4, 5, 6, 7, 8]).catch(() => send());
+    expectError(await send().catch(again), "body_too_large");
+  }
+}
+
+const BODIES = { rows: "bodies" } as const;
+const REACHES_TOOL: Traits = { needs: ["echo"], plain: true, reliesOn: ["invoke.passes-values"] };
+const AFTER_THE_REPLY: Traits = { needs: ["conversation", "messages"], phase: "harmful", plain: true };
 
 export const BODY_CHECKS: Check[] = [
   invalidBodies("body.malformed", ['{"invokeId":', `{"invokeId":"${ABSENT_ID}"} and more`, "invokeId=1"]),
   invalidBodies("body.strict-json", ALMOST_JSON, ["body.malformed"]),
   invalidBodies("body.not-object", ["[]", "null", '"text"', "5", "false"]),
-  column("body.empty", "bodies", async (s, row) => {
-    const answer = row === CALL_NOTHING ? "not_invocable" : "bad_request";
-    for (const way of [
-      { note: "with an empty body" },
-      { chunked: true, cuts: [], note: "with an empty body in chunks" },
-    ])
-      await relyingOn(way.chunked ? ["body.chunked"] : [], () =>
-        expectAnswer(s, { ...row, answer }, { ...way, text: "" }),
-      );
+  column("body.empty", BODIES, async (s, row) => {
+    const empty: Row = { ...row, text: "", answer: row === CALL_NOTHING ? row.answer : "bad_request" };
+    await expectAnswer(s, empty, { note: "with an empty body" });
+    await relyingOn(["body.chunked"], () => expectAnswer(s, empty, chunked({ cuts: [], note: "with an empty body" })));
   }),
   readWithEachVariation("body.any-json"),
   readWithEachVariation("body.json-type"),
-  check("body.any-type", { rows: "bodies" }, (s) =>
+  check("body.any-type", BODIES, (s) =>
     eachInTurn(OTHER_TYPES, (type) =>
       expectAllRead(s, {
         headers: { "content-type": type },
@@ -126,60 +151,29 @@ export const BODY_CHECKS: Check[] = [
       }),
     ),
   ),
-  column("body.large", "bodies", (s, row) => expectAnswer(s, row, ofSize(row, MAX_BODY_BYTES))),
-  column(
-    "body.chunked",
-    "bodies",
-    async (s, row) => {
-      await expectAnswer(s, row, chunked());
-      await relyingOn(["body.large"], () => expectAnswer(s, row, chunked(ofSize(row, MAX_BODY_BYTES))));
-    },
-    { phase: "variations" },
+  column("body.large", BODIES, async (s, row) => {
+    await expectAnswer(s, row, ofSize(row, MAX_BODY_BYTES));
+    const { text } = ofSize({ ...row, json: { ...row.json, token: s.token } }, MAX_BODY_BYTES);
+    const note = "with the token at the end of a body of 2 MiB";
+    await relyingOn(["auth.body"], () => expectAnswer(s, row, { text, note, credential: "none" }));
+  }),
+  column("body.chunked", { ...BODIES, phase: "variations" }, async (s, row) => {
+    await expectAnswer(s, row, chunked());
+    await relyingOn(["body.large"], () => expectAnswer(s, row, chunked(ofSize(row, MAX_BODY_BYTES))));
+    if (row !== CALL_NOTHING) await relyingOn([row.owner], () => expectChunkSyntaxRead(s, row));
+  }),
+  column("body.split-character", BODIES, (s, row) => expectAnswer(s, row, split(withMultiByte(row)))),
+  check("body.reaches-tool", REACHES_TOOL, async (s) => {
+    const { text } = awkward(s, "body");
+    await withEach(s, usable(s, VARIATIONS), (varied) => expectEchoed(varied, "a body", text));
+    for (const [what, way, id] of WAYS) await relyingOn([id], () => expectEchoed(s, what, MULTI_BYTE, way));
+    // Mostly ASCII: a sidecar may escape every other character, and the echo holds the text twice.
+    const unit = MULTI_BYTE.padEnd(56, ".");
+    const large = unit.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(unit)));
+    await relyingOn(["body.large"], () => expectEchoed(s, "a 2 MiB body", large));
+  }),
+  check("conversation.any-body", AFTER_THE_REPLY, (s) =>
+    relyingOn(["conversation.{takes-message,text-intact}"], () => expectMessagesRead(s)),
   ),
-  column("body.split-character", "bodies", (s, row) => expectAnswer(s, row, split(withMultiByte(row)))),
-  check(
-    "body.reaches-tool",
-    { needs: ["echo"], phase: "early", plain: true, reliesOn: ["invoke.passes-values"] },
-    async (s) => {
-      const { text } = awkward(s, "body");
-      await withEach(s, usable(s, VARIATIONS), (varied) => expectEchoed(varied, "a body", text));
-      for (const [what, way, id] of WAYS) await relyingOn([id], () => expectEchoed(s, what, MULTI_BYTE, way));
-      // Mostly ASCII: a sidecar may escape every other character, and the echo holds the text twice.
-      const unit = MULTI_BYTE.padEnd(56, ".");
-      const large = unit.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(unit)));
-      await relyingOn(["body.large"], () => expectEchoed(s, "a 2 MiB body", large));
-    },
-  ),
-  check(
-    "conversation.any-body",
-    {
-      needs: ["conversation", "messages"],
-      phase: "harmful",
-      plain: true,
-      reliesOn: ["conversation.{takes-message,text-intact}"],
-    },
-    expectMessagesRead,
-  ),
-  column(
-    "body.oversize",
-    "bodies",
-    async (s, row) => {
-      // Only a tool that exists has its body read.
-      if (row === CALL_NOTHING && !hasFixtures(s, "echo")) return;
-      const oversize = {
-        ...ofSize(row, MAX_BODY_BYTES + 1),
-        cuts: [1],
-        ...(row === CALL_NOTHING && { path: fixturePath("echo") }),
-      };
-      for (const way of [oversize, chunked(oversize)]) {
-        // The pauses let an early 413 be read. Even so, one that is followed by a close can be lost to a reset.
-        const send = (cuts: number[]) => s.send({ ...row, ...way, cuts });
-        const reply = await send([1])
-          .catch(() => send([1, 2, 3, 4, 5, 6, 7, 8]))
-          .catch(() => send([1]));
-        expectError(reply, "body_too_large");
-      }
-    },
-    { phase: "harmful" },
-  ),
+  column("body.oversize", { ...BODIES, phase: "harmful" }, expectTooLarge),
 ];

@@ -3,12 +3,12 @@ import { call, cancel, cancelEnded, safeCall } from "../steps/calls.ts";
 import { expectEqual, expectError, expectFields, expectOk, expectShape } from "../steps/expect.ts";
 import { running } from "../steps/in-flight.ts";
 import { expectRefusedValues, INHERITED_NAMES } from "../steps/routes.ts";
+import { ABSENT_ID, CANCEL_NOTHING } from "../steps/rows.ts";
 import { unique } from "../steps/sidecar.ts";
-import { ABSENT_ID, CANCEL_NOTHING } from "../tables/requests.ts";
 import { byCalls, type Check, check } from "./check.ts";
 
 export const CANCEL_CHECKS: Check[] = [
-  check("cancel.executing", { needs: ["wait", "log"], phase: "early" }, async (s) => {
+  check("cancel.executing", { needs: ["wait", "log"] }, async (s) => {
     // The last is nothing to a language that takes it for false.
     for (const invokeId of [unique("call"), ...awkward(s, "cancel").ids().slice(0, 1), "0"]) {
       const call = await running(s, undefined, { invokeId });

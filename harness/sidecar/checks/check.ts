@@ -2,14 +2,14 @@ import type { Fixture } from "../../../specs/protocol/constants.ts";
 import type { EventStream, SseEvent } from "../http/event-stream.ts";
 import type { Reply } from "../http/exchange.ts";
 import { rowsOf } from "../steps/routes.ts";
+import type { Row, RowSet } from "../steps/rows.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
-import type { Row, RowSet } from "../tables/requests.ts";
 
 /** What a check needs beside a URL. A `safe-call` is `conformance-echo` or `--probe`. */
 export type Need =
   Fixture | "safe-call" | "heartbeat" | "slow" | "discovery" | "start" | "signals" | "conversation" | "messages";
 
-/** The phases of a run, in order. Checks overlap in `variations`, `idle`, `early` and `busy`. */
+/** The phases of a run, in order. Checks overlap in `variations`, `idle` and `busy`. */
 export const PHASES = [
   /** Finds the variations that the sidecar cannot take, before other checks use them. Its own are plain. */
   "variations",
@@ -17,8 +17,6 @@ export const PHASES = [
   "idle",
   /** The log is young, and no other check has a stream open. */
   "unwatched",
-  /** No slot can have been lost yet. A check that makes calls has all the slots to itself. */
-  "early",
   "busy",
   /** It would disturb other checks, or they it. */
   "alone",
@@ -78,21 +76,18 @@ export function longHold(id: string, needs: Need[], run: Check["run"]): Check {
 }
 
 /** A column of the table of requests. It ends at the first row that fails, so that one fault is found once. */
-export function column(
-  id: string,
-  rows: RowSet,
-  story: (s: Sidecar, row: Row) => Promise<unknown>,
-  more?: Partial<Check>,
-): Check {
-  const run = async (s: Sidecar) => {
-    for (const row of rowsOf(s, rows)) await story(s, row);
-  };
-  return { id, rows, run, ...more };
+export function column(id: string, traits: Traits, story: (s: Sidecar, row: Row) => Promise<unknown>): Check {
+  return check(id, { rows: "every route", ...traits }, async (s) => {
+    for (const row of rowsOf(s, traits.rows)) await story(s, row);
+  });
 }
 
-/** A requirement that only the table of calls judges. */
+/** As `calls`, for a check that must have the slots to itself. Such checks start first, before any slot is lost. */
+export const EVERY_SLOT = Number.POSITIVE_INFINITY;
+
+/** A requirement with no story of its own. After its story, every check is judged by its cells in the table of calls. */
 export function byCalls(id: string, ...needs: Need[]): Check {
-  return { id, needs: ["echo", "wait", "log", ...needs], phase: "early", plain: true, run: async () => {} };
+  return { id, needs: ["echo", "wait", "log", ...needs], calls: EVERY_SLOT, plain: true, run: async () => {} };
 }
 
 /** A check that starts and stops the sidecar. */

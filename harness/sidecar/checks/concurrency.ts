@@ -1,11 +1,11 @@
 import { NotRun, show } from "../../runner/outcomes.ts";
 import { named } from "../http/event-stream.ts";
-import { call, echoed, fixturePath } from "../steps/calls.ts";
+import { call, cancelEnded, echoed, fixturePath, hasFixtures } from "../steps/calls.ts";
 import { expectRoomFor, fullLoad, LARGEST_LIMIT, Load, limitOf, SMALLEST_LIMIT } from "../steps/capacity.ts";
 import { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat, NO_FREE_SLOT } from "../steps/expect.ts";
 import { Call } from "../steps/in-flight.ts";
-import { askEveryRoute } from "../steps/routes.ts";
+import { answersOf, expectSameAnswers } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import type { Check } from "./check.ts";
@@ -33,7 +33,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
     }
   }),
   check("concurrency.limit", { needs: ["wait", "log"], phase: "alone" }, async (s) => {
-    const { limit } = await fullLoad(s);
+    const limit = await limitOf(s);
     expectThat(limit <= LARGEST_LIMIT, `${limit} calls ran at once, and none was refused.`, { shown: [] });
   }),
   check("concurrency.refusal", { needs: ["echo", "wait", "log"], phase: "alone" }, async (s) => {
@@ -53,6 +53,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
     }
     await load.release();
     await tally.expect({ started: 0 });
+    expectError(await cancelEnded(s, invokeId), "not_found");
     const stray = (await history.read()).find(named("tool.invoked", { invokeId }));
     expectThat(!stray, "A call that was refused for load has a tool.invoked.", {
       actual: stray?.data,
@@ -60,8 +61,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
     });
   }),
   check("concurrency.routes-answer", { needs: ["wait", "log"], phase: "alone" }, async (s) => {
-    const askAgain = await askEveryRoute(s, true);
-    await askAgain({ note: `with ${(await fullLoad(s)).limit} calls in flight` });
+    await expectSameAnswers(s, await answersOf(s, true), `with ${(await fullLoad(s)).limit} calls in flight`);
   }),
   check("concurrency.sustained", { needs: ["echo", "wait", "log"], phase: "alone", plain: true }, async (s) => {
     const [limit, toolCallIds] = [await limitOf(s), new Set<unknown>()];
@@ -85,7 +85,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
 
 /** These run before other checks can have used up a sidecar that loses slots, each relying only on those before it. */
 export const SLOT_CHECKS: Check[] = [
-  check("concurrency.frees-on-result", { needs: ["echo"], phase: "early", plain: true }, async (s) => {
+  check("concurrency.frees-on-result", { needs: ["echo"], phase: "unwatched", plain: true }, async (s) => {
     for (let calls = 0; calls <= LARGEST_LIMIT + 8; calls += 3) {
       const replies = await Promise.all([1, 2, 3].map(() => call(s, "echo", { text: "done" })));
       const refusal = replies.find(({ status }) => status === 429);
@@ -94,6 +94,8 @@ export const SLOT_CHECKS: Check[] = [
         cause: NO_FREE_SLOT,
       });
     }
+    // The checks that follow run side by side, as far as there is room. They judge what goes wrong here.
+    if (hasFixtures(s, "wait", "log")) await limitOf(s).catch(() => {});
   }),
   byCalls("concurrency.frees-on-cancel"),
   byCalls("concurrency.frees-on-error", "fail"),

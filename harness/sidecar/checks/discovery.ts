@@ -1,5 +1,5 @@
 import { lstatSync } from "node:fs";
-import { mkdtemp, open, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isAlive } from "../../../io/process-table.ts";
@@ -7,7 +7,7 @@ import { discoveryShapeProblems, discoveryUrlProblems } from "../../../specs/pro
 import { clip, NoReply, NotRun, orError, show } from "../../runner/outcomes.ts";
 import { SHOWN_CHARACTERS } from "../http/limits.ts";
 import { type Launch, StartFailure } from "../launcher.ts";
-import { describeProblems, expectEqual, expectFields, expectThat, isError, relyingOn, setUp } from "../steps/expect.ts";
+import { describeProblems, expectEqual, expectFields, expectThat, isError, relyingOn } from "../steps/expect.ts";
 import { launcherOf, reach, started, stopAndClear } from "../steps/lifecycle.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import type { Discovery } from "../target.ts";
@@ -69,19 +69,6 @@ function askRoutes(s: Sidecar, launch: Launch) {
     ),
   );
 }
-
-export const ATOMIC_CHECK = lifecycleCheck("discovery.atomic", ["signals"], async (s) => {
-  const launcher = launcherOf(s);
-  const stale = await stopAndClear(launcher);
-  await writeFile(launcher.path, stale, { mode: 0o600 });
-  const oldFile = await open(launcher.path);
-  s.afterwards(() => oldFile.close());
-  const launch = await setUp(s.run.planned, "restart.stale-file", () => started(launcher.start()));
-  await started(launcher.ready(launch));
-  expectThat((await oldFile.readFile("utf8")) === stale, "The new content was written into the old file.");
-  const partial = launcher.launches.some(({ sawPartialFile }) => sawPartialFile);
-  expectThat(!partial, "The file could be read before it was whole.");
-});
 
 export const SYMLINK_CHECK = lifecycleCheck("discovery.symlink", ["signals"], async (s) => {
   const launcher = launcherOf(s);

@@ -2,20 +2,24 @@ import { FIXTURE_DENIAL } from "../../../specs/protocol/constants.ts";
 import { call } from "../steps/calls.ts";
 import { expectEqual, expectError, expectOk, expectThat, showing } from "../steps/expect.ts";
 import { held } from "../steps/in-flight.ts";
-import { askEveryRoute } from "../steps/routes.ts";
+import { answersOf, expectSameAnswers } from "../steps/routes.ts";
 import { Tally } from "../steps/tally.ts";
 import { byCalls, type Check, check } from "./check.ts";
 
 export const GATEWAY_CHECKS: Check[] = [
   check(
     "gateway.holds-up-nobody",
-    { needs: ["echo", "held", "log"], phase: "early", reliesOn: ["concurrency.side-by-side", "gateway.asked-first"] },
+    {
+      needs: ["echo", "held", "log"],
+      phase: "unwatched",
+      reliesOn: ["concurrency.side-by-side", "gateway.asked-first"],
+    },
     async (s) => {
-      const [askAgain, ms] = [await askEveryRoute(s, true), s.allowed("lasting")];
+      const [usual, ms] = [await answersOf(s, true), s.allowed("lasting")];
       s.attempt.doubts.raise(ms / 2);
       const waiting = await showing([], "While a call waited for the gateway: ", async () => {
         const first = await held(s, ms);
-        await askAgain();
+        await expectSameAnswers(s, usual);
         await call(s, "echo", { text: "meanwhile" });
         expectOk(await call(s, "held", { ms: 1 }));
         return first;

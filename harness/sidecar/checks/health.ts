@@ -9,7 +9,7 @@ import { STATE_CHECKS } from "./state.ts";
 import { TOOL_CHECKS } from "./tools.ts";
 
 /** `core` sees a sidecar that has run nothing. These are asked again once it has. */
-const REPEATED = ["health.shape", "health.session-id", "tools.shape", "tools.unique-names", "state.shape"];
+const REPEATED = /^(health.(shape|session-id)|tools.(shape|unique-names)|state.(shape|unknown-subsystem))$/;
 
 export const HEALTH_CHECKS: Check[] = [
   shapeCheck("health.shape", "/health", "health"),
@@ -21,10 +21,11 @@ export const HEALTH_CHECKS: Check[] = [
     expectEqual("The sessionId of /state", actual ?? expected, expected, health, state);
   }),
   check("health.after-use", { needs: ["echo", "fail"], phase: "alone" }, async (s) => {
+    // The table has every error path, and says which one did harm.
     await judgeByCalls(s, "health.after-use");
     await call(s, "echo", { text: "used" });
     await call(s, "fail", { message: "used" });
-    for (const check of [...HEALTH_CHECKS, ...TOOL_CHECKS, ...STATE_CHECKS].filter(({ id }) => REPEATED.includes(id))) {
+    for (const check of [...HEALTH_CHECKS, ...TOOL_CHECKS, ...STATE_CHECKS].filter(({ id }) => REPEATED.test(id))) {
       const violation = await orError<unknown, Violation>(Violation, check.run(s));
       if (!(violation instanceof Violation)) continue;
       const evidence = { cause: check.id, reliesOn: check.everyReply ? [] : [check.id] };

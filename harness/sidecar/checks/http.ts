@@ -2,39 +2,16 @@ import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
 import { NoReply, orError } from "../../runner/outcomes.ts";
 import type { Request } from "../http/exchange.ts";
 import { Reply } from "../http/exchange.ts";
+import { MIB } from "../http/limits.ts";
+import { dropConnections, expectStatuses, halfSend } from "../steps/by-hand.ts";
 import { expectEqual, expectThat, showing } from "../steps/expect.ts";
-import {
-  answers,
-  askEveryRoute,
-  halfSend,
-  insideBody,
-  insideHeaders,
-  odd,
-  rowsOf,
-  sendRaw,
-  statusOn,
-  withNoToken,
-} from "../steps/routes.ts";
+import { answers, answersOf, expectSameAnswers, odd } from "../steps/routes.ts";
+import { CANCEL_NOTHING, HEALTH, type Row } from "../steps/rows.ts";
 import { type Sidecar, variationsOf, withEach } from "../steps/sidecar.ts";
-import { HEALTH, hasBody } from "../tables/requests.ts";
+import { withNoToken, withToken } from "../steps/tokens.ts";
 import type { Check } from "./check.ts";
 import { byCalls, check, column } from "./check.ts";
 import { onEveryReply } from "./envelope.ts";
-
-/** Written by hand and sent in these pieces, the request must get the status that it gets plainly. */
-async function expectSameStatus(s: Sidecar, request: Request, usual: number, pieces: string[], how = "") {
-  const reply = await sendRaw(s, ...pieces);
-  const route = `${request.method} ${request.path}`;
-  // Either stream may have passed a lawful limit.
-  if (request.path.endsWith("/events") && reply.status !== usual) s.doubt();
-  expectThat(reply.status === usual, `${route}${how} got ${reply.status ?? "no reply"}.`, {
-    expected: String(usual),
-    actual: String(reply.status ?? "no reply"),
-    shown: [reply],
-    allowedMs: s.timeoutMs,
-    scope: route.replace(/\/tools\/.*/, "/tools/:name") + how,
-  });
-}
 
 const CUTS: Record<string, (whole: string) => number> = {
   "inside its first line": () => 6,
@@ -47,109 +24,105 @@ const MALFORMED_PATHS = ["/state/%zz", "/state/%E0%A4%A", "/state/%FF", "/%", "/
 
 export const STAYS_UP = "http.stays-up";
 
-/** Every route must answer after the mishap as it did before it. */
-async function expectSurvives(s: Sidecar, mishaps: Record<string, () => Promise<unknown>>): Promise<void> {
-  const askAgain = await askEveryRoute(s);
-  for (const [mishap, cause] of Object.entries(mishaps)) {
+type Mishap = [what: string, cause: () => Promise<unknown>];
+
+/** Every route must answer after each mishap as it did before it. */
+async function expectSurvives(s: Sidecar, mishaps: Mishap[]): Promise<void> {
+  const usual = await answersOf(s);
+  for (const [what, cause] of mishaps) {
     const outcome = await orError(NoReply, cause());
-    // A server that is going down may still answer for a moment, and on connections that it has.
+    // A server that is going down may still answer for a moment.
     await s.pause(10);
-    s.connections.idle.length = 0;
-    await showing(outcome instanceof Reply ? [outcome] : [], `After ${mishap}: `, askAgain);
+    await showing(outcome instanceof Reply ? [outcome] : [], `After ${what}: `, () => expectSameAnswers(s, usual));
   }
 }
 
-/** Leaves each request inside its headers, inside its body, and before or inside its reply. */
-async function dropConnections(s: Sidecar, how: "destroy" | "resetAndDestroy"): Promise<void> {
-  for (const row of rowsOf(s)) {
-    const whole = s.written(row);
-    (await s.raw(whole))[how]();
-    const [inside] = hasBody(row) ? insideBody(whole) : insideHeaders(whole);
-    const [unfinished, answered] = [await s.raw(inside), await s.raw(whole)];
-    // By the time that the later request is answered, the sidecar is reading the earlier one.
-    await statusOn(s, answered, 200);
-    for (const socket of [unfinished, answered]) if (!socket.destroyed) socket[how]();
+/** What a connection may have carried before. Each could leave bytes, a header, a flag or a count behind. */
+function predecessors(row: Row): Request[] {
+  const refused = [
+    withNoToken(row),
+    withToken(row, "header", "wrong", "a wrong token"),
+    { ...row, path: "/no-such-route" },
+  ];
+  const unread = [...refused, { ...row, method: "PUT" }, { ...row, text: "{" }, row];
+  const large = { ...row, text: JSON.stringify(row.json).padStart(MAX_BODY_BYTES * 0.6) };
+  return [
+    ...unread,
+    ...unread.map((request) => ({ ...request, chunked: true })),
+    ...(row === CANCEL_NOTHING ? [large] : []),
+  ];
+}
+
+async function expectNoSpill(s: Sidecar, row: Row): Promise<void> {
+  const empty = { ...CANCEL_NOTHING, text: "" };
+  const usual = new Map<Request, number>();
+  for (const next of [withToken(HEALTH, "query", s.token), empty, CANCEL_NOTHING])
+    usual.set(next, (await s.send(next)).status);
+  const connection = s.connections.fresh();
+  for (const earlier of predecessors(row)) {
+    const first = await orError(NoReply, s.send(earlier, connection));
+    if (first instanceof NoReply) continue;
+    for (const [next, status] of [
+      ...usual,
+      ...(earlier.text && earlier.text.length > MIB ? [[earlier, first.status] as const] : []),
+    ]) {
+      const reply = await orError(NoReply, s.send({ ...next, note: "on the same connection" }, connection));
+      // It may have closed the connection, but must not sit on it.
+      if (reply instanceof NoReply && reply.evidence.allowedMs) throw reply.with({ scope: undefined, shown: [first] });
+      const what = `The status of ${next.method} ${next.path} on the connection of an earlier ${earlier.method}`;
+      if (reply instanceof Reply) expectEqual(what, reply.status, status, first, reply);
+    }
   }
 }
+
+const routeOf = ({ method, path }: Request) => `${method} ${path}`;
 
 export const HTTP_CHECKS: Check[] = [
   onEveryReply("http.no-store", (reply) =>
     /(^|,)\s*no-store\s*(,|$)/i.test(reply.header("cache-control")) ? undefined : "lacks Cache-Control: no-store",
   ),
-  column(
-    "http.any-headers",
-    "every route",
-    async (s, row) => {
-      const { status } = await s.send(row);
-      await withEach(s, variationsOf("http.any-headers"), (varied) =>
-        expectSameStatus(varied, row, status, [varied.written(row)]),
-      );
-    },
-    { phase: "variations" },
-  ),
-  column(
-    "http.split-request",
-    "every route",
-    async (s, row) => {
-      const [{ status }, whole] = [await s.send(row), s.written(row)];
-      for (const [where, cut] of Object.entries(CUTS)) {
-        const pieces = [whole.slice(0, cut(whole)), whole.slice(cut(whole))];
-        if (pieces[1]) await expectSameStatus(s, row, status, pieces, `, cut ${where},`);
-      }
-    },
-    { plain: true },
-  ),
-  column("http.connection-reuse", "bodies", async (s, row) => {
-    const { status } = await s.send(HEALTH);
-    const refusals = [withNoToken(row), row, { ...row, path: "/no-such-route" }, { ...row, method: "PUT" }];
-    for (const refused of refusals) {
-      const connection = s.connections.fresh();
-      const first = await s.send(refused, connection);
-      const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, connection));
-      if (next instanceof NoReply) continue;
-      expectEqual(
-        `The status of GET /health on the connection of a refused ${refused.method}`,
-        next.status,
-        status,
-        first,
-        next,
-      );
+  column("http.any-headers", { phase: "variations" }, async (s, row) => {
+    const { status } = await s.send(row);
+    await withEach(s, variationsOf("http.any-headers"), (via) =>
+      expectStatuses(via, routeOf(row), [status], [via.written(row)]),
+    );
+  }),
+  column("http.split-request", { plain: true }, async (s, row) => {
+    const [{ status }, whole] = [await s.send(row), s.written(row)];
+    for (const [where, cut] of Object.entries(CUTS)) {
+      const pieces = [whole.slice(0, cut(whole)), whole.slice(cut(whole))];
+      if (pieces[1]) await expectStatuses(s, `${routeOf(row)}, cut ${where},`, [status], pieces);
     }
   }),
+  column("http.pipelined", { plain: true }, async (s, row) => {
+    const due = [(await s.send(HEALTH)).status, (await s.send(row)).status];
+    await expectStatuses(s, `GET /health and ${routeOf(row)} in one write`, due, [s.written(HEALTH) + s.written(row)]);
+  }),
+  column("http.connection-reuse", { rows: "bodies", plain: true, reliesOn: ["body.{chunked,large}"] }, expectNoSpill),
   byCalls("http.one-reply"),
-  check("http.half-sent-request", { phase: "harmful" }, async (s) => {
-    const askAgain = await askEveryRoute(s, true);
-    const finish = await halfSend(s);
+  check("http.half-sent-request", { rows: "every route", phase: "harmful" }, async (s) => {
+    const [usual, finish] = [await answersOf(s, true), await halfSend(s)];
     await s.pause(10);
-    // On new connections, which a server that reads one at a time would not get to.
-    s.connections.idle.length = 0;
-    await askAgain({ note: "while other requests are half sent" });
+    await expectSameAnswers(s, usual, "while other requests are half sent");
     // Finished, so that this check does not also test dropped connections.
     await finish();
   }),
-  check("http.survives-malformed-path", { phase: "harmful" }, (s) =>
-    expectSurvives(
-      s,
-      Object.fromEntries(MALFORMED_PATHS.map((path) => [`GET ${path}`, () => s.send(odd("GET", path))])),
-    ),
-  ),
-  column(
-    "http.survives-oversize-body",
-    "bodies",
-    (s, row) => {
-      const request = { ...row, text: `{${" ".repeat(MAX_BODY_BYTES * 1.5)}${JSON.stringify(row.json).slice(1)}` };
-      return expectSurvives(s, {
-        "a body of 3 MiB": () => s.send(request),
-        "a chunked body of 3 MiB": () => s.send({ ...request, chunked: true }),
-      });
-    },
-    { phase: "harmful" },
-  ),
+  check("http.survives-malformed-path", { phase: "harmful" }, (s) => {
+    const mishaps = MALFORMED_PATHS.map((path): Mishap => [`GET ${path}`, () => s.send(odd("GET", path))]);
+    return expectSurvives(s, mishaps);
+  }),
+  column("http.survives-oversize-body", { rows: "bodies", phase: "harmful" }, (s, row) => {
+    const request = { ...row, text: "{".padEnd(MAX_BODY_BYTES * 1.5) + JSON.stringify(row.json).slice(1) };
+    return expectSurvives(s, [
+      ["a body of 3 MiB", () => s.send(request)],
+      ["a chunked body of 3 MiB", () => s.send({ ...request, chunked: true })],
+    ]);
+  }),
   check("http.survives-dropped-connection", { rows: "every route", phase: "harmful" }, (s) =>
-    expectSurvives(s, {
-      "connections that were closed early": () => dropConnections(s, "destroy"),
-      "connections that were reset": () => dropConnections(s, "resetAndDestroy"),
-    }),
+    expectSurvives(s, [
+      ["connections that were closed early", () => dropConnections(s, "destroy")],
+      ["connections that were reset", () => dropConnections(s, "resetAndDestroy")],
+    ]),
   ),
   // It also fails as soon as any other check finds the sidecar gone.
   check(STAYS_UP, { phase: "last", plain: true }, async (s) =>

@@ -4,10 +4,10 @@ import { BODY_CHECKS } from "./body.ts";
 import { CANCEL_CHECKS } from "./cancel.ts";
 import type { Check } from "./check.ts";
 import { CONCURRENCY_CHECKS, SLOT_CHECKS } from "./concurrency.ts";
-import { CONVERSATION_CHECKS } from "./conversation/content.ts";
+import { CONVERSATION_CHECKS, CONVERSATION_RECORD_CHECKS } from "./conversation/content.ts";
 import { LONG_CONVERSATION_CHECKS } from "./conversation/length.ts";
 import { conversationStreamChecks } from "./conversation/stream.ts";
-import { ATOMIC_CHECK, FILE_CHECKS, READY_CHECK, SYMLINK_CHECK } from "./discovery.ts";
+import { FILE_CHECKS, READY_CHECK, SYMLINK_CHECK } from "./discovery.ts";
 import { ENVELOPE_CHECKS } from "./envelope.ts";
 import { CALL_EVENT_CHECKS } from "./events/calls.ts";
 import { DELIVERY_CHECKS } from "./events/delivery.ts";
@@ -16,12 +16,12 @@ import { STREAM_CHECKS } from "./events/stream.ts";
 import { GATEWAY_CHECKS } from "./gateway.ts";
 import { HEALTH_CHECKS } from "./health.ts";
 import { HTTP_CHECKS } from "./http.ts";
-import { INVOCATION_CHECKS, NO_STREAM_CHECK } from "./invoke.ts";
+import { INVOCATION_CHECKS } from "./invoke.ts";
 import { MODEL_CHECK } from "./model.ts";
 import { RACE_CHECKS } from "./race.ts";
 import { REPLAY_CHECKS } from "./replay/cursor.ts";
 import { RETENTION_CHECKS } from "./replay/retention.ts";
-import { RESTART_CHECKS } from "./restart.ts";
+import { ATOMIC_CHECK, RESTART_CHECKS } from "./restart.ts";
 import { ROUTING_CHECKS } from "./routing.ts";
 import { FOREIGN_FILE_CHECK, IDLE_STOP_CHECK, SHUTDOWN_CHECKS } from "./shutdown.ts";
 import { STATE_CHECKS } from "./state.ts";
@@ -33,7 +33,6 @@ const WRITTEN: readonly Check[] = [
   STREAM_CHECKS,
   CONVERSATION_CHECKS,
   REPLAY_CHECKS,
-  NO_STREAM_CHECK,
   SLOT_CHECKS,
   CANCEL_CHECKS,
   TIMEOUT_CHECKS,
@@ -57,12 +56,17 @@ const WRITTEN: readonly Check[] = [
   READER_CHECKS,
   SHUTDOWN_CHECKS,
   READY_CHECK,
-  RESTART_CHECKS,
-  IDLE_STOP_CHECK,
   ATOMIC_CHECK,
   FOREIGN_FILE_CHECK,
+  RESTART_CHECKS,
+  IDLE_STOP_CHECK,
   SYMLINK_CHECK,
   EXPOSURE_CHECKS,
 ].flat();
 
-export const CHECKS: readonly Check[] = [...WRITTEN, ...conversationStreamChecks(WRITTEN), ...LONG_CONVERSATION_CHECKS];
+export const CHECKS: readonly Check[] = [
+  ...WRITTEN,
+  ...conversationStreamChecks(WRITTEN),
+  ...CONVERSATION_RECORD_CHECKS,
+  ...LONG_CONVERSATION_CHECKS,
+];

@@ -1,10 +1,11 @@
 import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
 import { eachAtOnce, orError, show, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import { EventStream } from "../http/event-stream.ts";
+import { EventStream, named, type SseEvent } from "../http/event-stream.ts";
+import type { Reply } from "../http/exchange.ts";
 import { awkward, DOUBLES } from "../steps/awkward.ts";
-import { call, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../steps/calls.ts";
-import { caughtUp, distinctEvents, emit, expectDelivered, subscribe } from "../steps/events.ts";
+import { call, cancel, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../steps/calls.ts";
+import { caughtUp, distinctEvents, emit, expectDelivered, idOf, subscribe } from "../steps/events.ts";
 import {
   expectEqual,
   expectError,
@@ -13,19 +14,22 @@ import {
   expectShape,
   expectThat,
   relyingOn,
-  showing,
 } from "../steps/expect.ts";
-import { held, running } from "../steps/in-flight.ts";
-import { INHERITED_NAMES, rowsOf } from "../steps/routes.ts";
+import { Call, held, running } from "../steps/in-flight.ts";
+import { disguises, expectRefusal, INHERITED_NAMES, rowsOf } from "../steps/routes.ts";
+import { ABSENT_TOOL, isStream } from "../steps/rows.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { Borrowed, expectValue, mishapOf } from "../steps/state.ts";
 import { Tally } from "../steps/tally.ts";
-import { ABSENT_TOOL } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
 import { byCalls, check } from "./check.ts";
 import { resultFits } from "./envelope.ts";
 
-const fitsResult = resultFits("POST /tools/:name", "invoke-result");
+function resultProblem(reply: Reply, token: string): string | undefined {
+  const problem = resultFits("POST /tools/:name", "invoke-result")(reply, token);
+  // That one is the finding of invoke.id-assigned.
+  if (!problem?.endsWith("which $.invokeId is missing") || reply.request.request.json?.invokeId) return problem;
+}
 
 /** The arguments that each fixture tool requires, as empty as they can be. */
 const REQUIRED_ARGS: Partial<Record<Fixture, Record<string, unknown>>> = {
@@ -35,7 +39,7 @@ const REQUIRED_ARGS: Partial<Record<Fixture, Record<string, unknown>>> = {
   wait: { ms: 0 },
   held: { ms: 0 },
   emit: { events: [] },
-  setState: { subsystem: "none", value: null },
+  setState: { subsystem: "no-such-name", value: null },
 };
 
 /** Spoils each required argument of each tool in turn. An echo then shows that a run would have been counted. */
@@ -63,58 +67,63 @@ async function listsKeyAsString(s: Sidecar): Promise<boolean> {
 async function expectNoNeedOfStreams(s: Sidecar): Promise<void> {
   const authorizing = hasFixtures(s, "held") ? [await held(s)] : [];
   const calls = [...authorizing, await running(s)];
-  const streams = await Promise.all(
-    rowsOf(s).flatMap((row) => (row.path.endsWith("/events") ? orError(Violation, s.stream(row)) : [])),
+  const opened = await Promise.all(
+    rowsOf(s)
+      .filter(isStream)
+      .map((row) => orError(Violation, s.stream(row))),
   );
-  for (const stream of streams) if (stream instanceof EventStream) stream.close();
+  const streams = opened.filter((stream) => stream instanceof EventStream);
+  for (const stream of streams) stream.close();
   // The sidecar may learn of that only when it next writes.
   for (const text of ["first", "second", "third"]) await s.pause(10).then(() => call(s, "echo", { text }));
-  const shown = streams.filter((stream) => stream instanceof EventStream);
-  for (const one of calls)
-    await showing(shown, "After the last stream had closed: ", () => one.expectUnharmed("A call in flight"));
+  for (const one of calls) await one.expectUnharmed("After the last stream had closed, a call in flight", ...streams);
 }
 
-export const NO_STREAM_CHECK: Check = {
-  id: "invoke.needs-no-stream",
-  needs: ["echo", "wait", "log"],
-  phase: "unwatched",
-  plain: true,
-  run: expectNoNeedOfStreams,
-};
+/** A client learns the id that the sidecar made up from the call's progress, and can cancel the call by it. */
+async function expectMadeUpIdWorks(s: Sidecar): Promise<void> {
+  const [{ live, start }, ms] = [await subscribe(s), s.allowed("lasting")];
+  s.attempt.doubts.raise(ms / 2);
+  const waiting = new Call(s, "wait", { ms }, { request: { json: { args: { ms } } } });
+  const isOwn = (event: SseEvent) =>
+    named("tool.progress", { name: FIXTURE_TOOLS.wait })(event) && idOf(event) > idOf(start);
+  const progress = await live.expect("The progress of a call with no invokeId", isOwn);
+  expectOk(await cancel(s, String(fieldsOf(progress.payload).invokeId)));
+  expectError(await waiting.finished(), "cancelled");
+}
+
+async function expectDoublesKept(s: Sidecar): Promise<void> {
+  const [{ live }, burst, value] = [await subscribe(s), distinctEvents(1, () => DOUBLES), { conformance: DOUBLES }];
+  await emit(s, burst);
+  await caughtUp(s, live);
+  expectDelivered("the live stream", live, burst);
+  for (const one of hasFixtures(s, "setState") ? await Borrowed.upTo(1, s) : []) {
+    const mishap = await mishapOf(s, one, () => one.set(value).then(() => expectValue(s, one, value)));
+    if (mishap instanceof Violation) throw mishap;
+  }
+}
 
 export const INVOCATION_CHECKS: Check[] = [
+  check("invoke.needs-no-stream", { needs: ["echo", "wait", "log"], phase: "unwatched" }, expectNoNeedOfStreams),
   check("invoke.unknown-tool", async (s) => {
     const inherited = INHERITED_NAMES.filter((name) => s.run.listedTools?.has(name) === false);
     for (const name of [ABSENT_TOOL, ...inherited])
       expectError(await s.post(toolPath(name), { args: {} }), "not_invocable");
   }),
   check("invoke.exact-name", { needs: ["echo"] }, async (s) => {
-    const { echo } = FIXTURE_TOOLS;
-    const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`];
-    for (const name of near.filter((name) => !s.run.listedTools?.has(name))) {
-      const request = { method: "POST", path: toolPath(name), json: { args: { text: "near" } } };
-      expectError(await sendCall(s, request), "not_invocable");
-    }
+    const [{ echo }, request] = [FIXTURE_TOOLS, { method: "POST", json: { args: { text: "near" } } }];
+    const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`].filter((name) => !s.run.listedTools?.has(name));
+    for (const name of near) expectError(await sendCall(s, { ...request, path: toolPath(name) }), "not_invocable");
+    for (const name of disguises(echo))
+      expectRefusal(await sendCall(s, { ...request, path: `/tools/${name}`, odd: true }));
   }),
   byCalls("invoke.not-callable", "inert"),
   byCalls("invoke.id-conflict"),
   byCalls("invoke.conflict-harmless"),
   byCalls("invoke.id-reusable"),
   byCalls("invoke.id-outlives-tool"),
-  {
-    id: "invoke.result-shape",
-    needs: ["safe-call"],
-    async run(s) {
-      expectShape("the result of a call", expectOk(await safeCall(s, { invokeId: unique("call") })), "invoke-result");
-    },
-    everyReply(reply, token) {
-      const problem = fitsResult(reply, token);
-      // That one is the finding of invoke.id-assigned.
-      return problem?.endsWith("which $.invokeId is missing") && !reply.request.request.json?.invokeId
-        ? undefined
-        : problem;
-    },
-  },
+  check("invoke.result-shape", { needs: ["safe-call"], everyReply: resultProblem }, async (s) =>
+    expectShape("the result of a call", expectOk(await safeCall(s, { invokeId: unique("call") })), "invoke-result"),
+  ),
   check("invoke.runs-once", { needs: ["echo", "log"] }, async (s) => {
     const tally = new Tally(s);
     for (const calls of [1, 2]) {
@@ -131,7 +140,7 @@ export const INVOCATION_CHECKS: Check[] = [
     }
   }),
   check("invoke.terminate", { needs: ["echo"] }, async (s) => {
-    for (const terminate of [true, false, undefined]) {
+    for (const terminate of [true, undefined, true, false]) {
       const result = expectFields(await call(s, "echo", { text: "bye", terminate }));
       expectEqual("The result's terminate", result.terminate ?? false, terminate ?? false);
     }
@@ -150,7 +159,7 @@ export const INVOCATION_CHECKS: Check[] = [
       expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId })).invokeId, invokeId);
     }
   }),
-  check("invoke.id-assigned", { needs: ["safe-call"], calls: 4 }, async (s) => {
+  check("invoke.id-assigned", { needs: ["safe-call"], phase: "alone" }, async (s) => {
     const { invokeId } = expectFields(await safeCall(s));
     expectThat(typeof invokeId === "string" && invokeId !== "", "The result of a call with no invokeId has none.", {
       expected: "a string",
@@ -160,15 +169,11 @@ export const INVOCATION_CHECKS: Check[] = [
     for (let round = 0; round < 3 && hasFixtures(s, "wait"); round++) {
       await eachAtOnce([1, 2, 3, 4], async () => expectOk(await call(s, "wait", { ms: 10 })));
     }
+    if (hasFixtures(s, "wait")) await relyingOn(["events.*", "cancel.executing"], () => expectMadeUpIdWorks(s));
   }),
   check("invoke.tool-error", { needs: ["fail"] }, async (s) => {
-    for (const message of [
-      "The operation was aborted or cancelled",
-      "permission denied",
-      ...awkward(s, "errors").texts,
-    ]) {
-      expectError(await call(s, "fail", { message }), "tool_error");
-    }
+    const messages = ["The operation was aborted or cancelled", "permission denied", ...awkward(s, "errors").texts];
+    for (const message of messages) expectError(await call(s, "fail", { message }), "tool_error");
   }),
   check("invoke.absent-args", { needs: ["echo", "denied"] }, async (s) => {
     for (const body of [
@@ -199,21 +204,5 @@ export const INVOCATION_CHECKS: Check[] = [
     await expectInvalid(s, (value) => (typeof value === "string" ? [{ an: "object" }, {}] : []));
     if (await listsKeyAsString(s)) expectError(await call(s, "echo", { text: "optional", key: {} }), "invalid_args");
   }),
-  check(
-    "invoke.doubles",
-    { needs: ["emit"], phase: "alone", reliesOn: ["events.payload-intact", "state.values-intact"] },
-    async (s) => {
-      const [{ live }, burst] = [await subscribe(s), distinctEvents(1, () => DOUBLES)];
-      await emit(s, burst);
-      await caughtUp(s, live);
-      expectDelivered("the live stream", live, burst);
-      for (const subsystem of hasFixtures(s, "setState") ? await Borrowed.upTo(1, s) : []) {
-        const value = { conformance: DOUBLES };
-        const mishap = await mishapOf(s, subsystem, () =>
-          subsystem.set(value).then(() => expectValue(s, subsystem, value)),
-        );
-        if (mishap instanceof Violation) throw mishap;
-      }
-    },
-  ),
+  check("invoke.doubles", { needs: ["emit"], phase: "alone", reliesOn: ["*.*-intact"] }, expectDoublesKept),
 ];

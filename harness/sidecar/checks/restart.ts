@@ -1,9 +1,10 @@
-import { chmod, writeFile } from "node:fs/promises";
+import { chmod, open, writeFile } from "node:fs/promises";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
 import type { Launch } from "../launcher.ts";
 import { expectThat, setUp } from "../steps/expect.ts";
 import { launcherOf, reach, started, stopAndClear } from "../steps/lifecycle.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
+import { oncePerRun } from "../steps/sidecar.ts";
 import { type Check, lifecycleCheck } from "./check.ts";
 import { FILE_RULES, shownFile } from "./discovery.ts";
 
@@ -30,28 +31,49 @@ async function brokenRules(s: Sidecar, launch: Launch): Promise<Map<string, Viol
   return broken;
 }
 
+/** Starts over a file with this text and a wide mode, as a crash may leave it. */
+async function startOver(s: Sidecar, stale: string) {
+  const launcher = launcherOf(s);
+  await stopAndClear(launcher);
+  await writeFile(launcher.path, stale);
+  await chmod(launcher.path, 0o644);
+  // On Windows, a file that is open cannot be replaced.
+  const oldFile = process.platform === "win32" ? undefined : await open(launcher.path);
+  try {
+    const launch = await started(launcher.start().then((published) => launcher.ready(published)));
+    return { launch, broken: await brokenRules(s, launch), inPlace: (await oldFile?.readFile("utf8")) !== stale };
+  } finally {
+    await oldFile?.close();
+  }
+}
+
+const afterCrash = oncePerRun(async (s) => {
+  const first = await started(launcherOf(s).running());
+  // What the first file breaks too is the finding of another check.
+  const brokenBefore = await brokenRules(s, first);
+  // The sidecar first, so that its parent reaps it and its pid is really free.
+  first.tree.signal("SIGKILL", first.discovery.fields.pid);
+  await first.tree.ends(300);
+  // Longer than the file that replaces it.
+  const stale = JSON.stringify({ ...first.discovery.fields, note: "from an earlier version".repeat(9) });
+  return { ...(await startOver(s, stale)), brokenBefore, stale };
+});
+
+export const ATOMIC_CHECK = lifecycleCheck("discovery.atomic", ["signals"], async (s) => {
+  const { inPlace } = await setUp(s.run.planned, "restart.stale-file", () => afterCrash(s));
+  expectThat(!inPlace, "The new content was written into the old file.");
+  const partial = launcherOf(s).launches.some(({ sawPartialFile }) => sawPartialFile);
+  expectThat(!partial, "The file could be read before it was whole.");
+});
+
 export const RESTART_CHECKS: Check[] = [
   lifecycleCheck("restart.stale-file", [], async (s) => {
-    const launcher = launcherOf(s);
-    const first = await started(launcher.running());
-    // What the first file breaks too is the finding of another check.
-    const brokenBefore = await brokenRules(s, first);
-    // The sidecar first, so that its parent reaps it and its pid is really free.
-    first.tree.signal("SIGKILL", first.discovery.fields.pid);
-    await first.tree.ends(300);
-    const whole = first.discovery.text;
-    for (const stale of [whole, whole.slice(0, whole.length >> 1)]) {
-      await stopAndClear(launcher);
-      await writeFile(launcher.path, stale);
-      await chmod(launcher.path, 0o644);
-      const launch = await started(launcher.start().then((published) => launcher.ready(published)));
-      for (const [id, { message, evidence }] of await brokenRules(s, launch)) {
-        if (brokenBefore.has(id)) continue;
-        throw new Violation(`The file that replaced a stale one breaks ${id}. ${message}`, {
-          shown: [shownFile(launch.discovery)],
-          ...evidence,
-        });
-      }
+    const whole = await afterCrash(s);
+    for (const isCut of [false, true]) {
+      const { launch, broken } = isCut ? await startOver(s, whole.stale.slice(0, 150)) : whole;
+      const [id, violation] = [...broken].find(([rule]) => !whole.brokenBefore.has(rule)) ?? [];
+      const message = `The file that replaced a stale one breaks ${id}. ${violation?.message}`;
+      expectThat(!violation, message, { shown: [shownFile(launch.discovery)], ...violation?.evidence });
     }
   }),
   lifecycleCheck("restart.owner-token", [], (s) => expectNewOnEveryStart(s, "ownerToken")),

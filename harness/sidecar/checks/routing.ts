@@ -3,9 +3,9 @@ import type { Reply } from "../http/exchange.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectError, expectOk, relyingOn, unexpected } from "../steps/expect.ts";
 import { odd, read, rowsOf } from "../steps/routes.ts";
+import { ABSENT_TOOL, CANCEL_NOTHING, HEALTH, hasBody, isExtension } from "../steps/rows.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
-import { ABSENT_TOOL, CANCEL_NOTHING, HEALTH, hasBody, isExtension } from "../tables/requests.ts";
 import type { Check } from "./check.ts";
 import { check, column } from "./check.ts";
 
@@ -26,7 +26,7 @@ export const ROUTING_CHECKS: Check[] = [
     // With no invokeId, so that the real route would answer 400 and not the same 404.
     expectError(await s.post(`/cancel-${NOWHERE}`, {}), "not_found");
   }),
-  column("routing.wrong-method", "every route", async (s, row) => {
+  column("routing.wrong-method", {}, async (s, row) => {
     // A live agent might take these for an order to change or forget something.
     const writing = row === HEALTH || row === CANCEL_NOTHING || hasFixtures(s, "echo") ? ["PUT", "DELETE"] : [];
     for (const method of [hasBody(row) ? "GET" : "POST", ...writing])

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts";
-import { eachAtOnce, eachInTurn, NotRun, show } from "../../runner/outcomes.ts";
+import { eachAtOnce, eachInTurn, NotRun, orError, show, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { type EventStream, named } from "../http/event-stream.ts";
 import type { Reply } from "../http/exchange.ts";
-import { awkward } from "../steps/awkward.ts";
+import { awkward, DEEP_VALUES } from "../steps/awkward.ts";
 import { EVENTS_ARRIVE, subscribe } from "../steps/events.ts";
-import { expectEqual, expectError, expectFields, expectThat, relyingOn } from "../steps/expect.ts";
-import { INHERITED_NAMES, read, readBothRoutes } from "../steps/routes.ts";
+import { expectEqual, expectError, expectFields, expectThat, relyingOn, showing } from "../steps/expect.ts";
+import { disguises, expectRefusal, INHERITED_NAMES, odd, read, readBothRoutes } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { type Borrowed, expectValue, ofSteadySubsystems } from "../steps/state.ts";
 import type { Check } from "./check.ts";
@@ -90,11 +90,11 @@ export const STATE_CHECKS: Check[] = [
     for (const name of SUBSYSTEMS) if (await compareWithWhole(s, name)) judged++;
     if (judged === 0) throw new NotRun("It needs a subsystem that both routes give and that holds still for a moment.");
   }),
-  check("state.unknown-subsystem", (s) =>
-    eachInTurn(["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES], async (name) =>
-      expectError(await read(s, `/state/${name}`), "unknown_subsystem"),
-    ),
-  ),
+  check("state.unknown-subsystem", async (s) => {
+    const names = ["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES];
+    await eachInTurn(names, async (name) => expectError(await read(s, `/state/${name}`), "unknown_subsystem"));
+    for (const name of disguises("todos")) expectRefusal(await s.send(odd("GET", `/state/${name}`)));
+  }),
   check("state.change-readable", { needs: ["setState", "safe-call"] }, async (s) => {
     const { live } = await subscribe(s);
     return ofSteadySubsystems(s, SUBSYSTEMS.length, eachInTurn, (one) => expectReadableAtEvent(s, live, one));
@@ -125,6 +125,10 @@ export const STATE_CHECKS: Check[] = [
       const value = subsystem.marked(newest[subsystem.name]);
       await subsystem.set(value);
       await relyingOn([...READABLE, "state.change-readable"], () => expectValue(s, subsystem, value));
+      for (const deep of subsystem.name === "swarm" ? DEEP_VALUES.map((conformance) => ({ conformance })) : []) {
+        if (await orError(Violation, subsystem.set(deep))) return;
+        await showing([], "With a deeply nested value: ", () => expectValue(s, subsystem, deep));
+      }
     });
   }),
 ];

@@ -4,27 +4,30 @@ import { Call } from "../steps/in-flight.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { byCalls, type Check, check, LONG_HOLD_MS, longHold } from "./check.ts";
 
-/** Each is just past what an integer holds, signed or not: as milliseconds in 32 bits, or as nanoseconds in 64. */
-const HUGE_MS = [2 ** 31, 2 ** 32 + 1, Math.ceil(2 ** 63 / 1e6), Math.ceil(2 ** 64 / 1e6), Number.MAX_SAFE_INTEGER];
+/** Most are just past what an integer holds, signed or not: as milliseconds in 32 bits, or as nanoseconds in 64. */
+const HUGE_MS = [2 ** 31, 2 ** 32 + 1, Math.ceil(2 ** 63 / 1e6), Math.ceil(2 ** 64 / 1e6), 2 ** 53 - 1, 1e22, 1e300];
 
 /** As they are written. The last two are whole, but not to a parser that goes by their looks. */
 const FRACTIONS = ["20.5", "0.5", "20.0", "2e1"];
 
 async function expectNoTimeOut(s: Sidecar, timeoutMs: number): Promise<void> {
-  expectOk(await new Call(s, "wait", { ms: 60 }, { timeoutMs }).finished());
+  expectOk(await new Call(s, "wait", { ms: 40 }, { timeoutMs }).finished());
 }
 
 export const TIMEOUT_CHECKS: Check[] = [
-  {
-    ...byCalls("timeout.executing"),
-    // A slow machine would hide a time-out that comes at once from the short ones in the table.
-    run: (s) => expectNoTimeOut(s, 12 * s.timeoutMs),
-  },
+  // A slow machine would hide a time-out that comes at once from the short ones in the table.
+  check("timeout.executing", { needs: ["wait", "log"] }, (s) => expectNoTimeOut(s, 12 * s.timeoutMs)),
   byCalls("timeout.authorizing", "held"),
   byCalls("timeout.never-200"),
-  check("timeout.only-its-call", { needs: ["wait"] }, async (s) => {
+  check("timeout.only-its-call", { needs: ["wait"], calls: 3, reliesOn: ["timeout.executing"] }, async (s) => {
     const ms = s.window();
-    expectOk(await new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) }).finished());
+    // A short time-out between two long ones, in case they share a timer.
+    const earlier = new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) });
+    const short = new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms / 2) });
+    await s.pause(10);
+    const later = new Call(s, "wait", { ms }, { timeoutMs: 12 * s.timeoutMs });
+    expectError(await short.finished(), "cancelled");
+    for (const call of [earlier, later]) expectOk(await call.finished());
   }),
   check("timeout.fraction", { needs: ["wait"], reliesOn: ["timeout.executing"] }, async (s) => {
     for (const written of FRACTIONS) {
@@ -45,7 +48,7 @@ export const TIMEOUT_CHECKS: Check[] = [
       throw new Violation(message, { ...outcome.evidence, scope: stage });
     }),
   ),
-  check("timeout.huge", { needs: ["wait"] }, async (s) => {
+  check("timeout.huge", { needs: ["wait"], reliesOn: ["timeout.executing"] }, async (s) => {
     for (const timeoutMs of HUGE_MS) await expectNoTimeOut(s, timeoutMs);
   }),
 ];

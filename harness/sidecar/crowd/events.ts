@@ -1,10 +1,11 @@
 import { eachAtOnce, eachInTurn } from "../../runner/outcomes.ts";
 import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
+import { watchConversation } from "../steps/conversation.ts";
 import { distinctEvents, emit, follow, idOf, type Matcher, reached, resuming } from "../steps/events.ts";
 import { expectEqual, expectOk, expectThat } from "../steps/expect.ts";
 import { isTurnWith, messageOfText, post, turnIn } from "../steps/messages.ts";
+import { CONVERSATION } from "../steps/rows.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import { CONVERSATION } from "../tables/requests.ts";
 
 const EMITTERS = 2;
 
@@ -18,6 +19,8 @@ interface Joiner {
 /** One round of clients that emit, or post messages, while others connect, resume and leave. */
 export class EventRace {
   private readonly caused: Matcher[][] = Array.from({ length: EMITTERS }, () => []);
+  /** Also those that were refused. */
+  private readonly messages: { isOwn: Matcher; turnId: unknown }[] = [];
   private readonly joiners: Promise<Joiner>[] = [];
 
   constructor(
@@ -84,9 +87,14 @@ export class EventRace {
   /** Each message that was taken is a turn of its own, and the history has them in the stream's order. */
   private async judgeTurns(): Promise<void> {
     const { s, live } = this;
-    const turns = live.events.filter((event) => this.caused.flat().some((isOwn) => isOwn(event)));
-    const ids = [...new Set(turns.map(({ payload }) => turnIn(payload).id))];
-    expectEqual("The number of turns for messages that overlapped", ids.length, this.caused.flat().length, live);
+    const turnIdsOf = (isOwn: Matcher) => [
+      ...new Set(live.events.filter(isOwn).map(({ payload }) => turnIn(payload).id)),
+    ];
+    const given = this.messages.map(({ turnId }) => (turnId === undefined ? [] : [turnId]));
+    const found = this.messages.map(({ isOwn }) => turnIdsOf(isOwn));
+    expectEqual("The turn of each message that overlapped, by the id that it was answered", found, given, live);
+    const ids = turnIdsOf((event) => this.messages.some(({ isOwn }) => isOwn(event)));
+    expectEqual("The number of turns for messages that overlapped", ids.length, given.flat().length, live);
     const history = await s.send(CONVERSATION);
     const stored = [...new Set([expectOk(history)].flat().map((event) => turnIn(event).id))];
     expectEqual(
@@ -97,6 +105,13 @@ export class EventRace {
     );
     const seen = this.ours(live).map(({ id }) => id);
     expectEqual("The ids of events while messages overlap", seen, [...new Set(seen)], live);
+    // Only quick replies are waited for, and there may be many before it.
+    if (((await watchConversation(s)).replyMs ?? s.timeoutMs) > s.timeoutMs / 20) return;
+    const lastAt = live.events.findLastIndex(({ payload }) => turnIn(payload).role === "user");
+    await live.expect(
+      "The result of the last reply",
+      (event) => event.name === "result" && live.events.indexOf(event) > lastAt,
+    );
   }
 
   private async cause(count: number): Promise<Matcher[]> {
@@ -104,7 +119,9 @@ export class EventRace {
     const burst = distinctEvents(count);
     if (!s.inConversation) return emit(s, burst).then(() => burst.map(({ name }) => named(name)));
     const words = unique("said");
-    return (await post(s, messageOfText(words), s.allowed("moment"))) === undefined ? [] : [isTurnWith(words)];
+    const taken = await post(s, messageOfText(words), s.allowed("moment"));
+    this.messages.push({ isOwn: isTurnWith(words), turnId: taken?.turnId });
+    return taken ? [isTurnWith(words)] : [];
   }
 
   /** In turn from far back, which makes the replay long, and from the newest event. One has no cursor at all. */
@@ -116,11 +133,13 @@ export class EventRace {
     return joining;
   }
 
-  /** The events that no sidecar may merge, up to and including `last`. */
-  private ours(stream: EventStream, last?: SseEvent): SseEvent[] {
-    const lastAt = stream.events.findIndex(({ id, data }) => last && id === last.id && data === last.data);
-    const events = lastAt < 0 ? stream.events : stream.events.slice(0, lastAt + 1);
+  /** The events of this round that no sidecar may merge, up to and including `last`. */
+  private ours({ events }: EventStream, last?: SseEvent): SseEvent[] {
+    const after = (mark?: SseEvent) =>
+      events.findIndex(({ id, data }) => mark && id === mark.id && data === mark.data) + 1;
     const matchers = this.caused.flat();
-    return events.filter((event) => (this.s.inConversation ? event.id : matchers.some((isOwn) => isOwn(event))));
+    return events
+      .slice(after(this.start), after(last) || undefined)
+      .filter((event) => (this.s.inConversation ? event.id : matchers.some((isOwn) => isOwn(event))));
   }
 }

@@ -1,3 +1,4 @@
+import type { Cell } from "../../../specs/tables/calls.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
 import { cancelEnded, hasFixtures } from "../steps/calls.ts";
@@ -6,7 +7,6 @@ import type { History } from "../steps/events.ts";
 import { expectEqual, expectError } from "../steps/expect.ts";
 import { Call } from "../steps/in-flight.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
-import type { Cell } from "../tables/calls.ts";
 import { CALL_IDS, type CallId } from "./sequences.ts";
 
 /** The model of calls: which ids are in flight, and which `tool.invoked` events each id is due. */
@@ -26,8 +26,8 @@ export class CallModel {
       const rival = new Call(s, "echo", { text: "rival" }, { invokeId, idFreeInMs: 0 });
       return expectError(await rival.finished(), "invoke_conflict");
     }
-    this.inFlight.set(id, { cell, call: await begin(s, cell, invokeId, 2 * s.timeoutMs) });
-    if (!cell.ending.bringAbout) await this.end(id);
+    this.inFlight.set(id, { cell, call: await begin(s, cell, invokeId, cell.takes ? s.timeoutMs : 0) });
+    if (!cell.ending.act) await this.end(id);
   }
 
   async end(id: CallId): Promise<void> {

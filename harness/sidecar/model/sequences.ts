@@ -1,6 +1,6 @@
 import fc from "fast-check";
+import { CELLS, type Cell } from "../../../specs/tables/calls.ts";
 import { describeCell } from "../steps/cells.ts";
-import { CELLS, type Cell } from "../tables/calls.ts";
 
 export const CALL_IDS = ["x", "y"] as const;
 export const CLIENTS = ["A", "B"] as const;
@@ -23,7 +23,7 @@ const UNTIMED = CELLS.filter(
     !rival && (row === "denial" || takes !== "a window") && (row !== "time-out" || phase !== "executing"),
 ).filter(({ tool, row }) => !(tool === "progress" && row === "cancel"));
 const cell = fc.constantFrom(...UNTIMED);
-const waiting = fc.constantFrom(...UNTIMED.filter(({ ending }) => ending.bringAbout));
+const waiting = fc.constantFrom(...UNTIMED.filter(({ ending }) => ending.act));
 const emit = fc.record({
   do: fc.constant("emit"),
   name: fc.constantFrom("a", "b"),

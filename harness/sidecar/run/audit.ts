@@ -20,6 +20,7 @@ export class Audit {
   private readonly replyScopes = new Set<string>();
   private readonly eventScopes = new Map(EVENT_RULES.map(({ id }) => [id, new Set<string>()]));
   newestId: bigint | undefined;
+  lastConversationId: string | undefined;
 
   constructor(readonly breaches: Breaches) {}
 
@@ -49,7 +50,10 @@ export class Audit {
       }
     };
     const onEvent = (event: SseEvent, stream: EventStream) => {
-      if (stream.head.request.route !== "GET /events") return;
+      if (stream.head.request.route !== "GET /events") {
+        this.lastConversationId = event.id || this.lastConversationId;
+        return;
+      }
       const { number } = event;
       if (number !== undefined && number > (this.newestId ?? number - 1n)) this.newestId = number;
       for (const { id, everyEvent } of EVENT_RULES) {

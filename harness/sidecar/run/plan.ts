@@ -43,7 +43,7 @@ export async function planFor(
   const context: RunContext = {
     ...found,
     ...{ seed, slow, heartbeatMs, probe, launcher, planned, discovery: target.discovery },
-    newestId: () => audit.newestId,
+    newestId: (inConversation) => (inConversation ? audit.lastConversationId : audit.newestId),
     standingOf(id) {
       if (violationIn(outcomes.get(id)) || breaches.of(id).length > 0) return "broken";
       return outcomes.has(id) && !outcomes.get(id)?.problem ? "passed" : undefined;

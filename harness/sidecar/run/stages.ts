@@ -5,7 +5,7 @@ import { FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
 import { deadlineOf } from "../../runner/allowances.ts";
 import { NotRun } from "../../runner/outcomes.ts";
 import type { Attempt, Stage, Task } from "../../runner/suite.ts";
-import { type Check, PHASES, type Phase } from "../checks/check.ts";
+import { type Check, EVERY_SLOT, PHASES, type Phase } from "../checks/check.ts";
 import { STAYS_UP } from "../checks/http.ts";
 import type { HttpOptions } from "../http/client.ts";
 import type { Request } from "../http/exchange.ts";
@@ -14,14 +14,14 @@ import { hasFixtures, toolPath } from "../steps/calls.ts";
 import { roomForChecks } from "../steps/capacity.ts";
 import { marker } from "../steps/events.ts";
 import { relyingOn } from "../steps/expect.ts";
+import { ABSENT_TOOL } from "../steps/rows.ts";
 import { type RunContext, Sidecar, seeded } from "../steps/sidecar.ts";
 import { JUDGED_BY_CALLS, judgeByCalls } from "../steps/waves.ts";
-import { ABSENT_TOOL } from "../tables/requests.ts";
 import type { Audit } from "./audit.ts";
 import { examine } from "./examine.ts";
 
 const CHECKS_AT_ONCE = 10;
-const OVERLAPPING: Phase[] = ["variations", "idle", "early", "busy"];
+const OVERLAPPING: Phase[] = ["variations", "idle", "busy"];
 const FIXTURE_PATHS = new Set(Object.values(FIXTURE_TOOLS).map(toolPath));
 
 interface Setting {
@@ -37,15 +37,11 @@ export function* stagesOf(checks: readonly Check[], setting: Setting): Generator
   for (const phase of PHASES) {
     const own = checks.filter((check) => phaseOf(check, setting.context) === phase);
     if (OVERLAPPING.includes(phase)) {
-      const tasks = own.map((check) => taskOf(check, false, setting));
-      // Early checks take turns at the slots. The conversation's need none, and wait for its reply meanwhile.
-      if (phase === "early")
-        yield {
-          tasks: tasks.map((task) => ({ ...task, weight: Math.min(task.weight ?? 0, 1) })),
-          atOnce: tasks.length,
-          room: 1,
-        };
-      else yield { tasks, atOnce: CHECKS_AT_ONCE, room: roomForChecks(setting.context) };
+      const first = own.filter(({ calls }) => calls === 0 || calls === EVERY_SLOT);
+      const tasks = [...new Set([...first, ...own])].map((check) => taskOf(check, false, setting));
+      // Those that make no calls only wait for the conversation's reply, so they take nobody's place.
+      const atOnce = CHECKS_AT_ONCE + own.filter(({ calls }) => calls === 0).length;
+      yield { tasks, atOnce, room: roomForChecks(setting.context) };
     } else for (const check of own) yield { tasks: [taskOf(check, true, setting)] };
   }
 }
@@ -57,7 +53,7 @@ function callsOf({ calls, needs = [] }: Check): number {
 
 function phaseOf(check: Check, { listedTools }: RunContext): Phase {
   const { phase, needs = [] } = check;
-  const usual = phase ?? (JUDGED_BY_CALLS.has(check.id) ? "early" : callsOf(check) ? "busy" : "idle");
+  const usual = phase ?? (callsOf(check) ? "busy" : "idle");
   const causesEvents = usual === "busy" && needs.includes("safe-call");
   // Without conformance-emit, markers are calls, whose events may be merged. And a probe was declared safe by itself.
   const fixturesMark = [FIXTURE_TOOLS.emit, FIXTURE_TOOLS.echo].every((name) => listedTools?.get(name));
@@ -72,6 +68,9 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
   const usable = (requirement: string) => unskipped.has(requirement) && context.standingOf(requirement) !== "broken";
   const chosen =
     check.plain || check.phase === "variations" ? [] : chooseVariations((limit) => (dice.pop() ?? 0) % limit);
+
+  // `http.one-reply` has cells in every wave, so with it they have all been played when the other checks ask.
+  const needsEverySlot = JUDGED_BY_CALLS.has(id) && !context.planned.has("http.one-reply");
 
   async function run(attempt: Attempt): Promise<string | undefined> {
     const { isSecond, variations } = attempt;
@@ -100,7 +99,7 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
   return {
     id,
     run,
-    weight: callsOf(check),
+    weight: Math.min(needsEverySlot ? EVERY_SLOT : callsOf(check), roomForChecks(context)),
     deadlineMs: deadlineOf(http.timeoutMs, context),
     variations: chosen.filter(({ requirement }) => usable(requirement)),
   };

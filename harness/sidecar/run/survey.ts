@@ -7,8 +7,8 @@ import { type Address, accepts } from "../http/connections.ts";
 import { Reply } from "../http/exchange.ts";
 import { toolPath } from "../steps/calls.ts";
 import { isError } from "../steps/expect.ts";
+import { BLANK_MESSAGE, CONVERSATION, HEALTH } from "../steps/rows.ts";
 import { type RunContext, unique } from "../steps/sidecar.ts";
-import { BLANK_MESSAGE, CONVERSATION, HEALTH } from "../tables/requests.ts";
 import type { Target } from "../target.ts";
 import type { Probe } from "./options.ts";
 

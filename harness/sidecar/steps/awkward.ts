@@ -45,6 +45,10 @@ export function refusedValues(schema: SchemaName, field: string): unknown[] {
   return OF_EVERY_TYPE.filter((value) => problemsUnder(schema, { [field]: value }).length > 0);
 }
 
+const nested = (levels: number) => Array.from({ length: levels }).reduce((inner) => ({ inner }), "bottom");
+/** Each is past what some library reads or writes. A sidecar may refuse one, but must not take it and then fail. */
+export const DEEP_VALUES = [70, 110, 140].map(nested);
+
 const anyValue = fc.letrec<{ value: unknown }>((tie) => ({
   value: fc.oneof(
     { maxDepth: 3 },

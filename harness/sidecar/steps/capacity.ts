@@ -1,8 +1,8 @@
 import { orError, Violation } from "../../runner/outcomes.ts";
 import { Reply } from "../http/exchange.ts";
-import { cancel, fixturePath } from "./calls.ts";
+import { cancel, fixturePath, hasFixtures } from "./calls.ts";
 import { expectThat, NO_FREE_SLOT, setUp, unexpected } from "./expect.ts";
-import { Call, running } from "./in-flight.ts";
+import { Call, held, running } from "./in-flight.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
 import { Tally } from "./tally.ts";
 
@@ -106,9 +106,9 @@ export async function fullLoad(s: Sidecar): Promise<{ load: Load; limit: number 
   return { load, limit };
 }
 
-/** How many calls fit at once, as last measured. */
+/** How many calls fit at once, as last measured. A second try measures with more patience. */
 export async function limitOf(s: Sidecar): Promise<number> {
-  if (!knownLimits.has(s.run)) await (await fullLoad(s)).load.release();
+  if (s.attempt.isSecond || !knownLimits.has(s.run)) await (await fullLoad(s)).load.release();
   return knownLimits.get(s.run) ?? 0;
 }
 
@@ -124,6 +124,17 @@ export async function expectRoomFor(s: Sidecar, limit: number): Promise<void> {
     cause: NO_FREE_SLOT,
     reliesOn: ["concurrency.frees-on-result", "concurrency.frees-on-cancel"],
   });
+}
+
+/** No more calls may fit than did earlier, and one that waits for the gateway is among them. */
+export async function expectNoRoomBeyond(s: Sidecar, limit: number): Promise<void> {
+  if (limit > LARGEST_LIMIT) return;
+  const [waiting, load] = [hasFixtures(s, "held") ? await held(s) : undefined, new Load(s)];
+  const fits = await load.fits(waiting ? limit : limit + 1, s.allowed("full"));
+  // A slot that was freed late may have looked taken when the limit was measured.
+  if (fits) s.doubt();
+  const message = `${limit} calls fitted at once before, and more do now, counting any in authorization.`;
+  expectThat(!fits || waiting?.outcome, message, { shown: [] });
 }
 
 /** How many calls the checks may have in flight between them. */

@@ -1,19 +1,20 @@
 // One cell of the table of calls: how it is brought about, and what must hold of it afterwards.
 
 import { type ErrorCode, FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
+import type { Cell } from "../../../specs/tables/calls.ts";
+import { ENDINGS } from "../../../specs/tables/calls.ts";
 import { NoReply, NotRun, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
 import type { Reply } from "../http/exchange.ts";
-import type { Cell } from "../tables/calls.ts";
-import { ENDINGS } from "../tables/calls.ts";
-import { HEALTH } from "../tables/requests.ts";
-import { cancelEnded } from "./calls.ts";
+import { cancel, cancelEnded } from "./calls.ts";
 import { expectCancelEnds } from "./capacity.ts";
-import { expectEqual, expectError, expectFields, expectThat, relyingOn, showing } from "./expect.ts";
+import { expectEqual, expectError, expectFields, expectOk, expectThat, relyingOn } from "./expect.ts";
 import type { Judge } from "./findings.ts";
 import { Call, held, reaching, running } from "./in-flight.ts";
+import { CALL_NOTHING, HEALTH } from "./rows.ts";
 import type { Sidecar } from "./sidecar.ts";
+import { unique } from "./sidecar.ts";
 
 /** A cell that has been played. */
 export interface Played {
@@ -25,7 +26,7 @@ export interface Played {
   hasHeir?: boolean;
 }
 
-export const isInFlight = ({ phase }: Cell) => phase === "in authorization" || phase === "executing";
+const isInFlight = ({ phase }: Cell) => phase === "in authorization" || phase === "executing";
 const timesOut = (cell: Cell) => cell.row === "time-out" && isInFlight(cell);
 
 export function describeCell({ tool, args, row, phase }: Cell): string {
@@ -33,7 +34,7 @@ export function describeCell({ tool, args, row, phase }: Cell): string {
 }
 
 /** The requirement that answers for the reply. */
-export const ownerOf = ({ answer, ending }: Cell) => answer?.[0] ?? ending.others;
+const ownerOf = ({ answer, ending }: Cell) => answer?.[0] ?? ending.others;
 const heirOf = ({ heir }: Cell) => heir ?? "invoke.id-outlives-tool";
 
 /** The codes that it may be answered. With none, it succeeds or its client has gone. */
@@ -56,89 +57,90 @@ export function idsOf(cell: Cell): string[] {
   return [...ids, ...ofId].filter((id) => id !== undefined);
 }
 
+const LACKING = {
+  "a token": { credential: "none", note: "with no token" },
+  "a known name": { path: CALL_NOTHING.path },
+} as const;
+
 /** Starts the cell's call and, if its ending takes an act, waits until it is in its phase. */
 export async function begin(s: Sidecar, cell: Cell, invokeId: string, ms: number): Promise<Call> {
-  const { tool, args, request, phase, rival, row, ending } = cell;
-  const timeoutMs =
-    row === "time-out" ? Math.round(timesOut(cell) ? Math.min(100, s.allowed("window") / 4) : ms * 0.75) : undefined;
-  const asked = rival ? { idFreeInMs: 0, request: { note: "with an invokeId that is in flight" } } : { request };
+  const { tool, args, lacks, phase, rival, row, ending } = cell;
+  const short = Math.round(timesOut(cell) ? Math.min(100, s.allowed("window") / 4) : ms * 0.75);
+  const options = { invokeId, timeoutMs: row === "time-out" ? short : cell.timeoutMs, keepsConnection: true };
+  const asRival = rival && { idFreeInMs: 0, request: { note: "with an invokeId that is in flight" } };
   const timed = tool === "wait" || tool === "held" ? { ...args, ms } : { ...args };
-  const start = () => new Call(s, tool, timed, { invokeId, timeoutMs, keepsConnection: true, ...asked });
-  return ending.bringAbout ? await reaching(s, phase === "executing" ? "started" : "authorized", start) : start();
+  const start = () => new Call(s, tool, timed, { ...options, request: lacks && LACKING[lacks], ...asRival });
+  return ending.act ? reaching(s, phase === "executing" ? "started" : "authorized", start) : start();
 }
 
 /** Brings the ending about, and gives the reply, which must be the right one. */
 export async function end(s: Sidecar, cell: Cell, call: Call): Promise<Reply | undefined> {
-  await cell.ending.bringAbout?.(s, call);
-  if (call.dropped) return;
-  const reply = await call.finished();
-  if (codesOf(cell).length === 0)
-    expectEqual("The invokeId in the result", expectFields(reply).invokeId, call.id, reply);
-  else await relyingOn(timesOut(cell) ? ["timeout.executing"] : [], () => expectError(reply, ...codesOf(cell)));
+  if (cell.ending.act === "hang up") return void call.drop();
+  if (cell.ending.act === "cancel") expectOk(await cancel(s, call.id));
+  const [reply, codes] = [await call.finished(), codesOf(cell)];
+  if (codes.length === 0) expectEqual("The invokeId in the result", expectFields(reply).invokeId, call.id, reply);
+  else await relyingOn(timesOut(cell) ? ["timeout.executing"] : [], () => expectError(reply, ...codes));
   return reply;
 }
 
+function expectAge(call: Call, isRight: (ms: number) => boolean, message: string, expected: string): void {
+  const age = Math.round(call.age());
+  expectThat(isRight(age), message, { expected, actual: `an answer after ${age} ms`, shown: [call], cause: message });
+}
+
 async function expectTimedOutInTime(s: Sidecar, { phase, args }: Cell, call: Call): Promise<void> {
-  const [age, timeoutMs = 0] = [Math.round(call.age()), call.timeoutMs];
-  const evidence = { expected: `an answer soon after ${timeoutMs} ms`, actual: `an answer after ${age} ms` };
-  expectThat(age > timeoutMs * 0.7, "The call timed out early.", evidence);
+  const { timeoutMs = 0 } = call;
+  const expected = `an answer soon after ${timeoutMs} ms`;
+  expectAge(call, (age) => age > timeoutMs * 0.7, "The call timed out early.", expected);
   if (phase !== "executing") return;
-  const lateMs = Math.max(s.allowed("lateTimeOut"), s.allowed("window") / 3);
-  expectThat(args?.ignoreAbort || age < timeoutMs + lateMs, "The call timed out late.", evidence);
+  const lateMs = timeoutMs + Math.max(s.allowed("lateTimeOut"), s.allowed("window") / 3);
+  if (!args?.ignoreAbort) expectAge(call, (age) => age < lateMs, "The call timed out late.", expected);
   if ((await call.tally.read()).started > 0) return;
   s.doubt();
   throw new NotRun(`The call had not begun to run after ${timeoutMs} ms. Run it with less load.`);
 }
 
 /** Nothing more may have come on the call's connection, and the next request on it gets its own answer. */
-async function expectOneReply(s: Sidecar, call: Call, reply: Reply): Promise<void> {
+async function expectOneReply(s: Sidecar, call: Call): Promise<void> {
   const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, call.connection));
   const isForTheCall = !(next instanceof NoReply) && "toolCallId" in fieldsOf(next.envelope.result);
-  const message = `After its ${reply.summary}, the call got a second reply, which the next request on its connection would take for its own.`;
-  expectThat(!isForTheCall && !s.connections.overfed.has(call.connection), message, { shown: [reply] });
+  const message = "The call got a second reply, which the next request on its connection would take for its own.";
+  expectThat(!isForTheCall && !s.connections.overfed.has(call.connection), message, { shown: [call] });
 }
 
-/** Plays a cell, and judges all of it but its events. With a stream open, its id is first cancelled once more. */
-export async function playCell(s: Sidecar, judge: Judge, cell: Cell, invokeId: string, watched: boolean) {
-  const { rival, takes, atOnce, counts, row, phase } = cell;
-  const ms = takes === "a window" || timesOut(cell) ? s.window() : 0;
-  const takesMs = takes === "long" ? s.allowed("lasting") : ms;
-  const holder =
-    rival &&
-    (await (rival === "held" ? held(s, s.allowed("lasting"), { invokeId }) : running(s, undefined, { invokeId })));
-  const call = await begin(s, cell, invokeId, takesMs);
+/** A new call under the id. A sidecar may keep that while a tool runs on, or a call whose client has gone. */
+async function inherit(s: Sidecar, cell: Cell, invokeId: string, keptMs: number): Promise<Call> {
+  await expectCancelEnds(s);
+  const when = timesOut(cell) && cell.phase !== "executing" ? " during authorization" : "";
+  const note = `with the id of a call that ended in ${cell.ending.noun ?? `a ${cell.row}`}${when}`;
+  return running(s, undefined, { invokeId, idFreeInMs: keptMs + s.allowed("release"), request: { note } });
+}
+
+/** Plays a cell, and judges all of it but its events. With `cancelsLate`, its id is cancelled when it has ended. */
+export async function playCell(s: Sidecar, judge: Judge, cell: Cell, cancelsLate: boolean): Promise<Played> {
+  const { rival, takes, atOnce, counts, phase } = cell;
+  const [invokeId, windowMs] = [unique("call"), takes === "a window" || timesOut(cell) ? s.window() : 0];
+  const ms = takes === "long" ? s.allowed("lasting") : windowMs;
+  const holder = rival && (await (rival === "held" ? held : running)(s, undefined, { invokeId }));
+  const call = await begin(s, cell, invokeId, ms);
   const sinceBegun = s.time.stopwatch();
   const reply = await end(s, cell, call);
-  const age = Math.round(call.age());
-  const waitedFor = phase === "executing" ? "the tool" : "the gateway's wait";
-  const evidence = {
-    expected: `an answer well before ${takesMs} ms`,
-    actual: `an answer after ${age} ms`,
-    shown: reply && [reply],
-  };
-  if (atOnce)
-    await judge(atOnce, () =>
-      expectThat(age < takesMs * 0.9, `The call was answered only when ${waitedFor} had ended.`, evidence),
-    );
+  const waited = `The call was answered only when ${phase === "executing" ? "the tool" : "the gateway's wait"} had ended.`;
+  if (atOnce) await judge(atOnce, () => expectAge(call, (age) => age < ms * 0.9, waited, `one well before ${ms} ms`));
   if (timesOut(cell)) await expectTimedOutInTime(s, cell, call);
 
-  // A sidecar may keep the id for as long as a tool runs on, or a call whose client has gone.
-  const keptMs = call.dropped || cell.args?.ignoreAbort ? ms : 0;
-  if (watched && !rival && !keptMs)
+  const keptMs = call.dropped || cell.args?.ignoreAbort ? windowMs : 0;
+  if (cancelsLate && !rival && !keptMs)
     await judge("cancel.finished-call", async () => expectError(await cancelEnded(s, invokeId), "not_found"));
-  const note = `with the id of a call that ended in ${cell.ending.noun ?? `a ${row}`}${timesOut(cell) && phase !== "executing" ? " during authorization" : ""}`;
-  const inherit = async () => {
-    await expectCancelEnds(s);
-    return running(s, undefined, { invokeId, idFreeInMs: keptMs + s.allowed("release"), request: { note } });
-  };
-  const heir = holder || (await judge("invoke.id-reusable", inherit));
-  if (takes === "a window") await s.pause(ms + 20 - sinceBegun());
-  if (reply) await judge("http.one-reply", () => expectOneReply(s, call, reply));
+  const heir = holder || (await judge("invoke.id-reusable", () => inherit(s, cell, invokeId, keptMs)));
+  // Until whatever outlives the answer is over: the tool, the gateway, a timer, or a tool that starts too late.
+  await s.pause((takes === "a window" ? windowMs : 10) + 20 - sinceBegun());
+  if (reply) await judge("http.one-reply", () => expectOneReply(s, call));
   call.drop();
   if (counts) await judge(counts[0], () => call.tally.expect(counts[1], call));
   await judge(heirOf(cell), () => {
     if (!heir) throw new NotRun("It needs invoke.id-reusable to pass first.");
-    return showing([call], "", () => heir.expectUnharmed("The other call with that id"));
+    return heir.expectUnharmed("The other call with that id", call);
   });
   return { cell, call, reply, hasHeir: Boolean(heir) };
 }
@@ -147,22 +149,16 @@ export async function playCell(s: Sidecar, judge: Judge, cell: Cell, invokeId: s
 export function dueEvents({ cell, reply }: Played): object[] {
   const [, fields] = announcementOf(cell);
   if (!fields || reply?.code === "invalid_args") return [];
-  return [
-    {
-      name: FIXTURE_TOOLS[cell.tool],
-      ...fields,
-      ...(reply?.succeeded && { toolCallId: expectFields(reply).toolCallId }),
-    },
-  ];
+  const ofReply = reply?.succeeded && { toolCallId: expectFields(reply).toolCallId };
+  return [{ name: FIXTURE_TOOLS[cell.tool], ...fields, ...ofReply }];
 }
 
 /** The call's own `tool.invoked` events. The other call that had its id is the last `conformance-wait`, or its rival. */
 export function ownEvents(events: SseEvent[], { cell, call, hasHeir }: Played): SseEvent[] {
   const announced = events.filter(named("tool.invoked", { invokeId: call.id }));
   const others = announced.filter(named("tool.invoked", { name: FIXTURE_TOOLS[cell.rival ?? "wait"] }));
-  return announced.filter(
-    (event) => !(cell.tool === "wait" ? others.slice(hasHeir ? -1 : others.length) : others).includes(event),
-  );
+  if (cell.tool === "wait") others.splice(0, others.length - Number(hasHeir));
+  return announced.filter((event) => !others.includes(event));
 }
 
 /** There must be one event for each that is due, with those fields, and no progress of its call after it. */

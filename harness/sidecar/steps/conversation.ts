@@ -1,10 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
+import { applyEvents, type StreamEvent } from "../../../specs/conversation/index.ts";
+import { problemsUnder } from "../../../specs/validator.ts";
 import { NotRun, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { EventStream, SseEvent } from "../http/event-stream.ts";
-import { CONVERSATION } from "../tables/requests.ts";
+import type { Reply } from "../http/exchange.ts";
 import { awkward } from "./awkward.ts";
 import { follow, settle } from "./events.ts";
 import { expectTaken, IN_CONVERSATION, isPutOff, messageOfText, post } from "./messages.ts";
+import { CONVERSATION } from "./rows.ts";
 import { oncePerRun, type Sidecar, unique } from "./sidecar.ts";
 
 export function isPreview({ payload }: Pick<SseEvent, "payload">): boolean {
@@ -17,14 +21,36 @@ export function persisted(stream: EventStream): SseEvent[] {
 
 /** A new client's stream, read until it has that many persisted events and has gone quiet. */
 export async function replayed(s: Sidecar, count: number): Promise<EventStream> {
-  const stream = await follow(s.with(IN_CONVERSATION));
+  const stream = await follow(s.with(IN_CONVERSATION), {});
   await stream.watch(() => stream.events.length >= count && persisted(stream).length >= count);
   await settle(s, stream);
   return stream;
 }
 
-const entryCount = ({ result }: { result: unknown }) =>
-  Array.isArray(result) ? result.filter((payload) => !isPreview({ payload })).length : 0;
+const storedIn = ({ result }: Reply): unknown[] =>
+  Array.isArray(result) ? result.filter((payload) => !isPreview({ payload })) : [];
+
+const fold = (events: unknown[]) =>
+  applyEvents(events.filter((event) => problemsUnder("stream-event", event).length === 0) as StreamEvent[]);
+
+/**
+ * Reads the history until it holds what the stream had carried at some moment of that read, or the last version of each
+ * part of that. What was seen `first` counts in place of its replay, which may share a fault with the history.
+ */
+export function compareHistory(s: Sidecar, stream: EventStream, first: SseEvent[] = []) {
+  async function compare() {
+    const from = persisted(stream).length;
+    const history = await s.send(CONVERSATION);
+    const stored = storedIn(history);
+    await stream.watch(() => persisted(stream).length >= stored.length, s.allowed("quiet"));
+    const carried = [...first, ...persisted(stream).slice(first.length)].map(({ payload }) => payload);
+    const holds = (events: unknown[]) =>
+      stored.length < events.length ? isDeepStrictEqual(fold(stored), fold(events)) : isDeepStrictEqual(stored, events);
+    const isLevel = [...Array(carried.length + 1).keys()].slice(from).some((count) => holds(carried.slice(0, count)));
+    return { history, stored, carried, isLevel };
+  }
+  return s.poll(compare, ({ isLevel }) => isLevel, s.allowed("prompt"));
+}
 
 /**
  * What a live client saw, and the history during a reply and after it. A message would set a real agent to work, so one
@@ -33,7 +59,7 @@ const entryCount = ({ result }: { result: unknown }) =>
 export const watchConversation = oncePerRun(async (s) => {
   const before = await s.send(CONVERSATION);
   let during = before;
-  const live = await replayed(s, entryCount(before));
+  const live = await replayed(s, storedIn(before).length);
   const earlier = live.events.length;
   const text = `${unique("said")} ${awkward(s, "conversation").long(70_000)}`;
   const elapsed = s.time.stopwatch();
@@ -54,12 +80,7 @@ export const watchConversation = oncePerRun(async (s) => {
     await live.watch(hasResult, s.allowed("replySilence"));
   }
   const replyMs = posted ? elapsed() : undefined;
-  // Both are read until they are level, because a live conversation may move on between the two.
-  const after = await s.poll(
-    () => s.send(CONVERSATION),
-    (history) => entryCount(history) === persisted(live).length,
-    s.allowed("moment"),
-  );
+  const compared = await compareHistory(s, live);
   live.close();
 
   /** What a check is to judge. Nothing is no finding, unless the suite's message should have brought something. */
@@ -74,7 +95,7 @@ export const watchConversation = oncePerRun(async (s) => {
       reliesOn,
     });
   }
-  return { live, before, during, after, text, answer, replyMs, some };
+  return { live, before, during, after: compared.history, compared, text, answer, replyMs, some };
 });
 
 const QUICK_REPLY_MS = 250;

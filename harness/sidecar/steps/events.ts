@@ -69,8 +69,11 @@ export async function reached(stream: EventStream, isMarker: Matcher): Promise<S
 
 /** Asks for no replay, where resuming is known to work. That spares a check which only wants what is to come. */
 export function fromNow({ run, inConversation }: Sidecar): Partial<Request> {
-  const newest = inConversation ? undefined : run.newestId();
-  return newest !== undefined && run.standingOf("replay.after-cursor") === "passed" ? resuming(newest) : {};
+  const [newest, resumes] = [
+    run.newestId(inConversation),
+    inConversation ? "conversation.resume" : "replay.after-cursor",
+  ];
+  return newest !== undefined && run.standingOf(resumes) === "passed" ? resuming(newest) : {};
 }
 
 /** A stream that resumes if the sidecar drops it for falling behind, as the sidecar may. */
@@ -103,7 +106,7 @@ export async function subscribe(s: Sidecar, request?: Partial<Request>, reading?
 
 /** Two or more events in a row that can be resumed from. A conversation may have them without a message of ours. */
 export async function pastEvents(s: Sidecar): Promise<SseEvent[]> {
-  const live = await follow(s);
+  const live = await follow(s, s.inConversation ? {} : undefined);
   if (s.inConversation) await settle(s, live);
   let known = live.events.filter(({ id }) => s.inConversation && id);
   if (known.length < 2) {

@@ -8,12 +8,7 @@ import type { Reply } from "../http/exchange.ts";
 /** The cause shared by all checks that found no free slot. */
 export const NO_FREE_SLOT = "no free slot";
 export const FREED_SLOTS = ["concurrency.frees-on-result", "concurrency.frees-*", "concurrency.side-by-side"];
-export const CALLS_GO_ON = [
-  "invoke.needs-no-stream",
-  "*.only-its-call",
-  "cancel.not-remembered",
-  "concurrency.own-results",
-];
+export const CALLS_GO_ON = ["invoke.needs-no-stream", "*.only-its-call", "{cancel.not-remembered,timeout.executing}"];
 const FREED_IDS = ["invoke.id-reusable", "invoke.id-assigned"];
 
 /** The requirement that a check takes for granted when it expects this code on the way to something else. */
@@ -128,7 +123,10 @@ export function unexpected(reply: Reply, expected: string, reliesOn: string[] = 
     shown: [reply],
     // Numbers and made-up names in a note differ from run to run.
     scope: `${reply.scope}${request.note ? ` ${request.note.replace(/-?\b[\da-f]*\d[\da-f]*\b/g, "N")}` : ""}`,
-    cause: overloaded ? NO_FREE_SLOT : (flaw ?? `${route} ${actual}${reply.succeeded ? ` for ${expected}` : ""}`),
+    cause: overloaded
+      ? NO_FREE_SLOT
+      : (flaw ??
+        `${(request.credential && request.note) || route} ${actual}${reply.succeeded ? ` for ${expected}` : ""}`),
     reliesOn: [
       ...(overloaded ? FREED_SLOTS : []),
       ...(isError(reply, "invoke_conflict") ? FREED_IDS : []),

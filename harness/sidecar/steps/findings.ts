@@ -45,7 +45,7 @@ export class Findings {
   }
 }
 
-/** Gives the way to end a check by the observation, and its note. It is made again only for a check that it failed. */
+/** Gives the way to end a check by the observation, and its note. It is made again only for a check that it left in doubt. */
 export function observation(observe: (s: Sidecar, findings: Findings) => Promise<unknown>) {
   const firstTries = new WeakMap<RunContext, Findings>();
   const made = oncePerRun(async (s) => {
@@ -55,8 +55,8 @@ export function observation(observe: (s: Sidecar, findings: Findings) => Promise
     return findings;
   });
   return async (s: Sidecar, id: string): Promise<string | undefined> => {
-    if (s.attempt.isSecond && firstTries.has(s.run) && !firstTries.get(s.run)?.of(id)) return;
-    const findings = await made(s);
+    const first = firstTries.get(s.run);
+    const findings = first && !(s.attempt.isSecond && first.of(id)?.isInDoubt) ? first : await made(s);
     const tried = findings.of(id);
     if (!tried) return findings.note;
     s.attempt.doubts.dismiss();

@@ -1,7 +1,7 @@
 import type { Client } from "undici";
 import type { Fixture } from "../../../specs/protocol/constants.ts";
 import type { Exchange } from "../../../specs/report.ts";
-import { type NoReply, orError, type Traced, Violation } from "../../runner/outcomes.ts";
+import { type NoReply, type Traced, Violation } from "../../runner/outcomes.ts";
 import type { Pending } from "../http/client.ts";
 import type { Request } from "../http/exchange.ts";
 import { Reply } from "../http/exchange.ts";
@@ -73,18 +73,18 @@ export class Call implements Traced {
   }
 
   /** It must still be there to cancel, unless it has had all its time and succeeded. */
-  async expectUnharmed(who: string): Promise<void> {
-    const cancelling = this.outcome ? undefined : await cancel(this.s, this.id);
-    if (cancelling?.succeeded) return void (await this.finished(this.s.timeoutMs));
-    const isDue = this.age() >= (this.args.ms ?? 0);
-    const reply =
-      cancelling && !isDue ? await orError(Violation, this.finished(this.s.allowed("moment"))) : await this.finished();
-    const reliesOn = [...CALLS_GO_ON, "cancel.{executing,authorizing}", "timeout.executing"];
-    if (reply instanceof Reply)
-      return void (await showing([], `${who} was harmed: `, () => relyingOn(reliesOn, () => expectOk(reply))));
-    await showing([this], `${who} could not be cancelled: `, () =>
-      relyingOn(reliesOn, () => cancelling && expectOk(cancelling)),
-    );
+  expectUnharmed(who: string, ...earlier: Traced[]): Promise<void> {
+    const expectCancellable = async () => {
+      const cancelling = this.outcome ? undefined : await cancel(this.s, this.id);
+      const isDue = this.age() >= 0.9 * (this.args.ms ?? 0);
+      if (cancelling?.succeeded) return void (await this.finished(this.s.timeoutMs));
+      if (cancelling && !isDue) expectOk(cancelling);
+      const reply = await this.finished();
+      expectOk(reply);
+      expectThat(isDue, "It was answered before its time was up.", { shown: [reply] });
+    };
+    const reliesOn = [...CALLS_GO_ON, "cancel.{executing,authorizing}"];
+    return showing(earlier, `${who} was harmed: `, () => relyingOn(reliesOn, expectCancellable));
   }
 
   /** Hangs up, whether or not the answer has come. */

@@ -5,12 +5,13 @@ import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
 import type { HttpOptions } from "../http/client.ts";
 import { EventStream } from "../http/event-stream.ts";
 import { type Launch, type Launcher, StartFailure } from "../launcher.ts";
-import { CONVERSATION_EVENTS, EVENTS, HEALTH } from "../tables/requests.ts";
+import { halfSend } from "./by-hand.ts";
 import { hasFixtures } from "./calls.ts";
 import { fromNow, settle } from "./events.ts";
 import { backUp } from "./flood.ts";
-import { Call, held, running } from "./in-flight.ts";
-import { halfSend } from "./routes.ts";
+import { Call, held, reaching, running } from "./in-flight.ts";
+import { IN_CONVERSATION } from "./messages.ts";
+import { CONVERSATION_EVENTS, EVENTS, HEALTH } from "./rows.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
 export function launcherOf(s: Sidecar): Launcher {
@@ -61,7 +62,11 @@ export const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
     hasFixtures(s, "emit") && s.run.standingOf("events.stalled-reader") !== "broken" && backUp(s),
   "a stream": async (s) => {
     const resumed = { ...EVENTS, headers: { "last-event-id": "0" }, ...fromNow(s) };
-    const requests = [EVENTS, resumed, ...(s.run.hasConversation ? [CONVERSATION_EVENTS] : [])];
+    const requests = [
+      EVENTS,
+      resumed,
+      ...(s.run.hasConversation ? [{ ...CONVERSATION_EVENTS, ...fromNow(s.with(IN_CONVERSATION)) }] : []),
+    ];
     const streams = await Promise.all(requests.map((request) => s.stream(request, { light: true })));
     // With no replay under way, the outcome does not depend on what earlier checks left in the log.
     await eachAtOnce(streams, (stream) => settle(s, stream));
@@ -70,9 +75,20 @@ export const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
   // A call that does not begin keeps only the check of calls from judging.
   "a running call": async (s) => hasFixtures(s, "wait", "log") && orError(Violation, running(s, 4 * graceMs(s))),
   "a call in authorization": async (s) => hasFixtures(s, "held", "log") && orError(Violation, held(s, 4 * graceMs(s))),
+  "a tool that ignores the abort": async (s) => {
+    const stubborn = () => new Call(s, "wait", { ms: 4 * graceMs(s), ignoreAbort: true });
+    return (
+      hasFixtures(s, "wait", "log") &&
+      orError(
+        Violation,
+        reaching(s, "started", stubborn).then(() => true),
+      )
+    );
+  },
   "an unused connection": (s) => s.raw(""),
   "a half-sent request": halfSend,
   "an idle connection": (s) => s.send(HEALTH, s.connections.fresh()),
+  "a stream whose client has just gone": (s) => s.send({ ...EVENTS, ...fromNow(s) }),
 };
 
 /** One SIGTERM with these kinds of thing open, and what came of it. */

@@ -32,8 +32,8 @@ export interface RunContext extends Pick<SidecarOptions, "heartbeatMs" | "probe"
   planned: ReadonlySet<string>;
   /** Whether a check has ended and passed, or a requirement has been seen broken. */
   standingOf(id: string): "passed" | "broken" | undefined;
-  /** The greatest id that any stream has carried. */
-  newestId(): bigint | undefined;
+  /** The greatest id that `/events` has carried, or the last that the conversation's stream has. */
+  newestId(inConversation: boolean): bigint | string | undefined;
 }
 
 /** What one try of a check has been through. It helps to tell whose fault a failure is. */
@@ -196,7 +196,7 @@ export function oncePerRun<T>(observe: (s: Sidecar) => Promise<T>): (s: Sidecar)
       // A failed one is not kept, so that one mishap does not fail every later check.
       if (made.get(s.run) === observation) made.delete(s.run);
       if (observation.by !== s && observation.by.attempt.doubts.standing.length > 0) s.doubt();
-      throw error;
+      throw error instanceof Violation ? error.with({ cause: error.evidence.cause ?? error.message }) : error;
     });
   };
 }

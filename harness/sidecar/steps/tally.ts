@@ -77,6 +77,7 @@ export class Tally {
     throw new Violation(`According to conformance-log, ${calls} ${PAST[stage]}.`, {
       expected: `${stage}: ${due[stage]}`,
       actual: `${stage}: ${counts[stage]}`,
+      cause: `${stage}: ${counts[stage]} for ${due[stage]}`,
       ...(shown[0] && { shown }),
     });
   }

@@ -1,10 +1,19 @@
 // Plays the table of calls: one ending at a time with no stream open, and then all of them together beside a stream.
 
+import { CELLS, type Cell, ENDINGS, type Ending } from "../../../specs/tables/calls.ts";
 import { NotRun, orError } from "../../runner/outcomes.ts";
 import { Room } from "../../runner/room.ts";
-import { CELLS, type Cell, ENDINGS } from "../tables/calls.ts";
+import type { SseEvent } from "../http/event-stream.ts";
 import { hasFixtures } from "./calls.ts";
-import { expectCancelEnds, expectRoomFor, LARGEST_LIMIT, limitOf, roomForChecks } from "./capacity.ts";
+import {
+  expectCancelEnds,
+  expectNoRoomBeyond,
+  expectRoomFor,
+  LARGEST_LIMIT,
+  limitOf,
+  roomForChecks,
+  SMALLEST_LIMIT,
+} from "./capacity.ts";
 import {
   announcementOf,
   describeCell,
@@ -16,133 +25,139 @@ import {
   playCell,
 } from "./cells.ts";
 import { History } from "./events.ts";
-import { expectThat, relyingOn, showing } from "./expect.ts";
+import { relyingOn, showing } from "./expect.ts";
 import { type Findings, type Judge, observation } from "./findings.ts";
-import { held, running } from "./in-flight.ts";
-import { askEveryRoute } from "./routes.ts";
-import { type Sidecar, unique } from "./sidecar.ts";
+import { type Call, held, running } from "./in-flight.ts";
+import { answersOf, expectSameAnswers } from "./routes.ts";
+import type { Sidecar } from "./sidecar.ts";
 
-interface Wave {
+interface Wave extends Pick<Ending, "slot" | "others"> {
   cells: Cell[];
-  watched: boolean;
-  slot: string;
-  others: string;
+  /** The row of the table. The wave that has none has every row, and a stream open. */
+  row?: string;
 }
 
-/** A cell's call, the one that takes over its id, and `conformance-log`. */
-const CALLS_PER_CELL = 3;
+/** A cell's call, and the one that takes over its id. */
+const CALLS_PER_CELL = 2;
+const ROUTES_ANSWER = "health.after-use";
 
 const WAVES: Wave[] = [
-  ...Object.values(ENDINGS).map((ending) => ({
+  ...Object.entries(ENDINGS).map(([row, ending]) => ({
     ...ending,
-    watched: false,
-    cells: CELLS.filter((cell) => cell.ending === ending),
+    row,
+    cells: CELLS.filter((cell) => cell.row === row),
   })),
-  { cells: CELLS, watched: true, slot: "concurrency.sustained", others: "concurrency.own-results" },
+  { cells: CELLS, slot: "concurrency.sustained", others: "concurrency.own-results" },
 ].filter(({ cells }) => cells.length > 0);
 
-const idsIn = ({ cells, slot, others }: Wave) => [
-  ...new Set([others, slot, "health.after-use", ...cells.flatMap(idsOf)]),
-];
+function idsIn({ cells, slot, others, row }: Wave): string[] {
+  return [...new Set([others, slot, ROUTES_ANSWER, ...(row ? [] : ["concurrency.limit"]), ...cells.flatMap(idsOf)])];
+}
 
-const settingOf = ({ watched }: Wave) => (watched ? "beside every other ending and a stream" : "with no stream open");
-const placeOf = (cell: Cell, wave: Wave) => `For ${describeCell(cell)}, ${settingOf(wave)}: `;
+/** One playing of a wave. */
+class Playing {
+  private readonly played = new Map<Cell, Played>();
+  private readonly setting: string;
 
-async function judgeEvents(s: Sidecar, findings: Findings, wave: Wave, history: History, played: Played[]) {
-  const events = await history.read((soFar) =>
-    played.every((one) => ownEvents(soFar, one).length >= dueEvents(one).length),
-  );
-  // A call whose client has gone during authorization may yet run.
-  for (const one of played.filter(({ reply, cell }) => reply || cell.phase === "executing")) {
-    const reliesOn = [
-      "events.{shapes,invoked-on-result}",
-      ...(one.cell.tool === "wait" ? ["events.invoked-on-cancel"] : []),
-    ];
-    await findings.play(s, [announcementOf(one.cell)[0]], placeOf(one.cell, wave), (own) => {
-      Object.assign(own.trail, s.trail);
-      own.last = history.live;
-      return relyingOn(reliesOn, () => expectAnnounced(events, ownEvents(events, one), dueEvents(one)));
-    });
+  constructor(
+    private readonly s: Sidecar,
+    private readonly wave: Wave,
+    private readonly findings: Findings,
+    private readonly judge: Judge,
+  ) {
+    this.setting = wave.row ? "with no stream open" : "beside every other ending and a stream";
   }
-}
 
-/** Calls that have nothing to do with the cells, and must outlive them. */
-async function bystanders(s: Sidecar) {
-  await expectCancelEnds(s);
-  const executing = await running(s, 24 * s.timeoutMs);
-  const hasRoom = hasFixtures(s, "held") && roomForChecks(s.run) >= 2 + CALLS_PER_CELL;
-  return [executing, ...(hasRoom ? [await held(s)] : [])];
-}
+  async play(): Promise<void> {
+    const { s, wave, judge } = this;
+    const [limit = 0, usual] = [await judge(wave.slot, () => limitOf(s)), await answersOf(s)];
+    const history = await this.ofEvents(() => History.begin(s));
+    if (wave.row) history?.live.close();
+    const bystanders = (await judge(wave.others, () => this.bystanders())) ?? [];
+    const room = new Room(Number.POSITIVE_INFINITY, roomForChecks(s.run) - bystanders.length - 1);
+    await this.playCells(room);
+    if (history) await this.ofEvents(() => this.judgeEvents(history));
+    // Under a limit too high to measure, it takes many lost slots to bring it into view.
+    const isVast = limit > LARGEST_LIMIT && wave.row && !s.attempt.isSecond;
+    for (let ended = 0; isVast && ended <= LARGEST_LIMIT + 8; ended += wave.cells.length) await this.playCells(room);
 
-async function playWave(s: Sidecar, judge: Judge, findings: Findings, wave: Wave): Promise<void> {
-  const { watched, slot, others } = wave;
-  const cells = wave.cells.filter(({ tool, rival = tool }) => hasFixtures(s, tool, rival));
-  const [limit = 0, askAgain] = [await judge(slot, () => limitOf(s)), await askEveryRoute(s)];
-  const announcers = idsIn(wave).filter((id) => id.startsWith("events.") && s.run.planned.has(id));
-  const observe = async <T>(step: (s: Sidecar) => Promise<T>) => {
-    const outcome = step(s);
-    for (const id of announcers) await judge(id, () => outcome);
-    return outcome.catch(() => undefined);
-  };
-  const history = (announcers.length > 0 || watched) && (await observe(History.begin));
-  if (history && !watched) history.live.close();
-  const beside = (await judge(others, () => bystanders(s))) ?? [];
+    for (const call of bystanders) await this.after(wave.others, () => call.expectUnharmed("A call beside them"));
+    await this.after(ROUTES_ANSWER, () => expectSameAnswers(s, usual));
+    if (limit > 0) await this.after(wave.slot, () => expectRoomFor(s, limit));
+    if (limit > 0 && !wave.row) await this.after("concurrency.limit", () => expectNoRoomBeyond(s, limit));
+  }
 
-  // Under a limit too high to measure, it takes many lost slots to bring it into view.
-  const copies = limit > LARGEST_LIMIT && !watched ? Math.ceil((LARGEST_LIMIT + 8) / cells.length) : 1;
-  const room = new Room(Number.POSITIVE_INFINITY, roomForChecks(s.run) - beside.length);
-  const played = new Map<Cell, Played>();
-  const play = (cell: Cell) =>
-    findings.play(s, idsOf(cell), placeOf(cell, wave), async (own, judgeCell) => {
-      played.set(cell, await playCell(own, judgeCell, cell, unique("call"), watched));
-    });
-  for (let copy = 0; copy < (s.attempt.isSecond ? 1 : copies); copy++) {
-    await Promise.all(cells.map((cell) => room.take(CALLS_PER_CELL, () => play(cell))));
-    if (copy === 0 && history)
-      await observe((own) =>
-        judgeEvents(
-          own,
-          findings,
-          wave,
-          history,
-          cells.flatMap((cell) => played.get(cell) ?? []),
-        ),
+  /** Calls that have nothing to do with the cells, and must outlive them. */
+  private async bystanders(): Promise<Call[]> {
+    const { s } = this;
+    await expectCancelEnds(s);
+    const hasRoom = hasFixtures(s, "held") && roomForChecks(s.run) > SMALLEST_LIMIT;
+    return [await running(s, 24 * s.timeoutMs), ...(hasRoom ? [await held(s)] : [])];
+  }
+
+  private async playCells(room: Room): Promise<void> {
+    const cells = this.wave.cells.filter(({ tool, rival = tool }) => hasFixtures(this.s, tool, rival));
+    const play = (cell: Cell) =>
+      this.inCell(cell, idsOf(cell), async (s, judge) =>
+        this.played.set(cell, await playCell(s, judge, cell, !this.wave.row)),
       );
+    await Promise.all(cells.map((cell) => room.take(CALLS_PER_CELL, () => play(cell))));
   }
 
-  // What follows is about what these requests left behind.
-  const earlier = [...played.values()].map(({ call }) => call).slice(0, 6);
-  const after = (id: string, step: () => unknown) =>
-    judge(id, () =>
-      showing(
-        earlier,
-        `After ${watched ? "calls with every ending" : `calls that ended in ${cells[0]?.row}`}, ${settingOf(wave)}: `,
-        step,
-      ),
+  private async judgeEvents(history: History): Promise<void> {
+    // A call whose client has gone during authorization may yet run.
+    const played = CELLS.flatMap((cell) => this.played.get(cell) ?? []).filter(
+      ({ reply, cell }) => reply || cell.phase === "executing",
     );
-  for (const call of beside) await after(others, () => call.expectUnharmed("A call that was in flight beside them"));
-  if (history && watched)
-    await after(others, () => expectThat(!history.live.ended, "The stream ended.", { reliesOn: ["events.*"] }));
-  if (history) history.live.close();
-  await after("health.after-use", askAgain);
-  if (limit > 0) await after(slot, () => expectRoomFor(s, limit));
+    const isComplete = (soFar: SseEvent[]) =>
+      played.every((one) => ownEvents(soFar, one).length >= dueEvents(one).length);
+    const events = await history.read(isComplete);
+    for (const one of played) {
+      const reliesOn = [
+        "events.{shapes,invoked-on-result}",
+        one.cell.tool === "wait" ? "events.invoked-on-cancel" : [],
+      ];
+      await this.inCell(one.cell, announcementOf(one.cell).slice(0, 1) as string[], (s) => {
+        Object.assign(s.trail, this.s.trail);
+        s.last = history.live;
+        return relyingOn(reliesOn.flat(), () => expectAnnounced(events, ownEvents(events, one), dueEvents(one)));
+      });
+    }
+  }
+
+  private inCell(cell: Cell, ids: string[], story: Parameters<Findings["play"]>[3]): Promise<void> {
+    return this.findings.play(this.s, ids, `For ${describeCell(cell)}, ${this.setting}: `, story);
+  }
+
+  /** A step without which no requirement of events can be judged. */
+  private async ofEvents<T>(step: () => Promise<T>): Promise<T | undefined> {
+    const outcome = step();
+    for (const id of idsIn(this.wave)) if (id.startsWith("events.")) await this.judge(id, () => outcome);
+    return outcome.catch(() => undefined);
+  }
+
+  /** A step about what the cells have left behind. */
+  private after(id: string, step: () => Promise<unknown>): Promise<unknown> {
+    const earlier = [...this.played.values()].map(({ call }) => call).slice(0, 6);
+    const calls = this.wave.row ? `calls that ended in ${this.wave.row}` : "calls";
+    return this.judge(id, () => showing(earlier, `After ${calls}, ${this.setting}: `, step));
+  }
 }
 
-const PLAYED = WAVES.map((wave) => ({
+const OBSERVATIONS = WAVES.map((wave) => ({
   ids: idsIn(wave),
-  verdict: observation((s, findings) =>
-    findings.play(s, idsIn(wave), "", (own, judge) => playWave(own, judge, findings, wave)),
+  verdict: observation((parent, findings) =>
+    findings.play(parent, idsIn(wave), "", (s, judge) => new Playing(s, wave, findings, judge).play()),
   ),
 }));
 
 /** Every requirement that the table of calls judges. */
-export const JUDGED_BY_CALLS = new Set(PLAYED.flatMap(({ ids }) => ids));
+export const JUDGED_BY_CALLS = new Set(OBSERVATIONS.flatMap(({ ids }) => ids));
 
-/** Ends a check as the cells did that judge its requirement. */
+/** Ends a check as the cells did that judge its requirement. A violation in any wave counts. */
 export async function judgeByCalls(s: Sidecar, id: string): Promise<void> {
-  if (!hasFixtures(s, "echo", "wait", "log")) return;
-  const obstacles = [];
-  for (const { ids, verdict } of PLAYED) if (ids.includes(id)) obstacles.push(await orError(NotRun, verdict(s, id)));
-  const obstacle = obstacles.find((outcome) => outcome instanceof NotRun);
-  if (obstacle) throw obstacle;
+  const waves = hasFixtures(s, "echo", "wait", "log") ? OBSERVATIONS.filter(({ ids }) => ids.includes(id)) : [];
+  const outcomes = [];
+  for (const { verdict } of waves) outcomes.push(await orError(NotRun, verdict(s, id)));
+  for (const outcome of outcomes) if (outcome instanceof NotRun) throw outcome;
 }

@@ -53,7 +53,7 @@ export const HTTP_REQUIREMENTS = [
     "http.pipelined",
     "S",
     "On a connection that it keeps open, a request that arrives together with the one before it is answered too.",
-    "Sends a request to each route but the streams, with `GET /health` behind it in the same write. Closing the connection after the first reply is fine.",
+    "Sends `GET /health` with a request to each route behind it in the same write. Closing the connection after the first reply is fine.",
   ),
   core.must(
     "http.any-headers",

@@ -178,4 +178,10 @@ export default [
     "fewer do after them",
     leakSlot((_, call) => lostItsClient(call) && !call.started),
   ),
+  defect("concurrency.limit", "frees a cancelled call's slot again when its tool ends", "and more do now", {
+    "invocation.runTool":
+      (run, { calls }) =>
+      (call) =>
+        run(call).finally(() => call.args.ignoreAbort && call.signal.aborted && calls.limit++),
+  }),
 ];

@@ -267,22 +267,17 @@ export default [
       },
     })),
   ),
-  defect(
-    "conversation.overlap",
-    "gives messages that overlap one turn",
-    "the number of turns for messages that overlapped",
-    {
-      "conversation.emit"(emit) {
-        let unanswered: string | undefined;
-        return (event) => {
-          if (event.kind === "result") unanswered = undefined;
-          if (event.kind !== "turn" || event.turn.role !== "user") return emit(event);
-          unanswered ??= event.turn.id;
-          emit({ ...event, turn: { ...event.turn, id: unanswered } });
-        };
-      },
+  defect("conversation.overlap", "gives messages that overlap one turn", "the turn of each message that overlapped", {
+    "conversation.emit"(emit) {
+      let unanswered: string | undefined;
+      return (event) => {
+        if (event.kind === "result") unanswered = undefined;
+        if (event.kind !== "turn" || event.turn.role !== "user") return emit(event);
+        unanswered ??= event.turn.id;
+        emit({ ...event, turn: { ...event.turn, id: unanswered } });
+      };
     },
-  ),
+  }),
   defect("conversation.stalled-reader", "waits for its slowest client", "POST /conversation/messages got no reply", {
     "streams.isStalled": () => () => false,
     prepare({ server, router: { routes } }) {
@@ -294,4 +289,28 @@ export default [
       };
     },
   }),
+  defect(
+    "conversation.history-equals-stream",
+    "changes its earlier replies later on",
+    "the history of what the stream carried",
+    change(({ history }) => {
+      let reads = 0;
+      return {
+        history: () => (++reads > 3 ? JSON.parse(JSON.stringify(history()).replaceAll("Hi there", "")) : history()),
+      };
+    }),
+  ),
+  defect(
+    "conversation.every-client",
+    "sends no previews to a client that resumed",
+    "A preview that another client got did not arrive",
+    change(({ subscribe }) => ({
+      subscribe: (stream) =>
+        subscribe({
+          ...stream,
+          send: (event) =>
+            (event.id ?? 0) < Number(stream.request.headers["last-event-id"]) ? undefined : stream.send(event),
+        }),
+    })),
+  ),
 ];

@@ -1,5 +1,6 @@
 import { isRefusal, Refusal } from "../../../mock-server/core/refusal.ts";
 import { answerPlainly, changeReply, crash, intercept } from "../variant/changes.ts";
+import { later } from "../world.ts";
 import { defect } from "./defect.ts";
 
 export default [
@@ -65,7 +66,7 @@ export default [
   defect(
     "http.connection-reuse",
     "reads a refused body as the next request",
-    "the status of GET /health on the connection of a refused POST",
+    "the status of GET /health on the connection of an earlier POST",
     {
       prepare({ server }) {
         const spoiled = new WeakSet<object>();
@@ -98,7 +99,7 @@ export default [
         socket.once("data", (first) => first.length < 200 && !first.includes("\r\n\r\n") && socket.destroy()),
       ),
   }),
-  defect("http.one-reply", "answers a cancelled call again when its tool ends", "the call got a second reply", {
+  defect("http.one-reply", "answers a cancelled call again when its tool ends", "The call got a second reply", {
     prepare({ server, invocation }) {
       const [sockets, { invoke, runTool }] = [new Map<unknown, unknown>(), invocation];
       let newest: unknown;
@@ -119,6 +120,17 @@ export default [
               `HTTP/1.1 200 OK\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
             );
         });
+    },
+  }),
+  defect("http.pipelined", "forgets what arrived with the request before", "in one write got only 200", {
+    prepare({ server }) {
+      const busy = new WeakSet<object>();
+      server.app.use(({ socket }, _res, next) => {
+        if (busy.has(socket)) return;
+        busy.add(socket);
+        setImmediate(() => busy.delete(socket));
+        later(5, next);
+      });
     },
   }),
 ];

@@ -204,7 +204,7 @@ export default [
   defect(
     "invoke.conflict-harmless",
     "forgets the first call",
-    "The other call with that id could not be cancelled",
+    "The other call with that id was harmed",
     afterRefusing("invoke_conflict", ({ calls }) => {
       for (const call of calls.inFlight()) calls.release(call);
     }),
@@ -250,5 +250,20 @@ export default [
         subscribe(stream);
         stream.request.onClose(() => events.subscribers.size === 0 && calls.abortAll("Nobody is watching"));
       },
+  }),
+  defect("invoke.exact-name", "matches a name up to the end of its line", "conformance-echo%0A answered 200", {
+    "tools.find": (find) => (name) => find(name.split("\n")[0] ?? ""),
+  }),
+  defect("invoke.terminate", "keeps the last terminate that it was given", "the result's terminate", {
+    "invocation.perform"(perform) {
+      const defaults = {};
+      return async (call) => ({ ...Object.assign(defaults, JSON.parse(JSON.stringify(await perform(call)))) });
+    },
+  }),
+  defect("invoke.id-assigned", "cannot cancel by an id that it made up", "POST /cancel answered 404", {
+    "calls.cancel":
+      (cancel, { calls }) =>
+      (id) =>
+        !calls.inFlight().some(({ toolCallId }) => toolCallId === id) && cancel(id),
   }),
 ];

@@ -194,4 +194,13 @@ export default [
       };
     },
   }),
+  defect("replay.retains-bytes", "clears its log when that is full", "the replay holds", {
+    "events.append":
+      (append, { events }) =>
+      (name, data) => {
+        if (events.after().reduce((bytes, event) => bytes + event.data.length, data.length) > 2 * 1024 * 1024)
+          events.clear();
+        return append(name, data);
+      },
+  }),
 ];

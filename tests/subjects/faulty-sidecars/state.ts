@@ -91,4 +91,13 @@ export default [
         JSON.parse(JSON.stringify(value), (_, inner) => (typeof inner === "number" ? Math.fround(inner) : inner)),
       ),
   }),
+  defect(
+    "state.values-intact",
+    "writes no more than 100 levels",
+    "With a deeply nested value",
+    changeResult("GET /state", (state) => {
+      if (JSON.stringify(state).includes("}".repeat(100))) throw new Error("too deep");
+      return state;
+    }),
+  ),
 ];

@@ -1,11 +1,14 @@
 import { NoReply, NotRun, orError, show, Violation } from "../../../runner/outcomes.ts";
 import { accepts } from "../../http/connections.ts";
 import type { Request } from "../../http/exchange.ts";
+import { dropConnections } from "../../steps/by-hand.ts";
+import { call, fixturePath, hasFixtures } from "../../steps/calls.ts";
 import { expectThat, unexpected } from "../../steps/expect.ts";
 import { fileStays, launcherOf, reach, started, terminate } from "../../steps/lifecycle.ts";
-import { carriersOf, expectAsUsual, odd, rowsOf, withNoToken, withToken } from "../../steps/routes.ts";
+import { expectAsUsual, odd, rowsOf } from "../../steps/routes.ts";
+import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, type Row } from "../../steps/rows.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import { CALL_NOTHING, HEALTH, type Row } from "../../tables/requests.ts";
+import { carriersOf, withNoToken, withToken } from "../../steps/tokens.ts";
 import { isLoopback } from "../../target.ts";
 import { type Check, check, column, lifecycleCheck } from "../check.ts";
 
@@ -35,6 +38,22 @@ async function isAnotherProgram(s: Sidecar, origin: string): Promise<boolean> {
   });
 }
 
+/** A sidecar may log only what goes wrong, so each failure comes with the token in each of its places. */
+async function causeEveryKindOfLogLine(s: Sidecar): Promise<void> {
+  const calls = (["fail", "denied", "echo"] as const).filter((tool) => hasFixtures(s, tool)).map(fixturePath);
+  const failing = [...calls, "/no-such-route"].map((path) => ({
+    method: "POST",
+    path,
+    json: { args: { message: "" } },
+  }));
+  for (const request of [...rowsOf(s), ...failing, { ...CANCEL_NOTHING, text: "{" }, odd("GET", "/state/%zz")]) {
+    const ways = [withNoToken(request), ...carriersOf(request).map((carrier) => withToken(request, carrier, s.token))];
+    for (const way of ways) await orError(NoReply, s.send(way));
+  }
+  await dropConnections(s.with({ credential: { carrier: "query", token: s.token } }), "resetAndDestroy");
+  if (hasFixtures(s, "echo")) await call(s, "echo", { text: "for the streams that have gone" });
+}
+
 /** Who, besides the holder of the token on this machine, can reach the sidecar. */
 export const EXPOSURE_CHECKS: Check[] = [
   check("auth.loopback-only", { plain: true }, async (s) => {
@@ -56,7 +75,7 @@ export const EXPOSURE_CHECKS: Check[] = [
       shown: [],
     });
   }),
-  column("auth.host-header", "every route", async (s, row) => {
+  column("auth.host-header", {}, async (s, row) => {
     const control = await s.send(row);
     await expectAsUsual(s, row, control);
     for (const host of FOREIGN_HOSTS.map((name) => `${name}:${new URL(s.options.origin).port}`)) {
@@ -65,15 +84,13 @@ export const EXPOSURE_CHECKS: Check[] = [
       if (!refused && (control.succeeded || reply.summary === control.summary)) throw unexpected(reply, "a refusal");
     }
   }),
-  column("auth.cors", "every route", async (s, row) => {
+  column("auth.cors", {}, async (s, row) => {
     // Any page can get the origin `null`, with a sandboxed frame.
     const origins = [...FOREIGN_HOSTS.map((host) => `http://${host}`), "null"];
     for (const origin of row === HEALTH || row === CALL_NOTHING ? origins : origins.slice(0, 1)) {
       // Any answer to OPTIONS is allowed, even none.
-      for (const reply of [
-        await s.send({ ...row, headers: { origin } }),
-        await orError(NoReply, s.send(preflight(row, origin))),
-      ]) {
+      const asked = await orError(NoReply, s.send(preflight(row, origin)));
+      for (const reply of [await s.send({ ...row, headers: { origin } }), asked]) {
         if (reply instanceof NoReply) continue;
         const granted = reply.header("access-control-allow-origin");
         const foreign =
@@ -89,12 +106,7 @@ export const EXPOSURE_CHECKS: Check[] = [
   lifecycleCheck("auth.token-not-logged", [], async (s) => {
     const launcher = launcherOf(s);
     const launch = await started(launcher.running());
-    const sidecar = reach(s, launch);
-    for (const request of [...rowsOf(s), { ...HEALTH, path: "/no-such-route" }, odd("GET", "/state/%zz")]) {
-      for (const carrier of carriersOf(request))
-        await orError(NoReply, sidecar.send(withToken(request, carrier, sidecar.token)));
-      await orError(NoReply, sidecar.send(withNoToken(request)));
-    }
+    await orError(Violation, causeEveryKindOfLogLine(reach(s, launch)));
     // A program may hold its output back until it exits, and loses it if it is killed.
     const stoppedByItself = (await terminate(s, launch)) && !(await fileStays(s));
     await launcher.stop();

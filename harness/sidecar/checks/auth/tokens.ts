@@ -1,25 +1,14 @@
+import { unescape as unescapeUri } from "node:querystring";
 import { SUBSYSTEMS } from "../../../../specs/protocol/constants.ts";
 import { eachAtOnce, eachInTurn, NotRun } from "../../../runner/outcomes.ts";
+import { fullyEscaped } from "../../../runner/secrets.ts";
 import type { Reply, Request } from "../../http/exchange.ts";
 import type { Carrier } from "../../http/variations.ts";
 import { echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { resuming } from "../../steps/events.ts";
 import { expectEqual, expectError, expectOk, isError, relyingOn, unexpected } from "../../steps/expect.ts";
 import { running } from "../../steps/in-flight.ts";
-import {
-  carriersOf,
-  EMPTY_TOKENS,
-  expectAsUsual,
-  nearTokens,
-  rowsOf,
-  withBadTokens,
-  withEveryBadToken,
-  withNoToken,
-  withToken,
-  wrongTokens,
-} from "../../steps/routes.ts";
-import { type Sidecar, unique, variationsOf, withEach } from "../../steps/sidecar.ts";
-import { Tally } from "../../steps/tally.ts";
+import { expectAsUsual, rowsOf } from "../../steps/routes.ts";
 import {
   CALL_NOTHING,
   CANCEL_NOTHING,
@@ -30,7 +19,19 @@ import {
   REQUESTS,
   ROW_SETS,
   type Row,
-} from "../../tables/requests.ts";
+} from "../../steps/rows.ts";
+import { type Sidecar, unique, variationsOf, withEach } from "../../steps/sidecar.ts";
+import { Tally } from "../../steps/tally.ts";
+import {
+  carriersOf,
+  EMPTY_TOKENS,
+  nearTokens,
+  withBadTokens,
+  withEveryBadToken,
+  withNoToken,
+  withToken,
+  wrongTokens,
+} from "../../steps/tokens.ts";
 import type { Check } from "../check.ts";
 import { check, column } from "../check.ts";
 
@@ -48,10 +49,9 @@ const TRIED_FOR_REAL = new Map([
 
 /** A sidecar may take these down a path of their own, past its guard. */
 const SIDE_DOORS: Row[] = [
-  ...[EVENTS, CONVERSATION_EVENTS].map((stream) => ({ ...stream, ...resuming(0n) })),
+  { ...EVENTS, ...resuming(0n) },
   ...SUBSYSTEMS.map((name) => ({ ...REQUESTS["GET /state/:sub"], path: `/state/${name}` })),
 ];
-const withSideDoors = (s: Sidecar) => [...rowsOf(s, "protocol"), ...SIDE_DOORS.filter(ROW_SETS.protocol.has)];
 
 /** Reports each route that refuses the token there. The extension's come last, and only if no other does. */
 function accepted(id: string, carrier: Carrier): Check {
@@ -62,7 +62,10 @@ function accepted(id: string, carrier: Carrier): Check {
     await eachInTurn(rowsOf(s, rows).filter(isExtension), send);
   }
   const amongOthers = variationsOf(id).filter(({ style }) => style.otherParameters);
-  return { id, rows, phase: "variations", run: (s) => withEach(s, amongOthers, story) };
+  return check(id, { rows, phase: "variations" }, async (s) => {
+    await withEach(s, amongOthers, story);
+    if (carrier === "body") await relyingOn(["body.any-json"], () => withEach(s, variationsOf("body.any-json"), story));
+  });
 }
 
 function looksOpen(reply: Reply): Error {
@@ -88,65 +91,48 @@ async function expectRefused(s: Sidecar, spoil: (request: Request) => Request[],
 
 const refused = (id: string, run: Check["run"]): Check => ({ id, rows: "protocol", run });
 
-function revealsToken(reply: Reply, token: string): boolean {
-  if (reply.succeeded || token.length < SHORTEST_TELLING_TOKEN) return false;
+function revelation(reply: Reply, token: string): string | undefined {
+  if (reply.succeeded || token.length < SHORTEST_TELLING_TOKEN) return;
   const forms = [token, encodeURIComponent(token)].map((form) => form.toLowerCase());
   const holdsToken = (...texts: unknown[]) => forms.some((form) => JSON.stringify(texts).toLowerCase().includes(form));
   const { path, headers, text } = reply.request;
-  return holdsToken(reply.text, reply.headers) && !holdsToken(path, headers, text);
+  if (holdsToken(reply.text, reply.headers) && !holdsToken(path, unescapeUri(path), headers, text))
+    return "reveals the token";
 }
 
 export const TOKEN_CHECKS: Check[] = [
   accepted("auth.bearer", "header"),
   accepted("auth.query", "query"),
   accepted("auth.body", "body"),
-  column(
-    "auth.query-decoded",
-    "every route",
-    async (s, row) => {
-      const escaped = Buffer.from(s.token).toString("hex").replace(/../g, "%$&");
-      const send = (value: string, note: string) =>
-        s.send({ ...row, query: `session=${value}`, credential: "none", note });
-      await expectAsUsual(s, row, await send(escaped, "with the token escaped in the query"));
-      if (row === HEALTH)
-        expectError(await send(escaped.replaceAll("%", "%25"), "with the token escaped twice"), "unauthorized");
-    },
-    { reliesOn: ["auth.{query,wrong-token}"] },
+  column("auth.query-decoded", { reliesOn: ["auth.{query,wrong-token}"] }, async (s, row) => {
+    const send = (value: string, note: string) =>
+      s.send({ ...row, query: `session=${value}`, credential: "none", note });
+    await expectAsUsual(s, row, await send(fullyEscaped(s.token), "with the token escaped in the query"));
+    const twice = encodeURIComponent(fullyEscaped(s.token));
+    if (row === HEALTH) expectError(await send(twice, "with the token escaped twice"), "unauthorized");
+  }),
+  refused("auth.missing-token", (s) =>
+    expectRefused(s, (request) => [withNoToken(request)], [...rowsOf(s, "protocol"), ...SIDE_DOORS]),
   ),
-  refused("auth.missing-token", (s) => expectRefused(s, (request) => [withNoToken(request)], withSideDoors(s))),
   refused("auth.empty-token", (s) => expectRefused(s, (request) => withBadTokens(request, EMPTY_TOKENS))),
   refused("auth.wrong-token", async (s) => {
     const tokens = wrongTokens(s.token);
     await expectRefused(s, (request) => withBadTokens(request, tokens));
-    await expectRefused(
-      s,
-      (request) => withBadTokens(request, tokens.slice(0, 1)),
-      SIDE_DOORS.filter(ROW_SETS.protocol.has),
-    );
+    await expectRefused(s, (request) => withBadTokens(request, tokens.slice(0, 1)), SIDE_DOORS);
     expectError(await s.get(`/health?token=${unique("wrong")}`, { credential: "none" }), "unauthorized");
   }),
   refused("auth.near-token", (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token)))),
   check("conversation.auth", { needs: ["conversation"], reliesOn: ["auth.*-token"] }, async (s) => {
-    for (const row of [...rowsOf(s), ...SIDE_DOORS].filter(isExtension))
+    for (const row of [...rowsOf(s).filter(isExtension), { ...CONVERSATION_EVENTS, ...resuming(0n) }])
       await expectRefused(s, (request) => withEveryBadToken(request, s.token), [row]);
   }),
-  check(
-    "auth.no-leak",
-    {
-      onlyMakesTraffic: true,
-      everyReply: (reply, token) => (revealsToken(reply, token) ? "reveals the token" : undefined),
-    },
-    async (s) => {
-      if (s.token.length < SHORTEST_TELLING_TOKEN) {
-        throw new NotRun(
-          `A token under ${SHORTEST_TELLING_TOKEN} characters could be in a reply by chance. Use a longer one.`,
-        );
-      }
-      for (const request of rowsOf(s)) await s.send(withNoToken(request));
-      for (const request of withBadTokens(HEALTH, wrongTokens(s.token))) await s.send(request);
-    },
-  ),
-  column("auth.lowercase-bearer", "every route", async (s, row) => {
+  check("auth.no-leak", { onlyMakesTraffic: true, everyReply: revelation }, async (s) => {
+    const tooShort = `A token under ${SHORTEST_TELLING_TOKEN} characters could be in a reply by chance. Use a longer one.`;
+    if (s.token.length < SHORTEST_TELLING_TOKEN) throw new NotRun(tooShort);
+    for (const request of [...rowsOf(s).map(withNoToken), ...withBadTokens(HEALTH, wrongTokens(s.token))])
+      await s.send(request);
+  }),
+  column("auth.lowercase-bearer", {}, async (s, row) => {
     const way = { headers: { authorization: `bearer ${s.token}` }, note: "with the scheme in lower case" };
     await expectAsUsual(s, row, await s.send({ ...row, ...way, credential: "none" }));
   }),

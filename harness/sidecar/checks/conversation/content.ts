@@ -1,17 +1,15 @@
-import { isDeepStrictEqual } from "node:util";
-import { applyEvents, type StreamEvent } from "../../../../specs/conversation/index.ts";
-import { problemsUnder } from "../../../../specs/validator.ts";
 import { NotRun, show } from "../../../runner/outcomes.ts";
 import { fieldsOf } from "../../../text/fields.ts";
 import type { SseEvent } from "../../http/event-stream.ts";
 import type { Reply } from "../../http/exchange.ts";
-import { isPreview, persisted, replayed, watchConversation } from "../../steps/conversation.ts";
+import { compareHistory, isPreview, persisted, replayed, watchConversation } from "../../steps/conversation.ts";
 import { expectEqual, expectFields, expectOk, expectShape, expectThat, relyingOn } from "../../steps/expect.ts";
 import { MESSAGES, textsOf, turnIn } from "../../steps/messages.ts";
 import { expectRefusedValues } from "../../steps/routes.ts";
-import { BLANK_MESSAGE } from "../../tables/requests.ts";
+import { BLANK_MESSAGE } from "../../steps/rows.ts";
+import type { Sidecar } from "../../steps/sidecar.ts";
 import type { Check } from "../check.ts";
-import { check } from "../check.ts";
+import { check, type Phase } from "../check.ts";
 
 const content = (events: SseEvent[]) => events.map(({ id, name, payload }) => ({ id, name, payload }));
 
@@ -26,13 +24,24 @@ function entriesOf(history: Reply): unknown[] {
 
 const userTurnsIn = (events: unknown[]) => events.filter((event) => turnIn(event).role === "user");
 
-const conversationCheck = (id: string, run: Check["run"]): Check => ({
-  id,
-  needs: ["conversation"],
-  phase: "early",
-  plain: true,
-  run,
-});
+const conversationCheck = (id: string, run: Check["run"], phase: Phase = "busy") =>
+  check(id, { needs: ["conversation"], phase, calls: 0, plain: true }, run);
+
+/** What was seen live must still replay, after the replies to later messages. */
+async function expectReplayEqualsLive(s: Sidecar): Promise<void> {
+  const { live, some } = await watchConversation(s);
+  const expected = some(persisted(live), "persisted event");
+  const replay = await replayed(s, expected.length);
+  expectEqual("The replay", content(persisted(replay).slice(0, expected.length)), content(expected), live, replay);
+}
+
+async function expectHistoryEqualsStream(s: Sidecar): Promise<void> {
+  const { live, compared, some } = await watchConversation(s);
+  some([...entriesOf(compared.history), ...persisted(live)], "persisted event");
+  const later = () => replayed(s, persisted(live).length).then((stream) => compareHistory(s, stream, persisted(live)));
+  const { isLevel, stored, carried, history } = compared.isLevel ? await later() : compared;
+  if (!isLevel) expectEqual("The history of what the stream carried", stored, carried, history, live);
+}
 
 export const CONVERSATION_CHECKS: Check[] = [
   conversationCheck("conversation.frames", async (s) => {
@@ -87,22 +96,6 @@ export const CONVERSATION_CHECKS: Check[] = [
     for (const { id } of some(live.events.filter(isPreview), "preview"))
       expectEqual("The id of a preview", id, undefined, live);
   }),
-  conversationCheck("conversation.replay-equals-live", async (s) => {
-    const { live, some } = await watchConversation(s);
-    const expected = some(persisted(live), "persisted event");
-    const replay = await replayed(s, expected.length);
-    expectEqual("The replay", content(persisted(replay).slice(0, expected.length)), content(expected), live, replay);
-  }),
-  conversationCheck("conversation.history-equals-stream", async (s) => {
-    const { live, after, some } = await watchConversation(s);
-    const stored = entriesOf(after).filter((entry) => !isPreview({ payload: entry }));
-    const carried = persisted(live).map(({ payload }) => payload);
-    some([...stored, ...carried], "persisted event");
-    const fold = (events: unknown[]) =>
-      applyEvents(events.filter((event) => problemsUnder("stream-event", event).length === 0) as StreamEvent[]);
-    if (stored.length < carried.length && isDeepStrictEqual(fold(stored), fold(carried))) return;
-    expectEqual("The history of what the stream carried", stored, carried, after, live);
-  }),
   conversationCheck("conversation.preview-not-replayed", async (s) => {
     const { live, some } = await watchConversation(s);
     const previews = new Set(live.events.filter(isPreview).map(({ data }) => data));
@@ -127,4 +120,10 @@ export const CONVERSATION_CHECKS: Check[] = [
       await relyingOn(["conversation.frames"], () => expectEqual(`The text of a message ${where}`, own, text, live));
     }
   }),
+];
+
+/** These come after the checks that post messages, whose replies must not have changed what came before. */
+export const CONVERSATION_RECORD_CHECKS: Check[] = [
+  conversationCheck("conversation.replay-equals-live", expectReplayEqualsLive, "harmful"),
+  conversationCheck("conversation.history-equals-stream", expectHistoryEqualsStream, "harmful"),
 ];

@@ -5,12 +5,12 @@ import type { EventStream } from "../../http/event-stream.ts";
 import { MIB } from "../../http/limits.ts";
 import { mayChat, resultsOn, SLOW_REPLIES } from "../../steps/conversation.ts";
 import { follow, settle } from "../../steps/events.ts";
-import { expectEqual, expectThat } from "../../steps/expect.ts";
+import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
 import { observation } from "../../steps/findings.ts";
 import { readAlongside } from "../../steps/flood.ts";
 import { IN_CONVERSATION, messageOfText, post, say, turnIn } from "../../steps/messages.ts";
+import { CONVERSATION } from "../../steps/rows.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import { CONVERSATION } from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
 
 /** More than the 256 of the event log, and than the 1,024 of a common queue. */
@@ -71,7 +71,11 @@ const longConversation = observation((parent, findings) =>
       if (isShort) await lengthen(s, reader);
       await settle(s, reader);
       const [seen, turns] = [idsOn(reader), reader.events.map(({ payload }) => turnIn(payload).id)];
-      const [history, replay] = [await s.send(CONVERSATION), await follow(s, {}, { light: true })];
+      const replay = await follow(s, {}, { light: true });
+      // A client that joins, and does not read its replay, must hold up nobody either.
+      replay.pause();
+      const history = await relyingOn(["conversation.stalled-reader"], () => s.send(CONVERSATION));
+      replay.readOn();
       await replay.arrival(({ id }) => id === seen.at(-1));
       await settle(s, replay);
       const all = idsOn(replay);

@@ -1,9 +1,10 @@
 // The conversation's column of the table of streams: the checks of `/events`, run on the other stream.
+
+import { STREAM_RULES } from "../../../../specs/tables/streams.ts";
 import { mayChat, SLOW_REPLIES } from "../../steps/conversation.ts";
 import { relyingOn } from "../../steps/expect.ts";
 import { IN_CONVERSATION } from "../../steps/messages.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import { STREAM_RULES } from "../../tables/streams.ts";
 import type { Check } from "../check.ts";
 
 const causesEvents = ({ needs = [] }: Check) => needs.includes("safe-call") || needs.includes("emit");

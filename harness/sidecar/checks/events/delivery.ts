@@ -1,8 +1,8 @@
 import { problemsUnder, type SchemaName } from "../../../../specs/validator.ts";
 import { show } from "../../../runner/outcomes.ts";
-import { type EventStream, named, type SseEvent } from "../../http/event-stream.ts";
+import { named, type SseEvent } from "../../http/event-stream.ts";
 import type { Request } from "../../http/exchange.ts";
-import { awkward } from "../../steps/awkward.ts";
+import { awkward, DEEP_VALUES } from "../../steps/awkward.ts";
 import { call, hasFixtures } from "../../steps/calls.ts";
 import {
   announcedCall,
@@ -18,6 +18,7 @@ import {
   marker,
   pastEvents,
   resuming,
+  settle,
   subscribe,
 } from "../../steps/events.ts";
 import { describeProblems, expectEqual, relying } from "../../steps/expect.ts";
@@ -99,14 +100,19 @@ export const DELIVERY_CHECKS: Check[] = [
   ),
   // Its streams do not resume, so another check's burst must not get them dropped.
   check("events.every-client", { needs: ["safe-call"], phase: "alone" }, async (s) => {
-    const [live, others] = [await s.stream(fromNow(s)), [] as EventStream[]];
+    const [live, others] = [await s.stream(fromNow(s)), [await s.stream({}, { light: true })]];
     while (others.length < 11) others.push(await s.stream(fromNow(s)));
     const start = await goLive(s, live, ...others);
     for (const leaving of [live, ...others.splice(3, 3)]) leaving.close();
     const newcomer = await s.stream(resuming(start));
     // The sidecar may learn of those that left only when it next writes to them.
     await caughtUp(s, newcomer, ...others);
+    const [since, witness] = [others[0]?.events.length, others[0]?.events ?? []];
     await caughtUp(s, newcomer, ...others);
+    if (s.inConversation) await settle(s, newcomer);
+    // A preview has no id, so a filter for what a cursor has seen may take it for old.
+    if (witness.slice(since).some(named("preview")))
+      await newcomer.expect("A preview that another client got", named("preview"));
   }),
   check("events.same-ids", { needs: ["safe-call"] }, async (s) => {
     const early = await follow(s, {});
@@ -126,6 +132,11 @@ export const DELIVERY_CHECKS: Check[] = [
     await emit(s, burst);
     await caughtUp(s, live);
     expectDelivered("the live stream", live, burst);
+    for (const deep of DEEP_VALUES.map((value) => distinctEvents(1, () => value))) {
+      if (!(await call(s, "emit", { events: deep })).succeeded) return;
+      await caughtUp(s, live);
+      expectDelivered("the live stream", live, deep);
+    }
   }),
   check("events.last-of-name", { needs: ["emit"] }, async (s) => {
     const { live } = await subscribe(s);

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { eachAtOnce, eachInTurn, NotRun, orError, Violation } from "../../../runner/outcomes.ts";
 import type { Request } from "../../http/exchange.ts";
+import { statusesOn } from "../../steps/by-hand.ts";
 import { hasFixtures } from "../../steps/calls.ts";
 import { distinctEvents, EVENTS_ARRIVE, emit, fromNow, marker, resuming, settle } from "../../steps/events.ts";
 import { NoSession } from "../../steps/expect.ts";
 import { expectNoLoss, flood } from "../../steps/flood.ts";
-import { statusOn } from "../../steps/routes.ts";
+import { CONVERSATION_EVENTS, EVENTS } from "../../steps/rows.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import { CONVERSATION_EVENTS, EVENTS } from "../../tables/requests.ts";
 import type { Check } from "../check.ts";
 import { check } from "../check.ts";
 
@@ -41,7 +41,7 @@ const AT_ONCE = 10;
 /** Whether the sidecar ends a stream as soon as its client does. Many learn of that only when they next write. */
 async function noticesLeaving(s: Sidecar, request: string): Promise<boolean> {
   const socket = await s.raw(request);
-  await statusOn(s, socket, s.timeoutMs);
+  await statusesOn(s, socket, s.timeoutMs);
   const closing = once(socket.end(), "close").catch(() => true);
   return Boolean(await s.time.within(s.allowed("moment") / 2, closing));
 }
@@ -49,7 +49,7 @@ async function noticesLeaving(s: Sidecar, request: string): Promise<boolean> {
 /** Opens a stream and leaves it, in turn politely and with a reset. Tells whether it opened. */
 async function comeAndGo(s: Sidecar, request: string, turn: number): Promise<boolean> {
   const socket = await s.raw(request);
-  const status = await statusOn(s, socket, s.timeoutMs);
+  const [status] = await statusesOn(s, socket, s.timeoutMs);
   if (turn % 2 && !socket.destroyed) socket.resetAndDestroy();
   s.connections.end(socket);
   return status === 200;
@@ -114,7 +114,7 @@ export const READER_CHECKS: Check[] = [
       );
     }
     if (s.run.hasConversation && s.run.standingOf("conversation.frames") === "passed")
-      await expectNoLeak(s, CONVERSATION_EVENTS, count / 2);
+      await expectNoLeak(s, CONVERSATION_EVENTS, count / 4);
     return opened < count ? `There was time for only ${opened} of ${count} streams.` : undefined;
   }),
 ];

@@ -5,8 +5,8 @@ import type { Request } from "../../http/exchange.ts";
 import { canEmit, caughtUp, resuming, settle, subscribe } from "../../steps/events.ts";
 import { expectEqual, expectThat } from "../../steps/expect.ts";
 import { type Delivery, expectPrompt } from "../../steps/promptness.ts";
+import { HEALTH } from "../../steps/rows.ts";
 import type { RunContext, Sidecar } from "../../steps/sidecar.ts";
-import { HEALTH } from "../../tables/requests.ts";
 import { type Check, check, LONG_HOLD_MS, longHold } from "../check.ts";
 
 const NEVER_IDLE =

@@ -2,9 +2,9 @@
 
 import type { ErrorCode } from "../../../specs/protocol/constants.ts";
 import type { SidecarShapes } from "../../../specs/routes.ts";
+import type { Excuse, Story } from "../../../specs/tables/cells.ts";
 import type { Request } from "../http/exchange.ts";
-import { unique } from "../steps/sidecar.ts";
-import type { Excuse, Story } from "./cells.ts";
+import { unique } from "./sidecar.ts";
 
 export interface Row extends Request {
   /** The requirement for its plain answer. */
@@ -31,7 +31,12 @@ export const EVENTS = get("/events", "events.opens");
 export const CONVERSATION = get("/conversation", "conversation.history");
 export const CONVERSATION_EVENTS = get("/conversation/events", "conversation.frames");
 export const CANCEL_NOTHING = post("/cancel", { invokeId: ABSENT_ID }, "cancel.unknown-id", "not_found");
-export const CALL_NOTHING = post(`/tools/${ABSENT_TOOL}`, { args: {} }, "invoke.unknown-tool", "not_invocable");
+export const CALL_NOTHING = post(
+  `/tools/${ABSENT_TOOL}`,
+  { args: { token: "an argument" } },
+  "invoke.unknown-tool",
+  "not_invocable",
+);
 export const BLANK_MESSAGE = post("/conversation/messages", { text: " " }, "conversation.needs-text", "bad_request");
 
 /** A route of `specs/routes.ts` that has no row here does not compile. */
@@ -49,6 +54,7 @@ export const REQUESTS: Record<keyof SidecarShapes, Row> = {
 };
 
 export const isExtension = ({ path }: Request) => path.startsWith(CONVERSATION.path);
+export const isStream = ({ path }: Request) => path.endsWith("/events");
 export const hasBody = ({ method }: Request) => method === "POST";
 
 /** The rows that a column may have, and why it has no others. */

@@ -1,14 +1,7 @@
-// Every phase of a call against every ending. `steps/waves.ts` plays the cells, and says what must hold after each.
+// Every phase of a call against every ending, and the requirement that answers for each thing that must hold after it.
 
-import type { ErrorCode, Fixture } from "../../../specs/protocol/constants.ts";
-import type { Request } from "../http/exchange.ts";
-import { cancel } from "../steps/calls.ts";
-import { expectOk } from "../steps/expect.ts";
-import type { Call } from "../steps/in-flight.ts";
-import type { Sidecar } from "../steps/sidecar.ts";
-import type { Counts } from "../steps/tally.ts";
+import type { ErrorCode, Fixture } from "../protocol/constants.ts";
 import type { Excuse, Story } from "./cells.ts";
-import { CALL_NOTHING } from "./requests.ts";
 
 export const CALL_PHASES = ["refused", "in authorization", "executing", "ended"] as const;
 export type CallPhase = (typeof CALL_PHASES)[number];
@@ -19,7 +12,9 @@ export interface Case {
   args?: Record<string, unknown>;
   /** How long its tool or gateway takes. Only a window is waited out. */
   takes?: "a window" | "long";
-  request?: Partial<Request>;
+  /** What it lacks, for which it is refused. */
+  lacks?: "a token" | "a known name";
+  timeoutMs?: number;
   /** It asks for the id of a call of this tool that is in flight. */
   rival?: "wait" | "held";
   /** With the codes that it may be answered, if they are not those of its ending. With none, it succeeds. */
@@ -27,7 +22,7 @@ export interface Case {
   /** The answer does not wait for the tool or the gateway. */
   atOnce?: string;
   /** What `conformance-log` knows of it in the end. */
-  counts?: [id: string, counts: Partial<Counts>];
+  counts?: [id: string, counts: { authorized?: number; started?: number; aborted?: number }];
   /** The call that has its id when all is over is unharmed. By default, `invoke.id-outlives-tool`. */
   heir?: string;
 }
@@ -35,7 +30,8 @@ export interface Case {
 export interface Ending {
   /** As in "a call that ended in a result", if that is not the row's name. */
   noun?: string;
-  bringAbout?(s: Sidecar, call: Call): unknown;
+  /** What the client does to bring it about. */
+  act?: "cancel" | "hang up";
   code?: ErrorCode;
   /** The requirement that the slot is free, that other calls go on, and that `tool.invoked` has these fields. */
   slot: string;
@@ -73,7 +69,7 @@ export const ENDINGS: Record<string, Ending> = {
       executing: [
         { ...HELLO, args: { text: "bye", terminate: true }, counts: ["invoke.runs-once", { started: 1 }] },
         { tool: "progress", args: { steps: 2, intervalMs: 0 } },
-        { tool: "held", takes: "a window", counts: ["gateway.asked-first", { authorized: 1, started: 1 }] },
+        { tool: "held", counts: ["gateway.asked-first", { authorized: 1, started: 1 }] },
       ],
       ended: OVER,
     },
@@ -92,7 +88,7 @@ export const ENDINGS: Record<string, Ending> = {
         // A sidecar may list the subsystems in its schema.
         {
           tool: "setState",
-          args: { subsystem: "none", value: 1 },
+          args: { subsystem: "no-such-name", value: 1 },
           answer: ["invoke.tool-error", "tool_error", "invalid_args"],
         },
       ],
@@ -108,8 +104,6 @@ export const ENDINGS: Record<string, Ending> = {
       "in authorization": [
         {
           tool: "denied",
-          // Time enough for a tool that starts just after its refusal.
-          takes: "a window",
           answer: ["gateway.denial"],
           counts: ["gateway.denied-never-runs", { started: 0, authorized: 1 }],
         },
@@ -126,11 +120,8 @@ export const ENDINGS: Record<string, Ending> = {
       refused: [
         refusal("invoke.args-required", "invalid_args", { tool: "echo" }),
         refusal("invoke.not-callable", "not_invocable", { tool: "inert" }),
-        { ...HELLO, request: { path: CALL_NOTHING.path }, answer: ["invoke.exact-name", "not_invocable"] },
-        refusal("auth.no-tool-runs", "unauthorized", {
-          ...HELLO,
-          request: { credential: "none", note: "with no token" },
-        }),
+        { ...HELLO, lacks: "a known name", answer: ["invoke.exact-name", "not_invocable"] },
+        refusal("auth.no-tool-runs", "unauthorized", { ...HELLO, lacks: "a token" }),
         conflict("wait"),
         conflict("held"),
       ],
@@ -173,7 +164,7 @@ export const ENDINGS: Record<string, Ending> = {
     },
   },
   cancel: {
-    bringAbout: async (s, { id }) => expectOk(await cancel(s, id)),
+    act: "cancel",
     code: "cancelled",
     slot: "concurrency.frees-on-cancel",
     others: "cancel.only-its-call",
@@ -192,13 +183,13 @@ export const ENDINGS: Record<string, Ending> = {
       executing: [
         { tool: "wait", takes: "long", answer: ["cancel.executing"], counts: ["cancel.aborts-tool", { aborted: 1 }] },
         { ...STUBBORN, answer: ["cancel.never-200"], atOnce: "cancel.stubborn-tool" },
-        { ...REPORTING, answer: ["cancel.executing"] },
+        { ...REPORTING, timeoutMs: 600_000, answer: ["cancel.executing"] },
       ],
       ended: { story: "cancel.finished-call" },
     },
   },
   "hang-up": {
-    bringAbout: (_, call) => call.drop(),
+    act: "hang up",
     slot: "concurrency.frees-on-disconnect",
     others: OWN_RESULTS,
     invoked: ["events.invoked-on-disconnect", {}],
