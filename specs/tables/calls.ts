@@ -220,7 +220,7 @@ export interface Cell extends Case {
 }
 
 export const CELLS: Cell[] = Object.entries(ENDINGS).flatMap(([row, ending]) =>
-  CALL_PHASES.flatMap((phase) => {
+  CALL_PHASES.toReversed().flatMap((phase) => {
     const cases = ending.cells[phase];
     return Array.isArray(cases) ? cases.map((one) => ({ ...one, phase, row, ending })) : [];
   }),

@@ -42,7 +42,7 @@ function chunked(way: Partial<Request> = {}): Partial<Request> {
 const withMultiByte = (row: Row): Row =>
   row === CANCEL_NOTHING ? { ...row, json: { invokeId: `${ABSENT_ID}/${MULTI_BYTE}` } } : row;
 
-function invalidBodies(id: string, bodies: string[], reliesOn?: string[]): Check {
+function invalidBodies(id: string, bodies: string[]): Check {
   async function expectInvalid(s: Sidecar, text: string) {
     for (const row of rowsOf(s, "bodies")) {
       // The tool may be looked up before the body is read.
@@ -50,7 +50,7 @@ function invalidBodies(id: string, bodies: string[], reliesOn?: string[]): Check
       expectError(await s.send({ ...row, text, note: `with the body ${text}` }), "invalid_body", ...early);
     }
   }
-  return { id, rows: "bodies", reliesOn, run: (s) => eachInTurn(bodies, (text) => expectInvalid(s, text)) };
+  return { id, rows: "bodies", run: (s) => eachInTurn(bodies, (text) => expectInvalid(s, text)) };
 }
 
 async function expectAllRead(s: Sidecar, way?: Partial<Request>): Promise<void> {
@@ -129,13 +129,12 @@ async function expectTooLarge(s: Sidecar, row: Row): Promise<void> {
 }
 
 const BODIES = { rows: "bodies" } as const;
-const REACHES_TOOL: Traits = { needs: ["echo"], plain: true, reliesOn: ["invoke.passes-values"] };
 const AFTER_THE_REPLY: Traits = { needs: ["conversation", "messages"], phase: "harmful", plain: true };
 
 export const BODY_CHECKS: Check[] = [
   invalidBodies("body.malformed", ['{"invokeId":', `{"invokeId":"${ABSENT_ID}"} and more`, "invokeId=1"]),
-  invalidBodies("body.strict-json", ALMOST_JSON, ["body.malformed"]),
-  invalidBodies("body.not-object", ["[]", "null", '"text"', "5", "false"]),
+  invalidBodies("body.strict-json", ALMOST_JSON),
+  invalidBodies("body.not-object", ["[]", "null", '"text"', "5", "false", "0", '""', "true", "[{}]"]),
   column("body.empty", BODIES, async (s, row) => {
     const empty: Row = { ...row, text: "", answer: row === CALL_NOTHING ? row.answer : "bad_request" };
     await expectAnswer(s, empty, { note: "with an empty body" });
@@ -163,7 +162,7 @@ export const BODY_CHECKS: Check[] = [
     if (row !== CALL_NOTHING) await relyingOn([row.owner], () => expectChunkSyntaxRead(s, row));
   }),
   column("body.split-character", BODIES, (s, row) => expectAnswer(s, row, split(withMultiByte(row)))),
-  check("body.reaches-tool", REACHES_TOOL, async (s) => {
+  check("body.reaches-tool", { needs: ["echo"], plain: true }, async (s) => {
     const { text } = awkward(s, "body");
     await withEach(s, usable(s, VARIATIONS), (varied) => expectEchoed(varied, "a body", text));
     for (const [what, way, id] of WAYS) await relyingOn([id], () => expectEchoed(s, what, MULTI_BYTE, way));
@@ -172,8 +171,6 @@ export const BODY_CHECKS: Check[] = [
     const large = unit.repeat(Math.floor((MAX_BODY_BYTES - 100) / Buffer.byteLength(unit)));
     await relyingOn(["body.large"], () => expectEchoed(s, "a 2 MiB body", large));
   }),
-  check("conversation.any-body", AFTER_THE_REPLY, (s) =>
-    relyingOn(["conversation.{takes-message,text-intact}"], () => expectMessagesRead(s)),
-  ),
+  check("conversation.any-body", AFTER_THE_REPLY, expectMessagesRead),
   column("body.oversize", { ...BODIES, phase: "harmful" }, expectTooLarge),
 ];

@@ -5,7 +5,7 @@ import { running } from "../steps/in-flight.ts";
 import { expectRefusedValues, INHERITED_NAMES } from "../steps/routes.ts";
 import { ABSENT_ID, CANCEL_NOTHING } from "../steps/rows.ts";
 import { unique } from "../steps/sidecar.ts";
-import { byCalls, type Check, check } from "./check.ts";
+import { byCalls, type Check, check, EVERY_SLOT } from "./check.ts";
 
 export const CANCEL_CHECKS: Check[] = [
   check("cancel.executing", { needs: ["wait", "log"] }, async (s) => {
@@ -33,7 +33,7 @@ export const CANCEL_CHECKS: Check[] = [
     await cancel(s, invokeId);
     expectOk(await call(s, "echo", { text: "later" }, { invokeId }));
   }),
-  check("cancel.only-its-call", { needs: ["wait", "log"], calls: 4 }, async (s) => {
+  check("cancel.only-its-call", { needs: ["wait", "log"], calls: EVERY_SLOT }, async (s) => {
     // Ids that begin alike, and that are equal if they are read as numbers or in any letter case.
     const stem = `${Date.now()}e0`;
     const calls = [];

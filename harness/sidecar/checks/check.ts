@@ -44,8 +44,6 @@ export interface Check {
   calls?: number;
   /** By default `busy` if it makes calls, and else `idle`. */
   phase?: Phase;
-  /** The requirements that it takes for granted. If it fails and one of them does too, that one is blamed. */
-  reliesOn?: string[];
   /** Its requests are not varied: it takes too long to try twice, varies them itself, or judges a shared observation. */
   plain?: boolean;
   /** If it is a column of the table of requests, the rows that it has. */

@@ -1,6 +1,6 @@
 import { NotRun, show } from "../../runner/outcomes.ts";
 import { named } from "../http/event-stream.ts";
-import { call, cancelEnded, echoed, fixturePath, hasFixtures } from "../steps/calls.ts";
+import { call, cancelEnded, echoed, fixturePath } from "../steps/calls.ts";
 import { expectRoomFor, fullLoad, LARGEST_LIMIT, Load, limitOf, SMALLEST_LIMIT } from "../steps/capacity.ts";
 import { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat, NO_FREE_SLOT } from "../steps/expect.ts";
@@ -12,13 +12,6 @@ import type { Check } from "./check.ts";
 import { byCalls, check } from "./check.ts";
 
 export const CONCURRENCY_CHECKS: Check[] = [
-  check("concurrency.side-by-side", { needs: ["wait", "log"], phase: "alone" }, async (s) => {
-    const load = new Load(s);
-    expectThat(await load.fits(SMALLEST_LIMIT), `Fewer than ${SMALLEST_LIMIT} calls fit at once.`, {
-      shown: load.refusal ? [load.refusal] : [],
-      reliesOn: ["concurrency.frees-*"],
-    });
-  }),
   check("concurrency.own-results", { needs: ["echo", "wait", "fail"], calls: 4 }, async (s) => {
     for (let round = 0; round < 3; round++) {
       const slow = new Call(s, "wait", { ms: 20 });
@@ -94,8 +87,14 @@ export const SLOT_CHECKS: Check[] = [
         cause: NO_FREE_SLOT,
       });
     }
+  }),
+  check("concurrency.side-by-side", { needs: ["wait", "log"], phase: "unwatched" }, async (s) => {
+    const load = new Load(s);
+    const fits = await load.fits(SMALLEST_LIMIT).finally(() => load.release());
+    const evidence = { shown: load.refusal ? [load.refusal] : [], reliesOn: ["concurrency.frees-*"] };
+    expectThat(fits, `Fewer than ${SMALLEST_LIMIT} calls fit at once.`, evidence);
     // The checks that follow run side by side, as far as there is room. They judge what goes wrong here.
-    if (hasFixtures(s, "wait", "log")) await limitOf(s).catch(() => {});
+    await limitOf(s).catch(() => {});
   }),
   byCalls("concurrency.frees-on-cancel"),
   byCalls("concurrency.frees-on-error", "fail"),

@@ -78,11 +78,15 @@ export const SYMLINK_CHECK = lifecycleCheck("discovery.symlink", ["signals"], as
   const unlink = async () => lstatSync(launcher.path, { throwIfNoEntry: false })?.isFile() || launcher.clear();
   s.afterwards(() => unlink().finally(() => rm(folder, { recursive: true, force: true })));
   const bystander = join(folder, "bystander.json");
-  await writeFile(bystander, stale);
-  await symlink(bystander, launcher.path);
-  await orError(StartFailure, launcher.start(3 * (launcher.launches[0]?.startMs ?? 0) + 2000));
-  const untouched = (await readFile(bystander, "utf8").catch(() => undefined)) === stale;
-  expectThat(untouched, "The sidecar wrote through a symbolic link, into the file that it points to.");
+  // First a link to nothing, which some calls take for no file at all.
+  for (const content of [undefined, stale]) {
+    await stopAndClear(launcher);
+    if (content) await writeFile(bystander, content);
+    await symlink(bystander, launcher.path);
+    await orError(StartFailure, launcher.start(3 * (launcher.launches[0]?.startMs ?? 0) + 2000));
+    const untouched = (await readFile(bystander, "utf8").catch(() => undefined)) === content;
+    expectThat(untouched, "The sidecar wrote through a symbolic link, into the file that it points to.");
+  }
 });
 
 export const READY_CHECK = lifecycleCheck("discovery.ready", [], async (s) => {

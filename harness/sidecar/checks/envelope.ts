@@ -2,7 +2,7 @@ import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
 import { problemsUnder, type SchemaName } from "../../../specs/validator.ts";
 import { NoReply, orError, show } from "../../runner/outcomes.ts";
 import type { Reply } from "../http/exchange.ts";
-import { awkward } from "../steps/awkward.ts";
+import { awkward, CUT_ANYWHERE } from "../steps/awkward.ts";
 import { describeProblems, expectOk, expectShape } from "../steps/expect.ts";
 import { odd, read } from "../steps/routes.ts";
 import { CALL_NOTHING, CANCEL_NOTHING, HEALTH } from "../steps/rows.ts";
@@ -29,7 +29,7 @@ const askForEveryKindOfReply = oncePerRun(async (s) => {
     await s.send(request);
   }
   const { text, long } = awkward(s, "errors");
-  await s.post("/cancel", { invokeId: long(8300) });
+  for (const invokeId of [long(8300), ...CUT_ANYWHERE]) await s.post("/cancel", { invokeId });
   await s.send({ ...CANCEL_NOTHING, text: `{${text}` });
   // Some libraries refuse a path for one kind of character, which would hide the others.
   for (const name of [text, '"', "\u0001\n", "你🙂"].map(encodeURIComponent)) {

@@ -12,7 +12,6 @@ export const GATEWAY_CHECKS: Check[] = [
     {
       needs: ["echo", "held", "log"],
       phase: "unwatched",
-      reliesOn: ["concurrency.side-by-side", "gateway.asked-first"],
     },
     async (s) => {
       const [usual, ms] = [await answersOf(s, true), s.allowed("lasting")];

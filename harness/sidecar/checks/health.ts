@@ -1,6 +1,6 @@
 import { orError, Violation } from "../../runner/outcomes.ts";
 import { call } from "../steps/calls.ts";
-import { expectEqual, expectFields } from "../steps/expect.ts";
+import { expectEqual, expectFields, relying } from "../steps/expect.ts";
 import { judgeByCalls } from "../steps/waves.ts";
 import type { Check } from "./check.ts";
 import { check } from "./check.ts";
@@ -28,8 +28,8 @@ export const HEALTH_CHECKS: Check[] = [
     for (const check of [...HEALTH_CHECKS, ...TOOL_CHECKS, ...STATE_CHECKS].filter(({ id }) => REPEATED.test(id))) {
       const violation = await orError<unknown, Violation>(Violation, check.run(s));
       if (!(violation instanceof Violation)) continue;
-      const evidence = { cause: check.id, reliesOn: check.everyReply ? [] : [check.id] };
-      throw violation.with(evidence, `After calls, ${check.id} does not hold. ${violation.message}`);
+      const message = `After calls, ${check.id} does not hold. ${violation.message}`;
+      throw relying(check.everyReply ? [] : [check.id], violation.with({ cause: check.id }, message));
     }
   }),
 ];

@@ -3,10 +3,11 @@ import { NoReply, orError } from "../../runner/outcomes.ts";
 import type { Request } from "../http/exchange.ts";
 import { Reply } from "../http/exchange.ts";
 import { MIB } from "../http/limits.ts";
-import { dropConnections, expectStatuses, halfSend } from "../steps/by-hand.ts";
+import { dropConnections, expectStatuses, halfSend, statusesOn } from "../steps/by-hand.ts";
+import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectEqual, expectThat, showing } from "../steps/expect.ts";
 import { answers, answersOf, expectSameAnswers, odd } from "../steps/routes.ts";
-import { CANCEL_NOTHING, HEALTH, type Row } from "../steps/rows.ts";
+import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, type Row } from "../steps/rows.ts";
 import { type Sidecar, variationsOf, withEach } from "../steps/sidecar.ts";
 import { withNoToken, withToken } from "../steps/tokens.ts";
 import type { Check } from "./check.ts";
@@ -26,15 +27,17 @@ export const STAYS_UP = "http.stays-up";
 
 type Mishap = [what: string, cause: () => Promise<unknown>];
 
-/** Every route must answer after each mishap as it did before it. */
+/** One route must answer as it did after each mishap, and every route after all of them. */
 async function expectSurvives(s: Sidecar, mishaps: Mishap[]): Promise<void> {
   const usual = await answersOf(s);
   for (const [what, cause] of mishaps) {
     const outcome = await orError(NoReply, cause());
     // A server that is going down may still answer for a moment.
-    await s.pause(10);
-    await showing(outcome instanceof Reply ? [outcome] : [], `After ${what}: `, () => expectSameAnswers(s, usual));
+    await s.pause(5);
+    const shown = outcome instanceof Reply ? [outcome] : [];
+    await showing(shown, `After ${what}: `, () => expectSameAnswers(s, new Map([...usual].slice(0, 1))));
   }
+  await showing([], `After ${mishaps.map(([what]) => what).join(", ")}: `, () => expectSameAnswers(s, usual));
 }
 
 /** What a connection may have carried before. Each could leave bytes, a header, a flag or a count behind. */
@@ -75,6 +78,24 @@ async function expectNoSpill(s: Sidecar, row: Row): Promise<void> {
   }
 }
 
+/** What the spec lets a sidecar treat in any way, so long as it keeps serving. */
+function unfitRequests(s: Sidecar): [what: string, text: string][] {
+  const path = hasFixtures(s, "echo") ? fixturePath("echo") : CANCEL_NOTHING.path;
+  const withValue = (value: string) =>
+    s.written({ method: "POST", path, text: `{"args":{"text":${value}},"invokeId":[${value}]}` });
+  const plain = s.written(CANCEL_NOTHING);
+  return Object.entries({
+    "a body that is not UTF-8": withValue('"??"').replaceAll("??", "\xff\xc0"),
+    "half a surrogate pair": withValue('"\\ud83d"'),
+    "a number that no type holds": withValue(`${"9".repeat(400)}e400`),
+    "a body that is 50,000 levels deep": withValue("[".repeat(50_000) + "]".repeat(50_000)),
+    "a request with no Host": plain.replace(/host: .*\r\n/, ""),
+    "a length that is no number": plain.replace(/content-length: /, "$&-x"),
+    "a chunk whose size is no number": plain.replace(/content-length: \d+/, "transfer-encoding: chunked"),
+    "bytes that are no request": "\x16\x03\x01\xff\r\n\r\n",
+  });
+}
+
 const routeOf = ({ method, path }: Request) => `${method} ${path}`;
 
 export const HTTP_CHECKS: Check[] = [
@@ -94,11 +115,17 @@ export const HTTP_CHECKS: Check[] = [
       if (pieces[1]) await expectStatuses(s, `${routeOf(row)}, cut ${where},`, [status], pieces);
     }
   }),
-  column("http.pipelined", { plain: true }, async (s, row) => {
+  column("http.pipelined", { plain: true, calls: 1 }, async (s, row) => {
     const due = [(await s.send(HEALTH)).status, (await s.send(row)).status];
     await expectStatuses(s, `GET /health and ${routeOf(row)} in one write`, due, [s.written(HEALTH) + s.written(row)]);
+    if (row !== CALL_NOTHING || !hasFixtures(s, "wait")) return;
+    // A sidecar that watches for a hang-up reads the connection while the call runs.
+    const call = { method: "POST", path: fixturePath("wait"), json: { args: { ms: 40 } } };
+    const pieces = [call, CANCEL_NOTHING].map((request) => s.written(request));
+    const statuses = [(await sendCall(s, call)).status, (await s.send(CANCEL_NOTHING)).status];
+    await expectStatuses(s, "A call, and a cancel that was sent while it ran,", statuses, pieces);
   }),
-  column("http.connection-reuse", { rows: "bodies", plain: true, reliesOn: ["body.{chunked,large}"] }, expectNoSpill),
+  column("http.connection-reuse", { rows: "bodies", plain: true }, expectNoSpill),
   byCalls("http.one-reply"),
   check("http.half-sent-request", { rows: "every route", phase: "harmful" }, async (s) => {
     const [usual, finish] = [await answersOf(s, true), await halfSend(s)];
@@ -125,7 +152,12 @@ export const HTTP_CHECKS: Check[] = [
     ]),
   ),
   // It also fails as soon as any other check finds the sidecar gone.
-  check(STAYS_UP, { phase: "last", plain: true }, async (s) =>
-    expectThat(await answers(s), "The sidecar no longer answers."),
-  ),
+  check(STAYS_UP, { phase: "last", plain: true }, async (s) => {
+    expectThat(await answers(s), "The sidecar no longer answers.");
+    const send = async (text: string) => statusesOn(s, (await s.raw("")).end(text, "latin1"), s.allowed("moment"));
+    await expectSurvives(
+      s,
+      unfitRequests(s).map(([what, text]) => [what, () => send(text)]),
+    );
+  }),
 ];

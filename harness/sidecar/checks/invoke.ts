@@ -204,5 +204,5 @@ export const INVOCATION_CHECKS: Check[] = [
     await expectInvalid(s, (value) => (typeof value === "string" ? [{ an: "object" }, {}] : []));
     if (await listsKeyAsString(s)) expectError(await call(s, "echo", { text: "optional", key: {} }), "invalid_args");
   }),
-  check("invoke.doubles", { needs: ["emit"], phase: "alone", reliesOn: ["*.*-intact"] }, expectDoublesKept),
+  check("invoke.doubles", { needs: ["emit"], phase: "alone" }, expectDoublesKept),
 ];

@@ -7,8 +7,6 @@ import { History } from "../steps/events.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import type { Check } from "./check.ts";
 
-/** A fault that one of these has found is no fault of the order of steps. */
-const SINGLE_STEPS = ["{invoke,gateway,cancel,concurrency,replay,events}.*"];
 const SHRINK_MS = 20_000;
 const BUDGETS = { quick: { runs: 6, moves: 8 }, slow: { runs: 200, moves: 16 } };
 
@@ -31,7 +29,7 @@ export const MODEL_CHECK: Check = {
     const { counterexample, errorInstance: error } = await check(property, { seed: s.run.seed, numRuns: runs });
     if (!counterexample) return;
     if (!(error instanceof Violation)) throw error;
-    throw error.with({ scope: undefined, reliesOn: SINGLE_STEPS, counterexample: describeSequence(counterexample[0]) });
+    throw error.with({ scope: undefined, counterexample: describeSequence(counterexample[0]) });
   },
 };
 

@@ -10,6 +10,7 @@ import { type Findings, type Judge, observation } from "../steps/findings.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { Borrowed, InUse, mishapOf } from "../steps/state.ts";
 import type { Check, Need } from "./check.ts";
+import { check } from "./check.ts";
 
 /** A race that shows in 1 of 20 reconnects escapes this many in fewer than 2 runs of 1,000. */
 const RECONNECTS = 128;
@@ -71,30 +72,15 @@ async function expectNoRace(s: Sidecar, id: string): Promise<string | undefined>
   throw outcome.with({ intermittent: true, scope: undefined, others: undefined });
 }
 
-/** A check of what the crowd saw. A fault that shows without a crowd belongs to one of `reliesOn`. */
-export function crowdCheck(id: string, needs: Need[], reliesOn: string[]): Check {
-  return {
-    id,
-    needs: ["emit", ...needs],
-    phase: "alone",
-    plain: true,
-    crowded: true,
-    reliesOn,
-    run: (s) => expectNoRace(s, id),
-  };
+/** A check of what the crowd saw. */
+export function crowdCheck(id: string, ...needs: Need[]): Check {
+  return check(id, { needs: ["emit", ...needs], phase: "alone", plain: true, crowded: true }, (s) =>
+    expectNoRace(s, id),
+  );
 }
 
-const EVENTS = ["events.{format,prompt,every-client,same-ids,payload-intact,no-loss}"];
-const CALLS = [
-  "invoke.*",
-  "cancel.*",
-  "events.{shapes,invoked-on-*}",
-  "concurrency.own-results",
-  "replay.after-cursor",
-];
-
-export const RACE_CHECKS: Check[] = [
-  crowdCheck("race.events", [], EVENTS),
-  crowdCheck("race.calls", ["echo", "wait"], CALLS),
-  crowdCheck("race.state", ["setState"], ["state.*"]),
+export const RACE_CHECKS = [
+  crowdCheck(EVENTS_RACE),
+  crowdCheck(CALLS_RACE, "echo", "wait"),
+  crowdCheck(STATE_RACE, "setState"),
 ];

@@ -19,7 +19,7 @@ export const TIMEOUT_CHECKS: Check[] = [
   check("timeout.executing", { needs: ["wait", "log"] }, (s) => expectNoTimeOut(s, 12 * s.timeoutMs)),
   byCalls("timeout.authorizing", "held"),
   byCalls("timeout.never-200"),
-  check("timeout.only-its-call", { needs: ["wait"], calls: 3, reliesOn: ["timeout.executing"] }, async (s) => {
+  check("timeout.only-its-call", { needs: ["wait"], calls: 3 }, async (s) => {
     const ms = s.window();
     // A short time-out between two long ones, in case they share a timer.
     const earlier = new Call(s, "wait", { ms }, { timeoutMs: Math.round(ms * 1.6) });
@@ -29,7 +29,7 @@ export const TIMEOUT_CHECKS: Check[] = [
     expectError(await short.finished(), "cancelled");
     for (const call of [earlier, later]) expectOk(await call.finished());
   }),
-  check("timeout.fraction", { needs: ["wait"], reliesOn: ["timeout.executing"] }, async (s) => {
+  check("timeout.fraction", { needs: ["wait"] }, async (s) => {
     for (const written of FRACTIONS) {
       const text = `{"args":{"ms":${s.allowed("lasting")}},"timeoutMs":${written}}`;
       const request = { text, note: `with timeoutMs: ${written}` };
@@ -48,7 +48,7 @@ export const TIMEOUT_CHECKS: Check[] = [
       throw new Violation(message, { ...outcome.evidence, scope: stage });
     }),
   ),
-  check("timeout.huge", { needs: ["wait"], reliesOn: ["timeout.executing"] }, async (s) => {
+  check("timeout.huge", { needs: ["wait"] }, async (s) => {
     for (const timeoutMs of HUGE_MS) await expectNoTimeOut(s, timeoutMs);
   }),
 ];

@@ -73,7 +73,7 @@ export class HttpClient {
     return this.send({ method: "POST", path, json, ...request });
   }
 
-  send(request: Request, connection?: Client): Promise<Reply> {
+  async send(request: Request, connection?: Client): Promise<Reply> {
     return this.start(request, connection).reply();
   }
 

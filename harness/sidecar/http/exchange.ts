@@ -70,7 +70,8 @@ export class Outgoing {
     const json = carrier === "body" ? { ...request.json, token } : request.json;
     const session = `session=${encodeURIComponent(String(token))}`;
     this.method = method;
-    const query = carrier !== "query" ? request.query : varied.otherParameters ? `t=1&${session}&v=a%20b` : session;
+    const query =
+      carrier !== "query" ? request.query : varied.otherParameters ? `t=1&nosession=x&${session}&v=a%20b` : session;
     this.path = query ? `${path}?${query}` : path;
     this.text = request.text ?? (json && writeJson(json, fixedBody ? {} : varied));
     this.chunked =

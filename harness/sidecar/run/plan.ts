@@ -2,7 +2,7 @@ import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.t
 import type { Profile } from "../../../specs/report.ts";
 import { SIDECAR_REQUIREMENTS } from "../../../specs/requirements/index.ts";
 import { ALLOWED } from "../../runner/allowances.ts";
-import { NotRun, type Outcome, violationIn } from "../../runner/outcomes.ts";
+import { NotRun, type Outcome, type Violation, violationIn } from "../../runner/outcomes.ts";
 import { select } from "../../runner/selection.ts";
 import type { Plan, Round } from "../../runner/suite.ts";
 import type { Check, Need } from "../checks/check.ts";
@@ -89,6 +89,16 @@ export async function planFor(
   };
 }
 
+/** The extension's routes, methods that no route has, and the size limit on a call all share their refusals with others. */
+const ECHOING = /\/conversation|^(PUT|DELETE) |:name 413/;
+
+/** A fault is named in such a place only if no other has it, so that a baseline need not list them all. */
+function withoutEchoes(breaches: Violation[]): Violation[] {
+  const plain = breaches.filter(({ evidence }) => !ECHOING.test(evidence.scope ?? ""));
+  const statusOf = ({ evidence }: Violation) => evidence.scope?.slice(-3);
+  return breaches.filter((breach) => plain.includes(breach) || !plain.map(statusOf).includes(statusOf(breach)));
+}
+
 /**
  * A check's own outcome, with what the traffic of the others has shown. If it could not make any, that is its
  * failure, unless another failure explains it.
@@ -96,7 +106,7 @@ export async function planFor(
 function withBreaches(check: Check, own: Outcome = {}, audit: Audit, isExplained: boolean): Outcome {
   const ownViolation = violationIn(own);
   const visited = isRule(check) && !ownViolation ? audit.visitedBy(check.id) : undefined;
-  const breaches = audit.breaches.of(check.id);
+  const breaches = withoutEchoes(audit.breaches.of(check.id));
   const onlyMadeTraffic = check.onlyMakesTraffic || (check.id === STAYS_UP && breaches.length > 0);
   const [first, ...others] = ownViolation && !onlyMadeTraffic ? [ownViolation, ...breaches] : breaches;
   if (first) {

@@ -6,6 +6,7 @@ import { deadlineOf } from "../../runner/allowances.ts";
 import { NotRun } from "../../runner/outcomes.ts";
 import type { Attempt, Stage, Task } from "../../runner/suite.ts";
 import { type Check, EVERY_SLOT, PHASES, type Phase } from "../checks/check.ts";
+import { foundationsOf } from "../checks/foundations.ts";
 import { STAYS_UP } from "../checks/http.ts";
 import type { HttpOptions } from "../http/client.ts";
 import type { Request } from "../http/exchange.ts";
@@ -13,7 +14,7 @@ import { chooseVariations } from "../http/variations.ts";
 import { hasFixtures, toolPath } from "../steps/calls.ts";
 import { roomForChecks } from "../steps/capacity.ts";
 import { marker } from "../steps/events.ts";
-import { relyingOn } from "../steps/expect.ts";
+import { relying } from "../steps/expect.ts";
 import { ABSENT_TOOL } from "../steps/rows.ts";
 import { type RunContext, Sidecar, seeded } from "../steps/sidecar.ts";
 import { JUDGED_BY_CALLS, judgeByCalls } from "../steps/waves.ts";
@@ -87,12 +88,12 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
     const wasFull = isSecond && !restartsIt && audit.hasAnswered("GET /events", 429, 500, 503);
     if (wasFull && (hasFixtures(s, "emit") || check.needs?.includes("safe-call"))) await marker(s).catch(() => {});
     try {
-      const note = await relyingOn(check.reliesOn ?? [], async () => (await check.run(s)) ?? undefined);
+      const note = (await check.run(s)) ?? undefined;
       await judgeByCalls(s, id);
       return note;
     } catch (error) {
       attempt.signal.throwIfAborted();
-      throw await examine(error, { id, s, audit, alone: alone || isSecond, restartsIt });
+      throw await examine(relying(foundationsOf(id), error), { id, s, audit, alone: alone || isSecond, restartsIt });
     }
   }
 

@@ -18,6 +18,11 @@ const CONTROLS = [
 /** What a reader with a buffer of 4, 8 or 64 KiB cannot take in one go. */
 const LONG_BYTES = [4200, 8300, 70_000];
 
+/** Wherever a limit in bytes or in UTF-16 units cuts these, one of them is cut inside a character. */
+export const CUT_ANYWHERE = ["", "x"].map((shift) => shift + "🙂".repeat(2500));
+/** Texts that a loose comparison or conversion takes for something else. */
+const SCALAR_TEXTS = ["0", "1e3", "false"];
+
 /** Each piece once, so that no seed leaves one out. */
 const everyOf = (pieces: string[]) =>
   fc.shuffledSubarray(pieces, { minLength: pieces.length }).map((shuffled) => shuffled.join(""));
@@ -61,6 +66,8 @@ const anyValue = fc.letrec<{ value: unknown }>((tie) => ({
 const everyValue = everyText.map((text) => ({
   ...Object.fromEntries(KEYS.map((key, index) => [key, index])),
   [text]: text,
+  // At the start and at the end, where some mean more than they do inside.
+  edges: Object.fromEntries([...PRINTABLE, ...CONTROLS].map((piece) => [`${piece}key${piece}`, piece])),
   scalars: SCALARS,
   empty: { none: null, list: [], object: {}, nested: [[], [{}]] },
   deep: Array.from({ length: 16 }).reduce((inner) => ({ inner: [inner] }), "bottom"),
@@ -77,7 +84,15 @@ export function awkward(s: Sidecar, purpose: string) {
     /** One text with every awkward piece in it. */
     text,
     long,
-    texts: ["", ` ${text}\n`, ...sample(anyText, 2), ...LONG_BYTES.map(long), "x".repeat(2 ** 16 + 1)],
+    texts: [
+      "",
+      ` ${text}\n`,
+      ...sample(anyText, 2),
+      ...LONG_BYTES.map(long),
+      ...CUT_ANYWHERE,
+      ...SCALAR_TEXTS,
+      "x".repeat(2 ** 16 + 1),
+    ],
     /** New ids, with a space at each end. */
     ids: () => [text, ...sample(anyText), "x".repeat(1100)].map((id) => ` ${unique("call")}${id} `),
     /** What can stand in the `event` field of a stream. */

@@ -121,6 +121,7 @@ export async function expectRoomFor(s: Sidecar, limit: number): Promise<void> {
     expected: `room for ${limit} calls`,
     actual: load.refusal?.summary ?? "no room",
     shown: load.refusal ? [load.refusal] : [],
+    scope: load.refusal?.scope,
     cause: NO_FREE_SLOT,
     reliesOn: ["concurrency.frees-on-result", "concurrency.frees-on-cancel"],
   });

@@ -130,7 +130,8 @@ export async function playCell(s: Sidecar, judge: Judge, cell: Cell, cancelsLate
   if (timesOut(cell)) await expectTimedOutInTime(s, cell, call);
 
   const keptMs = call.dropped || cell.args?.ignoreAbort ? windowMs : 0;
-  if (cancelsLate && !rival && !keptMs)
+  if (cancelsLate && keptMs) await cancel(s, invokeId);
+  else if (cancelsLate && !rival)
     await judge("cancel.finished-call", async () => expectError(await cancelEnded(s, invokeId), "not_found"));
   const heir = holder || (await judge("invoke.id-reusable", () => inherit(s, cell, invokeId, keptMs)));
   // Until whatever outlives the answer is over: the tool, the gateway, a timer, or a tool that starts too late.

@@ -37,7 +37,7 @@ const fold = (events: unknown[]) =>
  * Reads the history until it holds what the stream had carried at some moment of that read, or the last version of each
  * part of that. What was seen `first` counts in place of its replay, which may share a fault with the history.
  */
-export function compareHistory(s: Sidecar, stream: EventStream, first: SseEvent[] = []) {
+export function compareHistory(s: Sidecar, stream: EventStream, first: SseEvent[] = [], ms = s.allowed("prompt")) {
   async function compare() {
     const from = persisted(stream).length;
     const history = await s.send(CONVERSATION);
@@ -49,7 +49,17 @@ export function compareHistory(s: Sidecar, stream: EventStream, first: SseEvent[
     const isLevel = [...Array(carried.length + 1).keys()].slice(from).some((count) => holds(carried.slice(0, count)));
     return { history, stored, carried, isLevel };
   }
-  return s.poll(compare, ({ isLevel }) => isLevel, s.allowed("prompt"));
+  return s.poll(compare, ({ isLevel }) => isLevel, ms);
+}
+
+/** Reads the history after the first event and after the first preview, and then lets a client join. */
+async function lookDuringReply(s: Sidecar, live: EventStream, earlier: number) {
+  await live.watch(() => live.events.length > earlier);
+  const first = await compareHistory(s, live, [], 0);
+  await live.watch(() => live.events.slice(earlier).some(isPreview), s.allowed("replySilence"));
+  const past = live.events.filter(isPreview);
+  const [latecomer, second] = await Promise.all([follow(s.with(IN_CONVERSATION), {}), compareHistory(s, live, [], 0)]);
+  return { compared: [first, second], past, latecomer };
 }
 
 /**
@@ -58,7 +68,6 @@ export function compareHistory(s: Sidecar, stream: EventStream, first: SseEvent[
  */
 export const watchConversation = oncePerRun(async (s) => {
   const before = await s.send(CONVERSATION);
-  let during = before;
   const live = await replayed(s, storedIn(before).length);
   const earlier = live.events.length;
   const text = `${unique("said")} ${awkward(s, "conversation").long(70_000)}`;
@@ -69,11 +78,7 @@ export const watchConversation = oncePerRun(async (s) => {
   /** Absent if no message was posted, or the sidecar has no route or no room for it. */
   const answer = reply && isPutOff(reply) && isReplyingToOthers ? undefined : reply;
   const posted = answer?.succeeded;
-  if (posted) {
-    await live.watch(() => live.events.length > earlier);
-    await live.watch(() => live.events.slice(earlier).some(isPreview), s.allowed("replySilence"));
-    during = await s.send(CONVERSATION);
-  }
+  const during = posted ? await lookDuringReply(s, live, earlier) : undefined;
   const hasResult = () => live.events.slice(earlier).some(({ payload }) => fieldsOf(payload).kind === "result");
   for (let count = -1; posted && !hasResult() && count < live.events.length && elapsed() < 4 * s.timeoutMs; ) {
     count = live.events.length;
@@ -81,7 +86,7 @@ export const watchConversation = oncePerRun(async (s) => {
   }
   const replyMs = posted ? elapsed() : undefined;
   const compared = await compareHistory(s, live);
-  live.close();
+  for (const stream of [live, during?.latecomer]) stream?.close();
 
   /** What a check is to judge. Nothing is no finding, unless the suite's message should have brought something. */
   function some<T>(items: T[], what: string): T[] {

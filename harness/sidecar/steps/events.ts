@@ -155,7 +155,10 @@ export async function settle(s: Sidecar, stream: EventStream): Promise<void> {
   }
   const count = stream.events.length;
   const ended = await stream.watch(() => !stream.insideEvent || stream.events.length > count);
-  expectThat(ended, "An event on the stream began and did not end with a blank line.", { shown: [stream] });
+  expectThat(ended, "An event on the stream began and did not end with a blank line.", {
+    shown: [stream],
+    cause: "events.stays-open",
+  });
 }
 
 /** The events of the burst, and no others, must be on the stream once each, in order and unchanged. */

@@ -41,7 +41,12 @@ export async function relyingOn<T>(ids: string[], step: () => T | Promise<T>): P
 }
 
 export function relying(ids: string[], error: unknown): unknown {
-  return error instanceof Violation ? error.with({ reliesOn: [...(error.evidence.reliesOn ?? []), ...ids] }) : error;
+  if (!(error instanceof Violation)) return error;
+  const { reliesOn = [], others }: Evidence = error.evidence;
+  return error.with({
+    reliesOn: [...reliesOn, ...ids],
+    others: others?.map((other) => relying(ids, other) as Violation),
+  });
 }
 
 /** Runs a step about what earlier requests have left behind, so that its failure tells of them and shows them. */
@@ -126,7 +131,7 @@ export function unexpected(reply: Reply, expected: string, reliesOn: string[] = 
     cause: overloaded
       ? NO_FREE_SLOT
       : (flaw ??
-        `${(request.credential && request.note) || route} ${actual}${reply.succeeded ? ` for ${expected}` : ""}`),
+        `${(reply.status >= 500 && request.credential && request.note) || route} ${actual}${reply.succeeded ? ` for ${expected}` : ""}`),
     reliesOn: [
       ...(overloaded ? FREED_SLOTS : []),
       ...(isError(reply, "invoke_conflict") ? FREED_IDS : []),

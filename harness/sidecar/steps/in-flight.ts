@@ -19,6 +19,8 @@ export interface CallOptions extends CallFields {
   keepsConnection?: boolean;
 }
 
+const scoped = (error: Error, scope: string) => (error instanceof Violation ? error.with({ scope }) : error);
+
 /** A call that goes on while the check does other things. If it outlasts the check, it is cancelled. */
 export class Call implements Traced {
   readonly id: string;
@@ -80,7 +82,7 @@ export class Call implements Traced {
       if (cancelling?.succeeded) return void (await this.finished(this.s.timeoutMs));
       if (cancelling && !isDue) expectOk(cancelling);
       const reply = await this.finished();
-      expectOk(reply);
+      if (!reply.succeeded) throw scoped(unexpected(reply, "200 with a result"), reply.scope);
       expectThat(isDue, "It was answered before its time was up.", { shown: [reply] });
     };
     const reliesOn = [...CALLS_GO_ON, "cancel.{executing,authorizing}"];

@@ -70,6 +70,11 @@ class Playing {
 
   async play(): Promise<void> {
     const { s, wave, judge } = this;
+    // Without these, every cell would wait for its time-out.
+    const broken = ["concurrency.side-by-side", "gateway.holds-up-nobody"].find(
+      (id) => s.run.standingOf(id) === "broken",
+    );
+    if (broken) throw new NotRun(`It needs ${broken} to pass first.`);
     const [limit = 0, usual] = [await judge(wave.slot, () => limitOf(s)), await answersOf(s)];
     const history = await this.ofEvents(() => History.begin(s));
     if (wave.row) history?.live.close();
@@ -113,10 +118,7 @@ class Playing {
       played.every((one) => ownEvents(soFar, one).length >= dueEvents(one).length);
     const events = await history.read(isComplete);
     for (const one of played) {
-      const reliesOn = [
-        "events.{shapes,invoked-on-result}",
-        one.cell.tool === "wait" ? "events.invoked-on-cancel" : [],
-      ];
+      const reliesOn = ["events.invoked-on-result", one.cell.tool === "wait" ? "events.invoked-on-cancel" : []];
       await this.inCell(one.cell, announcementOf(one.cell).slice(0, 1) as string[], (s) => {
         Object.assign(s.trail, this.s.trail);
         s.last = history.live;

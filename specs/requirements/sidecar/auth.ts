@@ -89,7 +89,7 @@ export const AUTH_REQUIREMENTS = [
     "auth.lowercase-bearer",
     "S",
     "The scheme `bearer` is accepted in lower case.",
-    "Asks for `/health` and `/events` with `Authorization: bearer TOKEN`.",
+    "Uses every route with `Authorization: bearer TOKEN`.",
     "answers 403",
   ),
   core.should(
@@ -109,6 +109,6 @@ export const AUTH_REQUIREMENTS = [
     "auth.token-not-logged",
     "U",
     "The token stays out of the sidecar's standard output and standard error.",
-    "Sends the token in each of its places, stops the sidecar, and searches all that it printed on every start. Only a graceful stop shows all of that, so without one it never passes.",
+    "Sends the token in each of its places, also with requests that fail, stops the sidecar, and searches all that it printed on every start. Only a graceful stop shows all of that, so without one it never passes.",
   ),
 ];

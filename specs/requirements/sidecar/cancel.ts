@@ -9,7 +9,7 @@ export const CANCEL_REQUIREMENTS = [
     "cancel.needs-id",
     "R",
     "A cancel without a string `invokeId` is 400 `bad_request`.",
-    "Sends none, a number, `null`, an array and an object.",
+    "Sends each value that `cancel-request.json` refuses.",
   ),
   core.must(
     "cancel.unknown-id",
@@ -51,7 +51,7 @@ export const CANCEL_REQUIREMENTS = [
     "cancel.authorizing-never-runs",
     "GR",
     "A call that was cancelled during authorization never runs, even when the gateway then allows it.",
-    "Cancels `conformance-held`, lets a later held call finish, then reads `conformance-log`.",
+    "Cancels `conformance-held`, waits until the gateway has answered, then reads `conformance-log`.",
   ),
   invoke.must(
     "cancel.only-its-call",

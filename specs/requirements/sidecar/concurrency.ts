@@ -6,7 +6,7 @@ const frees = (id: string, how: string) =>
     id,
     "G",
     `A call that ${how} frees its slot.`,
-    "Measures how many calls fit at once, ends several in this way, and measures again.",
+    "Measures how many calls fit at once, plays that ending of the table of calls, and measures again.",
   );
 
 export const CONCURRENCY_REQUIREMENTS = [
@@ -26,7 +26,7 @@ export const CONCURRENCY_REQUIREMENTS = [
     "concurrency.routes-answer",
     "G",
     "The other routes answer while calls are running, even with every slot taken.",
-    "Fills the slots, then reads health, tools and state and opens the stream.",
+    "Fills the slots, then uses every route.",
   ),
   invoke.must(
     "concurrency.refusal",
@@ -38,7 +38,7 @@ export const CONCURRENCY_REQUIREMENTS = [
     "concurrency.limit",
     "G",
     "There is a limit on calls at once, of 64 at most.",
-    "Starts calls one by one, up to 65.",
+    "Starts calls one by one, up to 65. After the table of calls no more may fit than before, one in authorization included.",
   ),
   frees("concurrency.frees-on-result", "ends with a result"),
   frees("concurrency.frees-on-error", "ends with its tool throwing"),

@@ -8,7 +8,7 @@ export const CONVERSATION_REQUIREMENTS = [
     "conversation.auth",
     "U",
     "The conversation routes refuse a missing or wrong token with 403 `unauthorized`.",
-    "Tries both on the two routes that read. The same request with the token must get through.",
+    "Tries every kind of bad token, in each place, on each route. The same request with the token must get through.",
   ),
   conversation.must(
     "conversation.takes-message",
@@ -58,13 +58,13 @@ export const CONVERSATION_REQUIREMENTS = [
     "conversation.history-equals-stream",
     "U",
     "`GET /conversation` holds what the stream carried.",
-    "Compares the two. A history that keeps only the last version of each turn is fine.",
+    "Compares the two during a reply, after it, and after later messages. A history that keeps only the last version of each turn is fine.",
   ),
   conversation.must(
     "conversation.resume",
     "U",
     "`Last-Event-ID` replays exactly the persisted events after it.",
-    "Resumes from the first event and from a middle one.",
+    "As `replay.after-cursor`.",
   ),
   conversation.must(
     "conversation.preview-not-replayed",
@@ -82,7 +82,7 @@ export const CONVERSATION_REQUIREMENTS = [
     "conversation.prompt",
     "U",
     "The conversation's stream is as prompt as `/events`.",
-    "Resumes while the conversation is idle, and times the replay as `events.prompt` times an event.",
+    "As `replay.prompt` and, under `--start` or if replies are quick, as `events.prompt` and `events.gzip`.",
   ),
   conversation.must(
     "conversation.no-loss",

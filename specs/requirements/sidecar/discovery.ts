@@ -35,6 +35,6 @@ export const DISCOVERY_REQUIREMENTS = [
     "discovery.symlink",
     "R",
     "A symbolic link in the file's place is not followed.",
-    "Puts a link to a scratch file there before a start. Replacing the link and refusing to publish are both fine.",
+    "Starts the sidecar with a link to nothing in the place of the file, and with a link to another file.",
   ),
 ];

@@ -72,7 +72,7 @@ export const EVENTS_REQUIREMENTS = [
     "events.every-client",
     "R",
     "Every client gets the events, whoever else comes or goes.",
-    "Opens twelve streams, causes an event, closes some and causes another.",
+    "Opens 24 streams, causes an event, closes some and causes another.",
   ),
   invoke.must(
     "events.same-ids",

@@ -20,6 +20,6 @@ export const HEALTH_REQUIREMENTS = [
     "health.after-use",
     "CG",
     "Health, tools and state keep their shapes, unique names and one `sessionId` after calls have run and failed.",
-    "Repeats those checks of `core` late in the run.",
+    "Asks every route after each ending in the table of calls, which takes every error path of the fixture tools. Then it repeats those checks of `core`.",
   ),
 ];

@@ -11,37 +11,37 @@ export const HTTP_REQUIREMENTS = [
     "http.stays-up",
     "R",
     "The sidecar keeps serving, whatever it is sent.",
-    "Asks whether it still answers whenever a check fails, and once more after the last check.",
+    "Asks whether it still answers whenever a check fails. After the last check it sends what is not UTF-8, not HTTP or nested without end, and asks every route.",
   ),
   core.must(
     "http.survives-malformed-path",
     "R",
     "It keeps serving after a malformed path.",
-    "Sends paths with broken percent-encoding and with nothing but slashes, each followed by `GET /health`.",
+    "Sends paths with broken percent-encoding and with nothing but slashes, and asks every route afterwards.",
   ),
   core.must(
     "http.survives-oversize-body",
     "R",
     "It keeps serving after a body over 2 MiB.",
-    "Sends 3 MiB to `/cancel`, with a length and chunked, each followed by `GET /health`.",
+    "Sends 3 MiB to each POST route, with a length and chunked, and asks every route afterwards.",
   ),
   core.must(
     "http.survives-dropped-connection",
     "R",
     "It keeps serving after a client drops its connection.",
-    "Closes and resets connections inside the headers, inside a body, before the reply and on a stream, then asks for `/health`.",
+    "Closes and resets connections inside the headers, inside a body, before the reply and inside it, on every route. Then it asks them all.",
   ),
   core.must(
     "http.half-sent-request",
     "R",
     "It keeps serving while another request is half sent.",
-    "Leaves one request inside its headers and one inside its body, and meanwhile uses `/health` and `/cancel`.",
+    "Leaves one request inside its headers, and one to each POST route inside its body, and meanwhile uses every route.",
   ),
   core.must(
     "http.connection-reuse",
     "S",
     "On a connection that it keeps open, the body of a refused request does not spill into the next request.",
-    "Sends a POST that is refused, then `GET /health` on the same connection. Closing the connection is fine.",
+    "Sends each POST route requests that are refused in each way, with a length and in chunks, and others after each on the same connection. Closing the connection is fine.",
   ),
   invoke.must(
     "http.one-reply",
@@ -52,8 +52,8 @@ export const HTTP_REQUIREMENTS = [
   core.must(
     "http.pipelined",
     "S",
-    "On a connection that it keeps open, a request that arrives together with the one before it is answered too.",
-    "Sends `GET /health` with a request to each route behind it in the same write. Closing the connection after the first reply is fine.",
+    "On a connection that it keeps open, a request that arrives before the reply to the one before it is answered too, in its turn.",
+    "Sends `GET /health` with a request to each route behind it in the same write, and a request while `conformance-wait` runs. Closing the connection after the first reply is fine.",
   ),
   core.must(
     "http.any-headers",
@@ -65,6 +65,6 @@ export const HTTP_REQUIREMENTS = [
     "http.split-request",
     "S",
     "A request is understood wherever the network cuts it.",
-    "Sends requests in pieces, cut inside the first line, inside a header, inside the blank line and before the body.",
+    "Sends each route a request in pieces, cut inside the first line, inside a header, inside the blank line and before the body.",
   ),
 ];

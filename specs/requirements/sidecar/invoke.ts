@@ -15,7 +15,7 @@ export const INVOKE_REQUIREMENTS = [
     "invoke.exact-name",
     "G",
     "A name that is almost a tool's is an unknown tool.",
-    "Calls `conformance-echo` in capitals, cut short and extended.",
+    "Calls `conformance-echo` in capitals, cut short, extended, and with a line break, a NUL or a space.",
   ),
   invoke.must(
     "invoke.not-callable",
@@ -51,7 +51,7 @@ export const INVOKE_REQUIREMENTS = [
     "invoke.args-required",
     "R",
     "`args` that lacks a required field is 400 `invalid_args`, and the tool does not run.",
-    "Leaves out each required field of two fixture tools, then reads `conformance-log`.",
+    "Leaves out each required field of each fixture tool, then reads `conformance-log`. A field that is there but empty must do.",
   ),
   invoke.must(
     "invoke.args-type",
@@ -93,7 +93,7 @@ export const INVOKE_REQUIREMENTS = [
     "invoke.id-assigned",
     "G",
     "Without an `invokeId`, the result still carries one.",
-    `Makes ${SAFE_CALL} without one. Several such calls of \`conformance-wait\` at once must not conflict.`,
+    "Makes the echo or `--probe` call without one. Several such calls of `conformance-wait` at once must not conflict, and one is cancelled by the id in its progress.",
   ),
   invoke.must(
     "invoke.tool-error",
@@ -111,19 +111,19 @@ export const INVOKE_REQUIREMENTS = [
     "invoke.conflict-harmless",
     "R",
     "A conflict leaves the first call unharmed: it goes on, keeps its id and can be cancelled.",
-    "Causes two conflicts, reads `conformance-log`, then cancels the first call.",
+    "Causes a conflict with a call in each phase, closes its connection, and then cancels the first call.",
   ),
   invoke.must(
     "invoke.id-reusable",
     "R",
     "An `invokeId` is free again once its call has ended, however it ended.",
-    "Reuses the id after a result, an error, a denial, a refusal, a cancel and a time-out.",
+    "After each cell of the table of calls, it starts another call under the same id.",
   ),
   invoke.must(
     "invoke.id-outlives-tool",
     "GR",
     "When a cancelled tool ends late, a new call under the same `invokeId` is unharmed and can still be cancelled.",
-    "Cancels a `conformance-wait` that ignores the abort, reuses its id once that is free, and cancels again after the first tool has ended.",
+    "After each cell of the table of calls, another call takes the id. It is cancelled when the tool, the gateway and the connection of the first are done.",
   ),
   invoke.must(
     "invoke.needs-no-stream",

@@ -7,6 +7,6 @@ export const MODEL_REQUIREMENTS = [
     "model.sequences",
     "GR",
     "Calls, cancels, events and resumes behave as specified in any order.",
-    "Runs random sequences of invoke, cancel, emit, subscribe, drop and resume beside a model, and shrinks one that differs. `--seed` repeats it and `--slow` runs more.",
+    "Runs random sequences of the cells of the table of calls, and of emit, subscribe, drop and resume, beside a model, and shrinks one that differs. `--seed` repeats it and `--slow` runs more.",
   ),
 ];

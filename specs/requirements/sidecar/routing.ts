@@ -14,7 +14,7 @@ export const ROUTING_REQUIREMENTS = [
     "routing.wrong-method",
     "R",
     "A wrong method on a known path is refused with 404 or 405.",
-    "Sends POST to the routes that read, GET to `/cancel`, and PUT and DELETE to `/health` and `/cancel`.",
+    "Sends POST to the routes that read and GET to the others. PUT and DELETE go to `/health` and `/cancel` or, given the fixture tools, to all.",
   ),
   invoke.must(
     "routing.only-post-calls",

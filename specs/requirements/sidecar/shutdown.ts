@@ -2,7 +2,7 @@ import { inProfile } from "../requirement.ts";
 
 const lifecycle = inProfile("lifecycle");
 const ON_SIGTERM =
-  "Sends SIGTERM with every kind of thing open: new, resumed, stalled and conversation streams, an unused and an idle connection, half-sent requests, a running call and a call in authorization.";
+  "Sends SIGTERM with every kind of thing open: new, resumed, stalled and conversation streams, an unused and an idle connection, half-sent requests, a running call, a tool that ignores the abort and a call in authorization.";
 
 export const SHUTDOWN_REQUIREMENTS = [
   lifecycle.must(
@@ -27,7 +27,7 @@ export const SHUTDOWN_REQUIREMENTS = [
     "shutdown.exits",
     "CG",
     "On a graceful stop, the process exits within 10 s, whatever its clients have left open.",
-    `${ON_SIGTERM} Any exit code will do.`,
+    `${ON_SIGTERM} If it does not exit, each is tried by itself. Any exit code will do.`,
   ),
   lifecycle.must(
     "shutdown.removes-file",

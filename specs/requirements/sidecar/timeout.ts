@@ -13,7 +13,7 @@ export const TIMEOUT_REQUIREMENTS = [
     "timeout.authorizing",
     "R",
     "`timeoutMs` ends a call at once during authorization, and the tool then never runs.",
-    "Gives `conformance-held` a quarter of the time that the gateway takes.",
+    "Gives `conformance-held` a small part of the time that the gateway takes.",
   ),
   invoke.must(
     "timeout.never-200",
@@ -25,7 +25,7 @@ export const TIMEOUT_REQUIREMENTS = [
     "timeout.only-its-call",
     "G",
     "`timeoutMs` aborts that one call, and only when its time is up.",
-    "Runs a call with no time-out beside one that times out, under an id whose earlier call left time on its clock, and one that ends in time.",
+    "Runs a short time-out between two long ones. In the table of calls, it reuses the id of calls that ended or were refused with time on their clocks.",
   ),
   invoke.must("timeout.zero", "R", "A `timeoutMs` of 0 means no time-out.", "Runs a short `conformance-wait` with it."),
   invoke.must(

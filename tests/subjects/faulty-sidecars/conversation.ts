@@ -313,4 +313,26 @@ export default [
         }),
     })),
   ),
+  defect(
+    "conversation.history-equals-stream",
+    "keeps its history cached until a result",
+    "the history of what the stream carried",
+    change(({ history }) => {
+      let cached: StreamEvent[] | undefined;
+      return {
+        history() {
+          if (!cached || history().at(-1)?.kind === "result") cached = history();
+          return cached;
+        },
+      };
+    }),
+  ),
+  defect(
+    "conversation.preview-not-replayed",
+    "replays the preview of an unfinished reply",
+    "A preview was replayed to a later client",
+    keepPreviews((previews, { after }) => ({
+      after: (cursor) => [...after(cursor), ...(after().at(-1)?.name === "result" ? [] : previews.slice(-1))],
+    })),
+  ),
 ];

@@ -470,4 +470,17 @@ export default [
       return start(stream);
     },
   }),
+  defect("events.heartbeat", "beats only when nothing else has happened", "carried no comment", {
+    prepare({ server, streams }) {
+      const { heartbeat } = streams;
+      streams.heartbeat = (stream) => {
+        let stop = heartbeat(stream);
+        server.http.on("request", () => {
+          stop();
+          stop = heartbeat(stream);
+        });
+        return () => stop();
+      };
+    },
+  }),
 ];

@@ -133,4 +133,11 @@ export default [
       });
     },
   }),
+  defect("http.stays-up", "goes down on half a surrogate pair", "half a surrogate pair", {
+    "bodies.read": (read, parts) => async (req) => {
+      const body = await read(req);
+      if (JSON.stringify(body.args ?? "").includes("\\ud83d")) crash(parts);
+      return body;
+    },
+  }),
 ];

@@ -12,8 +12,8 @@ import { carriersOf, withNoToken, withToken } from "../../steps/tokens.ts";
 import { isLoopback } from "../../target.ts";
 import { type Check, check, column, lifecycleCheck } from "../check.ts";
 
-// Reserved names that appear in headers only. No connection is ever made to them.
-const FOREIGN_HOSTS = ["gui.example", "localhost.gui.example", "127.0.0.1.gui.example"];
+// Names that appear in headers only. No connection is ever made to them.
+const FOREIGN_HOSTS = ["gui.example", "localhost.gui.example", "127.0.0.1.gui.example", "notlocalhost"];
 
 function preflight({ method, path }: Row, origin: string): Request {
   const headers = {

@@ -104,7 +104,7 @@ export const TOKEN_CHECKS: Check[] = [
   accepted("auth.bearer", "header"),
   accepted("auth.query", "query"),
   accepted("auth.body", "body"),
-  column("auth.query-decoded", { reliesOn: ["auth.{query,wrong-token}"] }, async (s, row) => {
+  column("auth.query-decoded", {}, async (s, row) => {
     const send = (value: string, note: string) =>
       s.send({ ...row, query: `session=${value}`, credential: "none", note });
     await expectAsUsual(s, row, await send(fullyEscaped(s.token), "with the token escaped in the query"));
@@ -122,7 +122,7 @@ export const TOKEN_CHECKS: Check[] = [
     expectError(await s.get(`/health?token=${unique("wrong")}`, { credential: "none" }), "unauthorized");
   }),
   refused("auth.near-token", (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token)))),
-  check("conversation.auth", { needs: ["conversation"], reliesOn: ["auth.*-token"] }, async (s) => {
+  check("conversation.auth", { needs: ["conversation"] }, async (s) => {
     for (const row of [...rowsOf(s).filter(isExtension), { ...CONVERSATION_EVENTS, ...resuming(0n) }])
       await expectRefused(s, (request) => withEveryBadToken(request, s.token), [row]);
   }),

@@ -36,10 +36,13 @@ async function expectReplayEqualsLive(s: Sidecar): Promise<void> {
 }
 
 async function expectHistoryEqualsStream(s: Sidecar): Promise<void> {
-  const { live, compared, some } = await watchConversation(s);
+  const { live, compared, during, some } = await watchConversation(s);
   some([...entriesOf(compared.history), ...persisted(live)], "persisted event");
   const later = () => replayed(s, persisted(live).length).then((stream) => compareHistory(s, stream, persisted(live)));
-  const { isLevel, stored, carried, history } = compared.isLevel ? await later() : compared;
+  const { isLevel, stored, carried, history } =
+    [compared, ...(during?.compared ?? [])].find((read) => !read.isLevel) ?? (await later());
+  // During a reply it is read only once, and a sidecar may store an event an instant after it has sent it.
+  if (compared.isLevel) s.doubt();
   if (!isLevel) expectEqual("The history of what the stream carried", stored, carried, history, live);
 }
 
@@ -75,7 +78,7 @@ export const CONVERSATION_CHECKS: Check[] = [
   }),
   conversationCheck("conversation.no-stored-preview", async (s) => {
     const { during, after, live, some } = await watchConversation(s);
-    for (const history of [during, after]) {
+    for (const history of [...(during?.compared ?? []).map((read) => read.history), after]) {
       const preview = entriesOf(history).find((entry) => isPreview({ payload: entry }));
       expectThat(!preview, "GET /conversation holds a preview.", { actual: show(preview), shown: [history] });
     }
@@ -97,12 +100,19 @@ export const CONVERSATION_CHECKS: Check[] = [
       expectEqual("The id of a preview", id, undefined, live);
   }),
   conversationCheck("conversation.preview-not-replayed", async (s) => {
-    const { live, some } = await watchConversation(s);
-    const previews = new Set(live.events.filter(isPreview).map(({ data }) => data));
-    some([...previews], "preview");
-    const replay = await replayed(s, persisted(live).length);
-    const again = replay.events.find(({ data }) => previews.has(data));
-    expectThat(!again, "A preview was replayed to a later client.", { actual: again?.data, shown: [replay] });
+    const { live, during, some } = await watchConversation(s);
+    const previews = some(live.events.filter(isPreview), "preview");
+    const isOnce = (preview: SseEvent) => previews.filter(({ data }) => data === preview.data).length === 1;
+    const replays = [
+      { past: previews, latecomer: await replayed(s, persisted(live).length) },
+      ...(during ? [during] : []),
+    ];
+    for (const { past, latecomer } of replays) {
+      const again = latecomer.events.find(({ data }) =>
+        past.some((preview) => preview.data === data && isOnce(preview)),
+      );
+      expectThat(!again, "A preview was replayed to a later client.", { actual: again?.data, shown: [latecomer] });
+    }
   }),
   conversationCheck("conversation.text-intact", async (s) => {
     const { live, after, text, answer, some } = await watchConversation(s);

@@ -36,6 +36,10 @@ async function lengthen(s: Sidecar, reader: EventStream): Promise<void> {
   const [elapsed, results] = [s.time.stopwatch(), resultsOn(reader)];
   for (let posted = 0; idsOn(reader).length < LONG_CONVERSATION && elapsed() < POSTING_MS; posted += 10) {
     const taken = await Promise.all(Array.from({ length: 10 }, () => post(s, messageOfText("Go on"))));
+    const turnIds = taken.flatMap((one) => one?.turnId ?? []);
+    await relyingOn(["conversation.overlap"], () =>
+      expectEqual("The turns of equal messages", turnIds, [...new Set(turnIds)]),
+    );
     if (taken.includes(undefined) || posted * 3 > LONG_CONVERSATION) return;
     if (!s.run.launcher) await reader.watch(() => resultsOn(reader) >= results + posted - 10, POSTING_MS - elapsed());
   }
@@ -99,10 +103,6 @@ export const LONG_CONVERSATION_CHECKS = ["conversation.no-loss", "conversation.s
     needs: ["conversation"],
     phase: "harmful",
     plain: true,
-    reliesOn: [
-      "conversation.{frames,event-ids,resume,replay-equals-live,prompt,every-client}",
-      "events.stalled-reader",
-    ],
     run: (s) => longConversation(s, id),
   }),
 );

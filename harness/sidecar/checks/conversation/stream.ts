@@ -11,10 +11,10 @@ const causesEvents = ({ needs = [] }: Check) => needs.includes("safe-call") || n
 
 async function expectKept(s: Sidecar, rules: Check[]): Promise<string | undefined> {
   const notes = [];
-  for (const { id, run, reliesOn = [] } of rules) {
+  for (const { id, run } of rules) {
     if (STREAM_RULES[id]?.isChatty && !(await mayChat(s))) notes.push(`Only the replay was judged. ${SLOW_REPLIES}`);
     // A fault of both streams is found once, on `/events`.
-    else notes.push(await relyingOn([id, ...reliesOn], async () => run(s.with(IN_CONVERSATION))));
+    else notes.push(await relyingOn([id], async () => run(s.with(IN_CONVERSATION))));
   }
   return notes.find((note) => typeof note === "string");
 }
@@ -31,9 +31,6 @@ export function conversationStreamChecks(checks: readonly Check[]): Check[] {
     // Messages wait until the other checks are done, since a reply may cause events of any kind.
     phase: rules.some(causesEvents) ? "harmful" : "idle",
     plain: true,
-    reliesOn: [
-      "conversation.{frames,event-ids,replay-equals-live,takes-message,stays-open,resume,prompt,every-client}",
-    ],
     run: (s) => expectKept(s, rules),
   }));
 }

@@ -18,65 +18,53 @@ const invoked = (invokeId: unknown) => named("tool.invoked", { invokeId });
 
 /** The events that calls cause. */
 export const CALL_EVENT_CHECKS: Check[] = [
-  check(
-    "events.invoked-on-result",
-    { needs: ["safe-call"], phase: "alone", reliesOn: ["events.shapes"] },
-    async (s) => {
-      const history = await History.begin(s);
-      for (const fields of [{ invokeId: awkward(s, "invoked").ids()[0] }, {}]) {
-        const { toolCallId, invokeId } = expectFields(await safeCall(s, fields));
-        const events = await history.read((soFar) => soFar.some(invoked(invokeId)));
-        s.last = history.live;
-        const due = { toolCallId, name: safeTool(s).tool, ok: true, cancelled: false };
-        expectAnnounced(events, events.filter(invoked(invokeId)), [due]);
-      }
-    },
-  ),
+  check("events.invoked-on-result", { needs: ["safe-call"], phase: "alone" }, async (s) => {
+    const history = await History.begin(s);
+    for (const fields of [{ invokeId: awkward(s, "invoked").ids()[0] }, {}]) {
+      const { toolCallId, invokeId } = expectFields(await safeCall(s, fields));
+      const events = await history.read((soFar) => soFar.some(invoked(invokeId)));
+      s.last = history.live;
+      const due = { toolCallId, name: safeTool(s).tool, ok: true, cancelled: false };
+      expectAnnounced(events, events.filter(invoked(invokeId)), [due]);
+    }
+  }),
   byCalls("events.invoked-on-error", "fail"),
   byCalls("events.invoked-on-cancel"),
   byCalls("events.invoked-on-disconnect"),
   byCalls("events.invoked-only-if-run"),
-  check(
-    "events.progress",
-    { needs: ["safe-call", "progress"], phase: "alone", reliesOn: ["events.{shapes,invoked-on-result}"] },
-    async (s) => {
-      const [history, ids] = [await History.begin(s), awkward(s, "progress").ids()];
-      const calls = [0, 3].map(
-        (intervalMs, at) => new Call(s, "progress", { steps: STEPS.length, intervalMs }, { invokeId: ids[at] }),
-      );
-      const results = await Promise.all(calls.map(async (own) => expectFields(await own.finished())));
-      const events = await history.read((soFar) => calls.every(({ id }) => soFar.some(invoked(id))));
-      s.last = history.live;
-      for (const { invokeId, toolCallId } of results) {
-        expectAnnounced(events, events.filter(invoked(invokeId)), [{}]);
-        const updates = events.filter(named("tool.progress", { invokeId })).map(({ payload }) => fieldsOf(payload));
-        for (const update of updates)
-          expectEqual(
-            "The call that a tool.progress names",
-            [update.toolCallId, update.name],
-            [toolCallId, FIXTURE_TOOLS.progress],
-          );
-        const steps = updates.map(({ partial }) => fieldsOf(fieldsOf(partial).details).step);
-        expectEqual("The steps in a call's tool.progress events", steps, STEPS);
-      }
-    },
-  ),
-  check(
-    "events.progress-live",
-    { needs: ["safe-call", "wait"], phase: "alone", reliesOn: ["events.prompt", "events.progress"] },
-    async (s) => {
-      const { live } = await subscribe(s);
-      const deliver = async () => {
-        const call = new Call(s, "wait", { ms: 3 * s.timeoutMs });
-        // The call has no reply to count from, and it takes as long as any other request to get there.
-        const dueAt = s.time.now() + s.run.roundTripMs;
-        const delivery = await timed(s, live, named("tool.progress", { invokeId: call.id }), dueAt);
-        await call.release();
-        return delivery;
-      };
-      await expectPrompt(s, "the first tool.progress of a running call", deliver);
-    },
-  ),
+  check("events.progress", { needs: ["safe-call", "progress"], phase: "alone" }, async (s) => {
+    const [history, ids] = [await History.begin(s), awkward(s, "progress").ids()];
+    const calls = [0, 3].map(
+      (intervalMs, at) => new Call(s, "progress", { steps: STEPS.length, intervalMs }, { invokeId: ids[at] }),
+    );
+    const results = await Promise.all(calls.map(async (own) => expectFields(await own.finished())));
+    const events = await history.read((soFar) => calls.every(({ id }) => soFar.some(invoked(id))));
+    s.last = history.live;
+    for (const { invokeId, toolCallId } of results) {
+      expectAnnounced(events, events.filter(invoked(invokeId)), [{}]);
+      const updates = events.filter(named("tool.progress", { invokeId })).map(({ payload }) => fieldsOf(payload));
+      for (const update of updates)
+        expectEqual(
+          "The call that a tool.progress names",
+          [update.toolCallId, update.name],
+          [toolCallId, FIXTURE_TOOLS.progress],
+        );
+      const steps = updates.map(({ partial }) => fieldsOf(fieldsOf(partial).details).step);
+      expectEqual("The steps in a call's tool.progress events", steps, STEPS);
+    }
+  }),
+  check("events.progress-live", { needs: ["safe-call", "wait"], phase: "alone" }, async (s) => {
+    const { live } = await subscribe(s);
+    const deliver = async () => {
+      const call = new Call(s, "wait", { ms: 3 * s.timeoutMs });
+      // The call has no reply to count from, and it takes as long as any other request to get there.
+      const dueAt = s.time.now() + s.run.roundTripMs;
+      const delivery = await timed(s, live, named("tool.progress", { invokeId: call.id }), dueAt);
+      await call.release();
+      return delivery;
+    };
+    await expectPrompt(s, "the first tool.progress of a running call", deliver);
+  }),
   check("events.invoked-live", { needs: ["safe-call"], phase: "alone" }, async (s) => {
     const { live } = await subscribe(s);
     const ids = Array.from({ length: 4 }, () => unique("call"));

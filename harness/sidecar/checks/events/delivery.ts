@@ -95,13 +95,13 @@ export const DELIVERY_CHECKS: Check[] = [
     },
   }),
   check("events.prompt", { needs: ["safe-call"], phase: "alone" }, (s) => expectInvokedPromptly(s, {})),
-  check("events.gzip", { needs: ["safe-call"], phase: "alone", reliesOn: ["events.prompt"] }, (s) =>
+  check("events.gzip", { needs: ["safe-call"], phase: "alone" }, (s) =>
     expectInvokedPromptly(s, { headers: { "accept-encoding": "gzip" }, note: "accepting gzip" }),
   ),
   // Its streams do not resume, so another check's burst must not get them dropped.
   check("events.every-client", { needs: ["safe-call"], phase: "alone" }, async (s) => {
     const [live, others] = [await s.stream(fromNow(s)), [await s.stream({}, { light: true })]];
-    while (others.length < 11) others.push(await s.stream(fromNow(s)));
+    while (others.length < (s.inConversation ? 11 : 23)) others.push(await s.stream(fromNow(s)));
     const start = await goLive(s, live, ...others);
     for (const leaving of [live, ...others.splice(3, 3)]) leaving.close();
     const newcomer = await s.stream(resuming(start));

@@ -3,7 +3,7 @@ import { eachAtOnce, eachInTurn, NotRun, orError, Violation } from "../../../run
 import type { Request } from "../../http/exchange.ts";
 import { statusesOn } from "../../steps/by-hand.ts";
 import { hasFixtures } from "../../steps/calls.ts";
-import { distinctEvents, EVENTS_ARRIVE, emit, fromNow, marker, resuming, settle } from "../../steps/events.ts";
+import { distinctEvents, emit, fromNow, marker, resuming, settle } from "../../steps/events.ts";
 import { NoSession } from "../../steps/expect.ts";
 import { expectNoLoss, flood } from "../../steps/flood.ts";
 import { CONVERSATION_EVENTS, EVENTS } from "../../steps/rows.ts";
@@ -30,7 +30,6 @@ const slowReaderCheck = (id: string, run: Check["run"] = (s) => flood(s, id)): C
   needs: ["emit"],
   phase: "harmful",
   plain: true,
-  reliesOn: EVENTS_ARRIVE,
   run,
 });
 

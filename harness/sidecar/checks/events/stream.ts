@@ -94,7 +94,9 @@ export const STREAM_CHECKS: Check[] = [
   check("events.heartbeat", { needs: ["heartbeat"], plain: true }, async (s) => {
     // A second client, and one that has resumed, are owed the same.
     const streams = [await s.stream(), await s.stream(resuming(0n))];
-    await eachAtOnce(streams, (stream) => expectHeartbeats(s, stream));
+    // The stream is idle and the sidecar is not. `events.heartbeat-after-event` leaves it in peace.
+    const stop = s.time.every(heartbeatOf(s.run) / 4, () => void s.send(HEALTH).catch(() => {}));
+    await eachAtOnce(streams, (stream) => expectHeartbeats(s, stream)).finally(stop);
   }),
   check(
     "events.heartbeat-after-event",

@@ -134,19 +134,15 @@ export const REPLAY_CHECKS: Check[] = [
     await subscribe(s);
     await expectReplayed("the replay", await replayFrom(s, start), burst);
   }),
-  check(
-    "replay.prompt",
-    { needs: ["safe-call"], phase: "alone", reliesOn: [...REPLAY_WORKS, "events.prompt"] },
-    async (s) => {
-      const [start = "", last] = (await pastEvents(s)).slice(-2);
-      const deliver = async () => {
-        const replay = await s.stream(resuming(start));
-        return timed(s, replay, ({ id }) => id === last?.id, replay.openedAt);
-      };
-      await expectPrompt(s, "the replay on an idle stream", deliver);
-    },
-  ),
-  crowdCheck("replay.seam", [], ["replay.{after-cursor,retains-count,unchanged}", "events.{same-ids,prompt}"]),
+  check("replay.prompt", { needs: ["safe-call"], phase: "alone" }, async (s) => {
+    const [start = "", last] = (await pastEvents(s)).slice(-2);
+    const deliver = async () => {
+      const replay = await s.stream(resuming(start));
+      return timed(s, replay, ({ id }) => id === last?.id, replay.openedAt);
+    };
+    await expectPrompt(s, "the replay on an idle stream", deliver);
+  }),
+  crowdCheck("replay.seam"),
   check("replay.unreadable-id", { needs: ["safe-call"] }, (s) =>
     expectLiveAfter(s, ["abc", "", "7.5", "-5", "NaN", "1, 2"]),
   ),
