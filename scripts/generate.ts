@@ -1,10 +1,10 @@
 // Writes every generated file. With --check it writes nothing and fails when one is stale.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { openApiFiles } from "./openapi.ts";
+import { architecturePage, specPage } from "./pages.ts";
 import { schemaFiles } from "./schemas/generate.ts";
-import { specPage } from "./spec-page.ts";
 
-const files = new Map([...schemaFiles(), ...openApiFiles(), specPage()]);
+const files = new Map([...schemaFiles(), ...openApiFiles(), specPage(), architecturePage()]);
 const changed = [...files].filter(([path, text]) => !existsSync(path) || readFileSync(path, "utf8") !== text);
 const orphans = readdirSync("specs/schemas")
   .map((name) => `specs/schemas/${name}`)

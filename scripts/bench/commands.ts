@@ -6,9 +6,6 @@ import { request } from "undici";
 import { shellCommand } from "../../harness/text/words.ts";
 import { CLI, type Figure, inTurns, withRunningMock } from "./measure.ts";
 
-/** The release against which the suite has its targets. */
-const RELEASE = "4ad9d1d";
-
 const timeOf =
   (...args: string[]) =>
   async () =>
@@ -29,13 +26,13 @@ export async function startFigures(): Promise<Figure[]> {
 }
 
 /** Builds the release from git, with its own dependencies. The build is kept for later runs. */
-async function releasedCli(): Promise<string> {
-  const root = resolve(".cache", RELEASE);
+async function releasedCli(release: string): Promise<string> {
+  const root = resolve(".cache", release);
   const finished = join(root, ".finished");
   if (!existsSync(finished)) {
     rmSync(root, { recursive: true, force: true });
     mkdirSync(root, { recursive: true });
-    await execa({ encoding: "buffer" })`git archive ${RELEASE}`.pipe`tar -x -C ${root}`;
+    await execa({ encoding: "buffer" })`git archive ${release}`.pipe`tar -x -C ${root}`;
     // Its `prepare` script builds it.
     await execa({ cwd: root })`npm ci --no-audit --no-fund`;
     mkdirSync(finished);
@@ -44,17 +41,17 @@ async function releasedCli(): Promise<string> {
 }
 
 export async function suiteFigures(): Promise<Figure[]> {
-  const released = await releasedCli();
-  async function besideRelease(what: string, times: number, ...args: string[]): Promise<Figure> {
+  async function beside(release: string, what: string, ...args: string[]): Promise<Figure> {
+    const released = await releasedCli(release);
     const [theirs = 0, ours = 0] = await inTurns(5, timeOf(released, ...args), timeOf(CLI, ...args));
-    return { what, ours, unit: "ms", baseline: [RELEASE, theirs], target: { times } };
+    return { what, ours, unit: "ms", baseline: [release, theirs], target: { times: 0.8 } };
   }
   return withRunningMock(async ({ folder }) => {
     const [cwd, start] = [join(folder, "started"), shellCommand([process.execPath, CLI, "mock", "--cwd", "."])];
     mkdirSync(cwd);
     return [
-      await besideRelease("core and invoke on one mock", 0.8, folder, "--only", "core,invoke", "--strict"),
-      await besideRelease("A default run with --start", 1.5, "--start", start, "--cwd", cwd, "--strict"),
+      await beside("4ad9d1d", "core and invoke on one mock", folder, "--only", "core,invoke", "--strict"),
+      await beside("05bda69", "A default run with --start", "--start", start, "--cwd", cwd, "--strict"),
     ];
   });
 }

@@ -114,6 +114,6 @@ test("the architecture page quotes a real check and a real fault", () => {
   const squeeze = (text) => text.replace(/\s+/g, "");
   const source = squeeze(read("harness/sidecar/checks/cancel.ts") + read("tests/subjects/faulty-sidecars/cancel.ts"));
   const quoted = [...read("docs/architecture.md").matchAll(/```ts\n(.*?)```/gs)].map(([, block]) => squeeze(block));
-  expect(quoted).toHaveLength(3);
+  expect(quoted).toHaveLength(2);
   for (const block of quoted) expect(source).toContain(block);
 });

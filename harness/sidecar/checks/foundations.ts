@@ -38,7 +38,9 @@ const FOUNDATIONS: [checks: string, ...reliesOn: string[]][] = [
 
   ["events.{heartbeat*,headers-at-once,prompt}", "events.stays-open"],
   ["events.{gzip,progress-live,no-loss,*stalled-reader}", "events.prompt"],
-  [READS_THE_LOG, "events.{format,shapes,ids-rise,same-ids,payload-intact,last-of-name}", "replay.after-cursor"],
+  [READS_THE_LOG, "events.{format,same-ids,payload-intact,last-of-name}", "replay.after-cursor"],
+  ["events.{invoked,progress}*", "events.{shapes,ids-rise}"],
+  ["replay.after-cursor", "events.ids-rise"],
   ["events.{no-loss,*stalled-reader}", "events.{format,every-client}", "replay.seam"],
   ["events.progress", "events.invoked-on-result"],
   ["events.progress-live", "events.progress"],

@@ -4,9 +4,10 @@ import { SIDECAR_SECTIONS } from "../specs/requirements/index.ts";
 import { REDUCER_REQUIREMENTS } from "../specs/requirements/reducer.ts";
 import { type Requirement, SOURCES } from "../specs/requirements/requirement.ts";
 import { VALIDATE_REQUIREMENTS } from "../specs/requirements/validate.ts";
+import { CHECK_TABLES } from "./check-tables.ts";
 import { ERROR_ROWS, ROUTE_HEAD, routeRows } from "./route-tables.ts";
 
-const PATH = "docs/spec.md";
+type Page = [path: string, text: string];
 
 function table(head: string[], rows: string[][]): string {
   return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
@@ -20,8 +21,7 @@ function requirementTable(requirements: readonly Requirement[]): string {
   return table(["Id", "Level", "Requirement", "Source", "Profile"], rows);
 }
 
-/** The spec with each table between its `<!-- table NAME -->` and `<!-- end -->` made anew. The prose is kept. */
-export function specPage(): [path: string, text: string] {
+export function specPage(): Page {
   const sections = {
     ...SIDECAR_SECTIONS,
     client: CLIENT_REQUIREMENTS,
@@ -35,11 +35,21 @@ export function specPage(): [path: string, text: string] {
     errors: table(["Status", "Code", "When"], ERROR_ROWS),
     ...Object.fromEntries(Object.entries(sections).map(([name, list]) => [name, requirementTable(list)])),
   };
-  let text = readFileSync(PATH, "utf8");
+  return filledIn("docs/spec.md", tables);
+}
+
+export function architecturePage(): Page {
+  const tables = Object.entries(CHECK_TABLES).map(([name, content]) => [name, table(...content)]);
+  return filledIn("docs/architecture.md", Object.fromEntries(tables));
+}
+
+/** The page with each table between its `<!-- table NAME -->` and `<!-- end -->` made anew. The prose is kept. */
+function filledIn(path: string, tables: Record<string, string>): Page {
+  let text = readFileSync(path, "utf8");
   for (const [name, content] of Object.entries(tables)) {
     const place = new RegExp(`(?<=<!-- table ${name} -->\n).*?(?=<!-- end -->)`, "s");
-    if (!place.test(text)) throw new Error(`${PATH} has no place for the table ${name}`);
+    if (!place.test(text)) throw new Error(`${path} has no place for the table ${name}`);
     text = text.replace(place, () => `${content}\n`);
   }
-  return [PATH, text];
+  return [path, text];
 }
