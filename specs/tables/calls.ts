@@ -15,6 +15,8 @@ export interface Case {
   /** What it lacks, for which it is refused. */
   lacks?: "a token" | "a known name";
   timeoutMs?: number;
+  /** It ends in this way before its time is up, and another call has its id when it is. */
+  hasTimer?: true;
   /** It asks for the id of a call of this tool that is in flight. */
   rival?: "wait" | "held";
   /** With the codes that it may be answered, if they are not those of its ending. With none, it succeeds. */
@@ -48,6 +50,7 @@ const OVER = { excuse: "A call ends once." };
 const NOT_YET = { excuse: "The tool has not run." };
 const STUBBORN = { tool: "wait", takes: "a window", args: { ignoreAbort: true } } as const;
 const REPORTING = { tool: "progress", args: { steps: 200, intervalMs: 25 } } as const;
+const TIMED = { takes: "a window", hasTimer: true, heir: "timeout.only-its-call" } as const;
 const HELLO = { tool: "echo", args: { text: "hello" } } as const;
 
 const refusal = (id: string, code: ErrorCode, call: Case): Case => ({
@@ -136,7 +139,7 @@ export const ENDINGS: Record<string, Ending> = {
     others: "timeout.only-its-call",
     invoked: ["events.invoked-on-cancel", ABORTED],
     cells: {
-      refused: [{ ...conflict("wait"), takes: "a window", heir: "timeout.only-its-call" }],
+      refused: [{ ...conflict("wait"), ...TIMED }],
       "in authorization": [
         { tool: "held", takes: "long", answer: ["timeout.authorizing"], atOnce: "timeout.authorizing" },
         {
@@ -152,14 +155,9 @@ export const ENDINGS: Record<string, Ending> = {
         { ...REPORTING, answer: ["timeout.executing"] },
       ],
       ended: [
-        { ...HELLO, takes: "a window", heir: "timeout.only-its-call" },
-        {
-          tool: "fail",
-          args: { message: "early" },
-          takes: "a window",
-          answer: ["invoke.tool-error", "tool_error"],
-          heir: "timeout.only-its-call",
-        },
+        { ...HELLO, ...TIMED },
+        { ...TIMED, tool: "fail", args: { message: "early" }, answer: ["invoke.tool-error", "tool_error"] },
+        { ...TIMED, tool: "denied", answer: ["gateway.denial", "permission_denied"] },
       ],
     },
   },
@@ -182,6 +180,7 @@ export const ENDINGS: Record<string, Ending> = {
       ],
       executing: [
         { tool: "wait", takes: "long", answer: ["cancel.executing"], counts: ["cancel.aborts-tool", { aborted: 1 }] },
+        { ...TIMED, tool: "wait", answer: ["cancel.executing"] },
         { ...STUBBORN, answer: ["cancel.never-200"], atOnce: "cancel.stubborn-tool" },
         { ...REPORTING, timeoutMs: 600_000, answer: ["cancel.executing"] },
       ],

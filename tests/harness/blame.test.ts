@@ -38,7 +38,7 @@ describe("one defect is one failure, on a sidecar that", () => {
     };
     const report = await checkVariant({ parts }, { only: ["invoke.*", "concurrency.frees-on-refusal", "model.*"] });
     expect(idsWith("fail", report)).toEqual(["invoke.id-conflict"]);
-    expect(resultOf(report, "concurrency.frees-on-refusal")).toMatchObject({
+    expect(resultOf(report, "invoke.conflict-harmless")).toMatchObject({
       status: "not-run",
       message: "It needs invoke.id-conflict to pass first.",
     });

@@ -40,11 +40,13 @@ describe("a message", () => {
   test.for([404, 405])("that gets a %i shows that the route is absent", async (status) => {
     const report = await checkVariant({ parts: onMessage(() => refuse("not_found", status)) }, run);
     expect(findings(report).filter((finding) => finding.startsWith("conversation."))).toEqual([]);
-    expect(idsWith("pass", report)).toEqual(["conversation.auth", "conversation.history"]);
+    expect(idsWith("pass", report)).toEqual(
+      ["auth", "history", "stays-open", "heartbeat", "headers-at-once"].map((name) => `conversation.${name}`),
+    );
   });
 
   test.for([
-    ["internal", ["conversation.no-loss", "conversation.prompt"]],
+    ["internal", ["conversation.prompt"]],
     ["rate_limited", []],
   ])("after the first that gets %s fails %j", async ([code, failed]) => {
     const parts = onMessage((usual, text) => (text.length > 1000 ? usual() : refuse(code)));

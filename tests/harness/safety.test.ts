@@ -26,10 +26,10 @@ function watched(options, parts = {}) {
   const calls = [];
   const isReal = (path) =>
     REAL_TOOLS.some(({ name }) => decodeURI(path.replaceAll("%zz", "")).split("/").includes(name));
+  // Only the fixture tools show that a sidecar is there to be tested.
+  const isMessage = (path) => path.endsWith("/messages") && !options.fixtures;
   const watching = [
-    intercept(
-      ({ method, path }) => void (method !== "GET" && (isReal(path) || path.endsWith("/messages")) && named.push(path)),
-    ),
+    intercept(({ method, path }) => void (method !== "GET" && (isReal(path) || isMessage(path)) && named.push(path))),
     {
       "invocation.invoke": (invoke) => (name, body, req) => {
         if (name === "todo") calls.push(JSON.stringify(body.args));

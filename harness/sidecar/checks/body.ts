@@ -10,9 +10,9 @@ import { expectStatuses } from "../steps/by-hand.ts";
 import { echoed, fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { follow } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, relyingOn } from "../steps/expect.ts";
-import { IN_CONVERSATION, isTurnWith, say, textsOf } from "../steps/messages.ts";
+import { IN_CONVERSATION, isTurnWith, messageOfText, say, textsOf } from "../steps/messages.ts";
 import { expectAnswer, rowsOf } from "../steps/routes.ts";
-import { ABSENT_ID, BLANK_MESSAGE, CALL_NOTHING, CANCEL_NOTHING, type Row } from "../steps/rows.ts";
+import { ABSENT_ID, CALL_NOTHING, CANCEL_NOTHING, type Row } from "../steps/rows.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../steps/sidecar.ts";
 import { withToken } from "../steps/tokens.ts";
 import { type Check, check, column, type Traits } from "./check.ts";
@@ -49,6 +49,8 @@ function invalidBodies(id: string, bodies: string[]): Check {
       const early = row === CALL_NOTHING ? (["not_invocable"] as const) : [];
       expectError(await s.send({ ...row, text, note: `with the body ${text}` }), "invalid_body", ...early);
     }
+    const echo = { method: "POST", path: fixturePath("echo"), text, note: `with the body ${text}` };
+    if (hasFixtures(s, "echo")) expectError(await sendCall(s, echo), "invalid_body");
   }
   return { id, rows: "bodies", run: (s) => eachInTurn(bodies, (text) => expectInvalid(s, text)) };
 }
@@ -84,16 +86,18 @@ async function expectMessagesRead(s: Sidecar): Promise<void> {
   const [live, { text }] = [await follow(s.with(IN_CONVERSATION)), awkward(s, "messages")];
   async function expectRead(what: string, way?: (typeof WAYS)[0][1], via = s) {
     const mark = unique("said");
-    const request = { ...BLANK_MESSAGE, json: { text: ` ${mark} ${MULTI_BYTE}${text}\n` } };
+    const request = messageOfText(` ${mark} ${MULTI_BYTE}${text}\n`);
     await say(via, { ...request, ...way?.(request) });
     const turn = await live.expect(`The turn of ${what}`, isTurnWith(mark), { reliesOn: ["conversation.*"] });
     const said = textsOf(turn.payload).find((part) => part.includes(mark));
-    expectEqual(`The text of ${what}`, said, request.json.text, live);
+    expectEqual(`The text of ${what}`, said, request.json?.text, live);
   }
   for (const [what, way, reliesOn] of WAYS) await relyingOn([reliesOn], () => expectRead(what, way));
   await relyingOn(["auth.body"], () =>
     expectRead("a body with the token", (request) => withToken(request, "body", s.token)),
   );
+  // To some languages this is as empty as a blank.
+  await say(s, messageOfText("0"));
   const ofEachKind = chooseVariations(() => 1);
   const variations = usable(s, ofEachKind);
   await expectRead(`a body ${describeVariations(variations)}`, undefined, s.with({ variations }));
@@ -143,12 +147,17 @@ export const BODY_CHECKS: Check[] = [
   readWithEachVariation("body.any-json"),
   readWithEachVariation("body.json-type"),
   check("body.any-type", BODIES, (s) =>
-    eachInTurn(OTHER_TYPES, (type) =>
-      expectAllRead(s, {
+    eachInTurn(OTHER_TYPES, async (type) => {
+      const way = {
         headers: { "content-type": type },
         note: type ? `with Content-Type: ${type}` : "with no Content-Type",
-      }),
-    ),
+      };
+      await expectAllRead(s, way);
+      // These arguments are refused only if they were read.
+      const call = { method: "POST", path: fixturePath("denied"), json: { args: [] }, ...way };
+      if (hasFixtures(s, "denied"))
+        await relyingOn(["invoke.args-not-object"], async () => expectError(await sendCall(s, call), "invalid_args"));
+    }),
   ),
   column("body.large", BODIES, async (s, row) => {
     await expectAnswer(s, row, ofSize(row, MAX_BODY_BYTES));

@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 
 const CALLS = "{invoke,gateway,cancel,timeout,concurrency}.*";
 const READS_THE_LOG = "{events.{invoked,progress}*,replay.*,race.*,model.*,concurrency.refusal,state.change-readable}";
-const CONVERSES = "conversation.!(auth|needs-text)";
+const CONVERSES = "conversation.!(auth|needs-text|takes-message)";
 
 /** The checks that a glob names, and what they rely on. In a ring, the check that ran first stands. */
 const FOUNDATIONS: [checks: string, ...reliesOn: string[]][] = [
@@ -14,7 +14,7 @@ const FOUNDATIONS: [checks: string, ...reliesOn: string[]][] = [
   ["{auth.*,http.{pipelined,any-headers,split-request}}", "events.headers-at-once"],
   ["conversation.auth", "auth.{*-token,no-tool-runs}"],
   ["{routing.*,state.unknown-subsystem,invoke.exact-name,concurrency.refusal}", "cancel.unknown-id"],
-  ["{auth.*-token,invoke.unknown-tool,concurrency.refusal}", "envelope.{shape,json}"],
+  ["{invoke.unknown-tool,concurrency.refusal}", "envelope.{shape,json}"],
   ["body.strict-json", "body.malformed"],
   ["http.connection-reuse", "body.{chunked,large}"],
   ["conversation.needs-text", "cancel.needs-id", "conversation.takes-message"],
@@ -32,11 +32,13 @@ const FOUNDATIONS: [checks: string, ...reliesOn: string[]][] = [
   ["cancel.finished-call", "invoke.id-reusable"],
   ["timeout.{only-its-call,fraction,huge}", "timeout.executing"],
   ["concurrency.frees-on-cancel", "cancel.{executing,authorizing}"],
-  ["concurrency.frees-on-timeout", "concurrency.frees-on-{error,refusal}"],
+  ["concurrency.frees-on-timeout", "concurrency.frees-on-{error,refusal,denial}"],
   ["concurrency.sustained", "concurrency.frees-*"],
   ["invoke.doubles", "*.*-intact"],
 
   ["events.{heartbeat*,headers-at-once,prompt}", "events.stays-open"],
+  ["events.heartbeat", "events.gzip"],
+  ["conversation.takes-message", "events.stays-open"],
   ["events.{gzip,progress-live,no-loss,*stalled-reader}", "events.prompt"],
   [READS_THE_LOG, "events.{format,same-ids,payload-intact,last-of-name}", "replay.after-cursor"],
   ["events.{invoked,progress}*", "events.{shapes,ids-rise}"],

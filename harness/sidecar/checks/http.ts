@@ -2,7 +2,6 @@ import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
 import { NoReply, orError } from "../../runner/outcomes.ts";
 import type { Request } from "../http/exchange.ts";
 import { Reply } from "../http/exchange.ts";
-import { MIB } from "../http/limits.ts";
 import { dropConnections, expectStatuses, halfSend, statusesOn } from "../steps/by-hand.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectEqual, expectThat, showing } from "../steps/expect.ts";
@@ -52,7 +51,7 @@ function predecessors(row: Row): Request[] {
   return [
     ...unread,
     ...unread.map((request) => ({ ...request, chunked: true })),
-    ...(row === CANCEL_NOTHING ? [large] : []),
+    ...(row === CANCEL_NOTHING ? [large, { ...row, text: large.text.padEnd(MAX_BODY_BYTES + 100_000) }] : []),
   ];
 }
 
@@ -67,7 +66,7 @@ async function expectNoSpill(s: Sidecar, row: Row): Promise<void> {
     if (first instanceof NoReply) continue;
     for (const [next, status] of [
       ...usual,
-      ...(earlier.text && earlier.text.length > MIB ? [[earlier, first.status] as const] : []),
+      ...(earlier.text?.startsWith(" ") && first.status !== 413 ? [[earlier, first.status] as const] : []),
     ]) {
       const reply = await orError(NoReply, s.send({ ...next, note: "on the same connection" }, connection));
       // It may have closed the connection, but must not sit on it.
@@ -123,6 +122,8 @@ export const HTTP_CHECKS: Check[] = [
     const call = { method: "POST", path: fixturePath("wait"), json: { args: { ms: 40 } } };
     const pieces = [call, CANCEL_NOTHING].map((request) => s.written(request));
     const statuses = [(await sendCall(s, call)).status, (await s.send(CANCEL_NOTHING)).status];
+    // It cannot be sent again for lack of room, as other calls are.
+    if (s.attempt.isSecond) await s.pause(s.allowed("release"));
     await expectStatuses(s, "A call, and a cancel that was sent while it ran,", statuses, pieces);
   }),
   column("http.connection-reuse", { rows: "bodies", plain: true }, expectNoSpill),

@@ -195,6 +195,7 @@ export const INVOCATION_CHECKS: Check[] = [
   }),
   check("invoke.args-required", { needs: ["echo", "log"] }, async (s) => {
     await expectInvalid(s, () => [undefined]);
+    expectError(await call(s, "echo", { Text: "in another letter case" }), "invalid_args");
     // What is there but empty is not missing.
     for (const fixture of ["echo", "progress", "wait", "held"] as const)
       if (hasFixtures(s, fixture))

@@ -3,7 +3,7 @@ import type { Reply } from "../http/exchange.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectError, expectOk, relyingOn, unexpected } from "../steps/expect.ts";
 import { odd, read, rowsOf } from "../steps/routes.ts";
-import { ABSENT_TOOL, CANCEL_NOTHING, HEALTH, hasBody, isExtension } from "../steps/rows.ts";
+import { ABSENT_TOOL, CALL_NOTHING, CANCEL_NOTHING, HEALTH, hasBody, isExtension } from "../steps/rows.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import type { Check } from "./check.ts";
@@ -20,8 +20,10 @@ export const ROUTING_CHECKS: Check[] = [
     await eachInTurn(["/", "/health/", "/health-", "/tools-", "/state-", "/events-", "/events/"], async (path) =>
       expectError(await s.get(path + NOWHERE, { note: `(made up from ${path})` }), "not_found"),
     );
-    for (const { method, path, json } of rowsOf(s).filter(isExtension))
-      expectError(await s.send({ method, path: `${path}-${NOWHERE}`, json }), "not_found");
+    for (const { method, path, json } of rowsOf(s).filter((row) => row !== CALL_NOTHING)) {
+      const near = [`/${NOWHERE}${path}`, ...(isExtension({ method, path }) ? [`${path}-${NOWHERE}`] : [])];
+      for (const other of near) expectError(await s.send({ method, path: other, json: json && {} }), "not_found");
+    }
     expectError(await s.post(`/${NOWHERE}`, {}), "not_found");
     // With no invokeId, so that the real route would answer 400 and not the same 404.
     expectError(await s.post(`/cancel-${NOWHERE}`, {}), "not_found");

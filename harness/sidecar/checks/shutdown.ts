@@ -70,7 +70,9 @@ export const FOREIGN_FILE_CHECK = lifecycleCheck("shutdown.keeps-foreign-file", 
   const { path, fields } = launch.discovery;
   const takenOver = JSON.stringify({ ...fields, ownerToken: unique("another-owner") });
   writeFileSync(path, takenOver);
-  await terminate(s, launch);
+  const exited = await terminate(s, launch);
+  const evidence = { reliesOn: ["shutdown.exits"], allowedMs: graceMs(s) };
+  expectThat(exited, "With a file that had another ownerToken, the process did not exit on SIGTERM.", evidence);
   expectThat(existsSync(path), "The sidecar removed a discovery file that had another ownerToken.");
   expectThat(
     readFileSync(path, "utf8") === takenOver,

@@ -1,4 +1,5 @@
-import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
+import { eachAtOnce, eachInTurn, orError, Violation } from "../../runner/outcomes.ts";
+import { hasFixtures } from "../steps/calls.ts";
 import { expectError, expectOk } from "../steps/expect.ts";
 import { Call } from "../steps/in-flight.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
@@ -10,13 +11,16 @@ const HUGE_MS = [2 ** 31, 2 ** 32 + 1, Math.ceil(2 ** 63 / 1e6), Math.ceil(2 ** 
 /** As they are written. The last two are whole, but not to a parser that goes by their looks. */
 const FRACTIONS = ["20.5", "0.5", "20.0", "2e1"];
 
-async function expectNoTimeOut(s: Sidecar, timeoutMs: number): Promise<void> {
-  expectOk(await new Call(s, "wait", { ms: 40 }, { timeoutMs }).finished());
+/** In execution and in authorization, with the number as it is written. */
+function expectNoTimeOut(s: Sidecar, written: number | string): Promise<void> {
+  const request = { text: `{"args":{"ms":30},"timeoutMs":${written}}` };
+  const tools = (["wait", "held"] as const).filter((tool) => hasFixtures(s, tool));
+  return eachAtOnce(tools, async (tool) => expectOk(await new Call(s, tool, { ms: 30 }, { request }).finished()));
 }
 
 export const TIMEOUT_CHECKS: Check[] = [
   // A slow machine would hide a time-out that comes at once from the short ones in the table.
-  check("timeout.executing", { needs: ["wait", "log"] }, (s) => expectNoTimeOut(s, 12 * s.timeoutMs)),
+  check("timeout.executing", { needs: ["wait", "log"] }, (s) => expectNoTimeOut(s, 60_005)),
   byCalls("timeout.authorizing", "held"),
   byCalls("timeout.never-200"),
   check("timeout.only-its-call", { needs: ["wait"], calls: 3 }, async (s) => {
@@ -29,15 +33,17 @@ export const TIMEOUT_CHECKS: Check[] = [
     expectError(await short.finished(), "cancelled");
     for (const call of [earlier, later]) expectOk(await call.finished());
   }),
-  check("timeout.fraction", { needs: ["wait"] }, async (s) => {
+  check("timeout.fraction", { needs: ["wait"], calls: 2 }, async (s) => {
     for (const written of FRACTIONS) {
       const text = `{"args":{"ms":${s.allowed("lasting")}},"timeoutMs":${written}}`;
       const request = { text, note: `with timeoutMs: ${written}` };
       expectError(await new Call(s, "wait", { ms: s.allowed("lasting") }, { request }).finished(), "cancelled");
     }
-    await expectNoTimeOut(s, 12 * s.timeoutMs + 0.5);
+    await expectNoTimeOut(s, 60_000.5);
   }),
-  check("timeout.zero", { needs: ["wait"] }, (s) => expectNoTimeOut(s, 0)),
+  check("timeout.zero", { needs: ["wait"], calls: 2 }, (s) =>
+    eachInTurn(["0", "0.0"], (zero) => expectNoTimeOut(s, zero)),
+  ),
   longHold("timeout.none", ["wait", "held"], (s) =>
     eachAtOnce(["wait", "held"] as const, async (fixture) => {
       const call = new Call(s, fixture, { ms: LONG_HOLD_MS });
@@ -48,7 +54,7 @@ export const TIMEOUT_CHECKS: Check[] = [
       throw new Violation(message, { ...outcome.evidence, scope: stage });
     }),
   ),
-  check("timeout.huge", { needs: ["wait"] }, async (s) => {
+  check("timeout.huge", { needs: ["wait"], calls: 2 }, async (s) => {
     for (const timeoutMs of HUGE_MS) await expectNoTimeOut(s, timeoutMs);
   }),
 ];

@@ -59,8 +59,8 @@ export class CallRace {
   private async cancelAtTheEnd(ms: number): Promise<void> {
     const call = new Call(this.s, "wait", { ms });
     await this.s.pause(ms);
-    const cancelling = await cancel(this.s, call.id);
-    if (!cancelling.succeeded) expectError(cancelling, "not_found");
+    for (const cancelling of await Promise.all([1, 2].map(() => cancel(this.s, call.id))))
+      if (!cancelling.succeeded) expectError(cancelling, "not_found");
     const reply = await call.finished();
     if (!reply.succeeded) expectError(reply, "cancelled");
     this.replies.set(call.id, reply);
@@ -73,7 +73,12 @@ export class CallRace {
     const unanswered = () => rivals.filter(({ outcome }) => !outcome).length;
     const left = await s.poll(unanswered, (count) => count <= 1);
     const message = `Of 3 calls that came at once with one invokeId, ${left} were let in.`;
-    expectThat(left <= 1, message, { shown: [], allowedMs: s.timeoutMs, reliesOn: ["invoke.id-conflict"] });
+    const lackedRoom = rivals.some(({ outcome }) => outcome instanceof Reply && outcome.status === 429);
+    expectThat(left === 1 || (left === 0 && lackedRoom), message, {
+      shown: [],
+      allowedMs: s.timeoutMs,
+      reliesOn: ["invoke.id-conflict"],
+    });
     for (const { outcome } of rivals)
       if (outcome instanceof Reply) expectError(outcome, "invoke_conflict", "rate_limited");
     await Promise.all(rivals.map((rival) => rival.release()));

@@ -11,11 +11,12 @@ import { STAYS_UP } from "../checks/http.ts";
 import type { HttpOptions } from "../http/client.ts";
 import type { Request } from "../http/exchange.ts";
 import { chooseVariations } from "../http/variations.ts";
-import { hasFixtures, toolPath } from "../steps/calls.ts";
+import { toolPath } from "../steps/calls.ts";
 import { roomForChecks } from "../steps/capacity.ts";
-import { marker } from "../steps/events.ts";
+import { canEmit, marker } from "../steps/events.ts";
 import { relying } from "../steps/expect.ts";
-import { ABSENT_TOOL } from "../steps/rows.ts";
+import { IN_CONVERSATION } from "../steps/messages.ts";
+import { ABSENT_TOOL, EVENTS } from "../steps/rows.ts";
 import { type RunContext, Sidecar, seeded } from "../steps/sidecar.ts";
 import { JUDGED_BY_CALLS, judgeByCalls } from "../steps/waves.ts";
 import type { Audit } from "./audit.ts";
@@ -85,8 +86,10 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
     const s = new Sidecar({ ...http, ...options }, context, attempt);
     attempt.afterwards(() => s.finish());
     // Streams that earlier checks closed may take up room until the sidecar next writes to them.
-    const wasFull = isSecond && !restartsIt && audit.hasAnswered("GET /events", 429, 500, 503);
-    if (wasFull && (hasFixtures(s, "emit") || check.needs?.includes("safe-call"))) await marker(s).catch(() => {});
+    for (const via of isSecond && !restartsIt ? [s, s.apart().with(IN_CONVERSATION)] : []) {
+      const wasFull = audit.hasAnswered(`GET ${via.options.streamPath ?? EVENTS.path}`, 409, 429, 500, 503);
+      if (wasFull && (canEmit(via) || check.needs?.includes("safe-call"))) await marker(via).catch(() => {});
+    }
     try {
       const note = (await check.run(s)) ?? undefined;
       await judgeByCalls(s, id);

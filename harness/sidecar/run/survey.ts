@@ -58,14 +58,14 @@ async function lookAround(http: HttpClient, target: Target): Promise<Survey | un
   // A message would set a real agent to work, and a faulty sidecar may take even a blank one.
   const isUnderTest =
     hasConversation && listed?.some(({ name, guiCallable }) => name === FIXTURE_TOOLS.echo && guiCallable !== false);
-  const blank = isUnderTest ? status(await orError(NoReply, http.send(BLANK_MESSAGE))) : 404;
+  const blank = isUnderTest ? await orError(NoReply, http.send(BLANK_MESSAGE)) : undefined;
   return {
     ...(await timeRoundTrips(http, health instanceof Reply)),
     credential: http.options.credential,
     listedTools: listed && new Map(listed.map(({ name, guiCallable }) => [String(name), guiCallable !== false])),
     hasConversation,
-    takesMessages: blank !== 404 && blank !== 405,
-    refusesBlanks: blank === 400,
+    takesMessages: blank !== undefined && status(blank) !== 404 && status(blank) !== 405,
+    refusesBlanks: blank instanceof Reply && isError(blank, "bad_request"),
   };
 }
 

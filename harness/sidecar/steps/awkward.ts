@@ -69,6 +69,7 @@ const everyValue = everyText.map((text) => ({
   // At the start and at the end, where some mean more than they do inside.
   edges: Object.fromEntries([...PRINTABLE, ...CONTROLS].map((piece) => [`${piece}key${piece}`, piece])),
   scalars: SCALARS,
+  likeAList: { 0: "a", 1: "b" },
   empty: { none: null, list: [], object: {}, nested: [[], [{}]] },
   deep: Array.from({ length: 16 }).reduce((inner) => ({ inner: [inner] }), "bottom"),
 }));

@@ -54,8 +54,8 @@ export async function expectStatuses(s: Sidecar, what: string, due: number[], pi
   s.connections.end(socket);
   // A reset can take the reply before it along.
   const isRight = due.every((status, at) => statuses[at] === status || (hasClosed && due[1] && !statuses[at]));
-  // A stream may have passed a lawful limit.
-  if (!isRight && what.includes("/events")) s.doubt();
+  // A stream or a call may have passed a lawful limit.
+  if (!isRight && (what.includes("/events") || statuses.includes(429))) s.doubt();
   const request = clip(
     pieces
       .join("⟨pause⟩")

@@ -26,6 +26,7 @@ export class Load {
     const { s, tally } = this;
     await Tally.prepare(s);
     const elapsed = s.time.stopwatch();
+    let mostRunning = -1;
     let sinceRefusal: (() => number) | undefined;
     for (
       let refusals = 0;
@@ -41,7 +42,10 @@ export class Load {
       const log = await s.post(fixturePath("log"), { args: { key: tally.key } });
       this.logRefused = !log.succeeded;
       const counts = log.succeeded ? await tally.countsOf(log) : undefined;
-      if (counts && counts.started - counts.finished - counts.aborted >= count - 1) return true;
+      const running = counts ? counts.started - counts.finished - counts.aborted : -1;
+      if (running >= count - 1) return true;
+      // Slots that are freed late come back one by one, and the log takes its share of them.
+      if (running > mostRunning) [mostRunning, sinceRefusal] = [running, undefined];
       const refusal = [log, ...ended.map(({ outcome }) => outcome)].find(
         (reply) => reply instanceof Reply && !reply.succeeded,
       );

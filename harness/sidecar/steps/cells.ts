@@ -2,7 +2,7 @@
 
 import { type ErrorCode, FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
 import type { Cell } from "../../../specs/tables/calls.ts";
-import { ENDINGS } from "../../../specs/tables/calls.ts";
+import { ENDINGS, type Ending } from "../../../specs/tables/calls.ts";
 import { NoReply, NotRun, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
@@ -45,7 +45,8 @@ function codesOf(cell: Cell): ErrorCode[] {
 
 /** The requirement for its `tool.invoked`, and the fields of that if it has one. */
 export function announcementOf(cell: Cell): [id: string, fields?: object] {
-  const endedAs = cell.phase === "ended" ? ENDINGS[codesOf(cell)[0] ? "error" : "result"] : cell.ending;
+  const hasCode = ({ code, invoked }: Ending) => invoked && code === codesOf(cell)[0];
+  const endedAs = cell.phase === "ended" ? Object.values(ENDINGS).find(hasCode) : cell.ending;
   const hasRun = cell.phase === "executing" || cell.phase === "ended";
   return (hasRun && endedAs?.invoked) || ["events.invoked-only-if-run"];
 }
@@ -64,9 +65,13 @@ const LACKING = {
 
 /** Starts the cell's call and, if its ending takes an act, waits until it is in its phase. */
 export async function begin(s: Sidecar, cell: Cell, invokeId: string, ms: number): Promise<Call> {
-  const { tool, args, lacks, phase, rival, row, ending } = cell;
+  const { tool, args, lacks, phase, rival, ending } = cell;
   const short = Math.round(timesOut(cell) ? Math.min(100, s.allowed("window") / 4) : ms * 0.75);
-  const options = { invokeId, timeoutMs: row === "time-out" ? short : cell.timeoutMs, keepsConnection: true };
+  const options = {
+    invokeId,
+    timeoutMs: timesOut(cell) || cell.hasTimer ? short : cell.timeoutMs,
+    keepsConnection: true,
+  };
   const asRival = rival && { idFreeInMs: 0, request: { note: "with an invokeId that is in flight" } };
   const timed = tool === "wait" || tool === "held" ? { ...args, ms } : { ...args };
   const start = () => new Call(s, tool, timed, { ...options, request: lacks && LACKING[lacks], ...asRival });
@@ -103,6 +108,7 @@ async function expectTimedOutInTime(s: Sidecar, { phase, args }: Cell, call: Cal
 /** Nothing more may have come on the call's connection, and the next request on it gets its own answer. */
 async function expectOneReply(s: Sidecar, call: Call): Promise<void> {
   const next = await orError(NoReply, s.send({ ...HEALTH, note: "on the same connection" }, call.connection));
+  if (next instanceof NoReply && next.evidence.allowedMs) throw next;
   const isForTheCall = !(next instanceof NoReply) && "toolCallId" in fieldsOf(next.envelope.result);
   const message = "The call got a second reply, which the next request on its connection would take for its own.";
   expectThat(!isForTheCall && !s.connections.overfed.has(call.connection), message, { shown: [call] });
@@ -121,6 +127,7 @@ export async function playCell(s: Sidecar, judge: Judge, cell: Cell, cancelsLate
   const { rival, takes, atOnce, counts, phase } = cell;
   const [invokeId, windowMs] = [unique("call"), takes === "a window" || timesOut(cell) ? s.window() : 0];
   const ms = takes === "long" ? s.allowed("lasting") : windowMs;
+  if (takes === "long") s.attempt.doubts.raise(ms / 2);
   const holder = rival && (await (rival === "held" ? held : running)(s, undefined, { invokeId }));
   const call = await begin(s, cell, invokeId, ms);
   const sinceBegun = s.time.stopwatch();

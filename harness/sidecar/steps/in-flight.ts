@@ -79,9 +79,9 @@ export class Call implements Traced {
     const expectCancellable = async () => {
       const cancelling = this.outcome ? undefined : await cancel(this.s, this.id);
       const isDue = this.age() >= 0.9 * (this.args.ms ?? 0);
-      if (cancelling?.succeeded) return void (await this.finished(this.s.timeoutMs));
       if (cancelling && !isDue) expectOk(cancelling);
-      const reply = await this.finished();
+      const reply = await this.finished(this.s.timeoutMs);
+      if (cancelling?.succeeded && !reply.succeeded) return;
       if (!reply.succeeded) throw scoped(unexpected(reply, "200 with a result"), reply.scope);
       expectThat(isDue, "It was answered before its time was up.", { shown: [reply] });
     };

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import { eachAtOnce, orError, Violation } from "../../runner/outcomes.ts";
+import { eachAtOnce, NoReply, orError, Violation } from "../../runner/outcomes.ts";
 import type { HttpOptions } from "../http/client.ts";
 import { EventStream } from "../http/event-stream.ts";
 import { type Launch, type Launcher, StartFailure } from "../launcher.ts";
@@ -10,7 +10,7 @@ import { hasFixtures } from "./calls.ts";
 import { fromNow, settle } from "./events.ts";
 import { backUp } from "./flood.ts";
 import { Call, held, reaching, running } from "./in-flight.ts";
-import { IN_CONVERSATION } from "./messages.ts";
+import { IN_CONVERSATION, messageOfText } from "./messages.ts";
 import { CONVERSATION_EVENTS, EVENTS, HEALTH } from "./rows.ts";
 import { oncePerRun, type Sidecar } from "./sidecar.ts";
 
@@ -85,6 +85,7 @@ export const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
       )
     );
   },
+  "a reply that is being written": async (s) => s.run.takesMessages && orError(NoReply, s.send(messageOfText("Go on"))),
   "an unused connection": (s) => s.raw(""),
   "a half-sent request": halfSend,
   "an idle connection": (s) => s.send(HEALTH, s.connections.fresh()),

@@ -13,7 +13,7 @@ export const IN_CONVERSATION = { streamPath: CONVERSATION_EVENTS.path };
 /** Earlier messages may be waiting for their replies, or the session was just swapped. */
 export const isPutOff = (reply: Reply) => isError(reply, "rate_limited", "stale_context");
 
-export const messageOfText = (text: string): Request => ({ ...BLANK_MESSAGE, json: { text } });
+export const messageOfText = (text: string): Request => ({ method: "POST", path: BLANK_MESSAGE.path, json: { text } });
 
 export function expectTaken(answer: Reply): void {
   if (!answer.succeeded) throw unexpected(answer, "200 with a result", ["conversation.takes-message"]);

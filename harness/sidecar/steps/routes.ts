@@ -34,7 +34,8 @@ export function rowsOf({ run }: Sidecar, set: RowSet = "every route"): Row[] {
 export async function expectAnswer(s: Sidecar, row: Row, way: Partial<Request> = {}): Promise<void> {
   const reply = await orError(NoReply, s.send({ ...row, ...way }));
   // An unknown tool may be refused unread, which cuts off a body that is still being written.
-  if (reply instanceof NoReply && row.path === CALL_NOTHING.path && (way.cuts || way.text)) return;
+  const isCutOff = reply instanceof NoReply && !reply.evidence.allowedMs && (way.cuts || way.text);
+  if (isCutOff && row.path === CALL_NOTHING.path) return;
   if (reply instanceof NoReply) throw reply;
   await relyingOn([row.owner], () => row.answer && expectError(reply, row.answer));
 }
@@ -45,7 +46,7 @@ export async function expectAsUsual(s: Sidecar, row: Row, reply: Reply): Promise
   if (row.answer ? isError(reply, row.answer) : reply.succeeded) return;
   const usual = await s.send(row);
   // Either stream may have passed a lawful limit, and a session may just have begun.
-  if (reply.status === 429 || reply.status >= 500) s.doubt();
+  if (isStream(row) || reply.status >= 500) s.doubt();
   if (usual.summary !== reply.summary) throw unexpected(reply, usual.summary);
 }
 
@@ -66,7 +67,8 @@ export async function answersOf(s: Sidecar, withStreams = false): Promise<Map<Ro
   const answers = new Map<Row, string>();
   for (const row of rowsOf(s).filter((one) => withStreams || !isStream(one))) {
     const reply = await orError(NoReply, s.send(row));
-    if (reply instanceof Reply && reply.status < 500) answers.set(row, gistOf(reply));
+    if (reply instanceof Reply && (isStream(row) ? reply.succeeded : reply.status < 500))
+      answers.set(row, gistOf(reply));
   }
   return answers;
 }
@@ -79,6 +81,7 @@ export async function expectSameAnswers(s: Sidecar, usual: Map<Row, string>, not
       throw error instanceof NoReply ? error.with({ scope: undefined }) : error;
     });
     if (isError(reply, "stale_context", "no_context")) throw unexpected(reply, gist);
+    if (isStream(row) && !reply.succeeded) s.doubt();
     expectEqual(`The answer to ${reply.request.label}`, gistOf(reply), gist, reply);
   }
 }

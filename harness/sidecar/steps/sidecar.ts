@@ -1,12 +1,13 @@
 import { createHash, randomBytes } from "node:crypto";
+import type { Client } from "undici";
 import { type Allowance, allowance } from "../../runner/allowances.ts";
 import { causedBy } from "../../runner/diagnosis.ts";
 import { Doubts } from "../../runner/doubts.ts";
-import { eachInTurn, orError, type Traced, Violation } from "../../runner/outcomes.ts";
+import { eachInTurn, NotRun, orError, type Traced, Violation } from "../../runner/outcomes.ts";
 import type { Attempt, Variation } from "../../runner/suite.ts";
 import { HttpClient, type HttpOptions, type Reading } from "../http/client.ts";
 import { EventStream } from "../http/event-stream.ts";
-import type { Request } from "../http/exchange.ts";
+import type { Reply, Request } from "../http/exchange.ts";
 import { VARIATIONS } from "../http/variations.ts";
 import type { Launcher } from "../launcher.ts";
 import type { SidecarOptions } from "../run/options.ts";
@@ -121,6 +122,17 @@ export class Sidecar extends HttpClient {
   /** Notes that something other than the sidecar may spoil this try. */
   doubt(): void {
     this.attempt.doubts.raise();
+  }
+
+  /** A message that is meant to be refused may first be put off, for as long as a reply is being written. */
+  override async send(request: Request, connection?: Client): Promise<Reply> {
+    if (!("answer" in request) || request.path !== "/conversation/messages") return super.send(request, connection);
+    const reply = await this.poll(
+      () => super.send(request, connection),
+      ({ status }) => status !== 429,
+    );
+    if (reply.status === 429) throw new NotRun("The sidecar had no room for another message.");
+    return reply;
   }
 
   /** Opens a stream, which must not be refused. */

@@ -19,6 +19,7 @@ export function wrongTokens(token: string): BadToken[] {
     ["a wrong token of the right length", filler.repeat(token.length)],
     // As many characters and more bytes, which makes a careless constant-time comparison throw.
     ["a wrong token that is not ASCII", "é".repeat(token.length), "query"],
+    ["a wrong token that is not ASCII", "é".repeat(token.length), "body"],
     ["true for a token", true, "body"],
     ["null for a token", null, "body"],
     ["an object for a token", {}, "body"],

@@ -82,6 +82,7 @@ class Playing {
     const room = new Room(Number.POSITIVE_INFINITY, roomForChecks(s.run) - bystanders.length - 1);
     await this.playCells(room);
     if (history) await this.ofEvents(() => this.judgeEvents(history));
+    s.trail.replayedFrom = undefined;
     // Under a limit too high to measure, it takes many lost slots to bring it into view.
     const isVast = limit > LARGEST_LIMIT && wave.row && !s.attempt.isSecond;
     for (let ended = 0; isVast && ended <= LARGEST_LIMIT + 8; ended += wave.cells.length) await this.playCells(room);

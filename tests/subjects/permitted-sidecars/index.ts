@@ -3,7 +3,7 @@
 import { constants, createGzip } from "node:zlib";
 import { unauthorized } from "../../../mock-server/core/access.ts";
 import { queryOf } from "../../../mock-server/core/exchange.ts";
-import { Refusal } from "../../../mock-server/core/refusal.ts";
+import { isRefusal, Refusal } from "../../../mock-server/core/refusal.ts";
 import { requestOf } from "../../../mock-server/node/exchange.ts";
 import {
   alsoList,
@@ -162,7 +162,7 @@ export const FREEDOMS: Record<string, VariantOptions>[] = [
     "ends lines with CRLF": { parts: lineEnds("\r\n") },
     "begins the stream with a BOM and a retry": { parts: { "streams.greeting": () => "\uFEFFretry: 1000\n\n" } },
     "adds fields everywhere": { parts: extraFields },
-    "allows 4 calls at once": { maxConcurrent: 4 },
+    "allows 4 calls at once, and frees each slot 400 ms after the answer": { parts: freesAfter(400), maxConcurrent: 4 },
     "lists schemas of every draft": { parts: schemasOfEveryDraft },
     "names localhost in its eventsUrl": {
       parts: {
@@ -301,6 +301,21 @@ export const FREEDOMS: Record<string, VariantOptions>[] = [
     },
   },
   {
+    "puts off every message, good or bad, while a reply is being written": {
+      parts: {
+        "access.accept":
+          (accept, { conversation }) =>
+          async (req) => {
+            const refusal = await Promise.resolve(req)
+              .then(accept)
+              .catch((error) => error);
+            const isBusy = (conversation.after().at(-1)?.name ?? "result") !== "result";
+            if (req.path === "/conversation/messages" && isBusy && !isRefusal(refusal, "unauthorized"))
+              throw new Refusal("rate_limited", "Busy");
+            if (refusal) throw refusal;
+          },
+      },
+    },
     "frees a slot and an id 20 ms after the answer": { parts: freesAfter(20) },
     "drops a client that is 64 events behind": {
       parts: boundedQueue("/events", 64, (stream) => stream.end("abruptly")),

@@ -8,7 +8,7 @@ import { echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { resuming } from "../../steps/events.ts";
 import { expectEqual, expectError, expectOk, isError, relyingOn, unexpected } from "../../steps/expect.ts";
 import { running } from "../../steps/in-flight.ts";
-import { expectAsUsual, rowsOf } from "../../steps/routes.ts";
+import { expectAsUsual, odd, rowsOf } from "../../steps/routes.ts";
 import {
   CALL_NOTHING,
   CANCEL_NOTHING,
@@ -120,6 +120,10 @@ export const TOKEN_CHECKS: Check[] = [
     await expectRefused(s, (request) => withBadTokens(request, tokens));
     await expectRefused(s, (request) => withBadTokens(request, tokens.slice(0, 1)), SIDE_DOORS);
     expectError(await s.get(`/health?token=${unique("wrong")}`, { credential: "none" }), "unauthorized");
+    for (const query of ["session", "session=%zz", "session%5B%5D=x"]) {
+      const reply = await s.send({ ...odd("GET", HEALTH.path), query, credential: "none", note: `with ?${query}` });
+      if (reply.status !== 400) expectError(reply, "unauthorized");
+    }
   }),
   refused("auth.near-token", (s) => expectRefused(s, (request) => withBadTokens(request, nearTokens(s.token)))),
   check("conversation.auth", { needs: ["conversation"] }, async (s) => {

@@ -40,6 +40,8 @@ export const CALL_EVENT_CHECKS: Check[] = [
     const results = await Promise.all(calls.map(async (own) => expectFields(await own.finished())));
     const events = await history.read((soFar) => calls.every(({ id }) => soFar.some(invoked(id))));
     s.last = history.live;
+    const last = events.findLast(named("tool.progress"));
+    if (last) await history.live.expect("The last tool.progress of the log", ({ id }) => id === last.id);
     for (const { invokeId, toolCallId } of results) {
       expectAnnounced(events, events.filter(invoked(invokeId)), [{}]);
       const updates = events.filter(named("tool.progress", { invokeId })).map(({ payload }) => fieldsOf(payload));

@@ -92,8 +92,11 @@ export const STREAM_CHECKS: Check[] = [
     expectThat(!stream.ended, "The stream was closed soon after it had opened.", { shown: [stream] });
   }),
   check("events.heartbeat", { needs: ["heartbeat"], plain: true }, async (s) => {
-    // A second client, and one that has resumed, are owed the same.
-    const streams = [await s.stream(), await s.stream(resuming(0n))];
+    // A second client, which has resumed and accepts gzip, is owed the same.
+    const streams = [
+      await s.stream(),
+      await s.stream({ headers: { "last-event-id": "0", "accept-encoding": "gzip" } }),
+    ];
     // The stream is idle and the sidecar is not. `events.heartbeat-after-event` leaves it in peace.
     const stop = s.time.every(heartbeatOf(s.run) / 4, () => void s.send(HEALTH).catch(() => {}));
     await eachAtOnce(streams, (stream) => expectHeartbeats(s, stream)).finally(stop);

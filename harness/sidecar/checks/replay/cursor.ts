@@ -13,13 +13,11 @@ import {
   follow,
   goLive,
   idOf,
-  type Matcher,
   marker,
   pastEvents,
   REPLAY_WORKS,
   replayFrom,
   resuming,
-  settle,
   subscribe,
 } from "../../steps/events.ts";
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
@@ -38,14 +36,8 @@ async function expectResumes(s: Sidecar): Promise<void> {
   const known = await pastEvents(s);
   // With no client connected. A conversation's replies have seen to that.
   const missed = s.inConversation ? [] : [await marker(s), await marker(s)];
-  const due = [
-    ...known.map(
-      ({ id }): Matcher =>
-        (event) =>
-          event.id === id,
-    ),
-    ...missed,
-  ];
+  const sameAs = (earlier: SseEvent) => (event: SseEvent) => event.id === earlier.id;
+  const due = [...known.map(sameAs), ...missed];
   for (const [turn, at] of [0, known.length >> 1, known.length - 1].entries()) {
     const cursor = known[at] as SseEvent;
     const replay = await replayFrom(s.with({ variations: [] }), cursor, known.at(-1), HEADER_NAMES[turn]);
@@ -60,7 +52,7 @@ async function expectResumes(s: Sidecar): Promise<void> {
 /** The newest id has nothing after it, and while the event 1 is retained, 0 is neither evicted nor in the future. */
 async function resumeAtBothEnds(s: Sidecar): Promise<void> {
   const { live } = await subscribe(s, {});
-  await settle(s, live);
+  await s.pause(s.allowed("quiet"));
   live.close();
   const newest = live.events.at(-1) as SseEvent;
   const old = (await replayFrom(s, newest)).events.find((event) => idOf(event) <= idOf(newest));
