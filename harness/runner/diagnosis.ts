@@ -1,4 +1,4 @@
-// Of a failure that counts, this names the variation, the race or the requirement that broke first.
+// Of a failure that counts, this names the variation, the race, the requirement that broke first or the check that it needs.
 import picomatch from "picomatch";
 import type { CheckResult } from "../../specs/report.ts";
 import { type Breaches, NotRun, type Outcome, Violation, violationIn } from "./outcomes.ts";
@@ -83,5 +83,29 @@ export function groupByCause(results: CheckResult[], causeOf: (id: string) => st
     const leader = leaders.get(cause);
     if (leader) result.sameCauseAs = leader;
     else leaders.set(cause, result.id);
+  }
+}
+
+export interface Replays {
+  isWorthTrying(check: CheckResult): boolean;
+  /** Whether the check fails on a new subject, with only these others. */
+  shows(check: CheckResult, ...others: CheckResult[]): Promise<boolean>;
+  /** The command for the check and its cause or, with no cause, for the whole run. */
+  command(check: CheckResult, cause?: CheckResult): string | undefined;
+}
+
+/** A finding that does not show by itself may show with the first that does, which is then its cause. */
+export async function findWhatEachNeeds(results: CheckResult[], { isWorthTrying, shows, command }: Replays) {
+  const [alone, others]: [CheckResult[], CheckResult[]] = [[], []];
+  // A check of the lifecycle has had new starts already.
+  for (const check of results.filter(
+    ({ repeat, sameCauseAs, profile }) => repeat && !sameCauseAs && profile !== "lifecycle",
+  ))
+    if (isWorthTrying(check)) ((await shows(check)) ? alone : others).push(check);
+  for (const check of others) {
+    const cause = alone[0] && (await shows(check, alone[0])) ? alone[0] : undefined;
+    const message = `${check.message} It shows only ${cause ? `with ${cause.id}` : "after other checks, or beside them"}.`;
+    Object.assign(check, { message, repeat: command(check, cause) }, cause && { sameCauseAs: cause.id });
+    for (const breach of check.breaches ?? []) breach.repeat &&= check.repeat;
   }
 }

@@ -3,7 +3,7 @@ import type { CheckResult, Profile, Report, Subject } from "../../specs/report.t
 import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
-import { awaitsBlame, groupByCause, passBlameOn } from "./diagnosis.ts";
+import { awaitsBlame, findWhatEachNeeds, groupByCause, passBlameOn, type Replays } from "./diagnosis.ts";
 import { Breaches, type Evidence, NotRun, type Outcome, orError, violationIn } from "./outcomes.ts";
 import { combined, type Repeater, repeatCommand, resultOf } from "./results.ts";
 import { Secrets } from "./secrets.ts";
@@ -60,7 +60,7 @@ class Run {
     for (let index = 1; index < this.rounds; index++) await this.round(index);
     const checks = requirements.flatMap(({ id }) => this.results.get(id) ?? []);
     groupByCause(checks, (id) => this.evidence.get(id)?.cause);
-    if (this.suite.startsAnew && this.rounds === 1) await this.findWhatEachNeeds(checks, plan, elapsed());
+    if (this.suite.startsAnew && this.rounds === 1) await findWhatEachNeeds(checks, this.replays(plan, elapsed()));
     const lacks = (profile: Profile) =>
       this.lacking.has(profile) || !checks.some((check) => check.profile === profile && check.status !== "not-run");
     return withVerdict({
@@ -125,38 +125,22 @@ class Run {
     return line && repeatCommand(this.options.command ?? DEFAULT_COMMAND, { ...line, flags });
   }
 
-  /**
-   * Tries the command of each finding on a new start, for as long again as the run took. One that does not show so may
-   * show after the first that does, which is then its cause. Otherwise its command becomes that of the whole run.
-   */
-  private async findWhatEachNeeds(checks: CheckResult[], plan: Plan, runMs: number): Promise<void> {
+  /** The ways to run a check again on a new subject, for as long again as the run took. */
+  private replays(plan: Plan, runMs: number): Replays {
     const elapsed = this.time.stopwatch();
-    const onlyOf = ({ id }: CheckResult) => [...new Set([id, ...(this.evidence.get(id)?.seenDuring ?? [])])];
-    const shows = async ({ id }: CheckResult, only: string[]) => {
-      const options = { ...this.options, only, skip: [], seed: this.seed, onProgress: undefined };
-      const again = await orError(UserError, runSuite({ ...this.suite, startsAnew: false }, options));
-      return again instanceof UserError || again.checks.some((check) => check.id === id && check.repeat);
+    const idsFor = ({ id }: CheckResult) => [...new Set([id, ...(this.evidence.get(id)?.seenDuring ?? [])])];
+    return {
+      isWorthTrying: (check) =>
+        !this.evidence.get(check.id)?.intermittent && idsFor(check).length < this.selected.length && elapsed() < runMs,
+      shows: async (check, ...others) => {
+        const options = { ...this.options, only: [check, ...others].flatMap(idsFor), skip: [], seed: this.seed };
+        const running = runSuite({ ...this.suite, startsAnew: false }, { ...options, onProgress: undefined });
+        const again = await orError(UserError, running);
+        return again instanceof UserError || again.checks.some(({ id, repeat }) => id === check.id && repeat);
+      },
+      command: (check, cause) =>
+        this.command(plan, check, cause ? { only: [check, cause].flatMap(idsFor) } : this.options),
     };
-    const [alone, others]: [CheckResult[], CheckResult[]] = [[], []];
-    for (const check of checks) {
-      const isPlain = check.repeat && !check.sameCauseAs && !this.evidence.get(check.id)?.intermittent;
-      if (
-        !isPlain ||
-        check.profile === "lifecycle" ||
-        onlyOf(check).length >= this.selected.length ||
-        elapsed() > runMs
-      )
-        continue;
-      ((await shows(check, onlyOf(check))) ? alone : others).push(check);
-    }
-    for (const check of others) {
-      const only = [...alone.slice(0, 1), check].flatMap(onlyOf);
-      const cause = alone[0] && (await shows(check, only)) ? alone[0].id : undefined;
-      const repeat = this.command(plan, check, cause ? { only } : this.options);
-      const message = `${check.message} It shows only after ${cause ?? "other checks, or beside them"}.`;
-      Object.assign(check, { message, repeat }, cause && { sameCauseAs: cause });
-      for (const breach of check.breaches ?? []) breach.repeat &&= repeat;
-    }
   }
 
   private record(id: string, outcome: Outcome, plan: Plan): CheckResult | undefined {

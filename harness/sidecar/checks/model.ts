@@ -34,7 +34,7 @@ export const MODEL_CHECK: Check = {
 };
 
 /** Plays the steps on the sidecar and on the model, throws where they differ, and leaves nothing open. */
-export async function playSequence(check: Sidecar, steps: Step[]): Promise<void> {
+async function playSequence(check: Sidecar, steps: Step[]): Promise<void> {
   const s = check.with({});
   try {
     const history = await History.begin(s);

@@ -7,7 +7,7 @@ import type { Reply } from "../http/exchange.ts";
 
 /** The cause shared by all checks that found no free slot. */
 export const NO_FREE_SLOT = "no free slot";
-export const FREED_SLOTS = ["concurrency.frees-on-result", "concurrency.frees-*", "concurrency.side-by-side"];
+const FREED_SLOTS = ["concurrency.frees-on-result", "concurrency.frees-*", "concurrency.side-by-side"];
 export const CALLS_GO_ON = ["invoke.needs-no-stream", "*.only-its-call", "{cancel.not-remembered,timeout.executing}"];
 const FREED_IDS = ["invoke.id-reusable", "invoke.id-assigned"];
 

@@ -88,9 +88,8 @@ export async function expectSameAnswers(s: Sidecar, usual: Map<Row, string>, not
 
 /** A name with something beside it that a pattern, a C string or a lenient router would overlook. */
 export function disguises(name: string): string[] {
-  return [`${name}\n`, `${name}\nx`, `x\n${name}`, `${name}\0`, `${name} `, `${name}.json`]
-    .map(encodeURIComponent)
-    .concat(`${name}/x`);
+  const endings = ["\n", "\nx", "\0", " ", ".json", "?x", "#x", "/x"];
+  return [...[`x\n${name}`, ...endings.map((ending) => name + ending)].map(encodeURIComponent), `${name}/x`];
 }
 
 /** Any refusal will do, since an HTTP library may make it. */
