@@ -15,6 +15,8 @@ export interface Case {
   /** What it lacks, for which it is refused. */
   lacks?: "a token" | "a known name";
   timeoutMs?: number;
+  /** Its client hangs up with a reset, and not politely. */
+  resets?: boolean;
   /** It ends in this way before its time is up, and another call has its id when it is. */
   hasTimer?: true;
   /** It asks for the id of a call of this tool that is in flight. */
@@ -60,6 +62,7 @@ const refusal = (id: string, code: ErrorCode, call: Case): Case => ({
 });
 const conflict = (rival: Case["rival"]) =>
   refusal("invoke.id-conflict", "invoke_conflict", { ...HELLO, rival, heir: "invoke.conflict-harmless" });
+const inBothWays = (...cases: Case[]) => [false, true].flatMap((resets) => cases.map((one) => ({ ...one, resets })));
 
 export const ENDINGS: Record<string, Ending> = {
   result: {
@@ -194,8 +197,11 @@ export const ENDINGS: Record<string, Ending> = {
     invoked: ["events.invoked-on-disconnect", {}],
     cells: {
       refused: { story: "http.survives-dropped-connection" },
-      "in authorization": [{ tool: "held", takes: "a window", counts: ["cancel.client-gone", NEVER_RAN] }],
-      executing: [{ tool: "wait", takes: "a window", counts: ["cancel.client-gone", { aborted: 1 }] }, STUBBORN],
+      "in authorization": inBothWays({ tool: "held", takes: "a window", counts: ["cancel.client-gone", NEVER_RAN] }),
+      executing: inBothWays(
+        { tool: "wait", takes: "a window", counts: ["cancel.client-gone", { aborted: 1 }] },
+        STUBBORN,
+      ),
       ended: { story: "invoke.id-outlives-tool" },
     },
   },

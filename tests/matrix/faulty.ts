@@ -7,7 +7,7 @@ import { inFolder } from "../support/folders.ts";
 import { checkOnSockets, checkVariant, resultOf, SLOW_CHECKS, serveCommand } from "../support/sidecars.ts";
 
 /** These are about resets, back-pressure, interfaces or compression, which takes time of its own. */
-const ON_SOCKETS = /loopback-only|survives-|events.no-loss|stalled-reader|events.gzip/;
+const ON_SOCKETS = /loopback-only|survives-|events.no-loss|stalled-reader|events.gzip|client-gone/;
 
 /** The file of tests that has a requirement. */
 function groupOf({ id, profile }) {

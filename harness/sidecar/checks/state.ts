@@ -17,6 +17,10 @@ import { shapeCheck } from "./envelope.ts";
 /** What a check that reads a value back takes for granted. */
 const READABLE = ["state.subsystem-wrapped", "state.subsystem-agrees"];
 
+// Each follows one that some language takes for equal, in case the sidecar stores only what has changed.
+const EMPTY_IN_TURN = [null, false, 0, "", [], {}, null, "", false, [], null, 0, {}, "", {}, false];
+const ALIKE_IN_TURN = [0, "0", false, "False", "false", 1, "1", true, 1, "1.0", "1", "null", null];
+
 /** Whether it could be judged: a subsystem that changes all the time cannot. */
 async function compareWithWhole(s: Sidecar, name: Subsystem): Promise<boolean> {
   let mismatches = 0;
@@ -101,8 +105,7 @@ export const STATE_CHECKS: Check[] = [
   }),
   check("state.empty-values", { needs: ["setState"], phase: "alone" }, (s) =>
     ofSteadySubsystems(s, 2, eachAtOnce, async (subsystem) => {
-      // Each follows one that some language takes for equal, in case the sidecar stores only what has changed.
-      for (const value of [null, false, 0, "", [], {}, null]) {
+      for (const value of [...EMPTY_IN_TURN, ...ALIKE_IN_TURN.map((one) => subsystem.marked(one))]) {
         await subsystem.set(value);
         await relyingOn(["state.subsystem-agrees", "state.change-readable"], () => expectValue(s, subsystem, value));
       }

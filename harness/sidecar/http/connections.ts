@@ -47,6 +47,7 @@ export async function accepts(address: Address, refusalsMs = 0): Promise<boolean
 /** The connections of one check. They all end when the signal aborts. */
 export class Connections {
   private readonly open = new Set<Client | Socket>();
+  private readonly sockets = new WeakMap<Client, Socket>();
   /** Those that a later request may use. */
   readonly idle: Client[] = [];
   /** Those on which a reply came that no request was waiting for. */
@@ -63,13 +64,16 @@ export class Connections {
 
   /** A new connection, which is made when it is first used. */
   fresh(): Client {
-    const client = new Client(this.address.origin, {
+    const client: Client = new Client(this.address.origin, {
       headersTimeout: 0,
       bodyTimeout: 0,
       connect: (_options, done) => {
         // The request has a time-out of its own.
         connectTo(this.address, this.signal, Number.POSITIVE_INFINITY).then(
-          (socket) => done(null, socket),
+          (socket) => {
+            this.sockets.set(client, socket);
+            done(null, socket);
+          },
           (error) => done(error, null),
         );
       },
@@ -86,6 +90,12 @@ export class Connections {
     this.open.add(socket);
     if (this.signal.aborted) this.end(socket);
     return socket;
+  }
+
+  /** As a client does that crashes, or closes with bytes unread. */
+  reset(client: Client): void {
+    const socket = this.sockets.get(client);
+    if (socket && !socket.destroyed) socket.resetAndDestroy();
   }
 
   end(connection: Client | Socket): void {

@@ -7,6 +7,7 @@ import { type Sidecar, seeded, unique } from "./sidecar.ts";
 /** What formats, templates, escapes and trimming tend to get wrong. None is a control character. */
 const PRINTABLE = [
   ...['"', "\\", "'", "\\n", "\\u0041", "/", "</script>", "&amp;", "%41+%zz", "%s %d %!", "$& $$ $1", "{{x}} {0}"],
+  ...["{", "}", "{name} {9}", "%", "%(x)s", "\\1 \\&", "#{x}", "(", "[", "*"],
   ...[":", ": ", ",", ";", "#", "?", "=", "  ", "Mixed Case", "007", "null", "data: x", "é", "e\u0301", "İß", "你好"],
   ...["🙂", "👩‍👩‍👧", "\u{e0001}", "\u{10fffd}", "\u00a0", "\u00ad", "\u200b", "\u202e", "\ufeff", "\ufffd"],
 ];

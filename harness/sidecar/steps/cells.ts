@@ -29,8 +29,8 @@ export interface Played {
 const isInFlight = ({ phase }: Cell) => phase === "in authorization" || phase === "executing";
 const timesOut = (cell: Cell) => cell.row === "time-out" && isInFlight(cell);
 
-export function describeCell({ tool, args, row, phase }: Cell): string {
-  return `${FIXTURE_TOOLS[tool]}${args?.ignoreAbort ? " that ignores the abort" : ""} (${phase}, ${row})`;
+export function describeCell({ tool, args, row, phase, resets }: Cell): string {
+  return `${FIXTURE_TOOLS[tool]}${args?.ignoreAbort ? " that ignores the abort" : ""} (${phase}, ${resets ? "reset" : row})`;
 }
 
 /** The requirement that answers for the reply. */
@@ -80,7 +80,7 @@ export async function begin(s: Sidecar, cell: Cell, invokeId: string, ms: number
 
 /** Brings the ending about, and gives the reply, which must be the right one. */
 export async function end(s: Sidecar, cell: Cell, call: Call): Promise<Reply | undefined> {
-  if (cell.ending.act === "hang up") return void call.drop();
+  if (cell.ending.act === "hang up") return void call.drop(cell.resets);
   if (cell.ending.act === "cancel") expectOk(await cancel(s, call.id));
   const [reply, codes] = [await call.finished(), codesOf(cell)];
   if (codes.length === 0) expectEqual("The invokeId in the result", expectFields(reply).invokeId, call.id, reply);

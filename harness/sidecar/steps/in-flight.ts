@@ -90,8 +90,9 @@ export class Call implements Traced {
   }
 
   /** Hangs up, whether or not the answer has come. */
-  drop(): void {
+  drop(withReset = false): void {
     this.dropped ||= !this.outcome;
+    if (withReset && this.connection) this.s.connections.reset(this.connection);
     if (this.dropped || this.connection) this.pending.drop();
   }
 

@@ -108,4 +108,16 @@ export default [
   defect("cancel.client-gone", "notices only once the tool runs", "the calls began to run", {
     "calls.onDisconnect": (abort) => (call) => (call.started ? abort(call) : undefined),
   }),
+  defect("cancel.client-gone", "takes only a polite close for a hang-up", "(executing, reset)", {
+    prepare({ server, calls }) {
+      let isPolite = false;
+      server.http.on("connection", (socket) =>
+        socket.prependListener("close", (hadError) => {
+          isPolite = !hadError;
+        }),
+      );
+      const { onDisconnect } = calls;
+      calls.onDisconnect = (call) => (isPolite ? onDisconnect(call) : undefined);
+    },
+  }),
 ];

@@ -100,4 +100,10 @@ export default [
       return state;
     }),
   ),
+  defect("state.empty-values", "skips a value that prints as the old one does", "the value of", {
+    "state.set":
+      (set, { state }) =>
+      (key, value) =>
+        state.get(key) === null && value === "" ? undefined : set(key, value),
+  }),
 ];
