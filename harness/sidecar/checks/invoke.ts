@@ -113,8 +113,7 @@ export const INVOCATION_CHECKS: Check[] = [
     const [{ echo }, request] = [FIXTURE_TOOLS, { method: "POST", json: { args: { text: "near" } } }];
     const near = [echo.toUpperCase(), echo.slice(0, -1), `${echo}o`].filter((name) => !s.run.listedTools?.has(name));
     for (const name of near) expectError(await sendCall(s, { ...request, path: toolPath(name) }), "not_invocable");
-    for (const name of disguises(echo))
-      expectRefusal(await sendCall(s, { ...request, path: `/tools/${name}`, odd: true }));
+    for (const name of disguises(echo)) await expectRefusal(s, { ...request, path: `/tools/${name}`, odd: true });
   }),
   byCalls("invoke.not-callable", "inert"),
   byCalls("invoke.id-conflict"),

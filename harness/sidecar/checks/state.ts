@@ -97,7 +97,7 @@ export const STATE_CHECKS: Check[] = [
   check("state.unknown-subsystem", async (s) => {
     const names = ["no-such-name", "approvalMode", "sessionId", "Todos", "todo", ...INHERITED_NAMES];
     await eachInTurn(names, async (name) => expectError(await read(s, `/state/${name}`), "unknown_subsystem"));
-    for (const name of disguises("todos")) expectRefusal(await s.send(odd("GET", `/state/${name}`)));
+    for (const name of disguises("todos")) await expectRefusal(s, odd("GET", `/state/${name}`));
   }),
   check("state.change-readable", { needs: ["setState", "safe-call"] }, async (s) => {
     const { live } = await subscribe(s);

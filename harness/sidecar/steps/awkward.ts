@@ -35,7 +35,25 @@ const everyText = everyOf([...PRINTABLE, ...CONTROLS]);
 const NUMBERS = [0, -1, 0.1, 0.30000000000000004, 1e-7, -2.5e-300, 1e6, 2 ** 31, 1_700_000_000_123, 2 ** 53 - 1];
 const SCALARS = [null, true, false, "", "5", "true", "2026-01-01T00:00:00+01:00", ...NUMBERS];
 /** A filter for the request's own fields, a change of case or a lookup in a plain object would change these. */
-const KEYS = ["", "token", "invokeId", "args", "id", "name", "data", "ok", "a.b", "Key", "key", "toString", "10", "9"];
+const KEYS = [
+  "",
+  "json_class",
+  "$type",
+  "$ref",
+  "token",
+  "invokeId",
+  "args",
+  "id",
+  "name",
+  "data",
+  "ok",
+  "a.b",
+  "Key",
+  "key",
+  "toString",
+  "10",
+  "9",
+];
 
 /** They need all 17 digits, lie between two that a hasty parser mixes up, or are the smallest that there are. */
 export const DOUBLES = [

@@ -7,6 +7,7 @@ import { fieldsOf } from "../../text/fields.ts";
 import { HttpClient } from "../http/client.ts";
 import { Reply, type Request } from "../http/exchange.ts";
 import { refusedValues } from "./awkward.ts";
+import { sendCall } from "./calls.ts";
 import { expectEqual, expectError, isError, relyingOn, unexpected } from "./expect.ts";
 import {
   CALL_NOTHING,
@@ -92,8 +93,9 @@ export function disguises(name: string): string[] {
   return [...[`x\n${name}`, ...endings.map((ending) => name + ending)].map(encodeURIComponent), `${name}/x`];
 }
 
-/** Any refusal will do, since an HTTP library may make it. */
-export function expectRefusal(reply: Reply): void {
+/** Any refusal will do, since an HTTP library may make it. The token is not moved to where a garbled path could lose it. */
+export async function expectRefusal(s: Sidecar, request: Request): Promise<void> {
+  const reply = await sendCall(s, { ...request, credential: s.options.credential });
   if (reply.status < 300) throw unexpected(reply, "a refusal");
 }
 

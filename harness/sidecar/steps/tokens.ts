@@ -30,7 +30,12 @@ export function nearTokens(token: string): BadToken[] {
   const misses = nearMisses(token).map(([how, miss]): BadToken => [`the token ${how}`, miss]);
   // A header loses the spaces at its ends on the way.
   const padded = (["query", "body"] as const).map((only): BadToken => ["the token and a space", `${token} `, only]);
-  return [...misses, ...padded, ["the token inside an array", [token], "body"]];
+  return [
+    ...misses,
+    ...padded,
+    ["the token and a line break", `${token}\n`, "query"],
+    ["the token inside an array", [token], "body"],
+  ];
 }
 
 export function withToken(request: Request, carrier: Carrier, token: unknown, description = "the token"): Request {
