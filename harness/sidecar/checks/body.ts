@@ -12,7 +12,7 @@ import { follow } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, relyingOn } from "../steps/expect.ts";
 import { IN_CONVERSATION, isTurnWith, messageOfText, say, textsOf } from "../steps/messages.ts";
 import { expectAnswer, rowsOf } from "../steps/routes.ts";
-import { ABSENT_ID, CALL_NOTHING, CANCEL_NOTHING, type Row } from "../steps/rows.ts";
+import { ABSENT_ID, CALL_NOTHING, CANCEL_NOTHING, HEALTH, type Row } from "../steps/rows.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../steps/sidecar.ts";
 import { withToken } from "../steps/tokens.ts";
 import { type Check, check, column, type Traits } from "./check.ts";
@@ -103,19 +103,16 @@ async function expectMessagesRead(s: Sidecar): Promise<void> {
   await expectRead(`a body ${describeVariations(variations)}`, undefined, s.with({ variations }));
 }
 
-/** By hand, with all that the standard lets a chunk have, and cut inside a size and before its end. */
-function expectChunkSyntaxRead(s: Sidecar, row: Row): Promise<void> {
+/** By hand, with all that the standard lets a chunk have,, cut inside a size and before its end. */
+async function expectChunkSyntaxRead(s: Sidecar, row: Row): Promise<void> {
   const [head = "", body = ""] = s.written(row).split("\r\n\r\n");
   const chunks = `A;part=1\r\n${body.slice(0, 10)}\r\n${(body.length - 10).toString(16).padStart(2, "0")}\r\n${body.slice(10)}\r\n`;
-  const whole = `${head.replace(/content-length: \d+/, "transfer-encoding: chunked")}\r\n\r\n${chunks}0\r\nx-note: end\r\n\r\n`;
+  const whole = `${head.replace(/content-length: \d+/, "transfer-encoding: chunked")}\r\n\r\n${chunks}0\r\nx-note: a\r\nx-sum: b\r\n\r\n`;
   const cut = whole.indexOf(body.slice(10)) - 3;
-  const what = `POST ${row.path} in chunks with an extension and a trailer`;
-  return expectStatuses(
-    s,
-    what,
-    [ERROR_STATUS[row.answer ?? "internal"]],
-    [whole.slice(0, cut), whole.slice(cut, -2), "\r\n"],
-  );
+  const what = `POST ${row.path} in chunks with an extension and trailers, and GET /health after it,`;
+  const due = [ERROR_STATUS[row.answer ?? "internal"], (await s.send(HEALTH)).status];
+  const pieces = [whole.slice(0, cut), whole.slice(cut, -2), "\r\n", s.written(HEALTH)];
+  await relyingOn(["http.pipelined"], () => expectStatuses(s, what, due, pieces));
 }
 
 async function expectTooLarge(s: Sidecar, row: Row): Promise<void> {

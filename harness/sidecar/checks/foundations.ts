@@ -12,6 +12,7 @@ const FOUNDATIONS: [checks: string, ...reliesOn: string[]][] = [
   ["auth.{*-token,query-decoded,lowercase-bearer,host-header}", "auth.bearer"],
   ["auth.query-decoded", "auth.{query,wrong-token}"],
   ["{auth.*,http.{pipelined,any-headers,split-request}}", "events.headers-at-once"],
+  ["auth.no-{tool-runs,call-cancelled}", "auth.near-token"],
   ["conversation.auth", "auth.{*-token,no-tool-runs}"],
   ["{routing.*,state.unknown-subsystem,invoke.exact-name,concurrency.refusal}", "cancel.unknown-id"],
   ["{invoke.unknown-tool,concurrency.refusal}", "envelope.{shape,json}"],

@@ -118,10 +118,10 @@ export const HTTP_CHECKS: Check[] = [
     const due = [(await s.send(HEALTH)).status, (await s.send(row)).status];
     await expectStatuses(s, `GET /health and ${routeOf(row)} in one write`, due, [s.written(HEALTH) + s.written(row)]);
     if (row !== CALL_NOTHING || !hasFixtures(s, "wait")) return;
-    // A sidecar that watches for a hang-up reads the connection while the call runs.
-    const call = { method: "POST", path: fixturePath("wait"), json: { args: { ms: 40 } } };
+    // A sidecar that watches for a hang-up reads the connection now and then while the call runs.
+    const call = { method: "POST", path: fixturePath("wait"), json: { args: { ms: s.allowed("moment") / 2 } } };
     const pieces = [call, HEALTH].map((request) => s.written(request));
-    const statuses = [(await sendCall(s, call)).status, due[0] ?? 200];
+    const statuses = [(await sendCall(s, { ...call, json: { args: { ms: 1 } } })).status, due[0] ?? 200];
     // It cannot be sent again for lack of room, as other calls are.
     if (s.attempt.isSecond) await s.pause(s.allowed("release"));
     await expectStatuses(s, "A call, and a request that was sent while it ran,", statuses, pieces);
