@@ -12,6 +12,14 @@ import type { Check } from "./check.ts";
 import { byCalls, check } from "./check.ts";
 
 export const CONCURRENCY_CHECKS: Check[] = [
+  check("concurrency.side-by-side", { needs: ["wait", "log"], phase: "unwatched" }, async (s) => {
+    const load = new Load(s);
+    const fits = await load.fits(SMALLEST_LIMIT).finally(() => load.release());
+    const evidence = { shown: load.refusal ? [load.refusal] : [], reliesOn: ["concurrency.frees-*"] };
+    expectThat(fits, `Fewer than ${SMALLEST_LIMIT} calls fit at once.`, evidence);
+    // The checks that follow run side by side, as far as there is room. They judge what goes wrong here.
+    await limitOf(s).catch(() => {});
+  }),
   check("concurrency.own-results", { needs: ["echo", "wait", "fail"], calls: 4 }, async (s) => {
     for (let round = 0; round < 3; round++) {
       const slow = new Call(s, "wait", { ms: 20 });
@@ -87,14 +95,6 @@ export const SLOT_CHECKS: Check[] = [
         cause: NO_FREE_SLOT,
       });
     }
-  }),
-  check("concurrency.side-by-side", { needs: ["wait", "log"], phase: "unwatched" }, async (s) => {
-    const load = new Load(s);
-    const fits = await load.fits(SMALLEST_LIMIT).finally(() => load.release());
-    const evidence = { shown: load.refusal ? [load.refusal] : [], reliesOn: ["concurrency.frees-*"] };
-    expectThat(fits, `Fewer than ${SMALLEST_LIMIT} calls fit at once.`, evidence);
-    // The checks that follow run side by side, as far as there is room. They judge what goes wrong here.
-    await limitOf(s).catch(() => {});
   }),
   byCalls("concurrency.frees-on-cancel"),
   byCalls("concurrency.frees-on-error", "fail"),

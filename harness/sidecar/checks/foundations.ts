@@ -3,7 +3,7 @@
 import picomatch from "picomatch";
 
 const CALLS = "{invoke,gateway,cancel,timeout,concurrency}.*";
-const READS_THE_LOG = "{events.{invoked,progress}*,replay.*,race.*,model.*,concurrency.refusal,state.change-readable}";
+const READS_THE_LOG = "{events.{invoked,progress}*,replay.!(seam),model.*,concurrency.refusal,state.change-readable}";
 const CONVERSES = "conversation.!(auth|needs-text|takes-message)";
 
 /** The checks that a glob names, and what they rely on. In a ring, the check that ran first stands. */
@@ -43,12 +43,13 @@ const FOUNDATIONS: [checks: string, ...reliesOn: string[]][] = [
   ["events.{gzip,progress-live,no-loss,*stalled-reader}", "events.prompt"],
   [READS_THE_LOG, "events.{format,same-ids,payload-intact,last-of-name}", "replay.after-cursor"],
   ["events.{invoked,progress}*", "events.{shapes,ids-rise}"],
+  ["{replay.seam,race.*}", "events.{format,same-ids}", "replay.after-cursor"],
   ["replay.after-cursor", "events.ids-rise"],
   ["events.{no-loss,*stalled-reader}", "events.{format,every-client}", "replay.seam"],
   ["events.progress", "events.invoked-on-result"],
   ["events.progress-live", "events.progress"],
   ["replay.{prompt,seam}", "events.prompt", "replay.{retains-count,unchanged}"],
-  ["race.events", "events.{prompt,every-client,no-loss}"],
+  ["race.events", "events.{prompt,every-client,payload-intact,no-loss}"],
   ["race.calls", "{invoke,cancel}.*", "events.invoked-on-*", "concurrency.own-results"],
   ["race.state", "state.*"],
   ["model.sequences", "{invoke,gateway,cancel,timeout,concurrency,replay,events}.*", "auth.no-tool-runs"],

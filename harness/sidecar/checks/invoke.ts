@@ -2,7 +2,7 @@ import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.t
 import { eachAtOnce, orError, show, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { EventStream, named, type SseEvent } from "../http/event-stream.ts";
-import type { Reply } from "../http/exchange.ts";
+import { Reply } from "../http/exchange.ts";
 import { awkward, DOUBLES } from "../steps/awkward.ts";
 import { call, cancel, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../steps/calls.ts";
 import { caughtUp, distinctEvents, emit, expectDelivered, idOf, subscribe } from "../steps/events.ts";
@@ -76,7 +76,9 @@ async function expectNoNeedOfStreams(s: Sidecar): Promise<void> {
   for (const stream of streams) stream.close();
   // The sidecar may learn of that only when it next writes.
   for (const text of ["first", "second", "third"]) await s.pause(10).then(() => call(s, "echo", { text }));
-  for (const one of calls) await one.expectUnharmed("After the last stream had closed, a call in flight", ...streams);
+  const harmed = calls.find(({ outcome }) => outcome && !(outcome instanceof Reply && outcome.succeeded));
+  const evidence = { shown: harmed && [...streams, harmed], reliesOn: ["timeout.{executing,zero}"] };
+  expectThat(!harmed, "After the last stream had closed, a call in flight was ended.", evidence);
 }
 
 /** A client learns the id that the sidecar made up from the call's progress, and can cancel the call by it. */

@@ -89,8 +89,8 @@ export async function planFor(
   };
 }
 
-/** The extension's routes, methods that no route has, a broken query and a call that is too large share their refusals with others. */
-const ECHOING = /\/conversation|^(PUT|DELETE|OPTIONS) |malformed path 403|:name 413/;
+/** The extension's routes, methods that no route has, malformed paths and a call that is too large share their refusals with others. */
+const ECHOING = /\/conversation|^(PUT|DELETE|OPTIONS) |malformed path|:name 413/;
 
 /** A fault is named in such a place only if no other has it, so that a baseline need not list them all. */
 function withoutEchoes(breaches: Violation[]): Violation[] {
