@@ -33,7 +33,7 @@ export const CANCEL_CHECKS: Check[] = [
     await cancel(s, invokeId);
     expectOk(await call(s, "echo", { text: "later" }, { invokeId }));
   }),
-  check("cancel.only-its-call", { needs: ["wait", "log"], calls: EVERY_SLOT }, async (s) => {
+  check("cancel.only-its-call", { needs: ["wait", "log"], calls: EVERY_SLOT, plain: true }, async (s) => {
     // Ids that begin alike, and that are equal if they are read as numbers or in any letter case.
     const stem = `${Date.now()}e0`;
     const calls = [];

@@ -16,6 +16,7 @@ const FOUNDATIONS: [checks: string, ...reliesOn: string[]][] = [
   ["conversation.auth", "auth.{*-token,no-tool-runs}"],
   ["{routing.*,state.unknown-subsystem,invoke.exact-name,concurrency.refusal}", "cancel.unknown-id"],
   ["{invoke.unknown-tool,concurrency.refusal}", "envelope.{shape,json}"],
+  ["discovery.{atomic,symlink}", "restart.stale-file"],
   ["body.strict-json", "body.malformed"],
   ["http.connection-reuse", "body.{chunked,large}"],
   ["conversation.needs-text", "cancel.needs-id", "conversation.takes-message"],
