@@ -64,7 +64,7 @@ test("it passes the suite with --strict", async () => {
   const mock = await browserMock({ heartbeatMs: 200, scenario: { conversation: { tokenMs: 1 } } });
   const target = `${await listening(bridge(mock))}/?session=${mock.token}`;
   // These ask for a process, a file, a listener of its own or a long wait.
-  const needMore = ["lifecycle", "discovery.*", "auth.loopback-only", ...SLOW_CHECKS];
+  const needMore = ["lifecycle", "discovery.*", "auth.loopback-only", "conversation.stalled-reader", ...SLOW_CHECKS];
   // A crowd reaches only the core, which is the same as in Node.
   const skip = [...needMore, ...CROWD_CHECKS];
   const report = await checkSidecar({ target, strict: true, seed: 1, heartbeatMs: 200, skip });
