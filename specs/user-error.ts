@@ -10,6 +10,11 @@ export class UserError extends Error {
   }
 }
 
+/** Anything can be thrown, also a value that throws when it is made into text. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  try {
+    return String(error instanceof Error ? error.message : error);
+  } catch {
+    return "An error with no message";
+  }
 }

@@ -1,4 +1,5 @@
 import { UserError } from "../../specs/user-error.ts";
+import { checkToken } from "../core/access.ts";
 import type { ScenarioSource } from "../scenario/load.ts";
 
 export interface MockOptions {
@@ -54,7 +55,5 @@ export function checkOptions(
     const choices = CHOICES[name];
     if (choices && !choices.includes(value)) throw new UserError(`the option ${name} must be ${choices.join(" or ")}`);
   }
-  if (options.token !== undefined && !/^[\x21-\x7e]+$/.test(options.token)) {
-    throw new UserError("the token must be printable ASCII, with no spaces");
-  }
+  if (options.token !== undefined) checkToken(options.token);
 }

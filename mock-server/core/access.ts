@@ -1,4 +1,5 @@
 // Who may talk to the sidecar.
+import { UserError } from "../../specs/user-error.ts";
 import type { Bodies } from "./bodies.ts";
 import { queryOf, type Request } from "./exchange.ts";
 import { isRefusal, Refusal } from "./refusal.ts";
@@ -7,6 +8,13 @@ const LOOPBACK_HOST = /^(?:(?:[\w-]+\.)*localhost\.?|127(?:\.\d{1,3}){3}|\[::1\]
 
 export const isLoopback = (host: string) => LOOPBACK_HOST.test(host);
 export const unauthorized = () => new Refusal("unauthorized", "The token is missing or wrong");
+
+/** An empty token would let in a request that has none, and a header cannot carry every character. */
+export function checkToken(token: unknown): void {
+  if (typeof token !== "string" || !/^[\x21-\x7e]+$/.test(token)) {
+    throw new UserError("the token must be printable ASCII, with no spaces");
+  }
+}
 
 export type Access = ReturnType<typeof createAccess>;
 

@@ -14,7 +14,9 @@ export interface Request {
   onClose(listener: () => void): void;
   /** Whether it is a CORS preflight that the adapter has granted. */
   preflight?: boolean;
-  /** The decoded `:name` of its route, once that has been found. */
+  /** The adapter's own request, which the core does not look at. */
+  raw?: unknown;
+  /** The first parameter of its route, decoded, once that has been found. */
   param?: string;
   /** Set once it has been read. */
   body?: JsonObject;

@@ -14,6 +14,8 @@ export class Refusal extends Error {
   }
 }
 
+export const malformedPath = () => new Refusal("bad_request", "The path is malformed");
+
 export function isRefusal(error: unknown, code: ErrorCode): error is Refusal {
   return error instanceof Refusal && error.code === code;
 }

@@ -18,6 +18,12 @@ export const EMPTY_STATE: Readonly<Required<StatePatch>> = {
   approvalMode: "default",
 };
 
+export function subsystemNamed(name: string): Subsystem {
+  const subsystem = SUBSYSTEMS.find((known) => known === name);
+  if (!subsystem) throw new Refusal("unknown_subsystem", `The subsystems are ${SUBSYSTEMS.join(", ")}`);
+  return subsystem;
+}
+
 /** Values are shared and never copied, since they can be large. So nobody edits one: a change is a new value. */
 export function createState(sessionId: string) {
   const values: Record<StateKey, unknown> = { ...EMPTY_STATE };
@@ -30,9 +36,7 @@ export function createState(sessionId: string) {
     snapshot: () =>
       ({ ...Object.fromEntries(STATE_KEYS.map((key) => [key, state.get(key)])), sessionId }) as GuiStateSnapshot,
     subsystem(name: string): JsonObject {
-      const subsystem = SUBSYSTEMS.find((known) => known === name);
-      if (!subsystem) throw new Refusal("unknown_subsystem", `The subsystems are ${SUBSYSTEMS.join(", ")}`);
-      return { [subsystem]: state.get(subsystem) };
+      return { [name]: state.get(subsystemNamed(name)) };
     },
   };
   return state;

@@ -84,8 +84,6 @@ function queueFor(wire: Wire, isStalled: (backlog: Backlog) => boolean): Pick<St
   let ending: Parameters<Wire["end"]>[0];
 
   async function flush(): Promise<void> {
-    scheduled = true;
-    await nextTurn();
     scheduled = false;
     if (isStalled(backlog)) {
       ending = "reset";
@@ -113,11 +111,14 @@ function queueFor(wire: Wire, isStalled: (backlog: Backlog) => boolean): Pick<St
       if (last >= 0 && (pieces[last] ?? "").length < PIECE_LENGTH) pieces[last] += text;
       else pieces.push(text);
       burst += text.length;
-      if (!scheduled) flush();
+      if (!scheduled) nextTurn().then(() => (ending ? undefined : flush()));
+      scheduled = true;
     },
     end(how = "cleanly") {
-      ending ??= how;
-      if (!scheduled) flush();
+      if (ending) return;
+      ending = how;
+      // At once, since the process may be about to exit.
+      flush();
     },
   };
 }

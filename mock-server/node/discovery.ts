@@ -1,6 +1,6 @@
 // `.workflow/gui.json`, through which a GUI finds the sidecar.
 import { randomUUID } from "node:crypto";
-import { claim, discoveryPathIn, type Owner, publish, withdraw } from "../../io/discovery-file.ts";
+import { claim, type Owner, publish, withdraw } from "../../io/discovery-file.ts";
 import type { GuiDiscoveryFile } from "../../specs/protocol/contract.ts";
 import { addressOf } from "../core/exchange.ts";
 import type { Settings } from "../core/index.ts";
@@ -10,9 +10,8 @@ export function locationOf(port: number, token: string) {
   return { port, token, url, eventsUrl: url.replace("/?", "/events?") };
 }
 
-/** With no project folder there is no path, and each method does nothing. */
-export function createDiscovery(cwd: string | undefined, { token, sessionId, clock }: Settings) {
-  const path = cwd === undefined ? undefined : discoveryPathIn(cwd);
+/** With no path, each method does nothing. */
+export function createDiscovery(path: string | undefined, { token, sessionId, clock }: Settings) {
   const isOurs = ({ ownerToken }: Owner): boolean => ownerToken === discovery.ownerToken;
   const discovery = {
     path,

@@ -11,6 +11,7 @@ export function requestOf(req: ExpressRequest, res: ServerResponse): Request {
     url,
     path,
     headers,
+    raw: req,
     preflight: method === "OPTIONS" && res.hasHeader("access-control-allow-methods"),
     onClose: (listener) => (res.closed ? listener() : res.on("close", listener)),
     read: (limit) =>

@@ -13,6 +13,7 @@ import express, { type Express, type Request, type RequestHandler, type Response
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { isLoopback } from "../core/access.ts";
 import type { Listener } from "../core/exchange.ts";
+import { malformedPath } from "../core/refusal.ts";
 import { refusalOf, replyOf } from "../core/replies.ts";
 import { requestOf, wireOf } from "./exchange.ts";
 
@@ -43,7 +44,7 @@ export function createServer(listener: Listener, originAllowed = isLoopbackOrigi
   const app = express().disable("x-powered-by").enable("case sensitive routing").enable("strict routing");
   // Express ends up here after a throw, and with no error for an address that it cannot read.
   const onRequest = (req: IncomingMessage, res: ServerResponse) =>
-    app(req as Request, res as Response, (error) => wireOf(res).send(replyOf(refusalOf(error ?? new URIError()))));
+    app(req as Request, res as Response, (error) => wireOf(res).send(replyOf(refusalOf(error ?? malformedPath()))));
   const options = { ...messageClasses(app), requireHostHeader: false, keepAliveTimeout: KEEP_ALIVE_MS };
   const http = createHttpServer(options, onRequest)
     .on("checkExpectation", onRequest)

@@ -1,4 +1,5 @@
 // A core on a port, with its discovery file.
+import { discoveryPathIn } from "../../io/discovery-file.ts";
 import { listenerOf, type Wrapper } from "../core/api.ts";
 import { addressOf } from "../core/exchange.ts";
 import type { Core } from "../core/index.ts";
@@ -9,6 +10,8 @@ import { stale } from "./stale-discovery.ts";
 interface SidecarOptions {
   /** The project folder. Without one, no discovery file is written. */
   cwd?: string;
+  /** Where the file goes, in place of the project's `.workflow`. */
+  discoveryPath?: string;
   wrappers?: Wrapper[];
   /** Which origins get CORS. By default the loopback ones. */
   originAllowed?(origin: string): boolean;
@@ -16,9 +19,11 @@ interface SidecarOptions {
   isStale?(): boolean;
 }
 
-export function createSidecar(core: Core, { cwd, wrappers, originAllowed, isStale = () => false }: SidecarOptions) {
+export function createSidecar(core: Core, options: SidecarOptions) {
+  const { cwd, wrappers, originAllowed, isStale = () => false } = options;
+  const { discoveryPath = cwd === undefined ? undefined : discoveryPathIn(cwd) } = options;
   const server = createServer(listenerOf(core, wrappers), originAllowed);
-  const discovery = createDiscovery(cwd, core.settings);
+  const discovery = createDiscovery(discoveryPath, core.settings);
   let port = 0;
   let publishedStale: boolean | undefined;
   let closing: Promise<void> | undefined;
@@ -44,9 +49,10 @@ export function createSidecar(core: Core, { cwd, wrappers, originAllowed, isStal
     server,
     discovery,
     publish,
-    async start(wantedPort?: number) {
+    /** Listens, and then makes itself known. If that fails, it listens no more. */
+    async start(wantedPort?: number, announce: (port: number) => Promise<unknown> = publish) {
       port = await server.listen(wantedPort);
-      await publish().catch((error: unknown) => {
+      await announce(port).catch((error: unknown) => {
         server.http.close().closeAllConnections();
         throw error;
       });

@@ -21,7 +21,8 @@ const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests
 const GROUPS = Object.entries({
   base: /(harness.(text.words|report.log-text)|specs.(user-error|printable|scenario))\.ts$/,
   formats: /harness.report.(annotations|badge|json|junit|markdown|markup|html.*)\.ts$/,
-  "mock-core": /mock-server.(core|behaviour|scenario(?!.check))[\\/]/,
+  core: /mock-server.core[\\/]/,
+  mock: /mock-server.(behaviour|scenario(?!.check))[\\/]/,
 }).map(([name, test]) => ({ name, test, includeDependenciesRecursively: false }));
 
 /** Our modules are joined into a few files. As hundreds, with a source map each, they would add 4 MB to the install. */

@@ -2,7 +2,7 @@
 import { textOf } from "../../core/bodies.ts";
 import type { Request } from "../../core/exchange.ts";
 import type { Core } from "../../core/index.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { isRefusal, Refusal } from "../../core/refusal.ts";
 import { coerce } from "./coerce.ts";
 
 /** Routes that pi matches as text. It matches the others segment by segment, so stray slashes do not count. */
@@ -19,7 +19,7 @@ export async function readAsPi(request: Request, { router, bodies, tools }: Core
   try {
     if (!router.find(request)) throw new Refusal("not_found", `No route for ${request.method} ${request.path}`);
   } catch (error) {
-    throw error instanceof URIError ? new Refusal("internal", "URI malformed") : error;
+    throw isRefusal(error, "bad_request") ? new Refusal("internal", "URI malformed") : error;
   }
   if (request.method !== "POST") return;
 

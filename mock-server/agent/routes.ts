@@ -1,0 +1,30 @@
+// Routes of the agent's own, behind the token like the others.
+import type { IncomingMessage } from "node:http";
+import type { GuiHttpMethod, GuiRouteHandler, GuiRouteResult } from "../../specs/protocol/host.ts";
+import { UserError } from "../../specs/user-error.ts";
+import { queryOf } from "../core/exchange.ts";
+import { jsonCopy } from "../core/json.ts";
+import { Answer } from "../core/replies.ts";
+import { paramsOf, type Routes } from "../core/router.ts";
+
+const withoutNames = (route: string) => route.replace(/\/:[^/]*/g, "/:");
+
+/** It takes the place of a route that answers the same requests. */
+export function addRoute(routes: Routes, method: GuiHttpMethod, pattern: string, handler: GuiRouteHandler): void {
+  const route = `${method} ${encodeURI(pattern)}`;
+  if (!/^(GET|POST) \/[^?#]*$/.test(route) || typeof handler !== "function") {
+    throw new UserError("registerRoute takes GET or POST, a path that begins with / and has no query, and a function");
+  }
+  for (const other of Object.keys(routes)) if (withoutNames(other) === withoutNames(route)) delete routes[other];
+  routes[route] = async (_, request) => {
+    const { path, body, raw } = request;
+    const params = paramsOf(route, `${method} ${path}`) ?? {};
+    return answerOf((await handler({ params, query: queryOf(request), body, raw: raw as IncomingMessage })) ?? {});
+  };
+}
+
+function answerOf({ result, error, code, status = error === undefined ? 200 : 400 }: GuiRouteResult): Answer {
+  if (!(Number.isInteger(status) && status >= 200 && status < 600)) throw new Error(`${status} is no status to end on`);
+  if (error !== undefined) return new Answer(status, { ok: false, error: String(error), code });
+  return new Answer(status, { ok: true, result: jsonCopy(result) });
+}
