@@ -1,8 +1,12 @@
 // Node's request and response, as the core takes them.
 import type { ServerResponse } from "node:http";
 import { finished } from "node:stream";
+import { setImmediate } from "node:timers";
 import type { Request as ExpressRequest } from "express";
 import type { Request, Wire } from "../core/exchange.ts";
+
+/** Runs when all the requests that have come in this turn are read. A test's fake timers do not hold it up. */
+const afterReads = setImmediate;
 
 export function requestOf(req: ExpressRequest, res: ServerResponse): Request {
   const { method, url, path, headers } = req;
@@ -33,7 +37,9 @@ export function wireOf(res: ServerResponse): Wire {
     send({ status, headers, body }) {
       if (res.headersSent) return void res.destroy();
       res.writeHead(status, { "content-length": Buffer.byteLength(body), ...headers });
-      if (res.req.complete || res.req.method === "GET") return void res.end(body);
+      // Answers that leave together wake their client once. That of a POST stays ahead of the events that it caused.
+      if (res.req.method === "GET") return void afterReads(() => res.end(body));
+      if (res.req.complete) return void res.end(body);
       // Closing a socket with bytes unread resets it, and the client loses the reply. So the reply ends with the upload.
       res.write(body);
       finished(res.req.resume(), () => res.end());

@@ -1,14 +1,18 @@
 // Prints every figure beside its baseline from the same run. Arguments choose benchmarks by name.
+
 import { availableParallelism, cpus } from "node:os";
 import { startFigures, suiteFigures } from "./commands.ts";
 import { installFigures } from "./install.ts";
 import type { Figure } from "./measure.ts";
 import { recordFigures } from "./record.ts";
+import { healthFigures, memoryFigures } from "./serving.ts";
 import { validateFigures } from "./validate.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   start: startFigures,
   suite: suiteFigures,
+  health: healthFigures,
+  memory: memoryFigures,
   record: recordFigures,
   validate: validateFigures,
   install: installFigures,
@@ -29,11 +33,13 @@ for (const name of chosen) {
   if (!measure) throw new Error(`There is no benchmark ${name}. There are ${Object.keys(BENCHMARKS).join(", ")}.`);
   for (const { what, ours, unit, baseline, target } of await measure()) {
     const [baselineName, base] = baseline;
-    const [most, limit] =
-      "times" in target
-        ? [target.times * base, `${target.times} times`]
-        : [target.most, `${number(target.most)} ${unit}`];
+    const [limit, isMet] =
+      "share" in target
+        ? [`${target.share} times or more`, ours >= target.share * base]
+        : "times" in target
+          ? [`${target.times} times or less`, ours <= target.times * base]
+          : [`${number(target.most)} ${unit} or less`, ours <= target.most];
     const figures = [`${number(ours)} ${unit}`, `${number(base)} (${baselineName})`, number(ours / base)];
-    console.log(`| ${[what, ...figures, `${limit} or less`, ours <= most ? "yes" : "**no**"].join(" | ")} |`);
+    console.log(`| ${[what, ...figures, limit, isMet ? "yes" : "**no**"].join(" | ")} |`);
   }
 }

@@ -20,8 +20,8 @@ export interface Figure {
   ours: number;
   unit: string;
   baseline: [name: string, value: number];
-  /** The most that it may be: so many times the baseline, or so much of its unit. */
-  target: { times: number } | { most: number };
+  /** The most that it may be, in baselines or in its unit, or the least share of the baseline. */
+  target: { times: number } | { most: number } | { share: number };
 }
 
 /** The median of each measurement, taken in turns so that a busy spell hits them all. */

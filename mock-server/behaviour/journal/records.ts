@@ -13,14 +13,25 @@ interface Stamped {
   mask: Mask;
 }
 
-export interface ExchangeRecord
-  extends Stamped,
-    Pick<ExchangeEntry, "kind" | "method" | "url" | "state" | "durationMs"> {
-  requestHeaders: Request["headers"];
+/** A class, since V8 learns that a literal's objects last, and then keeps each one's whole request among the old. */
+export class ExchangeRecord implements Stamped {
+  readonly kind = "exchange";
+  revision = 0;
+  state: ExchangeEntry["state"] = "pending";
   requestBody?: string;
   status?: number;
   responseHeaders?: Record<string, string>;
   responseBody?: string;
+  durationMs?: number;
+
+  constructor(
+    readonly id: number,
+    readonly at: number,
+    readonly mask: Mask,
+    readonly method: string,
+    readonly url: string,
+    readonly requestHeaders: Request["headers"],
+  ) {}
 }
 
 export interface EventRecord extends Stamped, Pick<EventEntry, "kind" | "stream" | "name" | "eventId"> {

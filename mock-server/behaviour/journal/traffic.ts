@@ -3,7 +3,7 @@ import type { Request, Wire } from "../../core/exchange.ts";
 import type { Core } from "../../core/index.ts";
 import type { Behaviour } from "../behaviour.ts";
 import type { Journal } from "./journal.ts";
-import { bounded, type ExchangeRecord } from "./records.ts";
+import { bounded, ExchangeRecord } from "./records.ts";
 
 /** Writes a sidecar's traffic into the journal. */
 export function journalled(journal: Journal, { events, conversation, settings: { token, clock } }: Core): Behaviour {
@@ -16,19 +16,9 @@ export function journalled(journal: Journal, { events, conversation, settings: {
   }
 
   function watch(wire: Wire, request: Request): Wire {
-    const { method, url, headers: requestHeaders, read, onClose } = request;
+    const { method, url, headers, read, onClose } = request;
     const { id, at } = journal.stamp();
-    const record: ExchangeRecord = {
-      kind: "exchange",
-      id,
-      at,
-      revision: 0,
-      mask,
-      method,
-      url,
-      requestHeaders,
-      state: "pending",
-    };
+    const record = new ExchangeRecord(id, at, mask, method, url, headers);
 
     function end(state: "done" | "dropped"): void {
       if (record.durationMs !== undefined) return;
