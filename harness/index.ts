@@ -7,7 +7,7 @@ export type { Requirement } from "../specs/requirements/requirement.ts";
 export { UserError } from "../specs/user-error.ts";
 export type { SchemaProblem, Validator } from "../specs/validator.ts";
 export { type ClientObject, type ClientOptions, type ClientSubject, checkClient } from "./client/index.ts";
-export { type ValidateOptions, validateFiles } from "./files/index.ts";
+export { type ValidateFramesOptions, type ValidateOptions, validateFiles, validateFrames } from "./files/index.ts";
 export { checkReducer, type ReducerOptions, type ReducerSubject } from "./reducer/index.ts";
 export * from "./report/index.ts";
 export { checkSidecar } from "./sidecar/index.ts";

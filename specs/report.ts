@@ -35,6 +35,7 @@ export interface Breach {
   message: string;
   /** The evidence for this breach alone. It is shown when the baseline knows the ones before it. */
   exchanges?: Exchange[];
+  output?: string;
   finding?: Finding;
   repeat?: string;
   /** Whether the baseline names this scope. */
@@ -55,6 +56,8 @@ export interface CheckResult {
   expected?: string;
   actual?: string;
   exchanges?: Exchange[];
+  /** What a sidecar that the run started wrote meanwhile, to its standard output and error. */
+  output?: string;
   /** What the suite sent to a client, what the client asked and what it reported, a line for each. */
   timeline?: string;
   /** The page under test as it looked at the failure: a PNG file, in base64. */
@@ -78,6 +81,8 @@ export interface CheckResult {
   repeat?: string;
   /** The id of another check that failed for the same reason and shows it in full. */
   sameCauseAs?: string;
+  /** Of a check that was not run, the id of the one that has to pass first. */
+  heldUpBy?: string;
   /** Present when the baseline lists this check. A `stale` entry is one whose check now passes. */
   baseline?: { state: "known" | "flaky" | "stale"; reason?: string };
   durationMs?: number;

@@ -12,13 +12,12 @@ Examples:
 
 Exit codes: 0 conforms, 1 fails, 2 could not test, 3 incomplete.`;
 
-function probe(text: string, earlier: Probe | undefined): Probe {
+function probe(text: string, earlier: Probe[] = []): Probe[] {
   const [, tool = "", json = "{}"] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
-  if (earlier) throw new InvalidArgumentError("Only one call can be the probe.");
   try {
     const args = JSON.parse(json);
     if (tool.trim() && typeof args === "object" && args !== null && !Array.isArray(args))
-      return { tool: tool.trim(), args };
+      return [...earlier, { tool: tool.trim(), args }];
   } catch {
     // Said below, with the form that it should have.
   }
@@ -29,7 +28,7 @@ function probe(text: string, earlier: Probe | undefined): Probe {
 
 function addRunFlags(command: Command): Command {
   addSelectionFlags(command)
-    .option("--require <profiles>", "exit 3 unless these profiles can run: core, invoke, lifecycle, conversation", list)
+    .option("--require <profiles>", "exit 3 unless these can run: core, invoke, lifecycle, conversation, or ids", list)
     .option("--seed <n>", "repeat the random choices of an earlier run", seed)
     .option("--heartbeat <ms>", "what the sidecar's heartbeat is set to, so that it can be checked", milliseconds)
     .option("--slow", "also the checks that take long")
@@ -45,11 +44,12 @@ export function addCheckCommands(program: Command): void {
     .option("--start <command>", "start the sidecar with this shell command, and test its lifecycle too")
     .option("--cwd <dir>", "where --start runs, and the sidecar publishes .workflow/gui.json")
     .option("--start-timeout <ms>", "how long --start may take to publish (default: 20000)", milliseconds)
-    .option("--probe <call>", `one call that is safe to repeat, as 'TOOL={"args":"as JSON"}'`, probe)
+    .option("--watch", "with --start, run again on each save, the checks that failed first")
+    .option("--probe <call>", `a call that is safe to repeat, as 'TOOL={"args":"as JSON"}'; may be repeated`, probe)
     .option("--allow-remote", "allow a target outside loopback")
     .addHelpText("after", EXAMPLES);
   addRunFlags(program).action(async (target: string | undefined, flags: CheckFlags) => {
-    await (await import("../run/checks.ts")).runChecks(target, flags);
+    await (await import("../run/checks.ts")).runChecks(target, flags, program);
   });
   addRunFlags(program.command("demo").description("start the mock and test it")).action(async (flags: RunFlags) => {
     await (await import("../run/checks.ts")).runDemo(flags);

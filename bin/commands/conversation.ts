@@ -21,8 +21,8 @@ async function runReducer(module: string | undefined, flags: ReducerFlags): Prom
   const { runAndReport } = await import("../output/reporting.ts");
   const { ownCommand } = await import("../run/own-command.ts");
   const { checkReducer } = await import("../../harness/reducer/index.ts");
-  await runAndReport(flags, (onProgress) =>
-    checkReducer(subject, { ...flags, timeoutMs: flags.timeout, command: ownCommand(), onProgress }),
+  await runAndReport(flags, (reporting) =>
+    checkReducer(subject, { ...flags, timeoutMs: flags.timeout, command: ownCommand(), ...reporting }),
   );
 }
 
@@ -35,8 +35,8 @@ async function runValidate(files: string[], flags: SelectionFlags & ReportFlags)
     checkScenarioFile: async (path: string) => (await checker()).checkScenarioFile(path),
     checkScenarioText: async (text: string, file: string) => (await checker()).checkScenarioText(text, file),
   };
-  await runAndReport(flags, (onProgress) =>
-    validateFiles(files, { ...flags, scenarios, command: ownCommand(), onProgress }),
+  await runAndReport(flags, (reporting) =>
+    validateFiles(files, { ...flags, scenarios, command: ownCommand(), ...reporting }),
   );
 }
 

@@ -34,6 +34,7 @@ export interface SelectionFlags {
   only?: string[];
   skip?: string[];
   strict?: boolean;
+  bail?: boolean;
   repeat?: number;
 }
 
@@ -42,5 +43,6 @@ export function addSelectionFlags(command: Command): Command {
     .option("--only <ids>", "run only these checks: ids, globs or profiles, with commas between", list)
     .option("--skip <ids>", "leave these checks out", list)
     .option("--strict", "fail on warnings too")
+    .option("--bail", "end the run at its first confirmed failure")
     .option("--repeat <n>", "run the checks n times; one failure fails", integer(1, 10_000));
 }

@@ -12,7 +12,7 @@ export interface ReportFlags extends Partial<Record<ReportFormat, string>> {
 
 export function addReportFlags(command: Command): Command {
   return command
-    .option("--verbose", "print a line for each check, and not only for each topic")
+    .option("--verbose", "print a line for each check, and every finding in full with its ids and places")
     .option("--baseline <file>", "a YAML list of the checks that are known to fail", path)
     .option("--update-baseline", "make the baseline match this run, keeping its reasons and comments")
     .option("--json <file>", "write the report as JSON; for any report, - is standard output", path)

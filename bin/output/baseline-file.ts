@@ -8,6 +8,7 @@ import type { CheckResult, Report } from "../../specs/report.ts";
 import { writing } from "./report-files.ts";
 
 export interface BaselineFile {
+  ids: string[];
   mark(result: CheckResult): CheckResult;
   /** Updates the file if that was asked for, and applies it. The note says what changed. */
   settle(report: Report): Promise<{ report: Report; note?: string }>;
@@ -50,10 +51,15 @@ export async function openBaseline(path: string, updating: boolean): Promise<Bas
   const baseline = updating && !existsSync(path) ? new Map() : await readBaseline(path);
   if (!updating) {
     return {
+      ids: [...baseline.keys()],
       mark: (result) => markResult(result, baseline),
       settle: async (report) => ({ report: applyBaseline(report, baseline) }),
     };
   }
   await writing("baseline", path, () => prepareToWrite(path));
-  return { mark: (result) => result, settle: (report) => writing("baseline", path, () => update(path, report)) };
+  return {
+    ids: [],
+    mark: (result) => result,
+    settle: (report) => writing("baseline", path, () => update(path, report)),
+  };
 }

@@ -1,5 +1,6 @@
-import { showProgress, styleOf } from "../../harness/report/progress.ts";
+import { type Screen, showProgress, styleOf } from "../../harness/report/progress.ts";
 import { toText } from "../../harness/report/terminal.ts";
+import type { RunOptions } from "../../harness/runner/suite.ts";
 import type { Progress, Report, Verdict } from "../../specs/report.ts";
 import { UserError } from "../../specs/user-error.ts";
 import type { ReportFlags } from "../commands/report-flags.ts";
@@ -11,10 +12,18 @@ import { hiddenIn, tokenHider } from "./tokens.ts";
 
 const EXIT_CODES: Record<Verdict, number> = { conforms: 0, fails: 1, incomplete: 3 };
 
-async function baselineOf({ baseline, updateBaseline = false }: ReportFlags): Promise<BaselineFile> {
+type Flags = ReportFlags & { bail?: boolean; watch?: boolean };
+
+async function baselineOf({ baseline, updateBaseline = false, bail, watch }: Flags): Promise<BaselineFile> {
+  if (updateBaseline && (bail || watch)) {
+    throw new UserError(
+      `--update-baseline does not go with --${bail ? "bail" : "watch"}.`,
+      "Update it in one whole run.",
+    );
+  }
   if (baseline) return (await import("./baseline-file.ts")).openBaseline(baseline, updateBaseline);
   if (updateBaseline) throw new UserError("--update-baseline needs a file to update.", "Add --baseline FILE.");
-  return { mark: (result) => result, settle: async (report) => ({ report }) };
+  return { ids: [], mark: (result) => result, settle: async (report) => ({ report }) };
 }
 
 /**
@@ -22,9 +31,9 @@ async function baselineOf({ baseline, updateBaseline = false }: ReportFlags): Pr
  * inside `run`, by which time the reports of earlier runs are gone.
  */
 export async function runAndReport(
-  flags: ReportFlags,
-  run: (onProgress: (progress: Progress) => void) => Promise<Report>,
-): Promise<void> {
+  flags: Flags,
+  run: (options: Pick<RunOptions, "onProgress" | "excusable">, screen: Screen) => Promise<Report>,
+): Promise<Report> {
   const files = reportFilesOf(flags);
   await claimReports(files);
   const baseline = await baselineOf(flags);
@@ -32,19 +41,21 @@ export async function runAndReport(
   const hide = tokenHider();
 
   const progress = showProgress(screen, process.env, flags.verbose);
-  const results = await run((step) => {
+  function onProgress(step: Progress): void {
     const event = hiddenIn(step, hide);
     progress.on(event.type === "check-ended" ? { ...event, result: baseline.mark(event.result) } : event);
-  }).finally(progress.end);
+  }
+  const results = await run({ onProgress, excusable: baseline.ids }, screen).finally(progress.end);
 
   const { report, note } = await baseline.settle(hiddenIn(results, hide));
   await tellGitHub(report, screen, files);
   if (note) screen.write(`\n${note}\n`);
-  const text = `\n${toText(report, styleOf(screen, process.env))}`;
+  const text = `\n${toText(report, { ...styleOf(screen, process.env), verbose: flags.verbose })}`;
   if (screen === process.stdout) print(text);
   else screen.write(text);
   // Standard output comes last: if a file cannot be written, it gets the report of that error instead.
   const filesFirst = files.toSorted((a, b) => Number(a.path === STANDARD_OUTPUT) - Number(b.path === STANDARD_OUTPUT));
   for (const file of filesFirst) await writeReport(file, report);
   process.exitCode = EXIT_CODES[report.verdict];
+  return report;
 }

@@ -50,6 +50,7 @@ const OWN_FIELDS = [
   "kind",
   "requirement",
   "sameCauseAs",
+  "heldUpBy",
 ];
 
 /** A report or a step of progress with every other text passed through `hide`. */

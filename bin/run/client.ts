@@ -27,6 +27,6 @@ function subjectOf({ exec, page, cwd, port, token }: ClientFlags): ClientSubject
 export function runClient(flags: ClientFlags): Promise<void> {
   const options = { ...flags, timeoutMs: flags.timeout, startTimeoutMs: flags.startTimeout, command: ownCommand() };
   return untilInterrupted((signal) =>
-    runAndReport(flags, (onProgress) => checkClient(subjectOf(flags), { ...options, onProgress, signal })),
+    runAndReport(flags, (reporting) => checkClient(subjectOf(flags), { ...options, ...reporting, signal })),
   );
 }

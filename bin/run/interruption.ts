@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 
 /** The first Ctrl-C lets the run clean up. A second one exits at once, which still kills what it started. */
-export async function untilInterrupted(run: (signal: AbortSignal) => Promise<void>): Promise<void> {
+export async function untilInterrupted(run: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
   const interruption = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(name, () => {

@@ -1,7 +1,7 @@
 import { discoveryProblems } from "../../specs/protocol/discovery.ts";
 import type { Finding } from "../../specs/report.ts";
 import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
-import { UserError } from "../../specs/user-error.ts";
+import { messageOf, UserError } from "../../specs/user-error.ts";
 import { type Findings, within } from "./findings.ts";
 import { documents, formOf } from "./forms.ts";
 import { Frames } from "./frames.ts";
@@ -9,6 +9,7 @@ import { type JsonText, parseJson } from "./json-text.ts";
 import { hasScenarioExtension, kindOf, startsAsYaml } from "./kinds.ts";
 import { nameOf, STANDARD_INPUT } from "./names.ts";
 import { readLines, readText } from "./read.ts";
+import { strangerOf } from "./strangers.ts";
 
 /** Scenarios are the mock's to judge, and the harness does not import the mock. */
 export interface ScenarioChecker {
@@ -22,6 +23,8 @@ export interface FileOptions {
   signal?: AbortSignal;
 }
 
+export type FrameSource = Iterable<unknown> | AsyncIterable<unknown>;
+
 const STREAM_RULES = VALIDATE_REQUIREMENTS.map(({ id }) => id).filter((id) => id.startsWith("stream."));
 
 /** Judges one file as whatever kind it turns out to be. */
@@ -30,7 +33,11 @@ export async function judgeFile(path: string, findings: Findings, { scenarios, s
   findings.apply("file.has-events");
   const scenario = hasScenarioExtension(path)
     ? { text: await readText(path) }
-    : await judgeJson(path, findings, signal);
+    : await judgeJson(file, findings, (judge, keepScenario) => {
+        const isYaml = (head: string[]) => path === STANDARD_INPUT && startsAsYaml(head);
+        const choose = (head: string[]) => (isYaml(head) ? documents(file, keepScenario) : formOf(head)(file, judge));
+        return readLines(path, choose, signal);
+      });
   if (!scenario) return;
   if (!scenario.text.trim()) findings.add("file.has-events", { file, message: "is empty" });
   if (!scenarios) throw new UserError(`${file} is a scenario.`, 'Check it with "ucl-conformance validate".');
@@ -40,13 +47,31 @@ export async function judgeFile(path: string, findings: Findings, { scenarios, s
   for (const finding of await found) findings.add("file.scenario", finding);
 }
 
+/** Judges values as the JSON that they would be sent as. Each counts as a line. */
+export async function judgeFrames(frames: FrameSource, file: string, findings: Findings, signal?: AbortSignal) {
+  findings.apply("file.has-events");
+  await judgeJson(file, findings, async (judge) => {
+    let line = 0;
+    for await (const frame of frames) {
+      signal?.throwIfAborted();
+      line++;
+      let text: string | undefined;
+      try {
+        text = JSON.stringify(frame) ?? "null";
+      } catch (error) {
+        findings.add("file.json", { file, line, message: `cannot be JSON: ${messageOf(error).split("\n")[0]}` });
+      }
+      if (text) judge({ text, line });
+    }
+  });
+}
+
 /** Judges a stream or a discovery file. If the file proves to be a scenario, it gives the text. */
 async function judgeJson(
-  path: string,
+  file: string,
   findings: Findings,
-  signal?: AbortSignal,
+  read: (judge: (json: JsonText) => void, keepScenario: (json: JsonText) => void) => Promise<void>,
 ): Promise<{ text: string } | undefined> {
-  const file = nameOf(path);
   const frames = new Frames(findings);
   let scenario: { text: string } | undefined;
   let isDiscovery = false;
@@ -56,6 +81,8 @@ async function judgeJson(
   }
 
   function judge(json: JsonText): void {
+    if (frames.emits === 0) frames.stranger ??= strangerOf({ event: json.event });
+    if (json.event && !json.text) return;
     findings.apply("file.json");
     const parsed = parseJson(json, file, findings);
     if (!parsed) return;
@@ -72,14 +99,14 @@ async function judgeJson(
     }
   }
 
-  const choose = (head: string[]) =>
-    path === STANDARD_INPUT && startsAsYaml(head) ? documents(file, keepScenario) : formOf(head)(file, judge);
-  await readLines(path, choose, signal);
-
+  await read(judge, keepScenario);
   frames.end();
   if (frames.emits > 0) findings.apply(...STREAM_RULES);
   else if (!scenario && !isDiscovery) {
-    findings.add("file.has-events", { file, message: "holds no event, and is no discovery file or scenario" });
+    findings.add("file.has-events", {
+      file,
+      message: frames.stranger ?? "holds no event, and is no discovery file or scenario",
+    });
   }
   return scenario;
 }

@@ -53,7 +53,7 @@ const serverSentEvents: FormMaker = (file, found) => {
     onEvent({ id, event = "message", data }) {
       // An event such as `server-close` belongs to the transport.
       const isFrame = CARRIES_A_FRAME.test(event) || data.includes('"kind"') || data.includes('"type"');
-      if (data.trim() && isFrame && !isReplay(id, data)) found({ text: data, line: start });
+      if (data.trim() && !(isFrame && isReplay(id, data))) found({ text: isFrame ? data : "", line: start, event });
       length = 0;
     },
   });

@@ -2,11 +2,19 @@ import { problemsUnder } from "../../specs/validator.ts";
 import { Conversation } from "./conversation.ts";
 import { type Fields, fieldsOf } from "./fields.ts";
 import { type Findings, type Place, within } from "./findings.ts";
+import { strangerOf } from "./strangers.ts";
+
+const KINDS: unknown[] = ["snapshot", "turn", "notice", "result", "preview"];
+const MOST_HELD = 1000;
 
 /** The frames of one file. It holds each to the schema, and hands it to its own conversation. */
 export class Frames {
   /** How many events and previews there were. */
   emits = 0;
+  /** What the file is instead, should it prove to have none. */
+  stranger: string | undefined;
+  /** What came before the first of them and is none. It is judged unless the file is a stranger. */
+  readonly #held: [value: unknown, place: Place][] = [];
   readonly #bySession = new Map<unknown, { workspaceId: unknown; conversation: Conversation }[]>();
 
   constructor(private readonly findings: Findings) {}
@@ -17,12 +25,29 @@ export class Frames {
     if (ok === true && kind === undefined && type === undefined && Array.isArray(result)) {
       this.take(result, within(place, "result"));
     } else if (Array.isArray(value)) {
-      for (const [index, frame] of value.entries()) this.#frame(frame, within(place, index));
-    } else this.#frame(value, place);
+      for (const [index, frame] of value.entries()) this.#sort(frame, within(place, index));
+    } else this.#sort(value, place);
   }
 
   end(): void {
+    if (!this.stranger) this.#release();
     for (const { conversation } of [...this.#bySession.values()].flat()) conversation.end();
+  }
+
+  #sort(value: unknown, place: Place): void {
+    const { kind, type } = fieldsOf(value);
+    if (this.emits === 0 && !KINDS.includes(kind) && type !== "preview") {
+      this.stranger ??= strangerOf(value);
+      if (this.#held.length < MOST_HELD) this.#held.push([value, place]);
+      else if (!this.stranger) this.#frame(value, place);
+    } else {
+      this.#release();
+      this.#frame(value, place);
+    }
+  }
+
+  #release(): void {
+    for (const [value, place] of this.#held.splice(0)) this.#frame(value, place);
   }
 
   #frame(value: unknown, place: Place): void {

@@ -6,8 +6,11 @@ import { refuseDeepNesting } from "./limits.ts";
 
 /** A piece of a file that should hold one JSON value. */
 export interface JsonText {
+  /** Empty for an SSE event that carries no frame. */
   text: string;
   line: number;
+  /** Its name, in an SSE capture. */
+  event?: string;
   /** Whether the file holds nothing else. */
   alone?: boolean;
 }

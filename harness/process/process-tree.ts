@@ -5,15 +5,15 @@ import { onExit } from "signal-exit";
 import { environmentHolds, isAlive, processTable } from "../../io/process-table.ts";
 import { ALLOWED } from "../runner/allowances.ts";
 import { REAL_TIME } from "../runner/time.ts";
+import { Printed } from "./printed.ts";
 
 const POSIX = process.platform !== "win32";
 const MARK_VARIABLE = "UCL_CONFORMANCE_RUN";
-const KEPT_CHARACTERS = 2 * 1024 * 1024;
 
 export interface TreeOptions {
   /** Added to our own variables. `undefined` removes one. */
   env?: NodeJS.ProcessEnv;
-  /** The descriptor that the caller reads as `answers`. What it carries is left out of `output`. */
+  /** The descriptor that the caller reads as `answers`. What it carries is left out of `printed`. */
   answersOn?: 1 | 3;
 }
 
@@ -24,8 +24,7 @@ export class ProcessTree {
   /** Gives `ending` once the last of the output is in. */
   readonly ended: Promise<string>;
   readonly answers: Readable;
-  private head = "";
-  private tail = "";
+  readonly printed = new Printed();
   private readonly mark = randomUUID();
   /** Those that ran before the command did. */
   private readonly older = new Set(process.platform === "linux" ? processTable().map(({ pid }) => pid) : []);
@@ -63,7 +62,7 @@ export class ProcessTree {
     // A write to a process that has gone shows as its end, with more to say.
     stdin?.on("error", () => {});
     for (const output of answersOn ? [stderr] : [stdout, stderr])
-      output?.setEncoding("utf8").on("data", (text) => this.keep(text));
+      output?.setEncoding("utf8").on("data", (text) => this.printed.add(text));
     // Ends the group even if we are killed outright, which closes its pipe.
     const script = `read _; kill -KILL -${pid}`;
     if (POSIX && pid)
@@ -76,11 +75,6 @@ export class ProcessTree {
 
   endInput(): void {
     this.leader.stdin?.end();
-  }
-
-  /** The start and the end of what it has printed. */
-  get output(): string {
-    return this.head + this.tail;
   }
 
   /** Those in its process group, those that carry its mark (a daemon leaves the group), and their descendants. */
@@ -137,12 +131,6 @@ export class ProcessTree {
     if (POSIX) send(name, members);
     else for (const pid of members) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
     return members;
-  }
-
-  private keep(text: string): void {
-    if (this.head.length < KEPT_CHARACTERS) this.head += text;
-    else this.tail += text;
-    if (this.tail.length > 2 * KEPT_CHARACTERS) this.tail = this.tail.slice(-KEPT_CHARACTERS);
   }
 }
 

@@ -49,7 +49,7 @@ function placesOf(check: CheckResult): Detail[] {
 }
 
 /** What a check saw, in the order that every format shows it. */
-export function evidenceOf(whole: CheckResult): Detail[] {
+export function evidenceOf(whole: CheckResult, withPlaces = true): Detail[] {
   const check = newPartOf(whole);
   const text = (label: string, value?: string) => (value === undefined ? [] : [{ label, lines: linesOf(value) }]);
   return [
@@ -59,8 +59,9 @@ export function evidenceOf(whole: CheckResult): Detail[] {
     ...text("actual", check.actual),
     ...text("timeline", check.timeline),
     ...(check.exchanges ?? []).map((exchange) => ({ label: "exchange", lines: exchangeLines(exchange) })),
+    ...text("output", check.output),
     ...(check.findings?.length ? [{ label: "findings", lines: check.findings.map(findingLine) }] : []),
-    ...placesOf(whole),
+    ...(withPlaces ? placesOf(whole) : []),
   ];
 }
 

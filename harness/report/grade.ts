@@ -40,19 +40,24 @@ export function newPartOf(check: CheckResult): CheckResult {
     return { ...check, message, findings: fresh.flatMap(({ finding }) => finding ?? []) };
   }
   if (first === breaches[0]) return check;
-  const { message, exchanges, repeat = check.repeat } = first;
-  return { ...check, message, exchanges, repeat, counterexample: undefined, expected: undefined, actual: undefined };
+  const { message, exchanges, output, repeat = check.repeat } = first;
+  const ofFirstOnly = { counterexample: undefined, expected: undefined, actual: undefined };
+  return { ...check, message, exchanges, output, repeat, ...ofFirstOnly };
 }
 
 /** One cause: the check that shows it in full, and the ids of the others that it broke. */
 export interface Problem {
   check: CheckResult;
   alsoBroke: string[];
+  /** Those that cannot run until it is mended. */
+  heldUp: string[];
 }
 
+export const weightOf = ({ alsoBroke, heldUp }: Problem) => alsoBroke.length + heldUp.length;
+
 /**
- * The causes of the failures, stale entries and warnings, in that order. A failure is never folded into a warning or a
- * known failure, where it would be overlooked.
+ * The causes of the failures, stale entries and warnings, in that order, and then by how many checks each holds up. A
+ * failure is never folded into a warning or a known failure, where it would be overlooked.
  */
 export function problemsOf(checks: readonly CheckResult[]): Problem[] {
   const problems = new Map<string, Problem>();
@@ -62,10 +67,20 @@ export function problemsOf(checks: readonly CheckResult[]): Problem[] {
       const cause = check.sameCauseAs ?? check.id;
       const problem = problems.get(cause);
       if (problem) problem.alsoBroke.push(check.id);
-      else problems.set(cause, { check, alsoBroke: [] });
+      else problems.set(cause, { check, alsoBroke: [], heldUp: [] });
     }
   }
-  return [...problems.values()];
+  const all = [...problems.values()];
+  const waitsFor = new Map(checks.map(({ id, heldUpBy }) => [id, heldUpBy]));
+  for (const { id } of checks.filter(({ heldUpBy }) => heldUpBy)) {
+    // A set that grows as it is walked ends even on a ring.
+    const chain = new Set([id]);
+    for (const link of chain) chain.add(waitsFor.get(link) ?? link);
+    const root = [...chain].at(-1) ?? id;
+    all.find(({ check, alsoBroke }) => check.id === root || alsoBroke.includes(root))?.heldUp.push(id);
+  }
+  const urgency = ({ check }: Problem) => GRADES.indexOf(gradeOf(check));
+  return all.sort((a, b) => urgency(a) - urgency(b) || weightOf(b) - weightOf(a));
 }
 
 /** The ids of the checks that did not run, by what would let them. */

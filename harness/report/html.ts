@@ -40,7 +40,8 @@ function repeatRow({ label, lines }: Detail, subject: Subject | undefined): Mark
   const note =
     needsToken(command, subject) && markup`<small>Set <code>UCL_TOKEN</code> to the sidecar's token first.</small>`;
   const probeNote =
-    command.includes("UCL_PROBE") && markup`<small>Set <code>UCL_PROBE</code> to the value of --probe first.</small>`;
+    command.includes("UCL_PROBE") &&
+    markup`<small>Set each <code>UCL_PROBE</code> variable to the value of its --probe first.</small>`;
   return row(label, markup`<pre>${command}</pre><button type="button" class="copy">Copy</button>${note}${probeNote}`);
 }
 
@@ -77,6 +78,7 @@ function checkElement(check: CheckResult, { strict, subject }: Report, alsoBroke
     evidenceOf(check).map(detailRow),
     row("screenshot", picture(check.screenshot)),
     row("same cause", links(sameCause)),
+    row("held up by", links(check.heldUpBy ? [check.heldUpBy] : [])),
     repeatOf(check).map((detail) => repeatRow(detail, subject)),
   ];
   return markup`<details class="check ${grade}" id="${check.id}" data-filters="${filtersOf(check, strict).join(" ")}"${alsoBroke && markup` open`}>
@@ -108,9 +110,8 @@ function filterBar({ checks, strict }: Report): Markup {
 function results(report: Report): Markup {
   const { checks } = report;
   const causes = new Map(problemsOf(checks).map(({ check, alsoBroke }) => [check, alsoBroke]));
-  const ordered = GRADES.flatMap((grade) =>
-    withGrade(checks, grade).sort((a, b) => Number(causes.has(b)) - Number(causes.has(a))),
-  );
+  const causesFirst = [...new Set([...causes.keys(), ...checks])];
+  const ordered = GRADES.flatMap((grade) => withGrade(causesFirst, grade));
   return markup`<main>
 <ul class="coverage" aria-label="Coverage by profile">${coverageOf(report).map(coverageCard)}</ul>
 ${filterBar(report)}

@@ -1,4 +1,5 @@
 import type { CheckResult, Report } from "../../specs/report.ts";
+import { plural } from "../text/words.ts";
 import { baselineNote, evidenceOf, extentOf, inColumns, repeatOf, requirementOf } from "./details.ts";
 import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, withGrade } from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
@@ -30,7 +31,7 @@ function cut(text: string, bytes: number): string {
   return `${Buffer.from(text).toString("utf8", 0, bytes)}\n(cut short: the other formats have the rest)`;
 }
 
-function problemSection({ check, alsoBroke }: Problem, bytes: number): string[] {
+function problemSection({ check, alsoBroke, heldUp }: Problem, bytes: number): string[] {
   const details = [
     { label: "problem", lines: linesOf(headline(check)) },
     ...requirementOf(check),
@@ -40,6 +41,7 @@ function problemSection({ check, alsoBroke }: Problem, bytes: number): string[] 
     `### ${LABELS[gradeOf(check)]} ${code(check.id)} (${check.level.toUpperCase()}, ${check.profile})`,
     codeBlock("text", cut(inColumns(details).join("\n"), bytes)),
     ...(alsoBroke.length > 0 ? [`The same cause broke ${alsoBroke.map(code).join(", ")}.`] : []),
+    ...(heldUp.length > 0 ? [`It keeps ${plural(heldUp.length, "check")} from running.`] : []),
     ...repeatOf(check).map(({ lines }) => codeBlock("sh", lines.join("\n"))),
   ];
 }

@@ -35,12 +35,14 @@ function byTopic(ids: string[], style: TerminalStyle): (result: CheckResult) => 
     const topic = topicOf(result.id);
     if (ids.some((id) => topicOf(id) === topic && !ended.has(id))) return undefined;
     const checks = [...ended.values()].filter(({ id }) => topicOf(id) === topic);
+    // The report says why.
+    if (checks.every(({ status }) => status === "not-run")) return undefined;
     return topicLine(topic, checks, width, style);
   };
 }
 
 /**
- * Prints a line for each topic, or with `verbose` for each check that ran. On a terminal it keeps a line below them
+ * Prints a line for each topic that ran, or with `verbose` for each check. On a terminal it keeps a line below them
  * that tells what is running.
  */
 export function showProgress(

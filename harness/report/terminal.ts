@@ -1,15 +1,27 @@
 import picocolors from "picocolors";
 import type { CheckResult, Report, Subject } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
-import { baselineNote, evidenceOf, extentOf, inColumns, LABEL_WIDTH, repeatOf, requirementOf } from "./details.ts";
-import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, withGrade } from "./grade.ts";
+import {
+  baselineNote,
+  evidenceOf,
+  extentOf,
+  inColumns,
+  LABEL_WIDTH,
+  repeatOf,
+  requirementOf,
+  runsOf,
+} from "./details.ts";
+import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, weightOf, withGrade } from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
 import { countsOf, runFacts, tally, verdictNotes } from "./summary.ts";
+import { failsRun } from "./verdict.ts";
 
 export interface TerminalStyle {
   color?: boolean;
   /** The width at which prose wraps. Evidence and commands never do. */
   columns?: number;
+  /** Shows every finding in full, with the lists of ids and of places. */
+  verbose?: boolean;
 }
 
 const GRADE_COLORS = {
@@ -22,7 +34,11 @@ const GRADE_COLORS = {
 } as const;
 const VERDICT_COLORS = { conforms: "green", fails: "red", incomplete: "yellow" } as const;
 const LIST_COLUMNS = 100;
+/** What the report on a sidecar may take, beside a line for each topic. The findings that do not fit get one line. */
+const LINES = 96;
+const TO_FIX_FIRST = 3;
 
+const listColumns = (style: TerminalStyle) => style.columns ?? LIST_COLUMNS;
 const paints = (style: TerminalStyle) => picocolors.createColors(style.color ?? false);
 const indented = (lines: string[], indent = "  ") => lines.map((line) => `${indent}${line}`.trimEnd());
 
@@ -60,10 +76,13 @@ export function topicLine(topic: string, checks: CheckResult[], width: number, s
   return `${label} ${logLine(topic).padEnd(width)}  ${counts.map(({ phrase }) => phrase).join(", ")}`;
 }
 
-function problemBlock({ check, alsoBroke }: Problem, style: TerminalStyle): string[] {
+const holdsUp = (problem: Problem) => (weightOf(problem) > 0 ? `holds up ${plural(weightOf(problem), "check")}` : "");
+
+function problemBlock(problem: Problem, style: TerminalStyle): string[] {
+  const { check, alsoBroke, heldUp } = problem;
   const { bold, dim } = paints(style);
-  const title = `${bold(resultLine(check, style))} ${dim(`(${check.level.toUpperCase()}, ${check.profile})`)}`;
-  const top = [title, ...prose(headline(check), 2, style)];
+  const about = [`(${check.level.toUpperCase()}, ${check.profile})`, holdsUp(problem)].filter(Boolean).join(" ");
+  const top = [`${bold(resultLine(check, style))} ${dim(about)}`, ...prose(headline(check), 2, style)];
   if (gradeOf(check) === "stale") return [...top, ...prose(baselineNote(check) ?? "", 2, style).map(dim)];
 
   const margin = LABEL_WIDTH + 2;
@@ -71,22 +90,56 @@ function problemBlock({ check, alsoBroke }: Problem, style: TerminalStyle): stri
     label,
     lines: wrapped(lines.join(" "), style.columns && style.columns - margin),
   }));
-  const others = wrapped(alsoBroke.join(", "), (style.columns ?? LIST_COLUMNS) - margin);
-  const sameCause = alsoBroke.length > 0 ? [{ label: "same cause", lines: others }] : [];
-  const details = [...requirement, ...evidenceOf(check), ...sameCause, ...repeatOf(check)];
+  const lists = Object.entries(style.verbose ? { "same cause": alsoBroke, "not run": heldUp } : {}).flatMap(
+    ([label, ids]) => (ids.length > 0 ? { label, lines: wrapped(ids.join(", "), listColumns(style) - margin) } : []),
+  );
+  const details = [...requirement, ...evidenceOf(check, Boolean(style.verbose)), ...lists, ...repeatOf(check)];
   return [...top, ...indented(inColumns(details, dim))];
 }
 
+/** On a terminal it is cut to one row. */
+function problemLine({ check }: Problem, { columns = 2 * LIST_COLUMNS, color }: TerminalStyle): string {
+  const [said, room] = [logLine(headline(check)), Math.max(20, columns - resultLine(check, {}).length - 2)];
+  return `${resultLine(check, { color })}  ${said.length > room ? `${said.slice(0, room - 1)}…` : said}`;
+}
+
+/** The first is in full however long it is, and so are those after it that fit. */
+function problemBlocks(problems: Problem[], room: number, style: TerminalStyle): string[][] {
+  const full: string[][] = [];
+  let left = room - problems.length;
+  for (const problem of problems) {
+    const block = problemBlock(problem, style);
+    left -= block.length;
+    if (left < 2 && full.length > 0) break;
+    full.push(block);
+  }
+  const brief = problems.slice(full.length).map((problem) => problemLine(problem, style));
+  return [...full, brief.length > 0 ? [...brief, paints(style).dim("--verbose shows these in full.")] : []];
+}
+
 function knownBlock(check: CheckResult, style: TerminalStyle): string[] {
-  const note = [extentOf(check), baselineNote(check) ?? ""]
-    .flatMap((text) => prose(text, 2, style))
-    .map(paints(style).dim);
+  const notes = [style.verbose ? extentOf(check) : (runsOf(check) ?? ""), baselineNote(check) ?? ""];
+  const note = notes.flatMap((text) => prose(text, 2, style)).map(paints(style).dim);
   return [resultLine(check, style), ...prose(check.sameCauseAs ? "" : headline(check), 2, style), ...note];
 }
 
-function notRunBlock(reason: string, ids: string[], style: TerminalStyle): string[] {
-  const list = prose(ids.join(", "), 2, { columns: style.columns ?? LIST_COLUMNS });
-  return [...prose(`${ids.length} not run: ${reason}`, 0, style), ...list.map(paints(style).dim)];
+/** What a finding holds up is counted with it. */
+function notRunBlock(checks: CheckResult[], problems: Problem[], style: TerminalStyle): string[] {
+  const counted = new Set(problems.flatMap(({ heldUp }) => heldUp));
+  return [...notRunGroups(checks.filter(({ id }) => !counted.has(id)))].flatMap(([reason, ids]) => [
+    ...prose(`${ids.length} not run: ${reason}`, 0, style),
+    ...prose(style.verbose ? ids.join(", ") : "", 2, { columns: listColumns(style) }).map(paints(style).dim),
+  ]);
+}
+
+function fixFirstBlock(problems: Problem[], { strict }: Report, style: TerminalStyle): string[] {
+  const first = problems.filter(({ check }) => failsRun(check, strict)).slice(0, TO_FIX_FIRST);
+  const items = first.flatMap((problem, at) => {
+    const name = [logLine(problem.check.id), holdsUp(problem)].filter(Boolean).join(", which ");
+    const [top = "", ...rest] = prose(`${name}: ${linesOf(headline(problem.check))[0]}`, 5, style);
+    return [`  ${at + 1}. ${top.trimStart()}`, ...rest];
+  });
+  return first.length > 0 ? [paints(style).bold("Fix first"), ...items] : [];
 }
 
 function verdictBlock(report: Report, style: TerminalStyle): string[] {
@@ -96,15 +149,17 @@ function verdictBlock(report: Report, style: TerminalStyle): string[] {
   return [counts.trimStart().replace(report.verdict, verdict), ...prose(verdictNotes(report).join(" "), 2, style)];
 }
 
-/** The end of a run's output. What matters most comes last, where the reader is. */
+/** The end of a run's output: the causes, what is known or did not run, the verdict, and where to begin. */
 export function toText(report: Report, style: TerminalStyle = {}): string {
-  const blocks = [
-    ...[...notRunGroups(report.checks)].map(([reason, ids]) => notRunBlock(reason, ids, style)),
-    withGrade(report.checks, "known").flatMap((check) => knownBlock(check, style)),
-    ...problemsOf(report.checks)
-      .sort((a, b) => Number(b.check.status === "warn") - Number(a.check.status === "warn"))
-      .map((problem) => problemBlock(problem, style)),
+  const problems = problemsOf(report.checks);
+  const known = withGrade(report.checks, "known").flatMap((check) => knownBlock(check, style));
+  const end = [
+    notRunBlock(report.checks, problems, style),
     verdictBlock(report, style),
+    fixFirstBlock(problems, report, style),
   ];
+  const isBounded = report.subject?.kind === "sidecar" && !style.verbose;
+  const room = isBounded ? LINES - end.flat().length - end.length : Number.POSITIVE_INFINITY;
+  const blocks = [...problemBlocks(problems, room, style), known, ...end];
   return blocks.flatMap((lines) => (lines.length > 0 ? [`${lines.join("\n")}\n`] : [])).join("\n");
 }

@@ -1,7 +1,7 @@
 // Of a failure that counts, this names the variation, the race, the requirement that broke first or the check that it needs.
 import picomatch from "picomatch";
 import type { CheckResult } from "../../specs/report.ts";
-import { type Breaches, NotRun, type Outcome, Violation, violationIn } from "./outcomes.ts";
+import { type Breaches, HeldUp, type Outcome, Violation, violationIn } from "./outcomes.ts";
 import type { Task, Variation } from "./suite.ts";
 
 /** A failure that does not come again may be one of these races, met by chance. */
@@ -67,7 +67,7 @@ export function passBlameOn(outcomes: Map<string, Outcome>, musts: readonly stri
     if (cause) blamed.set(id, cause);
   }
   for (const id of blamed.keys()) {
-    const problem = new NotRun(`It needs ${rootOf(id)} to pass first.`);
+    const problem = new HeldUp(rootOf(id));
     outcomes.set(id, { durationMs: failed.get(id)?.durationMs, problem });
   }
 }

@@ -1,7 +1,12 @@
 import type { Breach, Exchange, Finding } from "../../specs/report.ts";
 
+/** Two readings of the run's clock. */
+export type Span = readonly [from: number, to: number];
+
 /** A request, and what has come back by the time that it is asked. */
 export interface Traced {
+  /** When it was sent and answered. */
+  readonly span?: Span;
   exchange(): Exchange;
 }
 
@@ -13,6 +18,8 @@ export interface Evidence {
   /** A PNG file, in base64. */
   screenshot?: string;
   shown?: Traced[];
+  /** When it happened, for want of an exchange that says so. */
+  span?: Span;
   findings?: Finding[];
   /** Breaches that are text already. The others come from `scope` and `others`. */
   breaches?: Breach[];
@@ -66,6 +73,17 @@ export class NotRun extends Error {
     readonly lacking = false,
   ) {
     super(message);
+  }
+}
+
+/** The check cannot tell until another one passes. */
+export class HeldUp extends NotRun {
+  constructor(
+    readonly by: string,
+    detail = "",
+    lacking = false,
+  ) {
+    super(`It needs ${by} to pass first. ${detail}`.trim(), lacking);
   }
 }
 

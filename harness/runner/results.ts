@@ -1,26 +1,39 @@
 import type { Breach, CheckResult } from "../../specs/report.ts";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
 import { shellCommand } from "../text/words.ts";
-import { NotRun, type Outcome, type Violation } from "./outcomes.ts";
+import { HeldUp, NotRun, type Outcome, type Violation } from "./outcomes.ts";
 import type { Secrets } from "./secrets.ts";
 
-/** Gives the command that shows a violation again. */
-export type Repeater = (violation: Violation, result: CheckResult) => string | undefined;
+/** What only the run knows of a violation. */
+export interface Circumstances {
+  /** The command that shows it again. */
+  repeat(violation: Violation, result: CheckResult): string | undefined;
+  /** What the subject printed meanwhile. */
+  output?(violation: Violation): string | undefined;
+}
 
 /** The report's entry for an outcome, with every secret hidden. */
-export function resultOf(requirement: Requirement, outcome: Outcome, secrets: Secrets, repeat: Repeater): CheckResult {
+export function resultOf(
+  requirement: Requirement,
+  outcome: Outcome,
+  secrets: Secrets,
+  { repeat, output }: Circumstances,
+): CheckResult {
   const { id, level, profile, text } = requirement;
   const { problem, note, visited, durationMs } = outcome;
   const hide = (foreign: string | undefined) => foreign && secrets.hide(foreign);
   const message = hide(problem?.message ?? note);
   const passed: CheckResult = { id, level, profile, status: "pass", requirement: text, message, visited, durationMs };
   if (!problem) return defined(passed);
-  if (problem instanceof NotRun) return defined({ ...passed, status: "not-run" });
+  const heldUpBy = problem instanceof HeldUp ? problem.by : undefined;
+  if (problem instanceof NotRun) return defined({ ...passed, status: "not-run", heldUpBy });
 
-  const exchangesOf = ({ evidence }: Violation) =>
-    evidence.shown
+  const tracesOf = (violation: Violation) => ({
+    exchanges: violation.evidence.shown
       ?.map((traced) => traced.exchange())
-      .map(({ request, response }) => ({ request: secrets.hide(request), response: secrets.hide(response) }));
+      .map(({ request, response }) => ({ request: secrets.hide(request), response: secrets.hide(response) })),
+    output: output?.(violation),
+  });
   const { counterexample, expected, actual, timeline, screenshot, findings, breaches } = problem.evidence;
   const result: CheckResult = {
     ...passed,
@@ -28,7 +41,7 @@ export function resultOf(requirement: Requirement, outcome: Outcome, secrets: Se
     counterexample: hide(counterexample),
     expected: hide(expected),
     actual: hide(actual),
-    exchanges: exchangesOf(problem),
+    ...tracesOf(problem),
     timeline: hide(timeline),
     screenshot,
     findings,
@@ -36,7 +49,7 @@ export function resultOf(requirement: Requirement, outcome: Outcome, secrets: Se
   const breachOf = (violation: Violation): Breach => ({
     scope: secrets.hide(violation.evidence.scope ?? ""),
     message: secrets.hide(violation.message),
-    ...(violation !== problem && defined({ exchanges: exchangesOf(violation), repeat: repeat(violation, result) })),
+    ...(violation !== problem && defined({ ...tracesOf(violation), repeat: repeat(violation, result) })),
   });
   return defined({
     ...result,
@@ -82,16 +95,19 @@ export interface FromEnvironment {
   variable: string;
 }
 
+type FlagValue = string | number | boolean | FromEnvironment | undefined;
+
 export interface CommandLine {
   /** The subcommand and its arguments. */
   words: readonly string[];
-  /** By name. One that is `true` stands alone, and one that is `false` or `undefined` is left out. */
-  flags: Record<string, string | number | boolean | FromEnvironment | undefined>;
+  /** By name. One that is `true` stands alone, and one that is `false` or `undefined` is left out. A list repeats it. */
+  flags: Record<string, FlagValue | FlagValue[]>;
 }
 
 /** The shell command that runs some checks again. */
 export function repeatCommand(program: readonly string[], { words, flags }: CommandLine): string {
-  const spelled = Object.entries(flags).flatMap(([name, value]) => {
+  const each = Object.entries(flags).flatMap(([name, values]) => [values].flat().map((value) => ({ name, value })));
+  const spelled = each.flatMap(({ name, value }) => {
     if (value === undefined || value === false) return [];
     if (value === true) return `--${name}`;
     return `--${name} ${typeof value === "object" ? `"$\{${value.variable}:?}"` : shellCommand([String(value)])}`;

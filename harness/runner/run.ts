@@ -3,9 +3,10 @@ import type { CheckResult, Profile, Report, Subject } from "../../specs/report.t
 import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
+import { hasFailed } from "./bail.ts";
 import { awaitsBlame, findWhatEachNeeds, groupByCause, passBlameOn, type Replays } from "./diagnosis.ts";
 import { Breaches, type Evidence, NotRun, type Outcome, orError, violationIn } from "./outcomes.ts";
-import { combined, type Repeater, repeatCommand, resultOf } from "./results.ts";
+import { type Circumstances, combined, repeatCommand, resultOf } from "./results.ts";
 import { Secrets } from "./secrets.ts";
 import { type Filter, randomSeed, select } from "./selection.ts";
 import { runStage } from "./stage.ts";
@@ -15,6 +16,8 @@ import { TCP } from "./transport.ts";
 
 /** Enough to show again, in 19 runs of 20, what shows in one run of six. */
 const REPEATS_FOR_A_RACE = 20;
+
+const BAILED = new NotRun("--bail ended the run at its first failure.");
 
 /** Runs a suite's selected checks and gives the report. It prints nothing. */
 export async function runSuite(suite: Suite, options: RunOptions): Promise<Report> {
@@ -41,6 +44,7 @@ class Run {
   private readonly results = new Map<string, CheckResult>();
   private readonly evidence = new Map<string, Evidence | undefined>();
   private readonly lacking = new Set<Profile>();
+  private readonly bailing = new AbortController();
 
   constructor(
     private readonly suite: Suite,
@@ -57,19 +61,23 @@ class Run {
     const elapsed = this.time.stopwatch();
     const { requirements, required } = this.suite;
     const { subject, plan } = await this.round(0);
-    for (let index = 1; index < this.rounds; index++) await this.round(index);
+    const { signal: bailed } = this.bailing;
+    for (let index = 1; index < this.rounds && !bailed.aborted; index++) await this.round(index);
     const checks = requirements.flatMap(({ id }) => this.results.get(id) ?? []);
     groupByCause(checks, (id) => this.evidence.get(id)?.cause);
-    if (this.suite.startsAnew && this.rounds === 1) await findWhatEachNeeds(checks, this.replays(plan, elapsed()));
-    const lacks = (profile: Profile) =>
-      this.lacking.has(profile) || !checks.some((check) => check.profile === profile && check.status !== "not-run");
+    if (this.suite.startsAnew && this.rounds === 1 && !bailed.aborted)
+      await findWhatEachNeeds(checks, this.replays(plan, elapsed()));
+    const lacks = (name: string) =>
+      this.lacking.has(name as Profile) ||
+      !checks.some(({ id, profile, status }) => (name === id || name === profile) && status !== "not-run");
+    const profileOf = (name: string) => requirements.find(({ id }) => id === name)?.profile ?? (name as Profile);
     return withVerdict({
       seed: this.seed,
       durationMs: Math.round(elapsed()),
       strict: this.options.strict ?? false,
       subject,
       checks,
-      ...(required && { lacking: required.filter(lacks) }),
+      ...(required && !bailed.aborted && { lacking: [...new Set(required.filter(lacks).map(profileOf))] }),
       filteredOut: requirements.length - checks.length,
     });
   }
@@ -77,7 +85,7 @@ class Run {
   private async round(index: number): Promise<{ subject: Subject; plan: Plan }> {
     const { selected, secrets, time, options } = this;
     const cleanUps: (() => unknown)[] = [];
-    const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    const signal = AbortSignal.any([options.signal ?? [], this.bailing.signal].flat());
     // Every check that runs listens to it.
     setMaxListeners(0, signal);
     signal.throwIfAborted();
@@ -103,16 +111,23 @@ class Run {
     const record = (id: string, outcome: Outcome) => {
       recorded.add(id);
       const result = this.record(id, outcome, plan);
-      if (result && index === this.rounds - 1) onProgress?.({ type: "check-ended", result });
+      if (result && (index === this.rounds - 1 || this.bailing.signal.aborted))
+        onProgress?.({ type: "check-ended", result });
     };
     const listener = {
       started: (id: string) => onProgress?.({ type: "check-started", id }),
-      ended(id: string, outcome: Outcome) {
+      ended: (id: string, outcome: Outcome) => {
         outcomes.set(id, outcome);
         if (!plan.judgedLast?.has(id) && !awaitsBlame(outcome)) record(id, outcome);
+        if (this.options.bail && hasFailed(this.suite, plan, round, this.options)) this.bailing.abort(BAILED);
       },
     };
-    for (const stage of plan.stages) await runStage(stage, round, listener);
+    try {
+      for (const stage of plan.stages) await runStage(stage, round, listener);
+    } catch (error) {
+      if (error !== BAILED) throw error;
+      for (const { id } of round.selected) if (!outcomes.has(id)) outcomes.set(id, { problem: BAILED });
+    }
     plan.conclude?.(outcomes);
     const musts = this.suite.requirements.flatMap(({ id, level }) => (level === "must" ? id : []));
     passBlameOn(outcomes, musts);
@@ -133,10 +148,20 @@ class Run {
       isWorthTrying: (check) =>
         !this.evidence.get(check.id)?.intermittent && idsFor(check).length < this.selected.length && elapsed() < runMs,
       shows: async (check, ...others) => {
-        const options = { ...this.options, only: [check, ...others].flatMap(idsFor), skip: [], seed: this.seed };
+        const options = {
+          ...this.options,
+          only: [check, ...others].flatMap(idsFor),
+          skip: [],
+          seed: this.seed,
+          bail: false,
+        };
         const running = runSuite({ ...this.suite, startsAnew: false }, { ...options, onProgress: undefined });
         const again = await orError(UserError, running);
-        return again instanceof UserError || again.checks.some(({ id, repeat }) => id === check.id && repeat);
+        if (again instanceof UserError) return true;
+        const shown = again.checks.find(({ id, repeat }) => id === check.id && repeat);
+        // No other check's traffic is mixed into this.
+        if (shown?.output) check.output = shown.output;
+        return shown !== undefined;
       },
       command: (check, cause) =>
         this.command(plan, check, cause ? { only: [check, cause].flatMap(idsFor) } : this.options),
@@ -147,11 +172,14 @@ class Run {
     const requirement = this.suite.requirements.find((known) => known.id === id);
     if (!requirement) throw new Error(`the check ${id} has no requirement`);
     if (outcome.problem instanceof NotRun && outcome.problem.lacking) this.lacking.add(requirement.profile);
-    const repeat: Repeater = ({ evidence: { seenDuring = [], intermittent } }, result) => {
+    const repeat: Circumstances["repeat"] = ({ evidence: { seenDuring = [], intermittent } }, result) => {
       const times = Math.max(this.rounds, intermittent ? REPEATS_FOR_A_RACE : 1);
       return this.command(plan, result, { only: [id, ...seenDuring] }, times);
     };
-    const all = [...(this.history.get(id) ?? []), resultOf(requirement, outcome, this.secrets, repeat)];
+    const all = [
+      ...(this.history.get(id) ?? []),
+      resultOf(requirement, outcome, this.secrets, { repeat, output: plan.outputAt }),
+    ];
     const result = this.rounds > 1 ? combined(all) : all[0];
     this.history.set(id, all);
     this.evidence.set(id, this.evidence.get(id) ?? violationIn(outcome)?.evidence);

@@ -1,9 +1,9 @@
 // What a suite tells the runner. The runner knows nothing else of sidecars, clients, reducers or files.
 import type { Clock } from "../../specs/clock.ts";
-import type { CheckResult, Profile, Progress, Subject } from "../../specs/report.ts";
+import type { CheckResult, Progress, Subject } from "../../specs/report.ts";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
 import type { Doubts } from "./doubts.ts";
-import type { Breaches, Outcome } from "./outcomes.ts";
+import type { Breaches, Outcome, Violation } from "./outcomes.ts";
 import type { CommandLine } from "./results.ts";
 import type { Room } from "./room.ts";
 import type { Secrets } from "./secrets.ts";
@@ -18,6 +18,10 @@ export interface RunOptions extends Filter {
   seed?: number;
   /** How many times the checks run. One failure fails. */
   repeat?: number;
+  /** Ends the run at the first failure that counts. The checks that are left are not run. */
+  bail?: boolean;
+  /** The checks that a baseline lists. `bail` waits for a failure that it cannot excuse. */
+  excusable?: readonly string[];
   onProgress?(progress: Progress): void;
   /** Aborting it ends the run, cleans up, and rejects with the signal's reason. */
   signal?: AbortSignal;
@@ -30,8 +34,8 @@ export interface RunOptions extends Filter {
 
 export interface Suite {
   requirements: readonly Requirement[];
-  /** The profiles without which the verdict is `incomplete`. */
-  required?: readonly Profile[];
+  /** The profiles and checks without which the verdict is `incomplete`. */
+  required?: readonly string[];
   /** Whether each plan has a subject that nothing has used yet. */
   startsAnew?: boolean;
   /** Reaches the subject, anew for each repeat. It rejects with a `UserError` when it cannot test. */
@@ -61,6 +65,8 @@ export interface Plan {
   stages: Iterable<Stage>;
   /** How the command line would run these ids again, if it can. With none, it runs every check. */
   commandLine(only: string, result: CheckResult): CommandLine | undefined;
+  /** What the subject printed at the time of a violation, cut to a readable length and with no secret in it. */
+  outputAt?(violation: Violation): string | undefined;
   /** For checks that judge the whole round: the ids whose outcome is not final until `conclude` has run. */
   judgedLast?: ReadonlySet<string>;
   conclude?(outcomes: Map<string, Outcome>): void;

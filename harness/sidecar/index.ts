@@ -11,7 +11,7 @@ import { runSuite } from "../runner/run.ts";
 import type { Plan, Round } from "../runner/suite.ts";
 import type { Transport } from "../runner/transport.ts";
 import { Launcher } from "./launcher.ts";
-import type { SidecarOptions } from "./run/options.ts";
+import { probesOf, type SidecarOptions } from "./run/options.ts";
 import { planFor } from "./run/plan.ts";
 import { resolveTarget, type Target } from "./target.ts";
 
@@ -35,7 +35,7 @@ async function reachAndPlan(options: SidecarOptions, given: Round, cannotGoOn: A
   const found = options.start === undefined ? resolveTarget(options.target, options) : undefined;
   const transport = endingOnShortage(given.transport, found?.origin ?? "http://127.0.0.1", cannotGoOn);
   const round = { ...given, transport };
-  round.secrets.addValuesOf(options.probe?.args);
+  for (const { args } of probesOf(options)) round.secrets.addValuesOf(args);
   const launcher = options.start === undefined ? undefined : await launcherFor(options.start, options, round);
   const target = launcher ? await launcher.ready(await launcher.start()) : (found as Target);
   if (target.token) round.secrets.add(target.token);
@@ -77,9 +77,12 @@ function refuseConflicts({ start, target, cwd, require = [] }: SidecarOptions): 
       "To test a sidecar that is running, give its folder as the target.",
     );
   }
-  const unknown = require.find((profile) => !SIDECAR_PROFILES.includes(profile));
-  if (unknown)
-    throw new UserError(`--require ${unknown} is no profile.`, `The profiles are ${SIDECAR_PROFILES.join(", ")}.`);
+  const known: string[] = [...SIDECAR_PROFILES, ...SIDECAR_REQUIREMENTS.map(({ id }) => id)];
+  const unknown = require.find((name) => !known.includes(name));
+  if (unknown) {
+    const hint = `The profiles are ${SIDECAR_PROFILES.join(", ")}. "ucl-conformance list" shows the checks.`;
+    throw new UserError(`--require ${unknown} is no profile and no check.`, hint);
+  }
 }
 
 const LONGEST_WAIT_MS = 15 * 60_000;

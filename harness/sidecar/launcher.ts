@@ -2,14 +2,14 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import { claim, discoveryPathIn, folderRestorer, isGone, type Owner, withdraw } from "../../io/discovery-file.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { isListener } from "../process/listeners.ts";
+import { excerptOf } from "../process/printed.ts";
 import { ProcessTree } from "../process/process-tree.ts";
 import { ALLOWED } from "../runner/allowances.ts";
+import type { Span, Violation } from "../runner/outcomes.ts";
 import type { Round } from "../runner/suite.ts";
 import { HttpClient } from "./http/client.ts";
 import { accepts } from "./http/connections.ts";
 import { type Discovery, readDiscovery, type Target, targetOf } from "./target.ts";
-
-const SHOWN_LINES = 30;
 
 export interface LaunchOptions extends Pick<Round, "time" | "transport" | "secrets" | "signal"> {
   command: string;
@@ -166,6 +166,15 @@ export class Launcher {
     this.restoreFolder?.();
   }
 
+  /** What the sidecar printed during the exchanges that a violation shows, or else during its check. */
+  outputAt({ evidence: { shown = [], span } }: Violation): string | undefined {
+    const own = shown.flatMap((traced) => traced.span ?? []);
+    const times = own.length > 0 && own.length === 2 * shown.length ? own : [...own, ...(span ?? [])];
+    const during: Span = [Math.min(...times), Math.max(...times) + ALLOWED.lastWords];
+    const output = this.launches.map(({ tree }) => tree.printed.text(during)).join("\n");
+    return excerptOf(output, this.options.secrets).join("\n") || undefined;
+  }
+
   /** Later starts need not be waited for much longer than the first took. */
   private patienceMs(): number {
     const { startTimeoutMs, timeoutMs } = this.options;
@@ -175,13 +184,8 @@ export class Launcher {
   private async failure(message: string): Promise<StartFailure> {
     const { tree } = this;
     await this.stop();
-    const lines = (tree?.output ?? "").trimEnd().split(/\r?\n/).slice(-SHOWN_LINES);
-    // It may have printed a token that it never published.
-    const output = lines.map(
-      (line) =>
-        `| ${line.slice(0, 500).replace(/((?:session|token)["']?\s*[=:]\s*["']?|bearer\s+)[\w%.~+/=-]{6,}/gi, "$1[token]")}`,
-    );
-    const shown = tree?.output.trim() ? `Its output:\n${output.join("\n")}` : "It printed nothing.";
+    const lines = excerptOf(tree?.printed.text() ?? "", this.options.secrets);
+    const shown = lines.length > 0 ? ["Its output:", ...lines].join("\n| ") : "It printed nothing.";
     return new StartFailure(
       `${message}\n${shown}`,
       "Check the command and --cwd. --start-timeout gives a slow one more time.",

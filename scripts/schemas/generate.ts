@@ -65,8 +65,9 @@ function inlineGenerics(schema: SchemaNode): void {
     eachNode(schema, (node) => {
       if (node.$ref !== `#/definitions/${encodeURIComponent(name)}`) return;
       delete node.$ref;
-      // `noExtraProps` closes a record too, which would leave it no field at all.
-      Object.assign(node, definition.properties ? structuredClone(definition) : { type: "object" });
+      // The generator loses a record's values, and code generators then take it for an object with no fields.
+      const record = { type: "object", additionalProperties: name.endsWith(",string>") ? { type: "string" } : true };
+      Object.assign(node, definition.properties ? structuredClone(definition) : record);
     });
     delete schema.definitions?.[name];
   }

@@ -1,5 +1,5 @@
 import { UserError } from "../../../specs/user-error.ts";
-import { NotRun, type Violation, violationIn } from "../../runner/outcomes.ts";
+import { HeldUp, NotRun, type Violation, violationIn } from "../../runner/outcomes.ts";
 import type { Attempt, Round, Stage } from "../../runner/suite.ts";
 import type { Check } from "../checks/check.ts";
 import { CHECKS, FIRST_CHECKS, MODEL } from "../checks/index.ts";
@@ -50,8 +50,7 @@ export function clientStages(subject: Subject, setting: Setting, { selected, out
     if (check.needs && !has.has(check.needs)) throw lackOf(check.needs, has);
     const first = checks.find(({ id }) => id === FIRST_CHECKS[topic]);
     const failure = first && hasFailed(first.id);
-    if (failure && failure.evidence.scope === casesOf(first, subject)[0]?.scope)
-      throw new NotRun(`It needs ${first.id} to pass first.`);
+    if (failure && failure.evidence.scope === casesOf(first, subject)[0]?.scope) throw new HeldUp(first.id);
     const trial = { subject, setting, attempt };
     const playing = check === MODEL ? model(trial) : playCases(trial, check, topic, casesOf(check, subject));
     // After an interruption, the run waits for the sessions to clean up.

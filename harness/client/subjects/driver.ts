@@ -61,9 +61,9 @@ class Driver implements Client {
   }
 
   async evidence(): Promise<{ log?: string }> {
-    const lines = this.tree.output.trimEnd().split(/\r?\n/).slice(-LOG_LINES);
+    const lines = this.tree.printed.text().trimEnd().split(/\r?\n/).slice(-LOG_LINES);
     const log = lines.map((line) => `| ${line.slice(0, LOG_LINE_LENGTH)}`).join("\n");
-    return this.tree.output.trim() ? { log: `The driver's standard error:\n${log}` } : {};
+    return this.tree.printed.text().trim() ? { log: `The driver's standard error:\n${log}` } : {};
   }
 
   async stop(): Promise<void> {

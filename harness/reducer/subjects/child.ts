@@ -62,6 +62,6 @@ export class Child {
   }
 
   #noAnswer(what: string, hung = false): NoAnswer {
-    return new NoAnswer(what, hung, this.#tree.output.slice(-STDERR_TAIL_LENGTH).trim());
+    return new NoAnswer(what, hung, this.#tree.printed.text().slice(-STDERR_TAIL_LENGTH).trim());
   }
 }

@@ -5,12 +5,14 @@ import { rowsOf } from "../steps/routes.ts";
 import type { Row, RowSet } from "../steps/rows.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 
-/** What a check needs beside a URL. A `safe-call` is `conformance-echo` or `--probe`. */
+/** What a check needs beside a URL. A `safe-call` is `conformance-echo` or the first `--probe`. */
 export type Need =
   Fixture | "safe-call" | "heartbeat" | "slow" | "discovery" | "start" | "signals" | "conversation" | "messages";
 
 /** The phases of a run, in order. Checks overlap in `variations`, `idle` and `busy`. */
 export const PHASES = [
+  /** Finds the routes that are missing, which no later check is then blamed for. */
+  "routes",
   /** Finds the variations that the sidecar cannot take, before other checks use them. Its own are plain. */
   "variations",
   /** No call is made, so every slot is free and the stream is idle. */
@@ -48,6 +50,8 @@ export interface Check {
   plain?: boolean;
   /** If it is a column of the table of requests, the rows that it has. */
   rows?: RowSet;
+  /** It makes every `--probe` call, even beside the fixture tools. */
+  callsProbes?: boolean;
   /** What its traffic shows may be a race. */
   crowded?: boolean;
   /** Its body only gives `everyReply` or `everyEvent` something to judge. */
@@ -64,6 +68,9 @@ export function check(id: string, ...rest: [Check["run"]] | [Traits, Check["run"
   const [traits, run] = rest.length === 1 ? [{}, rest[0]] : rest;
   return { id, ...traits, run };
 }
+
+/** For what every call must do, whichever tool it runs. */
+export const EVERY_SAFE_CALL: Traits = { needs: ["safe-call"], callsProbes: true };
 
 /** Longer than the 30 s after which servers commonly cut a connection or expire what they hold. */
 export const LONG_HOLD_MS = 36_000;

@@ -17,6 +17,7 @@ import { GATEWAY_CHECKS } from "./gateway.ts";
 import { HEALTH_CHECKS } from "./health.ts";
 import { HTTP_CHECKS } from "./http.ts";
 import { INVOCATION_CHECKS } from "./invoke.ts";
+import { owningItsRoute } from "./missing-routes.ts";
 import { MODEL_CHECK } from "./model.ts";
 import { RACE_CHECKS } from "./race.ts";
 import { REPLAY_CHECKS } from "./replay/cursor.ts";
@@ -65,7 +66,7 @@ const WRITTEN: readonly Check[] = [
 ].flat();
 
 export const CHECKS: readonly Check[] = [
-  ...WRITTEN,
+  ...WRITTEN.map(owningItsRoute),
   ...conversationStreamChecks(WRITTEN),
   ...CONVERSATION_RECORD_CHECKS,
   ...LONG_CONVERSATION_CHECKS,

@@ -4,7 +4,7 @@ import { fieldsOf } from "../../text/fields.ts";
 import { EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import { Reply } from "../http/exchange.ts";
 import { awkward, DOUBLES } from "../steps/awkward.ts";
-import { call, cancel, fixturePath, hasFixtures, safeCall, sendCall, toolPath } from "../steps/calls.ts";
+import { call, cancel, fixturePath, hasFixtures, safeCall, safeTools, sendCall, toolPath } from "../steps/calls.ts";
 import { caughtUp, distinctEvents, emit, expectDelivered, idOf, subscribe } from "../steps/events.ts";
 import {
   expectEqual,
@@ -22,7 +22,7 @@ import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { Borrowed, expectValue, mishapOf } from "../steps/state.ts";
 import { Tally } from "../steps/tally.ts";
 import type { Check } from "./check.ts";
-import { byCalls, check } from "./check.ts";
+import { byCalls, check, EVERY_SAFE_CALL } from "./check.ts";
 import { resultFits } from "./envelope.ts";
 
 function resultProblem(reply: Reply, token: string): string | undefined {
@@ -122,9 +122,12 @@ export const INVOCATION_CHECKS: Check[] = [
   byCalls("invoke.conflict-harmless"),
   byCalls("invoke.id-reusable"),
   byCalls("invoke.id-outlives-tool"),
-  check("invoke.result-shape", { needs: ["safe-call"], everyReply: resultProblem }, async (s) =>
-    expectShape("the result of a call", expectOk(await safeCall(s, { invokeId: unique("call") })), "invoke-result"),
-  ),
+  check("invoke.result-shape", { ...EVERY_SAFE_CALL, everyReply: resultProblem }, async (s) => {
+    for (const probe of safeTools(s)) {
+      const result = expectOk(await safeCall(s, { invokeId: unique("call") }, probe));
+      expectShape(`the result of a call of ${show(probe.tool)}`, result, "invoke-result");
+    }
+  }),
   check("invoke.runs-once", { needs: ["echo", "log"] }, async (s) => {
     const tally = new Tally(s);
     for (const calls of [1, 2]) {
@@ -146,26 +149,32 @@ export const INVOCATION_CHECKS: Check[] = [
       expectEqual("The result's terminate", result.terminate ?? false, terminate ?? false);
     }
   }),
-  check("invoke.tool-call-id", { needs: ["safe-call"] }, async (s) => {
+  check("invoke.tool-call-id", EVERY_SAFE_CALL, async (s) => {
     const seen = new Set<unknown>();
     const invokeId = unique("call");
-    for (const fields of [{ invokeId }, {}, { invokeId }, {}]) {
-      const { toolCallId } = expectFields(await safeCall(s, fields));
-      expectThat(!seen.has(toolCallId), `Two calls got the same toolCallId, ${show(toolCallId)}.`);
-      seen.add(toolCallId);
+    for (const [at, probe] of safeTools(s).entries()) {
+      for (const fields of at === 0 ? [{ invokeId }, {}, { invokeId }, {}] : [{ invokeId }, {}]) {
+        const { toolCallId } = expectFields(await safeCall(s, fields, probe));
+        expectThat(!seen.has(toolCallId), `Two calls got the same toolCallId, ${show(toolCallId)}.`);
+        seen.add(toolCallId);
+      }
     }
   }),
-  check("invoke.id-echoed", { needs: ["safe-call"] }, async (s) => {
-    for (const invokeId of [...awkward(s, "ids").ids(), String(Date.now()), ...INHERITED_NAMES.slice(0, 2)]) {
-      expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId })).invokeId, invokeId);
+  check("invoke.id-echoed", EVERY_SAFE_CALL, async (s) => {
+    const ids = [...awkward(s, "ids").ids(), String(Date.now()), ...INHERITED_NAMES.slice(0, 2)];
+    for (const [at, probe] of safeTools(s).entries()) {
+      for (const invokeId of at === 0 ? ids : [unique("call")])
+        expectEqual("The result's invokeId", expectFields(await safeCall(s, { invokeId }, probe)).invokeId, invokeId);
     }
   }),
-  check("invoke.id-assigned", { needs: ["safe-call"], phase: "alone" }, async (s) => {
-    const { invokeId } = expectFields(await safeCall(s));
-    expectThat(typeof invokeId === "string" && invokeId !== "", "The result of a call with no invokeId has none.", {
-      expected: "a string",
-      actual: show(invokeId),
-    });
+  check("invoke.id-assigned", { ...EVERY_SAFE_CALL, phase: "alone" }, async (s) => {
+    for (const probe of safeTools(s)) {
+      const { invokeId } = expectFields(await safeCall(s, {}, probe));
+      expectThat(typeof invokeId === "string" && invokeId !== "", "The result of a call with no invokeId has none.", {
+        expected: "a string",
+        actual: show(invokeId),
+      });
+    }
     // Ids that come from a clock, or from the tool's name, make such calls conflict.
     for (let round = 0; round < 3 && hasFixtures(s, "wait"); round++) {
       await eachAtOnce([1, 2, 3, 4], async () => expectOk(await call(s, "wait", { ms: 10 })));

@@ -23,7 +23,7 @@ export interface HttpOptions extends Address {
   /** Hears of a connection that broke in a way that need not be the sidecar's fault. */
   onDoubt?(): void;
   /** May throw, to keep a request from being sent. */
-  onRequest?(request: Request): void;
+  onRequest?(request: Outgoing): void;
   onReply?(reply: Reply, token: string): void;
   onEvent?: StreamOptions["onEvent"];
 }
@@ -157,8 +157,9 @@ export class HttpClient {
 
   private prepare(request: Request): Outgoing {
     this.signal.throwIfAborted();
-    this.options.onRequest?.(request);
-    return new Outgoing(request, this.options.credential, this.style);
+    const outgoing = new Outgoing(request, this.options.credential, this.style, this.time.now());
+    this.options.onRequest?.(outgoing);
+    return outgoing;
   }
 
   private async connect(request: Partial<Request>): Promise<Source> {
@@ -197,7 +198,8 @@ export class HttpClient {
       if (size > ENDLESS_BYTES) throw new Error(`its body went on past ${ENDLESS_BYTES / MIB} MiB`);
       if (size <= MAX_REPLY_BYTES) chunks.push(chunk);
     }
-    const reply = new Reply(outgoing, statusCode, headers, size > MAX_REPLY_BYTES ? undefined : Buffer.concat(chunks));
+    const bytes = size > MAX_REPLY_BYTES ? undefined : Buffer.concat(chunks);
+    const reply = new Reply(outgoing, statusCode, headers, bytes, this.time.now());
     this.last = reply;
     if (!isStream) this.options.onReply?.(reply, String(this.options.credential.token));
     return reply;
@@ -206,6 +208,11 @@ export class HttpClient {
   private noReply(outgoing: Outgoing, what: string, evidence?: Evidence): NoReply {
     const exchange = () => ({ request: String(outgoing), response: `(${what})` });
     const [cause, scope] = [`${outgoing.label} ${what}`, `${outgoing.pattern} with no reply`];
-    return new NoReply(`${cause}.`, { shown: [{ exchange }], cause, scope, ...evidence });
+    return new NoReply(`${cause}.`, {
+      shown: [{ exchange, span: [outgoing.sentAt, this.time.now()] }],
+      cause,
+      scope,
+      ...evidence,
+    });
   }
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
 import type { Exchange } from "../../../specs/report.ts";
-import { clip, type Traced } from "../../runner/outcomes.ts";
+import { clip, type Span, type Traced } from "../../runner/outcomes.ts";
 import type { Time } from "../../runner/time.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { beyondLimit, MAX_REPLY_BYTES, MIB, type Parsed, parseJson, SHOWN_CHARACTERS } from "./limits.ts";
@@ -59,7 +59,8 @@ export class Outgoing {
   constructor(
     readonly request: Request,
     usual: Credential,
-    varied: Style = {},
+    varied: Style,
+    readonly sentAt: number,
   ) {
     const { method, path, note } = request;
     // A body that is given byte by byte, or that must be found again to be hidden, stays as it is.
@@ -144,6 +145,7 @@ export type Headers = Record<string, string | string[] | undefined>;
 /** A whole reply. It is read as kindly as it can be, so that one flaw does not hide the rest. */
 export class Reply implements Traced {
   readonly text: string;
+  readonly span: Span;
   readonly validUtf8: boolean;
   readonly json: Parsed;
   /** The id of the envelope rule that makes this reply unreadable, if one does. */
@@ -155,7 +157,9 @@ export class Reply implements Traced {
     readonly headers: Headers,
     /** Left out, it was too large to keep. */
     body: Buffer | undefined,
+    receivedAt: number,
   ) {
+    this.span = [request.sentAt, receivedAt];
     this.text = body?.toString("utf8") ?? "";
     this.validUtf8 = !body || isUtf8(body);
     this.json = body ? parseJson(this.text.replace(/^\uFEFF/, "")) : { excess: `is over ${MAX_REPLY_BYTES / MIB} MiB` };

@@ -1,3 +1,4 @@
+import { ALLOWED } from "../../runner/allowances.ts";
 import { type Breaches, clip, show, Violation } from "../../runner/outcomes.ts";
 import { CHECKS } from "../checks/index.ts";
 import type { HttpOptions } from "../http/client.ts";
@@ -63,7 +64,13 @@ export class Audit {
         if (!problem) continue;
         const reliesOn = everyEvent?.reliesOn?.[scope];
         const message = `${event.name ? `The event ${show(event.name)}` : "An event"} ${problem}.`;
-        breach(id, message, { actual: clip(event.data, 300), shown: [stream], scope, reliesOn });
+        breach(id, message, {
+          actual: clip(event.data, 300),
+          shown: [stream],
+          scope,
+          reliesOn,
+          span: [event.arrivedAt - ALLOWED.lastWords, event.arrivedAt],
+        });
       }
     };
     return { onReply, onEvent };

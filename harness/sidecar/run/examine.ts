@@ -1,7 +1,8 @@
 // A failure can mean that the sidecar has died, has no session, or has lawfully dropped events from its log.
 
+import { ALLOWED } from "../../runner/allowances.ts";
 import { describeVariations } from "../../runner/diagnosis.ts";
-import { type NotRun, Violation } from "../../runner/outcomes.ts";
+import { type NotRun, type Span, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { STAYS_UP } from "../checks/http.ts";
 import { evictionIn } from "../steps/events.ts";
@@ -18,20 +19,26 @@ interface Scene {
   alone: boolean;
   /** A lifecycle check stops the sidecar on purpose. */
   restartsIt: boolean;
+  /** By the run's clock. */
+  began: number;
 }
 
 /** What an error from a check comes to, from what can still be seen on the sidecar. */
 export async function examine(error: unknown, scene: Scene): Promise<unknown> {
-  const { id, s, audit, alone, restartsIt } = scene;
+  const { id, s, audit, alone, restartsIt, began } = scene;
   if (error instanceof NoSession) return withoutSession(error, scene);
   if (!(error instanceof Violation)) return error;
-  if (restartsIt) return error;
-  const violation = s.shownWith(error);
+  const span: Span = [began, s.time.now()];
+  if (restartsIt) return error.with({ span });
+  const violation = s.shownWith(error).with({ span });
   if (!(await answers(s))) {
     const { variations } = s.attempt;
     const how = variations.length > 0 ? `, whose requests were sent ${describeVariations(variations)}` : "";
     const message = `The sidecar stopped answering during ${id}${how}, or just before. ${error.message}`;
-    const fatal = violation.with({ cause: STAYS_UP, reliesOn: [], allowedMs: undefined });
+    // It may have begun to die during the check before.
+    const shown = violation.evidence.shown?.map((traced) => ({ exchange: () => traced.exchange() }));
+    const dying: Span = [began - ALLOWED.moment, s.time.now()];
+    const fatal = violation.with({ cause: STAYS_UP, reliesOn: [], allowedMs: undefined, shown, span: dying });
     audit.breaches.record(STAYS_UP, fatal.with({ scope: id, others: [], seenDuring: [id] }, message));
     s.attempt.doubts.dismiss();
     return fatal;

@@ -19,9 +19,9 @@ export interface SidecarOptions extends TargetOptions, RunOptions {
   /** Where `start` runs. */
   cwd?: string;
   startTimeoutMs?: number;
-  /** Profiles without which the verdict is `incomplete`. */
-  require?: readonly SidecarProfile[];
-  probe?: Probe;
+  /** Profiles, or single checks, without which the verdict is `incomplete`. */
+  require?: readonly (SidecarProfile | `${string}.${string}`)[];
+  probe?: Probe | readonly Probe[];
   /** What the sidecar's heartbeat is set to. */
   heartbeatMs?: number;
   slow?: boolean;
@@ -33,19 +33,21 @@ export interface SidecarOptions extends TargetOptions, RunOptions {
   builtIn?: string;
 }
 
+export const probesOf = ({ probe = [] }: SidecarOptions): Probe[] => [probe].flat();
+
 /** The start command with no token in it. The shell that runs it puts the token back. */
 function startWithoutToken(start: string, { token }: Target): string {
   return token && token.length >= 4 ? start.replaceAll(token, `$\{UCL_TOKEN}`) : start;
 }
 
 /** A probe's arguments may be secret, and the command is saved in reports. */
-function probeFlag({ tool, args }: Probe) {
-  return Object.keys(args).length === 0 ? tool : { variable: "UCL_PROBE" };
+function probeFlag({ tool, args }: Probe, at: number) {
+  return Object.keys(args).length === 0 ? tool : { variable: at === 0 ? "UCL_PROBE" : `UCL_PROBE_${at + 1}` };
 }
 
 /** How to run some checks again as this run did. The token is left to `UCL_TOKEN` or the discovery file. */
 export function commandLineFor(options: SidecarOptions, target: Target, only: string): CommandLine {
-  const { start, probe, seed, slow, strict } = options;
+  const { start, seed, slow, strict } = options;
   const subject = start
     ? ["--start", startWithoutToken(start, target), "--cwd", resolve(options.cwd ?? ".")]
     : [target.discovery?.path ?? target.origin];
@@ -55,7 +57,7 @@ export function commandLineFor(options: SidecarOptions, target: Target, only: st
       "start-timeout": options.startTimeoutMs,
       only: only || undefined,
       seed,
-      probe: probe && probeFlag(probe),
+      probe: probesOf(options).map(probeFlag),
       heartbeat: options.heartbeatMs,
       timeout: options.timeoutMs,
       slow,

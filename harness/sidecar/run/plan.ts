@@ -15,7 +15,7 @@ import { MESSAGES } from "../steps/messages.ts";
 import type { RunContext } from "../steps/sidecar.ts";
 import type { Target } from "../target.ts";
 import { Audit } from "./audit.ts";
-import { commandLineFor, type SidecarOptions } from "./options.ts";
+import { commandLineFor, probesOf, type SidecarOptions } from "./options.ts";
 import { stagesOf } from "./stages.ts";
 import { survey, tryProbe } from "./survey.ts";
 
@@ -33,7 +33,7 @@ export async function planFor(
   options: SidecarOptions,
   round: Round,
 ): Promise<Plan> {
-  const { probe, heartbeatMs, slow = false, timeoutMs = ALLOWED.timeout } = options;
+  const { heartbeatMs, slow = false, timeoutMs = ALLOWED.timeout } = options;
   const { seed, selected, outcomes, breaches, time, transport, signal } = round;
   const address = { time, transport, origin: target.origin, timeoutMs };
   const { credential, keepAlive, ...found } = await survey(target, address, signal);
@@ -42,7 +42,8 @@ export async function planFor(
   const planned = new Set<string>();
   const context: RunContext = {
     ...found,
-    ...{ seed, slow, heartbeatMs, probe, launcher, planned, discovery: target.discovery },
+    ...{ seed, slow, heartbeatMs, probes: probesOf(options), launcher, planned, discovery: target.discovery },
+    missingRoutes: new Map(),
     newestId: (inConversation) => (inConversation ? audit.lastConversationId : audit.newestId),
     standingOf(id) {
       if (violationIn(outcomes.get(id)) || breaches.of(id).length > 0) return "broken";
@@ -56,7 +57,7 @@ export async function planFor(
   );
   const runnable = checks.filter(({ id }) => !obstacles.get(id));
   for (const { id } of runnable) planned.add(id);
-  if (probe && runnable.some(({ needs }) => needs?.includes("safe-call"))) {
+  for (const probe of runnable.some(({ needs }) => needs?.includes("safe-call")) ? context.probes : []) {
     const probing = new HttpClient(http);
     await tryProbe(probing, probe, context).finally(() => probing.close());
   }
@@ -71,6 +72,7 @@ export async function planFor(
     subject: { kind: "sidecar", name: options.builtIn ?? options.start ?? target.origin },
     stages: stages(),
     commandLine: (only, { level }) => commandLineFor({ ...options, seed, strict: level === "should" }, target, only),
+    outputAt: (violation) => launcher?.outputAt(violation),
     judgedLast: new Set(JUDGED_LAST.map(({ id }) => id)),
     conclude(concluded) {
       const isExplained = CHECKS.some(
@@ -147,7 +149,7 @@ function unmet(needs: readonly Need[], profile: Profile | undefined, run: RunCon
   if (needs.includes("messages") && !run.takesMessages) return new NotRun(`It needs ${MESSAGES}.`);
   const lack = lackOf(needs, run);
   if (lack) return new NotRun(`It needs ${lack}.`, profile === "invoke");
-  const noEcho = needs.includes("safe-call") && !run.probe && lackOf(["echo"], run);
+  const noEcho = needs.includes("safe-call") && run.probes.length === 0 && lackOf(["echo"], run);
   if (noEcho) return new NotRun(`It needs ${noEcho}${noEcho.endsWith("/tools") ? ", or a --probe call" : ""}.`, true);
   if (needs.includes("heartbeat") && !run.heartbeatMs && !run.slow)
     return new NotRun("It needs --heartbeat MS or --slow.");

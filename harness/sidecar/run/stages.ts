@@ -2,20 +2,21 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
-import { deadlineOf } from "../../runner/allowances.ts";
-import { NotRun } from "../../runner/outcomes.ts";
+import { ALLOWED, deadlineOf } from "../../runner/allowances.ts";
+import { HeldUp, Violation } from "../../runner/outcomes.ts";
 import type { Attempt, Stage, Task } from "../../runner/suite.ts";
 import { type Check, EVERY_SLOT, PHASES, type Phase } from "../checks/check.ts";
 import { foundationsOf } from "../checks/foundations.ts";
 import { STAYS_UP } from "../checks/http.ts";
 import type { HttpOptions } from "../http/client.ts";
-import type { Request } from "../http/exchange.ts";
+import type { Outgoing, Request } from "../http/exchange.ts";
 import { chooseVariations } from "../http/variations.ts";
 import { toolPath } from "../steps/calls.ts";
 import { roomForChecks } from "../steps/capacity.ts";
 import { canEmit, marker } from "../steps/events.ts";
 import { relying } from "../steps/expect.ts";
 import { IN_CONVERSATION } from "../steps/messages.ts";
+import { needRoute } from "../steps/routes.ts";
 import { ABSENT_TOOL, EVENTS } from "../steps/rows.ts";
 import { type RunContext, Sidecar, seeded } from "../steps/sidecar.ts";
 import { JUDGED_BY_CALLS, judgeByCalls } from "../steps/waves.ts";
@@ -37,14 +38,15 @@ interface Setting {
 /** Each stage is made when its turn comes, from what the earlier ones have found. */
 export function* stagesOf(checks: readonly Check[], setting: Setting): Generator<Stage> {
   for (const phase of PHASES) {
+    const phaseBegan = setting.http.time.now();
     const own = checks.filter((check) => phaseOf(check, setting.context) === phase);
     if (OVERLAPPING.includes(phase)) {
       const first = own.filter(({ calls }) => calls === 0 || calls === EVERY_SLOT);
-      const tasks = [...new Set([...first, ...own])].map((check) => taskOf(check, false, setting));
+      const tasks = [...new Set([...first, ...own])].map((check) => taskOf(check, false, phaseBegan, setting));
       // Those that make no calls only wait for the conversation's reply, so they take nobody's place.
       const atOnce = CHECKS_AT_ONCE + own.filter(({ calls }) => calls === 0).length;
       yield { tasks, atOnce, room: roomForChecks(setting.context) };
-    } else for (const check of own) yield { tasks: [taskOf(check, true, setting)] };
+    } else for (const check of own) yield { tasks: [taskOf(check, true, phaseBegan, setting)] };
   }
 }
 
@@ -53,8 +55,9 @@ function callsOf({ calls, needs = [] }: Check): number {
   return calls ?? (watchesACall ? 2 : Number(needs.some((need) => need === "safe-call" || need in FIXTURE_TOOLS)));
 }
 
-function phaseOf(check: Check, { listedTools }: RunContext): Phase {
+function phaseOf(check: Check, { listedTools, probes }: RunContext): Phase {
   const { phase, needs = [] } = check;
+  if (check.callsProbes && probes.length > 0) return "alone";
   const usual = phase ?? (callsOf(check) ? "busy" : "idle");
   const causesEvents = usual === "busy" && needs.includes("safe-call");
   // Without conformance-emit, markers are calls, whose events may be merged. And a probe was declared safe by itself.
@@ -62,7 +65,7 @@ function phaseOf(check: Check, { listedTools }: RunContext): Phase {
   return causesEvents && !fixturesMark ? "alone" : usual;
 }
 
-function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped }: Setting): Task {
+function taskOf(check: Check, alone: boolean, phaseBegan: number, { http, context, audit, unskipped }: Setting): Task {
   const { id } = check;
   const restartsIt = check.phase === "lifecycle";
   const dice = [...seeded(context, id)];
@@ -76,10 +79,16 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
 
   async function run(attempt: Attempt): Promise<string | undefined> {
     const { isSecond, variations } = attempt;
+    // The checks of the lifecycle share their stops and starts.
+    const began = restartsIt ? phaseBegan : http.time.now();
     if (!restartsIt && audit.breaches.of(STAYS_UP).length > 0) {
-      throw new NotRun(`It needs the sidecar to stay up: see ${STAYS_UP}.`, true);
+      throw new HeldUp(STAYS_UP, "The sidecar no longer answers.", true);
     }
-    const onRequest = (request: Request) => refuseRealCalls(context, request);
+    const onRequest = ({ request, pattern }: Outgoing) => {
+      refuseRealCalls(context, request);
+      // To a rule for every reply, that of a missing route is one more to judge.
+      if (!(check.everyReply && check.onlyMakesTraffic) && check.phase !== "routes") needRoute(context, pattern);
+    };
     // The second try, and all that follow, use each connection once.
     const onDoubt = () => void Object.assign(http, { keepAlive: false });
     const options = { ...audit.observers(id, Boolean(check.crowded)), onRequest, onDoubt, variations };
@@ -93,10 +102,13 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
     try {
       const note = (await check.run(s)) ?? undefined;
       await judgeByCalls(s, id);
+      needRoute(context, s.trail.leftOut);
       return note;
     } catch (error) {
       attempt.signal.throwIfAborted();
-      throw await examine(relying(foundationsOf(id), error), { id, s, audit, alone: alone || isSecond, restartsIt });
+      if (context.launcher && error instanceof Violation) attempt.afterwards(() => http.time.pause(ALLOWED.lastWords));
+      const foundations = [...context.missingRoutes.values()].includes(id) ? [] : foundationsOf(id);
+      throw await examine(relying(foundations, error), { id, s, audit, alone: alone || isSecond, restartsIt, began });
     }
   }
 
@@ -110,9 +122,9 @@ function taskOf(check: Check, alone: boolean, { http, context, audit, unskipped 
 }
 
 /** Stands behind every check, so that not even a mistake in one can call a real tool. */
-export function refuseRealCalls({ listedTools, probe }: RunContext, { path, json }: Request): void {
+export function refuseRealCalls({ listedTools, probes }: RunContext, { path, json }: Request): void {
   if (!path.startsWith("/tools/") || FIXTURE_PATHS.has(path) || path.startsWith(toolPath(ABSENT_TOOL))) return;
-  if (probe && path === toolPath(probe.tool) && isDeepStrictEqual(json?.args, probe.args)) return;
+  if (probes.some(({ tool, args }) => path === toolPath(tool) && isDeepStrictEqual(json?.args, args))) return;
   if (listedTools && ![...listedTools.keys()].some((name) => path === toolPath(name))) return;
   throw new Error(`a check tried to call ${path}, which may be a real tool`);
 }

@@ -108,9 +108,11 @@ export async function tryProbe(http: HttpClient, { tool, args }: Probe, { listed
   const hint = "Choose a callable tool from GET /tools, with arguments for which it succeeds.";
   if (listedTools && !listedTools.has(tool))
     throw new UserError(`--probe names ${show(tool)}, which the sidecar does not list.`, hint);
-  if (listedTools?.get(FIXTURE_TOOLS.echo)) return;
   const reply = await orError(NoReply, http.post(toolPath(tool), { args }));
   if (reply instanceof Reply && isError(reply, "invalid_args", "not_invocable", "permission_denied", "tool_error")) {
-    throw new UserError(`The --probe call was answered ${reply.summary}: ${show(reply.envelope.error)}.`, hint);
+    throw new UserError(
+      `The --probe call of ${show(tool)} was answered ${reply.summary}: ${show(reply.envelope.error)}.`,
+      hint,
+    );
   }
 }

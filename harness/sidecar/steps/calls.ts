@@ -1,6 +1,7 @@
 import { FIXTURE_TOOLS, type Fixture } from "../../../specs/protocol/constants.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Reply, Request } from "../http/exchange.ts";
+import type { Probe } from "../run/options.ts";
 import { expectOk, isError } from "./expect.ts";
 import type { RunContext, Sidecar } from "./sidecar.ts";
 
@@ -60,19 +61,16 @@ export function call(s: Sidecar, fixture: Fixture, args: unknown, fields: CallFi
   return sendCall(s, { method: "POST", path: fixturePath(fixture), json: { args, ...fields } });
 }
 
-/** The call that is known to do no harm: an echo or, without that fixture, the user's probe. */
-export function safeCall(s: Sidecar, fields: CallFields = {}): Promise<Reply> {
-  const { tool, args } = safeTool(s);
-  return sendCall(s, {
-    method: "POST",
-    path: toolPath(tool),
-    json: { args, ...fields },
-    confidential: args === s.run.probe?.args,
-  });
+const ECHO: Probe = { tool: FIXTURE_TOOLS.echo, args: { text: "hello" } };
+
+/** The calls that are known to do no harm: an echo, and the user's probes. */
+export function safeTools(s: Sidecar): Probe[] {
+  return [...(hasFixtures(s, "echo") ? [ECHO] : []), ...s.run.probes];
 }
 
-export function safeTool(s: Sidecar): { tool: string; args: Record<string, unknown> } {
-  return (!hasFixtures(s, "echo") && s.run.probe) || { tool: FIXTURE_TOOLS.echo, args: { text: "hello" } };
+export function safeCall(s: Sidecar, fields: CallFields = {}, probe = safeTools(s)[0] ?? ECHO): Promise<Reply> {
+  const json = { args: probe.args, ...fields };
+  return sendCall(s, { method: "POST", path: toolPath(probe.tool), json, confidential: probe !== ECHO });
 }
 
 export function cancel(s: Sidecar, invokeId: string): Promise<Reply> {

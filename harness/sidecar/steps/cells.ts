@@ -3,7 +3,7 @@
 import { type ErrorCode, FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
 import type { Cell } from "../../../specs/tables/calls.ts";
 import { ENDINGS, type Ending } from "../../../specs/tables/calls.ts";
-import { NoReply, NotRun, orError } from "../../runner/outcomes.ts";
+import { HeldUp, NoReply, NotRun, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
 import type { Reply } from "../http/exchange.ts";
@@ -147,7 +147,7 @@ export async function playCell(s: Sidecar, judge: Judge, cell: Cell, cancelsLate
   call.drop();
   if (counts) await judge(counts[0], () => call.tally.expect(counts[1], call));
   await judge(heirOf(cell), () => {
-    if (!heir) throw new NotRun("It needs invoke.id-reusable to pass first.");
+    if (!heir) throw new HeldUp("invoke.id-reusable");
     return heir.expectUnharmed("The other call with that id", call);
   });
   return { cell, call, reply, hasHeir: Boolean(heir) };

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { ERROR_STATUS, type ErrorCode } from "../../../specs/protocol/constants.ts";
 import { problemsUnder, type SchemaName, type SchemaProblem } from "../../../specs/validator.ts";
-import { clip, type Evidence, NotRun, orError, show, type Traced, Violation } from "../../runner/outcomes.ts";
+import { clip, type Evidence, HeldUp, NotRun, orError, show, type Traced, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Reply } from "../http/exchange.ts";
 
@@ -60,7 +60,7 @@ export async function showing<T>(earlier: Traced[], after: string, step: () => T
 export async function setUp<T>(planned: ReadonlySet<string>, id: string, step: () => Promise<T>): Promise<T> {
   if (planned.has(id)) return relyingOn([id], step);
   const outcome = await orError(Violation, step());
-  if (outcome instanceof Violation) throw new NotRun(`It needs ${id} to pass first. ${outcome.message}`);
+  if (outcome instanceof Violation) throw new HeldUp(id, outcome.message);
   return outcome;
 }
 

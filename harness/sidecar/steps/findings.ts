@@ -1,7 +1,7 @@
 // One observation that serves many requirements. Each check then ends as its own part of the observation did.
 
 import { type Tried, weigh } from "../../runner/attempt.ts";
-import { NotRun, Violation, violationIn } from "../../runner/outcomes.ts";
+import { HeldUp, NotRun, Violation, violationIn } from "../../runner/outcomes.ts";
 import { evictionIn } from "./events.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
 
@@ -34,7 +34,7 @@ export class Findings {
     const [first = "", ...others] = ids;
     const isWhole = await judge(first, () => story(s, judge).then(() => true)).finally(() => s.finish());
     const { outcome, isInDoubt = false } = found.get(first) ?? {};
-    const problem = violationIn(outcome) ? new NotRun(`It needs ${first} to pass first.`) : outcome?.problem;
+    const problem = violationIn(outcome) ? new HeldUp(first) : outcome?.problem;
     for (const id of isWhole ? [] : others) if (!found.has(id)) found.set(id, { outcome: { problem }, isInDoubt });
   }
 

@@ -1,7 +1,7 @@
 // Sends more events than buffers hold, past clients that have stopped reading.
 
 import { RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
-import { NotRun, orError, Violation } from "../../runner/outcomes.ts";
+import { HeldUp, orError, Violation } from "../../runner/outcomes.ts";
 import { type EventStream, named } from "../http/event-stream.ts";
 import { MIB } from "../http/limits.ts";
 import {
@@ -127,7 +127,7 @@ export const flood = observation((parent, findings) =>
       );
       if (client.ended) return;
       client.close();
-      if (!isWhole) return judge(DROPS, () => Promise.reject(new NotRun(`It needs ${NO_LOSS} to pass first.`)));
+      if (!isWhole) return judge(DROPS, () => Promise.reject(new HeldUp(NO_LOSS)));
     }
     const message = `A client that had not read any of ${WAKE_AT_MIB.at(-1)} MiB was still connected.`;
     await judge(DROPS, () => expectThat(false, message, { shown: [] }));

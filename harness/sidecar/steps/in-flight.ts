@@ -1,7 +1,7 @@
 import type { Client } from "undici";
 import type { Fixture } from "../../../specs/protocol/constants.ts";
 import type { Exchange } from "../../../specs/report.ts";
-import { type NoReply, type Traced, Violation } from "../../runner/outcomes.ts";
+import { type NoReply, type Span, type Traced, Violation } from "../../runner/outcomes.ts";
 import type { Pending } from "../http/client.ts";
 import type { Request } from "../http/exchange.ts";
 import { Reply } from "../http/exchange.ts";
@@ -50,6 +50,10 @@ export class Call implements Traced {
     this.send(request);
     this.ended = this.follow(request).catch(() => {});
     s.afterwards((tidying) => this.release(tidying));
+  }
+
+  get span(): Span {
+    return this.outcome instanceof Reply ? this.outcome.span : [this.pending.request.sentAt, this.s.time.now()];
   }
 
   exchange(): Exchange {

@@ -2,7 +2,7 @@
 
 import type { Subsystem } from "../../../specs/protocol/constants.ts";
 import type { SchemaName } from "../../../specs/validator.ts";
-import { NoReply, orError } from "../../runner/outcomes.ts";
+import { HeldUp, NoReply, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { HttpClient } from "../http/client.ts";
 import { Reply, type Request } from "../http/exchange.ts";
@@ -20,15 +20,23 @@ import {
   type Row,
   type RowSet,
 } from "./rows.ts";
-import type { Sidecar } from "./sidecar.ts";
+import type { RunContext, Sidecar } from "./sidecar.ts";
 
 /** Found on every object, so a lookup in a plain one finds them. */
 export const INHERITED_NAMES = ["constructor", "__proto__", "toString"];
 
 /** The rows of that set whose routes the sidecar has. */
-export function rowsOf({ run }: Sidecar, set: RowSet = "every route"): Row[] {
+export function rowsOf({ run, trail }: Sidecar, set: RowSet = "every route"): Row[] {
   const isOffered = (row: Row) => !isExtension(row) || (hasBody(row) ? run.refusesBlanks : run.hasConversation);
-  return Object.values(REQUESTS).filter((row) => ROW_SETS[set].has(row) && isOffered(row));
+  const rows = Object.entries(REQUESTS).filter(([, row]) => ROW_SETS[set].has(row) && isOffered(row));
+  trail.leftOut ??= rows.find(([route]) => run.missingRoutes.has(route))?.[0];
+  return rows.flatMap(([route, row]) => (run.missingRoutes.has(route) ? [] : row));
+}
+
+/** A check that needs a route which is missing is not run. */
+export function needRoute({ missingRoutes }: RunContext, route = ""): void {
+  const owner = missingRoutes.get(route);
+  if (owner) throw new HeldUp(owner, `The route ${route} is missing.`);
 }
 
 /** The row, sent in some way, must get the answer that shows that it was read. */

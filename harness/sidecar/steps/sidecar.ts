@@ -7,21 +7,24 @@ import { eachInTurn, NotRun, orError, type Traced, Violation } from "../../runne
 import type { Attempt, Variation } from "../../runner/suite.ts";
 import { HttpClient, type HttpOptions, type Reading } from "../http/client.ts";
 import { EventStream } from "../http/event-stream.ts";
-import type { Reply, Request } from "../http/exchange.ts";
+import type { Outgoing, Reply, Request } from "../http/exchange.ts";
 import { VARIATIONS } from "../http/variations.ts";
 import type { Launcher } from "../launcher.ts";
-import type { SidecarOptions } from "../run/options.ts";
+import type { Probe, SidecarOptions } from "../run/options.ts";
 import type { Discovery } from "../target.ts";
 import { unexpected } from "./expect.ts";
 
 /** What the checks of one run share. */
-export interface RunContext extends Pick<SidecarOptions, "heartbeatMs" | "probe"> {
+export interface RunContext extends Pick<SidecarOptions, "heartbeatMs"> {
+  probes: readonly Probe[];
   seed: number;
   slow: boolean;
   /** How long `GET /health` takes at best. */
   roundTripMs: number;
   /** Each name in `GET /tools` and whether it is callable, or `undefined` if the list could not be read. */
   listedTools: ReadonlyMap<string, boolean> | undefined;
+  /** Each route that it has proved to lack, such as `POST /cancel`, with the check that says so. */
+  missingRoutes: Map<string, string>;
   hasConversation: boolean;
   /** It has the route for messages and, by its fixture tools, shows that it is there to be tested. */
   takesMessages: boolean;
@@ -42,6 +45,8 @@ export interface Trail {
   streams: EventStream[];
   /** The id from which a replay was last expected to be whole. */
   replayedFrom?: bigint;
+  /** A route that it left out of "every route", because the sidecar lacks it. */
+  leftOut?: string;
 }
 
 const STREAMS_OPEN = ["events.opens", "events.frees-streams"];
@@ -58,7 +63,7 @@ export class Sidecar extends HttpClient {
     readonly attempt: Attempt,
     readonly trail: Trail = { streams: [] },
   ) {
-    const onRequest = (request: Request) => {
+    const onRequest = (request: Outgoing) => {
       attempt.signal.throwIfAborted();
       options.onRequest?.(request);
     };

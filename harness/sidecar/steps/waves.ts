@@ -1,7 +1,7 @@
 // Plays the table of calls: one ending at a time with no stream open, and then all of them together beside a stream.
 
 import { CELLS, type Cell, ENDINGS, type Ending } from "../../../specs/tables/calls.ts";
-import { NotRun, orError } from "../../runner/outcomes.ts";
+import { HeldUp, NotRun, orError } from "../../runner/outcomes.ts";
 import { Room } from "../../runner/room.ts";
 import type { SseEvent } from "../http/event-stream.ts";
 import { hasFixtures } from "./calls.ts";
@@ -74,7 +74,7 @@ class Playing {
     const broken = ["concurrency.side-by-side", "gateway.holds-up-nobody"].find(
       (id) => s.run.standingOf(id) === "broken",
     );
-    if (broken) throw new NotRun(`It needs ${broken} to pass first.`);
+    if (broken) throw new HeldUp(broken);
     const [limit = 0, usual] = [await judge(wave.slot, () => limitOf(s)), await answersOf(s)];
     const history = await this.ofEvents(() => History.begin(s));
     if (wave.row) history?.live.close();

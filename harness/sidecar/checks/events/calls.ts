@@ -1,8 +1,8 @@
 import { FIXTURE_TOOLS } from "../../../../specs/protocol/constants.ts";
 import { fieldsOf } from "../../../text/fields.ts";
-import { named } from "../../http/event-stream.ts";
+import { named, type SseEvent } from "../../http/event-stream.ts";
 import { awkward } from "../../steps/awkward.ts";
-import { hasFixtures, safeCall, safeTool } from "../../steps/calls.ts";
+import { hasFixtures, safeCall, safeTools } from "../../steps/calls.ts";
 import { expectAnnounced } from "../../steps/cells.ts";
 import { History, subscribe } from "../../steps/events.ts";
 import { expectEqual, expectFields, expectThat } from "../../steps/expect.ts";
@@ -10,29 +10,43 @@ import { Call } from "../../steps/in-flight.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { unique } from "../../steps/sidecar.ts";
 import type { Check } from "../check.ts";
-import { byCalls, check } from "../check.ts";
+import { byCalls, check, EVERY_SAFE_CALL } from "../check.ts";
 
 const STEPS = [1, 2, 3, 4, 5];
 
 const invoked = (invokeId: unknown) => named("tool.invoked", { invokeId });
 
+/** The progress that carries either id of a call. It must name the call in full. */
+function updatesOf(events: SseEvent[], call: Record<"invokeId" | "toolCallId" | "name", unknown>) {
+  const updates = events
+    .filter(named("tool.progress"))
+    .map(({ payload }) => fieldsOf(payload))
+    .filter(({ invokeId, toolCallId }) => invokeId === call.invokeId || toolCallId === call.toolCallId);
+  for (const { invokeId, toolCallId, name } of updates)
+    expectEqual("The call that a tool.progress names", { invokeId, toolCallId, name }, call);
+  return updates;
+}
+
 /** The events that calls cause. */
 export const CALL_EVENT_CHECKS: Check[] = [
-  check("events.invoked-on-result", { needs: ["safe-call"], phase: "alone" }, async (s) => {
-    const history = await History.begin(s);
-    for (const fields of [{ invokeId: awkward(s, "invoked").ids()[0] }, {}]) {
-      const { toolCallId, invokeId } = expectFields(await safeCall(s, fields));
-      const events = await history.read((soFar) => soFar.some(invoked(invokeId)));
-      s.last = history.live;
-      const due = { toolCallId, name: safeTool(s).tool, ok: true, cancelled: false };
-      expectAnnounced(events, events.filter(invoked(invokeId)), [due]);
+  check("events.invoked-on-result", { ...EVERY_SAFE_CALL, phase: "alone" }, async (s) => {
+    for (const probe of safeTools(s)) {
+      const history = await History.begin(s);
+      for (const fields of [{ invokeId: awkward(s, "invoked").ids()[0] }, {}]) {
+        const { toolCallId, invokeId } = expectFields(await safeCall(s, fields, probe));
+        const events = await history.read((soFar) => soFar.some(invoked(invokeId)));
+        s.last = history.live;
+        const due = { toolCallId, name: probe.tool, ok: true, cancelled: false };
+        expectAnnounced(events, events.filter(invoked(invokeId)), [due]);
+      }
+      history.live.close();
     }
   }),
   byCalls("events.invoked-on-error", "fail"),
   byCalls("events.invoked-on-cancel"),
   byCalls("events.invoked-on-disconnect"),
   byCalls("events.invoked-only-if-run"),
-  check("events.progress", { needs: ["safe-call", "progress"], phase: "alone" }, async (s) => {
+  check("events.progress", { needs: ["safe-call", "progress"], callsProbes: true, phase: "alone" }, async (s) => {
     const [history, ids] = [await History.begin(s), awkward(s, "progress").ids()];
     const calls = [0, 3].map(
       (intervalMs, at) => new Call(s, "progress", { steps: STEPS.length, intervalMs }, { invokeId: ids[at] }),
@@ -44,15 +58,15 @@ export const CALL_EVENT_CHECKS: Check[] = [
     if (last) await history.live.expect("The last tool.progress of the log", ({ id }) => id === last.id);
     for (const { invokeId, toolCallId } of results) {
       expectAnnounced(events, events.filter(invoked(invokeId)), [{}]);
-      const updates = events.filter(named("tool.progress", { invokeId })).map(({ payload }) => fieldsOf(payload));
-      for (const update of updates)
-        expectEqual(
-          "The call that a tool.progress names",
-          [update.toolCallId, update.name],
-          [toolCallId, FIXTURE_TOOLS.progress],
-        );
+      const updates = updatesOf(events, { invokeId, toolCallId, name: FIXTURE_TOOLS.progress });
       const steps = updates.map(({ partial }) => fieldsOf(fieldsOf(partial).details).step);
       expectEqual("The steps in a call's tool.progress events", steps, STEPS);
+    }
+    for (const probe of s.run.probes) {
+      const { invokeId, toolCallId } = expectFields(await safeCall(s, {}, probe));
+      const logged = await history.read((soFar) => soFar.some(invoked(invokeId)));
+      s.last = history.live;
+      updatesOf(logged, { invokeId, toolCallId, name: probe.tool });
     }
   }),
   check("events.progress-live", { needs: ["safe-call", "wait"], phase: "alone" }, async (s) => {
