@@ -1,4 +1,5 @@
-// Retakes docs/inspector.png, or writes the file that is named. It needs a build, and Chromium.
+// Retakes docs/inspector.png, or writes the file that is named. It needs a build, Chromium and pngquant.
+import { execa } from "execa";
 import { createClient } from "../client/index.ts";
 import { startMock } from "../mock-server/index.ts";
 import { launchBrowser } from "../tests/support/browser.ts";
@@ -30,6 +31,8 @@ try {
   await page.getByRole("button", { name: "Allow" }).waitFor();
   await page.getByRole("option", { name: "POST /tools/todo" }).click();
   await page.screenshot({ path });
+  // The picture is part of every install.
+  await execa`pngquant --speed 1 --strip --force --output ${path} 64 ${path}`;
 } finally {
   stop.abort();
   await browser.close();

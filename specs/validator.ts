@@ -6,7 +6,7 @@ export { jsonPath, type SchemaProblem, type Validator } from "./schema-problems.
 /** The files in schemas/ that the build compiles, since that would cost a run hundreds of milliseconds. */
 export const PRECOMPILED = [
   ...(["envelope", "health", "tool-list", "state", "invoke-result", "cancel-result", "discovery-file"] as const),
-  ...(["tool-invoked", "tool-progress", "state-changed", "server-close", "adapter-emit", "stream-event"] as const),
+  ...(["tool-invoked", "tool-progress", "state-changed", "server-close", "adapter-emit"] as const),
   ...(["cancel-request", "message-request", "scenario", "pi-state", "pi-events"] as const),
 ];
 export type SchemaName = (typeof PRECOMPILED)[number];

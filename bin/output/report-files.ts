@@ -1,5 +1,10 @@
 import { fstatSync, type Stats, statSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
+import { toBadge } from "../../harness/report/badge.ts";
+import { toHtml } from "../../harness/report/html.ts";
+import { toJson } from "../../harness/report/json.ts";
+import { toJUnit } from "../../harness/report/junit.ts";
+import { toMarkdown } from "../../harness/report/markdown.ts";
 import { errorReport } from "../../harness/report/verdict.ts";
 import { destinationOf, prepareToWrite, replaceFile } from "../../io/write-file.ts";
 import type { Report } from "../../specs/report.ts";
@@ -10,12 +15,12 @@ import { print } from "./print.ts";
 
 export const STANDARD_OUTPUT = "-";
 
-const RENDERERS: Record<ReportFormat, () => Promise<(report: Report) => string>> = {
-  json: async () => (await import("../../harness/report/json.ts")).toJson,
-  junit: async () => (await import("../../harness/report/junit.ts")).toJUnit,
-  html: async () => (await import("../../harness/report/html.ts")).toHtml,
-  markdown: async () => (await import("../../harness/report/markdown.ts")).toMarkdown,
-  badge: async () => (await import("../../harness/report/badge.ts")).toBadge,
+const RENDERERS: Record<ReportFormat, (report: Report) => string> = {
+  json: toJson,
+  junit: toJUnit,
+  html: toHtml,
+  markdown: toMarkdown,
+  badge: toBadge,
 };
 
 const UNFINISHED = errorReport({ message: "The run was stopped before it had a verdict." });
@@ -103,7 +108,7 @@ export async function claimReports(files: ReportFile[]): Promise<void> {
 }
 
 export async function writeReport({ format, path }: ReportFile, report: Report): Promise<void> {
-  const text = (await RENDERERS[format]())(report);
+  const text = RENDERERS[format](report);
   const append = appenderFor(path);
   await writing(format, path, async () => (append ? append(text) : replaceFile(path, text)));
 }

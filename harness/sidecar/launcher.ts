@@ -37,6 +37,8 @@ export class Launcher {
   readonly launches: Launch[] = [];
   private tree: ProcessTree | undefined;
   private restoreFolder: (() => void) | undefined;
+  /** Those that a start is given time to register. One that has never come is not waited for again. */
+  private routes = ["/health", "/tools", "/state"];
   private lastRead: { version: string; text: string } | undefined;
 
   constructor(private readonly options: LaunchOptions) {
@@ -127,11 +129,13 @@ export class Launcher {
         ({ status }) => status !== 404 && status < 500,
         () => false,
       );
-    while (
-      elapsed() < ALLOWED.routes &&
-      !(await Promise.all(["/health", "/tools", "/state"].map(answered))).every(Boolean)
-    )
+    const awaited = this.routes;
+    for (;;) {
+      const answers = await Promise.all(awaited.map(answered));
+      this.routes = awaited.filter((_, at) => answers[at]);
+      if (answers.every(Boolean) || elapsed() >= ALLOWED.routes) break;
       await time.pause(20);
+    }
     http.close();
     return launch;
   }

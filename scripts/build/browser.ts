@@ -24,7 +24,7 @@ export async function buildBrowserMock(): Promise<void> {
       license: { fileName: "mock-server/browser/licenses.md" },
       emptyOutDir: false,
       reportCompressedSize: false,
-      rolldownOptions: { output: { codeSplitting: false } },
+      rolldownOptions: { output: { codeSplitting: false, minify: true } },
     },
   });
 }

@@ -8,6 +8,7 @@ import { execa } from "execa";
 import { build, minifySync } from "vite";
 import manifest from "../../package.json" with { type: "json" };
 import { AJV_OPTIONS } from "../../specs/compile-validator.ts";
+import { eachNode } from "../../specs/schema-node.ts";
 import { withBranchesChosen } from "../../specs/schema-unions.ts";
 import { PRECOMPILED } from "../../specs/validator.ts";
 
@@ -19,8 +20,12 @@ const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests
 
 /** Modules that several entries share, and that would each get a small file of their own. */
 const GROUPS = Object.entries({
-  base: /(harness.(text.words|report.log-text)|specs.(user-error|printable|scenario))\.ts$/,
-  formats: /harness.report.(annotations|badge|json|junit|markdown|markup|html.*)\.ts$/,
+  base: /(harness.(text.words|report.log-text)|specs.(user-error|printable|schema-\w+|protocol.\w+))\.ts$/,
+  reports: /harness.(report.(?!baseline|index)[\w-]+|files.names)\.ts$/,
+  baselines: /harness.report.baseline[\w-]*\.ts$/,
+  runner: /harness.(runner|process)[\\/]|harness.text.lines\.ts$/,
+  output: /bin.(output.(?!baseline)[\w-]+|run.(interruption|own-command))\.ts$/,
+  machine: /(io.(discovery-file|process-table)|mock-server.node.(package-file|proxy))\.ts$/,
   core: /mock-server.core[\\/]/,
   mock: /mock-server.(behaviour|scenario(?!.check))[\\/]/,
 }).map(([name, test]) => ({ name, test, includeDependenciesRecursively: false }));
@@ -66,7 +71,10 @@ export async function buildTypes(): Promise<void> {
 export function buildValidators(): void {
   mkdirSync("dist/validators", { recursive: true });
   for (const name of PRECOMPILED) {
-    const schema = withBranchesChosen(JSON.parse(readFileSync(`specs/schemas/${name}.json`, "utf8")));
+    const described = JSON.parse(readFileSync(`specs/schemas/${name}.json`, "utf8"));
+    // The code holds a copy of its schema.
+    eachNode(described, (node) => delete node.description);
+    const schema = withBranchesChosen(described);
     // These two options keep the code small, and so quick to load.
     const ajv = new Ajv({ ...AJV_OPTIONS, inlineRefs: false, loopRequired: 2, code: { source: true } });
     const path = `dist/validators/${name}.cjs`;

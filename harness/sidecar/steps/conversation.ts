@@ -30,8 +30,10 @@ export async function replayed(s: Sidecar, count: number): Promise<EventStream> 
 const storedIn = ({ result }: Reply): unknown[] =>
   Array.isArray(result) ? result.filter((payload) => !isPreview({ payload })) : [];
 
-const fold = (events: unknown[]) =>
-  applyEvents(events.filter((event) => problemsUnder("stream-event", event).length === 0) as StreamEvent[]);
+const isStreamEvent = (payload: unknown): payload is StreamEvent =>
+  !isPreview({ payload }) && problemsUnder("adapter-emit", payload).length === 0;
+
+const fold = (events: unknown[]) => applyEvents(events.filter(isStreamEvent));
 
 /**
  * Reads the history until it holds what the stream had carried at some moment of that read, or the last version of each

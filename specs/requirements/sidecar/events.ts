@@ -102,7 +102,7 @@ export const EVENTS_REQUIREMENTS = [
     "events.invoked-on-result",
     "GR",
     "A call that succeeds ends with one `tool.invoked` `{toolCallId, invokeId, name, ok: true, cancelled: false}` that matches its reply.",
-    `Makes the echo or \`--probe\` call with and without an id, and ${FROM_THE_LOG}`,
+    `Makes the echo and each \`--probe\` call with and without an id, and ${FROM_THE_LOG}`,
   ),
   invoke.must(
     "events.invoked-on-error",

@@ -2,7 +2,7 @@ import { inProfile } from "../requirement.ts";
 
 const core = inProfile("core");
 const invoke = inProfile("invoke");
-const SAFE_CALL = "`conformance-echo`, or the `--probe` call,";
+const SAFE_CALL = "`conformance-echo`, and each `--probe` call,";
 
 export const INVOKE_REQUIREMENTS = [
   core.must(
@@ -93,7 +93,7 @@ export const INVOKE_REQUIREMENTS = [
     "invoke.id-assigned",
     "G",
     "Without an `invokeId`, the result still carries one.",
-    "Makes the echo or `--probe` call without one. Several such calls of `conformance-wait` at once must not conflict, and one is cancelled by the id in its progress.",
+    "Makes the echo and each `--probe` call without one. Several such calls of `conformance-wait` at once must not conflict, and one is cancelled by the id in its progress.",
   ),
   invoke.must(
     "invoke.tool-error",

@@ -73,7 +73,9 @@ export const CONVERSATION_CHECKS: Check[] = [
     const { before, after } = await watchConversation(s);
     entriesOf(before);
     for (const [index, entry] of entriesOf(after).entries()) {
-      expectShape(`entry ${index} of GET /conversation`, entry, "stream-event", after);
+      expectShape(`entry ${index} of GET /conversation`, entry, "adapter-emit", after);
+      const evidence = { shown: [after], reliesOn: ["conversation.no-stored-preview"] };
+      expectThat(!isPreview({ payload: entry }), `Entry ${index} of GET /conversation is a preview.`, evidence);
     }
   }),
   conversationCheck("conversation.no-stored-preview", async (s) => {
