@@ -12,6 +12,7 @@ import { UserError } from "../../specs/user-error.ts";
 import type { SelectionFlags } from "../commands/flags.ts";
 import type { ReportFlags } from "../commands/report-flags.ts";
 import { couldNotTest } from "../output/could-not-test.ts";
+import { reportFilesOf, STANDARD_OUTPUT } from "../output/report-files.ts";
 import { runAndReport } from "../output/reporting.ts";
 import { checkFailedFirst, failedIn } from "../watch/failed-first.ts";
 import type { WatchedRun } from "../watch/index.ts";
@@ -62,9 +63,14 @@ async function watch(flags: CheckFlags, target: string | undefined, program: Com
     failed = failedIn(report);
   }
   const onError = (error: unknown) => couldNotTest(error, program);
-  await untilInterrupted((signal) =>
-    runOnEachSave(flags.cwd ?? ".", signal, { run: once, onError, say: console.error }),
-  );
+  const reports = reportFilesOf(flags).map(({ path }) => path);
+  const watching = {
+    reports,
+    run: once,
+    onError,
+    say: reports.includes(STANDARD_OUTPUT) ? console.error : console.log,
+  };
+  await untilInterrupted((signal) => runOnEachSave(flags.cwd ?? ".", signal, watching));
 }
 
 export function runChecks(target: string | undefined, flags: CheckFlags, program: Command): Promise<void> {

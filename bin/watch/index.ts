@@ -8,7 +8,7 @@ import { messageOf, UserError } from "../../specs/user-error.ts";
 import { gitFiles, watchProject } from "./project.ts";
 import { Saves } from "./saves.ts";
 
-/** Saving several files at once gives one run. */
+/** Saving several files at once gives one run, and so does an editor that empties a file before it writes it. */
 const SETTLE_MS = 100;
 /** The file system's clock may be this far behind ours. */
 const COARSE_MS = 10;
@@ -21,6 +21,8 @@ export interface WatchedRun {
 }
 
 export interface Watching {
+  /** The files that each run writes. */
+  reports: string[];
   run(run: WatchedRun): Promise<unknown>;
   /** Gets what kept a run from testing, where a save may put that right. */
   onError(error: UserError): Promise<void>;
@@ -28,10 +30,10 @@ export interface Watching {
 }
 
 /** Resolves once `interruption` has aborted and the last run has cleaned up. */
-export async function runOnEachSave(folder: string, interruption: AbortSignal, { run, onError, say }: Watching) {
+export async function runOnEachSave(folder: string, interruption: AbortSignal, watching: Watching) {
+  const { reports, run, onError, say } = watching;
   const cwd = resolve(folder);
-  const saves = new Saves(new Set(await gitFiles(cwd)));
-  const now = () => Date.now() - COARSE_MS;
+  const saves = new Saves(new Set(await gitFiles(cwd)), new Set(reports.map((path) => resolve(path))));
   let saving = new AbortController();
   const project = await watchProject(
     cwd,
@@ -42,10 +44,11 @@ export async function runOnEachSave(folder: string, interruption: AbortSignal, {
     for (let saved: string | undefined; !interruption.aborted; saved = saving.signal.reason) {
       saving = new AbortController();
       const signal = AbortSignal.any([interruption, saving.signal]);
-      const ended = () => saves.end(now(), signal.aborted);
-      saves.begin(now());
-      if (saved) say(`\n${logLine(saved)} has changed.`);
-      await run({ signal, answered: () => saves.answered(now()), ended }).catch((error) => {
+      const ended = () => saves.end(Date.now(), signal.aborted);
+      saves.begin(Date.now() - COARSE_MS);
+      // A file that this goes to shows by it that it is the run's.
+      say(logLine(saved ? `${saved} has changed.` : `Each save under ${cwd} starts a new run.`));
+      await run({ signal, answered: () => saves.answered(Date.now() - COARSE_MS), ended }).catch((error) => {
         ended();
         if (signal.aborted) return;
         // Before any save, another error is one in the command line.
@@ -54,7 +57,7 @@ export async function runOnEachSave(folder: string, interruption: AbortSignal, {
       });
       await project.askGit();
       if (!signal.aborted) {
-        say("\nWatching for changes. Ctrl-C ends it.");
+        say("\nWatching for changes. Ctrl-C ends it.\n");
         await once(signal, "abort");
       }
       await pause(SETTLE_MS);

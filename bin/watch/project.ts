@@ -7,7 +7,8 @@ import type { Change } from "./saves.ts";
 
 /** Hidden folders, and those that tools fill. */
 const TOOL_FOLDER = /(^|\/)(\.[^/]+|node_modules|__pycache__|venv|dist|build|target|out|obj)\//;
-const SCRATCH_FILE = /(\.(log|pid|tmp|pyc|sw[a-z]|tsbuildinfo)|~|(^|\/)(\.#[^/]*|#[^/]*#|\.DS_Store))$/;
+/** One that ends in digits is a draft, which is renamed once it is whole. */
+const SCRATCH_FILE = /(\.(\d+|log|pid|tmp|pyc|sw[a-z]|tsbuildinfo)|~|(^|\/)(\.#[^/]*|#[^/]*#|\.DS_Store))$/;
 
 /** Nothing, outside a repository or without git. */
 export async function gitFiles(cwd: string, ...flags: string[]): Promise<string[]> {
@@ -31,9 +32,7 @@ export async function watchProject(cwd: string, onChange: (change: Change) => vo
   }
 
   await askGit();
-  // Editors empty a file before they write it, and that moment is no save.
-  const awaitWriteFinish = { stabilityThreshold: 60, pollInterval: 20 };
-  const watcher = watch(cwd, { ignored, ignoreInitial: true, alwaysStat: true, awaitWriteFinish });
+  const watcher = watch(cwd, { ignored, ignoreInitial: true, alwaysStat: true });
   watcher.on("error", onError).on("all", (event, path, stats) => {
     if (!event.endsWith("Dir") && !ignored(path)) onChange({ event, path, at: stats?.ctimeMs ?? Date.now() });
   });

@@ -17,11 +17,15 @@ export interface Change {
 export class Saves {
   /** When the newest run began, when its sidecar first answered, and when it was gone. */
   private run = { began: 0, answered: 0, ended: 0 };
-  private readonly written = new Set<string>();
-  private readonly strikes = new Map<string, number>();
+  /** For each file, the runs in a row during which it has changed. */
+  private readonly strikes = new Map<string, Set<object>>();
 
-  /** `sources` are the files that are known to be a person's. */
-  constructor(private readonly sources: Set<string>) {}
+  constructor(
+    /** The files that are known to be a person's. */
+    private readonly sources: Set<string>,
+    /** Those that are known to be a run's. */
+    private readonly written = new Set<string>(),
+  ) {}
 
   begin(now: number): void {
     this.run = { began: now, answered: Number.POSITIVE_INFINITY, ended: Number.POSITIVE_INFINITY };
@@ -51,8 +55,9 @@ export class Saves {
     if (this.written.has(path)) return false;
     const [isSource, isCode, isBuilding] = [this.sources.has(path), CODE.test(path), at < this.run.answered];
     if (isSource && isCode && !isBuilding) return true;
-    const strikes = (this.strikes.get(path) ?? 0) + 1;
-    this.strikes.set(path, strikes);
+    const runs = this.strikes.get(path) ?? new Set();
+    const { size: strikes } = runs.add(this.run);
+    this.strikes.set(path, runs);
     const mayBeSaved = isSource || strikes > 1 || (event === "change" && !isBuilding);
     if (mayBeSaved && strikes <= STRIKES[isSource || isCode ? "source" : "other"]) return true;
     this.written.add(path);

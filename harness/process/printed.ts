@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { clip, type Span } from "../runner/outcomes.ts";
 import type { Secrets } from "../runner/secrets.ts";
 import { REAL_TIME } from "../runner/time.ts";
@@ -12,21 +11,27 @@ const CREDENTIAL = /((?:session|token)["']?\s*[=:]\s*["']?|bearer\s+)[\w%.~+/=-]
 
 /** The start and the end of what a process has printed, and when each piece came. */
 export class Printed {
-  private readonly head: { at: number; text: string }[] = [];
+  private readonly head: { at: number; text: string; isError: boolean }[] = [];
   private tail: typeof this.head = [];
   private older: typeof this.head = [];
   private length = 0;
 
-  add(text: string): void {
+  add(text: string, isError: boolean): void {
     const part = Math.floor(this.length / KEPT_CHARACTERS);
     this.length += text.length;
-    (part === 0 ? this.head : this.tail).push({ at: REAL_TIME.now(), text });
+    (part === 0 ? this.head : this.tail).push({ at: REAL_TIME.now(), text, isError });
     if (part > 0 && Math.floor(this.length / KEPT_CHARACTERS) > part) [this.older, this.tail] = [this.tail, []];
   }
 
-  text([from, to]: Span = [0, Number.POSITIVE_INFINITY]): string {
+  /** Its standard output, and its standard error. They are kept apart so that a flood of one cannot bury the other. */
+  during([from, to]: Span = [0, Number.POSITIVE_INFINITY]): string[] {
     const pieces = [...this.head, ...this.older, ...this.tail].filter(({ at }) => at >= from && at <= to);
-    return pieces.map(({ text }) => text).join("");
+    const textOf = (wanted: boolean) => pieces.map(({ text, isError }) => (isError === wanted ? text : "")).join("");
+    return [textOf(false), textOf(true)];
+  }
+
+  text(): string {
+    return this.during().join("\n");
   }
 }
 
@@ -34,7 +39,7 @@ export class Printed {
 export function excerptOf(output: string, secrets: Secrets): string[] {
   const ends = output.length > 2 * READ ? `${output.slice(0, READ)}…${output.slice(-READ)}` : output;
   // Before lines are cut, which could split a secret.
-  const hidden = secrets.hide(stripVTControlCharacters(ends)).replace(CREDENTIAL, "$1[token]");
+  const hidden = secrets.hide(ends).replace(CREDENTIAL, "$1[token]");
   const lines = hidden.split(/\r?\n/).filter((line) => line.trim());
   const over = lines.length - SHOWN.first - SHOWN.last;
   if (over > 1) lines.splice(SHOWN.first, over, "… (more lines)");

@@ -62,7 +62,7 @@ export class ProcessTree {
     // A write to a process that has gone shows as its end, with more to say.
     stdin?.on("error", () => {});
     for (const output of answersOn ? [stderr] : [stdout, stderr])
-      output?.setEncoding("utf8").on("data", (text) => this.printed.add(text));
+      output?.setEncoding("utf8").on("data", (text) => this.printed.add(text, output === stderr));
     // Ends the group even if we are killed outright, which closes its pipe.
     const script = `read _; kill -KILL -${pid}`;
     if (POSIX && pid)

@@ -41,7 +41,7 @@ function repeatRow({ label, lines }: Detail, subject: Subject | undefined): Mark
     needsToken(command, subject) && markup`<small>Set <code>UCL_TOKEN</code> to the sidecar's token first.</small>`;
   const probeNote =
     command.includes("UCL_PROBE") &&
-    markup`<small>Set each <code>UCL_PROBE</code> variable to the value of its --probe first.</small>`;
+    markup`<small>Set <code>UCL_PROBE</code> to the value of --probe first, and any numbered one to the next.</small>`;
   return row(label, markup`<pre>${command}</pre><button type="button" class="copy">Copy</button>${note}${probeNote}`);
 }
 

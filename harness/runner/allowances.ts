@@ -14,7 +14,7 @@ export const ALLOWED = {
   /** A stream that is silent for this long has nothing more to say for now. */
   quiet: 40,
   /** What a sidecar prints about a request may come this long after its reply. */
-  lastWords: 50,
+  lastWords: 100,
   /** A reply in a conversation that sends no `result` is over after this much silence. */
   replySilence: 1500,
   /** How late a call's time-out may come. It is less than what rounding up to a second would add. */

@@ -175,8 +175,9 @@ export class Launcher {
     const own = shown.flatMap((traced) => traced.span ?? []);
     const times = own.length > 0 && own.length === 2 * shown.length ? own : [...own, ...(span ?? [])];
     const during: Span = [Math.min(...times), Math.max(...times) + ALLOWED.lastWords];
-    const output = this.launches.map(({ tree }) => tree.printed.text(during)).join("\n");
-    return excerptOf(output, this.options.secrets).join("\n") || undefined;
+    const printed = this.launches.map(({ tree }) => tree.printed.during(during));
+    const streams = [0, 1].map((stream) => printed.map((both) => both[stream]).join("\n"));
+    return streams.flatMap((text) => excerptOf(text, this.options.secrets)).join("\n") || undefined;
   }
 
   /** Later starts need not be waited for much longer than the first took. */
@@ -188,7 +189,7 @@ export class Launcher {
   private async failure(message: string): Promise<StartFailure> {
     const { tree } = this;
     await this.stop();
-    const lines = excerptOf(tree?.printed.text() ?? "", this.options.secrets);
+    const lines = (tree?.printed.during() ?? []).flatMap((text) => excerptOf(text, this.options.secrets));
     const shown = lines.length > 0 ? ["Its output:", ...lines].join("\n| ") : "It printed nothing.";
     return new StartFailure(
       `${message}\n${shown}`,

@@ -15,8 +15,8 @@ export function addRoute(routes: Routes, method: GuiHttpMethod, pattern: string,
   if (!/^(GET|POST) \/[^?#]*$/.test(route) || typeof handler !== "function") {
     throw new UserError("registerRoute takes GET or POST, a path that begins with / and has no query, and a function");
   }
-  for (const other of Object.keys(routes)) if (withoutNames(other) === withoutNames(route)) delete routes[other];
-  routes[route] = async (_, request) => {
+  const replaced = Object.keys(routes).find((other) => withoutNames(other) === withoutNames(route));
+  routes[replaced ?? route] = async (_, request) => {
     const { path, body, raw } = request;
     const params = paramsOf(route, `${method} ${path}`) ?? {};
     return answerOf((await handler({ params, query: queryOf(request), body, raw: raw as IncomingMessage })) ?? {});

@@ -1,7 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import type { GuiDiscoveryFile } from "../../specs/protocol/contract.ts";
-import { newToken } from "../control/ids.ts";
 import { locationOf } from "./discovery.ts";
 
 /** Above the highest pid that Linux or macOS gives out, and no multiple of four, as those of Windows are. */
@@ -13,5 +13,5 @@ export async function stale(file: GuiDiscoveryFile): Promise<GuiDiscoveryFile> {
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
-  return { ...file, ...locationOf(port, newToken()), pid: DEAD_PID };
+  return { ...file, ...locationOf(port, randomUUID()), pid: DEAD_PID };
 }

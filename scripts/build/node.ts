@@ -20,14 +20,16 @@ const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests
 
 /** Modules that several entries share, and that would each get a small file of their own. */
 const GROUPS = Object.entries({
-  base: /(harness.(text.words|report.log-text)|specs.(user-error|printable|schema-\w+|protocol.\w+))\.ts$/,
+  base: /(harness.(text.words|report.log-text)|specs.(user-error|printable|schema-(node|unions)|protocol.con\w+))\.ts$/,
+  validation: /specs.(validator|schema-problems|protocol.discovery)\.ts$/,
   reports: /harness.(report.(?!baseline|index)[\w-]+|files.names)\.ts$/,
   baselines: /harness.report.baseline[\w-]*\.ts$/,
   runner: /harness.(runner|process)[\\/]|harness.text.lines\.ts$/,
-  output: /bin.(output.(?!baseline)[\w-]+|run.(interruption|own-command))\.ts$/,
+  output: /(bin.(output.(?!baseline)[\w-]+|run.(interruption|own-command))|io.write-file)\.ts$/,
+  laws: /harness.reducer.(data|plain|notation|violation|law|log-set|subjects.(subject|shape|module))\.ts$/,
   machine: /(io.(discovery-file|process-table)|mock-server.node.(package-file|proxy))\.ts$/,
   core: /mock-server.core[\\/]/,
-  mock: /mock-server.(behaviour|scenario(?!.check))[\\/]/,
+  mock: /mock-server.(behaviour|scenario(?!.check.(?!places|pi-shapes)))[\\/]/,
 }).map(([name, test]) => ({ name, test, includeDependenciesRecursively: false }));
 
 /** Our modules are joined into a few files. As hundreds, with a source map each, they would add 4 MB to the install. */

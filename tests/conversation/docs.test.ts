@@ -18,10 +18,13 @@ test.each(commands)("%s conforms", async (command) => {
   expect((await execa(runnable, { shell: true, cwd: ROOT })).stdout).toContain("conforms");
 });
 
-test.each(codeBlocks("docs/reducers.md", "js"))("example %# runs", async (input) => {
-  const run = await execa(process.execPath, ["--input-type=module"], { input, cwd: ROOT, reject: false });
-  expect(run).toMatchObject({ exitCode: 0, stderr: "" });
-});
+test.each(["docs/reducers.md", "docs/validate.md"].flatMap((page) => codeBlocks(page, "js")))(
+  "example %# runs",
+  async (input) => {
+    const run = await execa(process.execPath, ["--input-type=module"], { input, cwd: ROOT, reject: false });
+    expect(run).toMatchObject({ exitCode: 0, stderr: "" });
+  },
+);
 
 test("the page on validate shows a real finding, and every rule", async () => {
   const finding = codeBlocks("docs/validate.md", "text")[0].trim();

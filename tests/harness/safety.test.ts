@@ -60,13 +60,13 @@ describe("a default run names no real tool", () => {
   });
 
   test("even if a check tried to", () => {
-    const run = { listedTools: new Map([["todo", true]]), probe: { tool: "todo", args: { action: "list" } } };
+    const run = { listedTools: new Map([["todo", true]]), probes: [{ tool: "todo", args: { action: "list" } }] };
     const calling =
       (args, context = run) =>
       () =>
         refuseRealCalls(context, { method: "POST", path: "/tools/todo", json: { args } });
     expect(calling({ action: "clear" })).toThrow(/may be a real tool/);
-    expect(calling({ action: "list" }, {})).toThrow(/may be a real tool/);
+    expect(calling({ action: "list" }, { probes: [] })).toThrow(/may be a real tool/);
     expect(calling({ action: "list" })).not.toThrow();
   });
 });

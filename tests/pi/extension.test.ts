@@ -1,10 +1,12 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, expect, test } from "vitest";
 import { createFixtures } from "../../fixtures/tools/index.ts";
-import { checkSidecar } from "../../harness/index.ts";
-import { mockFor } from "../mock/support.ts";
+import { shellCommand } from "../../harness/text/words.ts";
+import { ROOT } from "../support/cli.ts";
 import { codeBlocks, consumerProject } from "../support/docs.ts";
+import { paste } from "../support/paste.ts";
 
 const REGISTRY = Symbol.for("pi-maestro.gui-tool-registry");
 afterEach(() => delete globalThis[REGISTRY]);
@@ -16,17 +18,6 @@ async function loadExtension() {
   const listed = [];
   extension({ registerTool: (tool) => listed.push(tool) });
   return listed;
-}
-
-/** A sidecar with pi's quirks, which lists what was registered and calls only what the registry holds. */
-function standIn(listed) {
-  const tools = listed.map(({ name, description, parameters }) => {
-    const callable = globalThis[REGISTRY].tools.get(name);
-    const handler = (args, { toolCallId, signal, progress }) => callable.execute(toolCallId, args, signal, progress);
-    const { owner = "pi-core", mutating = true } = callable ?? {};
-    return [name, { description, parameters, owner, mutating, guiCallable: Boolean(callable), handler }];
-  });
-  return mockFor({ like: "pi", scenario: { fixtures: false, tools: Object.fromEntries(tools) } });
 }
 
 test("it lists six tools, and makes all but the inert one callable", async () => {
@@ -43,18 +34,16 @@ test("it joins a registry that pi has created first", async () => {
   expect([...tools.keys()]).toEqual(expect.arrayContaining(["todo", "conformance-echo"]));
 });
 
-test("with it the gate judges calls, and leaves out the checks that need pi's gateway", async () => {
-  const pi = await standIn(await loadExtension());
-  const only = [
-    "invoke.passes-values",
-    "invoke.not-callable",
-    "cancel.aborts-tool",
-    "events.progress",
-    "gateway.denial",
-  ];
-  const { checks } = await checkSidecar({ target: pi.url, only });
-  const statuses = only.map((id) => checks.find((check) => check.id === id).status);
-  expect(statuses).toEqual(["pass", "pass", "pass", "pass", "not-run"]);
+test.each([
+  ["with it", {}, 0, /known shutdown.removes-file.*It needs conformance-denied.*invoke \(\d\d of/s],
+  ["without it", { WITHOUT_EXTENSION: "1" }, 3, /Not every check could run in invoke/],
+])("the guide's command, as it is printed, %s", { timeout: 300_000 }, async (_how, env, code, message) => {
+  const cwd = consumerProject();
+  const standIn = shellCommand([process.execPath, join(ROOT, "tests/pi/stand-in.mjs")]);
+  writeFileSync(join(cwd, "pi"), `#!/bin/sh\nexec ${standIn} "$@"\n`, { mode: 0o755 });
+  const { exitCode, all } = await paste(`PATH="$PWD:$PATH"; ${codeBlocks("docs/pi.md", "sh")[0]}`, { cwd, env });
+  expect(exitCode, all).toBe(code);
+  expect(all).toMatch(message);
 });
 
 const hook = () => {};

@@ -99,7 +99,9 @@ describe("annotations", () => {
   });
 });
 
-describe.each([toText, toMarkdown, toJUnit, toAnnotations])("%o", (format) => {
+const toVerboseText = (run) => toText(run, { verbose: true });
+
+describe.each([toVerboseText, toMarkdown, toJUnit, toAnnotations])("%o", (format) => {
   const breach = (scope, more) => ({ scope, message: `${scope} is wrong`, ...more });
 
   test("says how often and where a check failed", () => {

@@ -30,7 +30,7 @@ afterEach(() => {
 });
 
 async function exitCodeOf(flags, checks, more) {
-  await runAndReport(flags, async (onProgress) => {
+  await runAndReport(flags, async ({ onProgress }) => {
     for (const result of checks) onProgress({ type: "check-ended", result });
     return report(checks, more);
   });

@@ -3,19 +3,9 @@ import { showProgress } from "../../harness/report/progress.ts";
 import { toText } from "../../harness/report/terminal.ts";
 import { check, FAILURE, MIXED, report } from "./samples.ts";
 
-test("a report says each cause once, with its evidence, and ends in the verdict", () => {
+test("a report says each cause once, with its evidence, and ends with what to fix first", () => {
   expect(toText(MIXED)).toMatchInlineSnapshot(`
-    "2 not run: Use --start.
-      b.one, b.two
-
-    known a.known
-      Too slow
-      Listed in the baseline: after the rewrite
-
-    WARN  a.warns (SHOULD, core)
-      No Cache-Control
-
-    FAIL  auth.bearer (MUST, core)
+    "FAIL  auth.bearer (MUST, core) holds up 1 check
       GET /health refused the token
       requirement  The token is accepted as \`Authorization: Bearer TOKEN\`.
       expected     200
@@ -24,17 +14,54 @@ test("a report says each cause once, with its evidence, and ends in the verdict"
                    < 403
                    <
                    < {"ok":false}
-      same cause   a.follows
       repeat       ucl-conformance http://127.0.0.1:4100 --only auth.bearer
 
     STALE a.stale (MUST, core)
       This check now passes: remove it from the baseline.
       Listed in the baseline.
 
+    WARN  a.warns (SHOULD, core)
+      No Cache-Control
+
+    known a.known
+      Too slow
+      Listed in the baseline: after the rewrite
+
+    2 not run: Use --start.
+
     fails: 2 failed, 1 stale in the baseline, 1 warning, 1 known failure, 1 passed, 2 not run, 5 left out by --only or --skip (1.2 s, seed 7)
       Covered, as far as selected: core. Not covered: lifecycle.
+
+    Fix first
+      1. auth.bearer, which holds up 1 check: GET /health refused the token
+      2. a.stale: This check now passes: remove it from the baseline.
     "
   `);
+});
+
+test("failures come first, by how many checks each holds up, and three are named at the end", () => {
+  const waiting = (cause, count) =>
+    Array.from({ length: count }, (_, at) => check(`${cause}.waits-${at}`, "not-run", { heldUpBy: cause }));
+  const checks = [
+    ...["w", "a", "b", "c", "d"].map((id) => check(id, id === "w" ? "warn" : "fail", { message: `${id} broke` })),
+    ...[waiting("w", 9), waiting("b", 1), waiting("d", 2), waiting("b.waits-0", 2)].flat(),
+  ];
+  const text = toText(report(checks));
+  expect(text.match(/(?<=^(FAIL|WARN) +)\w/gm)).toEqual(["b", "d", "a", "c", "w"]);
+  expect(text.split("Fix first\n")[1]).toBe(
+    "  1. b, which holds up 3 checks: b broke\n  2. d, which holds up 2 checks: d broke\n  3. a: a broke\n",
+  );
+  expect(text).not.toContain("waits-");
+  expect(toText(report(checks), { verbose: true })).toContain("d.waits-0, d.waits-1");
+  expect(toText(report(checks.slice(0, 1)))).not.toContain("Fix first");
+});
+
+test("findings that do not fit in a sidecar's log get a line each, unless it is verbose", () => {
+  const many = report(Array.from({ length: 30 }, (_, at) => ({ ...FAILURE, id: `topic.check-${at}` })));
+  const [brief, whole] = [toText(many), toText(many, { verbose: true })];
+  expect(brief.trimEnd().split("\n").length).toBeLessThanOrEqual(96);
+  expect(brief.match(/^FAIL/gm)).toHaveLength(30);
+  expect(whole.match(/^ {2}repeat/gm)).toHaveLength(30);
 });
 
 test("findings show file, line and path, and a property shows its counterexample", () => {
@@ -52,7 +79,7 @@ test.each([
   ["a warning", { status: "warn" }],
 ])("a new failure is not folded into %s", (_name, cause) => {
   const followers = ["b", "c"].map((id) => check(id, "fail", { message: "broken", sameCauseAs: "a" }));
-  const text = toText(report([{ ...check("a", "fail"), ...cause }, ...followers]));
+  const text = toText(report([{ ...check("a", "fail"), ...cause }, ...followers]), { verbose: true });
   expect(text).toMatch(/FAIL {2}b .*\n {2}broken\n {2}same cause +c/);
 });
 
@@ -93,7 +120,7 @@ test.each([
   expect(progressOn(screen, env)).toBe("seed 7: 2 checks on http://127.0.0.1:4100\n\npass  a\n");
 });
 
-test("without --verbose, each topic gets one line when its last check has ended", () => {
+test("without --verbose, each topic that ran gets one line when its last check has ended", () => {
   const results = [
     check("auth.a", "pass"),
     check("events.a", "not-run"),
@@ -104,12 +131,7 @@ test("without --verbose, each topic gets one line when its last check has ended"
   const progress = showProgress({ write: (text) => (output += text) }, {});
   progress.on({ type: "run-started", subject: MIXED.subject, seed: 7, ids: results.map(({ id }) => id) });
   for (const result of results) progress.on({ type: "check-ended", result });
-  expect(output.split("\n").slice(2)).toEqual([
-    "not run events  1 not run",
-    "FAIL    auth    1 failed, 1 passed",
-    "pass    x       1 passed",
-    "",
-  ]);
+  expect(output.split("\n").slice(2)).toEqual(["FAIL    auth    1 failed, 1 passed", "pass    x       1 passed", ""]);
 });
 
 test("a terminal sees what is running, and the status line is erased at the end", () => {

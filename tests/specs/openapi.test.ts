@@ -19,6 +19,15 @@ test.for(["openapi.json", "control-openapi.json"])("%s passes Redocly's strict r
   expect(problems.map(({ ruleId, message, location }) => `${ruleId} ${location[0].pointer}: ${message}`)).toEqual([]);
 });
 
+test.for(["openapi.json", "control-openapi.json"])("every object of %s says which fields it may have", (name) => {
+  const shapeless = [];
+  eachNode({ $defs: JSON.parse(textOf(name)).components.schemas }, (node) => {
+    // Code generators take such a one for an object that has no fields.
+    if ([node.type].flat().includes("object") && !node.properties && !node.additionalProperties) shapeless.push(node);
+  });
+  expect(shapeless).toEqual([]);
+});
+
 test("the table has the mock's routes, and no others", () => {
   const sorted = (routes) => Object.keys(routes).toSorted();
   expect(sorted(SIDECAR_ROUTES)).toEqual(

@@ -61,7 +61,7 @@ class Driver implements Client {
   }
 
   async evidence(): Promise<{ log?: string }> {
-    const lines = this.tree.printed.text().trimEnd().split(/\r?\n/).slice(-LOG_LINES);
+    const lines = this.tree.printed.text().trim().split(/\r?\n/).slice(-LOG_LINES);
     const log = lines.map((line) => `| ${line.slice(0, LOG_LINE_LENGTH)}`).join("\n");
     return this.tree.printed.text().trim() ? { log: `The driver's standard error:\n${log}` } : {};
   }
