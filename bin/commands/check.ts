@@ -49,7 +49,8 @@ export function addCheckCommands(program: Command): void {
     .option("--allow-remote", "allow a target outside loopback")
     .addHelpText("after", EXAMPLES);
   addRunFlags(program).action(async (target: string | undefined, flags: CheckFlags) => {
-    await (await import("../run/checks.ts")).runChecks(target, flags, program);
+    if (flags.watch) await (await import("../watch/index.ts")).watchChecks(target, flags, program);
+    else await (await import("../run/checks.ts")).runChecks(target, flags);
   });
   addRunFlags(program.command("demo").description("start the mock and test it")).action(async (flags: RunFlags) => {
     await (await import("../run/checks.ts")).runDemo(flags);

@@ -1,68 +1,54 @@
-// `--watch`: a run for each save, which cuts short the run before it.
-import { once } from "node:events";
-import { relative, resolve } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
+// `--watch`: the gate on each save, with the checks that failed first.
+import type { Command } from "commander";
+import { headline } from "../../harness/report/grade.ts";
 import { logLine } from "../../harness/report/log-text.ts";
-import { StartFailure } from "../../harness/sidecar/launcher.ts";
-import { messageOf, UserError } from "../../specs/user-error.ts";
-import { gitFiles, watchProject } from "./project.ts";
-import { Saves } from "./saves.ts";
+import { type Screen, styleOf } from "../../harness/report/progress.ts";
+import { resultLine } from "../../harness/report/terminal.ts";
+import { failsRun } from "../../harness/report/verdict.ts";
+import { checkSidecar } from "../../harness/sidecar/index.ts";
+import type { SidecarOptions } from "../../harness/sidecar/run/options.ts";
+import { plural } from "../../harness/text/words.ts";
+import type { Report } from "../../specs/report.ts";
+import { UserError } from "../../specs/user-error.ts";
+import { couldNotTest } from "../output/could-not-test.ts";
+import { reportFilesOf, STANDARD_OUTPUT } from "../output/report-files.ts";
+import { runAndReport } from "../output/reporting.ts";
+import { tokenHider } from "../output/tokens.ts";
+import { type CheckFlags, optionsOf } from "../run/checks.ts";
+import { untilInterrupted } from "../run/interruption.ts";
+import { runOnEachSave, type WatchedRun } from "./each-save.ts";
 
-/** Saving several files at once gives one run, and so does an editor that empties a file before it writes it. */
-const SETTLE_MS = 100;
-/** The file system's clock may be this far behind ours. */
-const COARSE_MS = 10;
+const failedIn = ({ checks, strict }: Report) => checks.flatMap((check) => (failsRun(check, strict) ? check.id : []));
 
-export interface WatchedRun {
-  signal: AbortSignal;
-  /** To call when the sidecar has answered, and when it is gone. */
-  answered(): void;
-  ended(): void;
-}
-
-export interface Watching {
-  /** The files that each run writes. */
-  reports: string[];
-  run(run: WatchedRun): Promise<unknown>;
-  /** Gets what kept a run from testing, where a save may put that right. */
-  onError(error: UserError): Promise<void>;
-  say(line: string): void;
-}
-
-/** Resolves once `interruption` has aborted and the last run has cleaned up. */
-export async function runOnEachSave(folder: string, interruption: AbortSignal, watching: Watching) {
-  const { reports, run, onError, say } = watching;
-  const cwd = resolve(folder);
-  const saves = new Saves(new Set(await gitFiles(cwd)), new Set(reports.map((path) => resolve(path))));
-  let saving = new AbortController();
-  const project = await watchProject(
-    cwd,
-    (change) => saves.isSave(change) && saving.abort(relative(cwd, change.path)),
-    (error) => say(logLine(`Some files cannot be watched: ${messageOf(error)}`)),
-  );
-  try {
-    for (let saved: string | undefined; !interruption.aborted; saved = saving.signal.reason) {
-      saving = new AbortController();
-      const signal = AbortSignal.any([interruption, saving.signal]);
-      const ended = () => saves.end(Date.now(), signal.aborted);
-      saves.begin(Date.now() - COARSE_MS);
-      // A file that this goes to shows by it that it is the run's.
-      say(logLine(saved ? `${saved} has changed.` : `Each save under ${cwd} starts a new run.`));
-      await run({ signal, answered: () => saves.answered(Date.now() - COARSE_MS), ended }).catch((error) => {
-        ended();
-        if (signal.aborted) return;
-        // Before any save, another error is one in the command line.
-        if (error instanceof StartFailure || (saved && error instanceof UserError)) return onError(error);
-        throw error;
-      });
-      await project.askGit();
-      if (!signal.aborted) {
-        say("\nWatching for changes. Ctrl-C ends it.\n");
-        await once(signal, "abort");
-      }
-      await pause(SETTLE_MS);
-    }
-  } finally {
-    await project.close();
+/** Runs those checks on a start of their own and says how they did, and then runs all. */
+async function checkFailedFirst(failed: string[], given: SidecarOptions, screen: Screen, onStart: () => void) {
+  // The first step of a run's progress comes when its sidecar has answered.
+  const options: SidecarOptions = { ...given, onProgress: (step) => [onStart(), given.onProgress?.(step)] };
+  if (failed.length === 0) return checkSidecar(options);
+  screen.write(`First the ${plural(failed.length, "check")} that failed:\n`);
+  const first = await checkSidecar({ ...options, only: failed, require: [], onProgress: onStart });
+  for (const check of first.checks) {
+    const said = check.status === "pass" ? "" : `  ${logLine(tokenHider()(headline(check)))}`;
+    screen.write(`${resultLine(check, styleOf(screen, process.env))}${said}\n`);
   }
+  screen.write("\n");
+  const stillFails = failedIn(first).some((id) => !options.excusable?.includes(id));
+  return options.bail && stillFails ? first : checkSidecar(options);
+}
+
+export async function watchChecks(target: string | undefined, flags: CheckFlags, program: Command): Promise<void> {
+  if (flags.start === undefined) {
+    throw new UserError("--watch goes with --start.", "Each save needs a new start of the sidecar.");
+  }
+  let failed: string[] = [];
+  async function run({ signal, answered, ended }: WatchedRun): Promise<void> {
+    const report = await runAndReport(flags, (reporting, screen) =>
+      checkFailedFirst(failed, { ...optionsOf(flags), target, ...reporting, signal }, screen, answered).finally(ended),
+    );
+    failed = failedIn(report);
+  }
+  const onError = (error: unknown) => couldNotTest(error, program);
+  const reports = reportFilesOf(flags).map(({ path }) => path);
+  const say = reports.includes(STANDARD_OUTPUT) ? console.error : console.log;
+  await untilInterrupted((signal) => runOnEachSave(flags.cwd ?? ".", signal, { reports, run, onError, say }));
 }

@@ -11,7 +11,17 @@ import {
   requirementOf,
   runsOf,
 } from "./details.ts";
-import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, weightOf, withGrade } from "./grade.ts";
+import {
+  gradeOf,
+  headline,
+  LABELS,
+  newPartOf,
+  notRunGroups,
+  type Problem,
+  problemsOf,
+  weightOf,
+  withGrade,
+} from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
 import { countsOf, runFacts, tally, verdictNotes } from "./summary.ts";
 import { failsRun } from "./verdict.ts";
@@ -136,7 +146,9 @@ function fixFirstBlock(problems: Problem[], { strict }: Report, style: TerminalS
   const first = problems.filter(({ check }) => failsRun(check, strict)).slice(0, TO_FIX_FIRST);
   const items = first.flatMap((problem, at) => {
     const name = [logLine(problem.check.id), holdsUp(problem)].filter(Boolean).join(", which ");
-    const [top = "", ...rest] = prose(`${name}: ${linesOf(headline(problem.check))[0]}`, 5, style);
+    const [finding] = newPartOf(problem.check).findings ?? [];
+    const said = finding ? findingLine(finding) : linesOf(headline(problem.check))[0];
+    const [top = "", ...rest] = prose(`${name}: ${said}`, 5, style);
     return [`  ${at + 1}. ${top.trimStart()}`, ...rest];
   });
   return first.length > 0 ? [paints(style).bold("Fix first"), ...items] : [];
