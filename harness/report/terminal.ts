@@ -5,6 +5,7 @@ import {
   baselineNote,
   evidenceOf,
   extentOf,
+  findingLine,
   inColumns,
   LABEL_WIDTH,
   repeatOf,
