@@ -57,6 +57,9 @@ export async function runOnEachSave(folder: string, interruption: AbortSignal, w
       });
       await project.askGit();
       if (!signal.aborted) {
+        const own = [...saves.struckOut].map((path) => relative(cwd, path)).join(", ");
+        if (own)
+          say(`\n${logLine(own)} kept changing, and was taken for the run's own. If it is yours, save it again.`);
         say("\nWatching for changes. Ctrl-C ends it.\n");
         await once(signal, "abort");
       }

@@ -40,6 +40,15 @@ export async function watchChecks(target: string | undefined, flags: CheckFlags,
   if (flags.start === undefined) {
     throw new UserError("--watch goes with --start.", "Each save needs a new start of the sidecar.");
   }
+  // npm runs a command in a shell, which dies of a signal without passing it on.
+  const parent = process.ppid;
+  if (process.env.npm_command) {
+    const looking = setInterval(() => {
+      if (process.ppid === parent) return;
+      clearInterval(looking);
+      process.kill(process.pid, "SIGHUP");
+    }, 500).unref();
+  }
   let failed: string[] = [];
   async function run({ signal, answered, ended }: WatchedRun): Promise<void> {
     const report = await runAndReport(flags, (reporting, screen) =>

@@ -105,7 +105,9 @@ async function judgeJson(
   else if (!scenario && !isDiscovery) {
     findings.add("file.has-events", {
       file,
-      message: frames.stranger ?? "holds no event, and is no discovery file or scenario",
+      message:
+        frames.stranger ??
+        "holds no event of a conversation, as a capture of GET /events does not, and is no discovery file or scenario",
     });
   }
   return scenario;

@@ -16,7 +16,9 @@ export function findingLine({ file, line, path, message }: Finding): string {
   return printable([line === undefined ? `${file}:` : `${file}:${line}:`, path, message].filter(Boolean).join(" "));
 }
 
-function exchangeLines({ request, response }: Exchange): string[] {
+function exchangeLines({ request, response: whole }: Exchange, isBrief: boolean): string[] {
+  // A framework's error page is mostly tags.
+  const response = isBrief ? whole.replace(/(?<=\n\n)<!doctype html.*/is, (page) => page.replace(/\s+/g, " ")) : whole;
   return [...linesOf(request).map((line) => `> ${line}`), ...linesOf(response).map((line) => `< ${line}`)];
 }
 
@@ -48,8 +50,8 @@ function placesOf(check: CheckResult): Detail[] {
   ];
 }
 
-/** What a check saw, in the order that every format shows it. */
-export function evidenceOf(whole: CheckResult, withPlaces = true): Detail[] {
+/** What a check saw, in the order that every format shows it. A brief account leaves out the places. */
+export function evidenceOf(whole: CheckResult, isBrief = false): Detail[] {
   const check = newPartOf(whole);
   const text = (label: string, value?: string) => (value === undefined ? [] : [{ label, lines: linesOf(value) }]);
   return [
@@ -58,10 +60,10 @@ export function evidenceOf(whole: CheckResult, withPlaces = true): Detail[] {
     ...text("expected", check.expected),
     ...text("actual", check.actual),
     ...text("timeline", check.timeline),
-    ...(check.exchanges ?? []).map((exchange) => ({ label: "exchange", lines: exchangeLines(exchange) })),
+    ...(check.exchanges ?? []).map((exchange) => ({ label: "exchange", lines: exchangeLines(exchange, isBrief) })),
     ...text("output", check.output),
     ...(check.findings?.length ? [{ label: "findings", lines: check.findings.map(findingLine) }] : []),
-    ...(withPlaces ? placesOf(whole) : []),
+    ...(isBrief ? [] : placesOf(whole)),
   ];
 }
 

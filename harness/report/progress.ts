@@ -1,6 +1,6 @@
 import type { CheckResult, Progress } from "../../specs/report.ts";
 import { logLine } from "./log-text.ts";
-import { resultLine, startLine, type TerminalStyle, topicLine } from "./terminal.ts";
+import { resultLine, startLine, type TerminalStyle, topicLine, topicOf } from "./terminal.ts";
 
 /** What progress needs of `process.stdout`. */
 export interface Screen {
@@ -23,8 +23,6 @@ export function styleOf(screen: Screen, env: NodeJS.ProcessEnv): TerminalStyle {
   const wanted = env.FORCE_COLOR ? !["0", "false"].includes(env.FORCE_COLOR) : interactive;
   return { color: wanted && !env.NO_COLOR, columns: interactive ? Math.min(screen.columns || 80, WIDEST) : undefined };
 }
-
-const topicOf = (id: string) => id.split(".", 1)[0] ?? id;
 
 /** Takes each result of a run with these ids, and gives the line of its topic once that has ended. */
 function byTopic(ids: string[], style: TerminalStyle): (result: CheckResult) => string | undefined {

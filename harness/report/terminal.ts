@@ -45,10 +45,13 @@ const GRADE_COLORS = {
 } as const;
 const VERDICT_COLORS = { conforms: "green", fails: "red", incomplete: "yellow" } as const;
 const LIST_COLUMNS = 100;
-/** What the report on a sidecar may take, beside a line for each topic. The findings that do not fit get one line. */
-const LINES = 96;
+/** What the log of a run on a sidecar may take. The findings that do not fit get one line. */
+const LINES = 120;
+/** The line with the seed, and the blank ones around the topics. */
+const OPENING_LINES = 3;
 const TO_FIX_FIRST = 3;
 
+export const topicOf = (id: string) => id.split(".", 1)[0] ?? id;
 const listColumns = (style: TerminalStyle) => style.columns ?? LIST_COLUMNS;
 const paints = (style: TerminalStyle) => picocolors.createColors(style.color ?? false);
 const indented = (lines: string[], indent = "  ") => lines.map((line) => `${indent}${line}`.trimEnd());
@@ -104,28 +107,43 @@ function problemBlock(problem: Problem, style: TerminalStyle): string[] {
   const lists = Object.entries(style.verbose ? { "same cause": alsoBroke, "not run": heldUp } : {}).flatMap(
     ([label, ids]) => (ids.length > 0 ? { label, lines: wrapped(ids.join(", "), listColumns(style) - margin) } : []),
   );
-  const details = [...requirement, ...evidenceOf(check, Boolean(style.verbose)), ...lists, ...repeatOf(check)];
+  const details = [...requirement, ...evidenceOf(check, !style.verbose), ...lists, ...repeatOf(check)];
   return [...top, ...indented(inColumns(details, dim))];
 }
 
 /** On a terminal it is cut to one row. */
-function problemLine({ check }: Problem, { columns = 2 * LIST_COLUMNS, color }: TerminalStyle): string {
-  const [said, room] = [logLine(headline(check)), Math.max(20, columns - resultLine(check, {}).length - 2)];
+function problemLine(problem: Problem, { columns = 2 * LIST_COLUMNS, color }: TerminalStyle): string {
+  const { check } = problem;
+  const { expected, actual } = newPartOf(check);
+  const got = actual && !headline(check).includes(actual) && `got ${actual}`;
+  const more = [expected && `expected ${expected}`, got, holdsUp(problem)].filter(Boolean);
+  const said = logLine(`${headline(check)}${more.length > 0 ? ` (${more.join("; ")})` : ""}`);
+  const room = Math.max(20, columns - resultLine(check, {}).length - 2);
   return `${resultLine(check, { color })}  ${said.length > room ? `${said.slice(0, room - 1)}…` : said}`;
 }
 
-/** The first is in full however long it is, and so are those after it that fit. */
+/** After a 5xx or no reply at all, the output says more than any one line could. */
+const hasCrashed = ({ check }: Problem) =>
+  Boolean(check.output) && /^[5(]/.test(check.exchanges?.at(-1)?.response ?? "");
+
+/** The first is in full however long it is. Then crashes are, and then the others, as far as they fit. */
 function problemBlocks(problems: Problem[], room: number, style: TerminalStyle): string[][] {
-  const full: string[][] = [];
-  let left = room - problems.length;
-  for (const problem of problems) {
+  const full = new Map<Problem, string[]>();
+  let left = room - problems.length - 2;
+  for (const problem of new Set([...problems.slice(0, 1), ...problems.filter(hasCrashed), ...problems])) {
     const block = problemBlock(problem, style);
-    left -= block.length;
-    if (left < 2 && full.length > 0) break;
-    full.push(block);
+    // It takes the place of its one line, and may need a blank one on each side.
+    if (full.size > 0 && block.length + 1 > left) continue;
+    left -= block.length + 1;
+    full.set(problem, block);
   }
-  const brief = problems.slice(full.length).map((problem) => problemLine(problem, style));
-  return [...full, brief.length > 0 ? [...brief, paints(style).dim("--verbose shows these in full.")] : []];
+  const blocks: string[][] = [];
+  for (const [at, problem] of problems.entries()) {
+    const joinsLast = !full.has(problem) && !full.has(problems[at - 1] as Problem);
+    if (joinsLast) blocks.at(-1)?.push(problemLine(problem, style));
+    else blocks.push(full.get(problem) ?? [problemLine(problem, style)]);
+  }
+  return full.size < problems.length ? [...blocks, [paints(style).dim("--verbose shows each in full.")]] : blocks;
 }
 
 function knownBlock(check: CheckResult, style: TerminalStyle): string[] {
@@ -172,7 +190,9 @@ export function toText(report: Report, style: TerminalStyle = {}): string {
     fixFirstBlock(problems, report, style),
   ];
   const isBounded = report.subject?.kind === "sidecar" && !style.verbose;
-  const room = isBounded ? LINES - end.flat().length - end.length : Number.POSITIVE_INFINITY;
+  const topics = new Set(report.checks.flatMap(({ id, status }) => (status === "not-run" ? [] : topicOf(id))));
+  const taken = OPENING_LINES + topics.size + end.flat().length + end.length;
+  const room = isBounded ? LINES - taken : Number.POSITIVE_INFINITY;
   const blocks = [...problemBlocks(problems, room, style), known, ...end];
   return blocks.flatMap((lines) => (lines.length > 0 ? [`${lines.join("\n")}\n`] : [])).join("\n");
 }

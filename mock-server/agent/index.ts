@@ -1,4 +1,5 @@
 // The entry `ucl-conformance/sidecar`: the contract's server, with a real agent behind the core.
+
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
@@ -10,6 +11,7 @@ import { emitter } from "../core/async.ts";
 import { systemClock } from "../core/clock.ts";
 import { createCore } from "../core/index.ts";
 import { createSidecar } from "../node/sidecar.ts";
+import { asSent, warningOnFailure } from "./guards.ts";
 import { checkOptions, type StartSidecarOptions } from "./options.ts";
 import { addRoute } from "./routes.ts";
 import { serveState } from "./state.ts";
@@ -34,6 +36,7 @@ export async function startSidecar(options: StartSidecarOptions): Promise<Sideca
   const { events, router } = core;
   const [closing, closed] = [new AbortController(), emitter<string>()];
   events.retention.bytes = options.eventLogMaxBytes ?? events.retention.bytes;
+  events.sizeOf = Buffer.byteLength;
   // The conversation is an extension that the contract does not have.
   for (const route of Object.keys(router.routes)) if (route.includes(" /conversation")) delete router.routes[route];
   serveTools(core, options, closing.signal);
@@ -74,13 +77,12 @@ export async function startSidecar(options: StartSidecarOptions): Promise<Sideca
     publishDiscovery: (isCurrent) => publish(port, isCurrent),
     close: (reason) => close(typeof reason === "string" ? reason : "shutdown"),
     onClose(handler) {
-      // One that fails does not keep the others from running.
-      const guarded = (reason: string) => void (async () => handler(reason))().catch(warn);
+      const guarded = warningOnFailure("An onClose handler", handler);
       if (!closing.signal.aborted) return closed.on(guarded);
       guarded(closing.signal.reason);
       return () => {};
     },
-    pushEvent: (name, payload) => events.push(name, payload),
+    pushEvent: (name, payload) => events.push(name, asSent(payload)),
     registerRoute: (method, pattern, handler) => addRoute(router.routes, method, pattern, handler),
     sseClientCount: () => events.subscribers.size,
   };

@@ -40,6 +40,12 @@ const atLeast = (least: number): Rule => [
 const isReader = ([name, read]: [string, unknown]) =>
   SUBSYSTEMS.includes(name as Subsystem) && (read === undefined || isFunction(read));
 
+const isTool = (tool: AgentTool | null, at: number, all: AgentTool[]) =>
+  typeof tool?.name === "string" &&
+  isFunction(tool.execute) &&
+  isObject(tool.parameters ?? {}) &&
+  all.findIndex((other) => other?.name === tool.name) === at;
+
 const RULES: Record<keyof StartSidecarOptions, Rule> = {
   sessionId: TEXT,
   cwd: TEXT,
@@ -50,7 +56,10 @@ const RULES: Record<keyof StartSidecarOptions, Rule> = {
   heartbeatMs: atLeast(1),
   eventLogMaxBytes: atLeast(0),
   getHealth: ["a function", isFunction],
-  tools: ["a list, or a function that gives one", (value) => Array.isArray(value) || isFunction(value)],
+  tools: [
+    "a list, or a function that gives one. Each tool has a name of its own and an execute, and its parameters are an object",
+    (value: AgentTool[]) => isFunction(value) || (Array.isArray(value) && value.every(isTool)),
+  ],
   state: [
     `an object with a function for any of ${SUBSYSTEMS.join(", ")}`,
     (value) => isObject(value) && Object.entries(value).every(isReader),

@@ -1,14 +1,15 @@
 // The agent's health and state, on a core. Both are read for each request.
+
 import { isDeepStrictEqual } from "node:util";
 import { andThen } from "../core/async.ts";
 import type { Core } from "../core/index.ts";
-import { jsonCopy } from "../core/json.ts";
 import { STATE_KEYS, type StateKey, subsystemNamed } from "../core/state.ts";
+import { asSent } from "./guards.ts";
 import type { StartSidecarOptions } from "./options.ts";
 
 export function serveState(core: Core, { sessionId, state, gateway, getHealth }: StartSidecarOptions): void {
   const mode = () => gateway?.mode() ?? null;
-  const readOwn = async (key: StateKey) => jsonCopy(key === "approvalMode" ? mode() : await state?.[key]?.());
+  const readOwn = async (key: StateKey) => asSent(await (key === "approvalMode" ? mode() : state?.[key]?.()));
 
   /** What `conformance-set-state` has laid over the agent's values. */
   const overlay = new Map<StateKey, unknown>();
@@ -28,7 +29,9 @@ export function serveState(core: Core, { sessionId, state, gateway, getHealth }:
 
   const { routes } = core.router;
   routes["GET /health"] = () =>
-    andThen(getHealth?.(), (extra) => ({ approvalMode: mode(), ...extra, healthy: true, sessionId }));
+    andThen(getHealth?.(), (extra) =>
+      andThen(mode(), (approvalMode) => ({ approvalMode, ...(extra && asSent(extra)), healthy: true, sessionId })),
+    );
   routes["GET /state"] = async () => ({ ...(await read(STATE_KEYS)), sessionId });
   routes["GET /state/:sub"] = (_, { param }) => read([subsystemNamed(`${param}`)]);
 }

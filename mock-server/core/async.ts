@@ -2,7 +2,9 @@
 
 /** Like `await`, but a value that is ready costs no promise: most requests need none. */
 export function andThen<T, U>(value: T | Promise<T>, next: (value: T) => U | Promise<U>): U | Promise<U> {
-  return value instanceof Promise ? value.then(next) : next(value);
+  // A sandbox or a library has promises of its own.
+  const isPromise = typeof (value as Promise<T> | undefined)?.then === "function";
+  return isPromise ? Promise.resolve(value).then(next) : next(value as T);
 }
 
 /** Resolves in the next turn of the event loop, sooner than a timer would. */

@@ -23,12 +23,15 @@ export function createEventLog(retention = { events: Infinity, bytes: Infinity }
     published: emitter<LoggedEvent>(),
     nextId: () => ++lastId,
     cursor: cursorOf,
+    /** Never more than its bytes, which cost a browser more to count. */
+    sizeOf: (data: string) => data.length,
     append(name: string, data: string): LoggedEvent {
       const event = { id: log.nextId(), name, data };
       retained.push(event);
-      bytes += data.length;
+      bytes += log.sizeOf(data);
       while (retained.length > log.retention.events || bytes > log.retention.bytes) {
-        bytes -= retained.shift()?.data.length ?? bytes;
+        const oldest = retained.shift();
+        bytes -= oldest ? log.sizeOf(oldest.data) : bytes;
       }
       return event;
     },

@@ -28,7 +28,7 @@ export function createRouter(routes: Routes, access: Access) {
     routes,
     find(request: Request): Route | undefined {
       const asked = `${request.method} ${request.path}`;
-      if (!asked.includes(":") && router.routes[asked]) return router.routes[asked];
+      if (!asked.includes("/:") && router.routes[asked]) return router.routes[asked];
       for (const [pattern, route] of Object.entries(router.routes)) {
         const params = pattern.includes("/:") && paramsOf(pattern, asked);
         if (!params) continue;

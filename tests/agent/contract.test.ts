@@ -29,7 +29,7 @@ test("the options show in the handle, the file and the routes", async () => {
 
 test("it counts its streams, and replays as much as eventLogMaxBytes allows", async () => {
   const { sidecar, stream } = await agent({ eventLogMaxBytes: 25 });
-  for (const name of ["first", "second", "third"]) sidecar.pushEvent(name, "ten long");
+  for (const name of ["first", "second", "third"]) sidecar.pushEvent(name, "éééé");
   const read = await stream();
   await vi.waitFor(() => expect(read.text.match(/(?<=event: )\w+/g)).toEqual(["second", "third"]));
   expect(sidecar.sseClientCount()).toBe(1);
@@ -104,7 +104,7 @@ describe("registerRoute", () => {
       { status: 201, ok: true, result: 0 },
     ],
     [{}, { status: 200, ok: true, result: null }],
-    [{ result: () => {} }, { status: 200, ok: true, result: null }],
+    [{ result: () => {} }, { status: 500, ok: false, error: expect.any(String), code: "internal" }],
     [{ status: 204 }, { status: 204 }],
     [{ error: "no" }, { status: 400, ok: false, error: "no" }],
     [
@@ -116,6 +116,12 @@ describe("registerRoute", () => {
     const { sidecar, ask } = await agent();
     sidecar.registerRoute("GET", "/mine", () => given);
     expect(await ask("/mine")).toEqual(reply);
+  });
+
+  test.each(["/items:batch", "/a%20b", "/a b"])("finds %s", async (pattern) => {
+    const { sidecar, ask } = await agent();
+    sidecar.registerRoute("GET", pattern, () => ({ result: "found" }));
+    expect((await ask(pattern.replace(" ", "%20"))).result).toBe("found");
   });
 
   test("takes the place of a route with the same path, and of no other", async () => {

@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import { describe, expect, test, vi } from "vitest";
 import { startSidecar } from "../../mock-server/agent/index.ts";
 import { agent, never, said, tool } from "./support.ts";
@@ -23,6 +24,8 @@ test.each([
   [{ gateway: () => {} }, /authorize and mode/],
   [{ fixtures: "false" }, /true or false/],
   [{ state: { todo: () => [] } }, /todos/],
+  [{ tools: [tool("same"), tool("same")] }, /name of its own/],
+  [{ tools: [tool("text", never, { parameters: "{}" })] }, /parameters/],
   [{ sessionId: undefined }, /sessionId/],
   [{ cwd: "/no/such/folder" }, /cannot write/],
 ])("it refuses to start with %o", async (options, message) => {
@@ -40,6 +43,11 @@ describe("the gateway", () => {
     expect(await call("read", { path: "a" })).toMatchObject({ result: said("safe/a") });
   });
 
+  test("lets no tool run on an answer that could mean either", async () => {
+    const { call } = await agent({ tools: [tool("any")], gateway: gatewayOf(async () => false) });
+    expect(await call("any")).toMatchObject({ code: "authorization_error" });
+  });
+
   test("cannot let in a tool that was withdrawn meanwhile", async () => {
     const tools = [tool("gone", vi.fn())];
     const [{ execute }] = tools;
@@ -47,6 +55,27 @@ describe("the gateway", () => {
     expect(await call("gone")).toMatchObject({ status: 409, code: "stale_tool" });
     expect(execute).not.toHaveBeenCalled();
   });
+});
+
+test("no tool starts after close, however long its list took", async () => {
+  const execute = vi.fn();
+  const { sidecar, call } = await agent({ tools: async () => [void sidecar.close(), tool("late", execute)].slice(1) });
+  expect(await call("late")).toMatchObject({ code: "no_context" });
+  expect(execute).not.toHaveBeenCalled();
+});
+
+test("an abort listener that throws is a warning, and one that was removed does not run", async () => {
+  const [warnings, removed] = [vi.spyOn(process, "emitWarning").mockImplementation(() => {}), vi.fn()];
+  function execute(_id, _args, signal) {
+    signal.addEventListener("abort", () => undefined.kill());
+    signal.onabort = () => Promise.reject(new Error("later"));
+    signal.addEventListener("abort", removed);
+    signal.removeEventListener("abort", removed);
+    return never();
+  }
+  const { call } = await agent({ tools: [tool("careless", execute)] });
+  expect(await call("careless", {}, { timeoutMs: 5 })).toMatchObject({ code: "cancelled" });
+  expect([warnings.mock.calls.length, removed.mock.calls.length]).toEqual([2, 0]);
 });
 
 test("conformance-set-state covers the agent's value until that is put back", async () => {
@@ -72,6 +101,8 @@ describe.each([
   ["rejects", () => Promise.reject()],
   ["gives a cycle", () => ({ content: cycle, result: cycle, cycle })],
   ["gives a BigInt", () => ({ content: 1n, result: 1n })],
+  ["gives a Map", () => ({ content: new Map(), result: new Map() })],
+  ["rejects in a sandbox", runInNewContext("async () => { throw new Error('foreign'); }")],
   ["hangs", never],
 ])("what %s harms only its own request", (how, misbehave) => {
   const fine = tool("fine");
@@ -85,15 +116,13 @@ describe.each([
     ["a reader", "/state/goal", { state: { goal: misbehave } }],
     ["getHealth", "/health", { getHealth: misbehave }],
     ["a route", "/mine", {}],
-  ])("%s", async (who, path, options) => {
+  ])("%s", async (_who, path, options) => {
     const { sidecar, ask, call } = await agent({ tools: [fine], ...options });
     sidecar.registerRoute("GET", "/mine", misbehave);
     const own = ask(path, path.startsWith("/tools") ? {} : undefined).catch(() => ({ status: "cut off" }));
     expect(await call("fine")).toMatchObject({ status: 200 });
     expect(await ask("/state/todos")).toMatchObject({ status: 200 });
     if (how === "hangs") await sidecar.close();
-    // Whatever else a gateway gives is a denial.
-    const failure = who === "the gateway" && how.startsWith("gives") ? 403 : 500;
-    expect((await own).status).toBe(how !== "hangs" ? failure : path.startsWith("/tools") ? 499 : "cut off");
+    expect((await own).status).toBe(how !== "hangs" ? 500 : path.startsWith("/tools") ? 499 : "cut off");
   });
 });

@@ -58,8 +58,10 @@ test("failures come first, by how many checks each holds up, and three are named
 
 test("findings that do not fit in a sidecar's log get a line each, unless it is verbose", () => {
   const many = report(Array.from({ length: 30 }, (_, at) => ({ ...FAILURE, id: `topic.check-${at}` })));
+  Object.assign(many.checks[20], { output: "TypeError: x", exchanges: [{ request: "GET /", response: "500" }] });
   const [brief, whole] = [toText(many), toText(many, { verbose: true })];
-  expect(brief.trimEnd().split("\n").length).toBeLessThanOrEqual(96);
+  expect(brief.trimEnd().split("\n").length).toBeLessThanOrEqual(116);
+  expect(brief).toContain("TypeError: x");
   expect(brief.match(/^FAIL/gm)).toHaveLength(30);
   expect(whole.match(/^ {2}repeat/gm)).toHaveLength(30);
 });

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isAlive } from "../../../io/process-table.ts";
 import { discoveryShapeProblems, discoveryUrlProblems } from "../../../specs/protocol/discovery.ts";
-import { clip, NoReply, NotRun, orError, show } from "../../runner/outcomes.ts";
+import { clip, HeldUp, NoReply, NotRun, orError, show } from "../../runner/outcomes.ts";
 import { SHOWN_CHARACTERS } from "../http/limits.ts";
 import { type Launch, StartFailure } from "../launcher.ts";
 import { describeProblems, expectEqual, expectFields, expectThat, isError, relyingOn } from "../steps/expect.ts";
@@ -34,7 +34,7 @@ export const FILE_RULES: Record<string, (file: Discovery, s: Sidecar) => void | 
     expectThat(problems.length === 0, `In the discovery file, ${describeProblems(problems)}.`);
     const comparable = [typeof fields.port, typeof fields.token, typeof fields.url, typeof fields.eventsUrl].join();
     if (comparable !== "number,string,string,string")
-      throw new NotRun("It needs a port, a token and both URLs: see discovery.shape.");
+      throw new HeldUp("discovery.shape", "The file lacks its port, its token or a URL.");
   },
   "discovery.mode": expectPrivate,
   "discovery.pid": ({ fields: { pid } }) => {

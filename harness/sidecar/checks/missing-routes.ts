@@ -4,7 +4,7 @@ import { orError, Violation } from "../../runner/outcomes.ts";
 import type { Reply, Request } from "../http/exchange.ts";
 import { cancel, hasFixtures, safeCall, safeTools } from "../steps/calls.ts";
 import { Call } from "../steps/in-flight.ts";
-import { CANCEL_NOTHING, isExtension, REQUESTS, type Row } from "../steps/rows.ts";
+import { CALL_NOTHING, CANCEL_NOTHING, isExtension, REQUESTS, type Row } from "../steps/rows.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import type { Check } from "./check.ts";
 
@@ -47,7 +47,12 @@ async function expectRoute(s: Sidecar, route: string, row: Row): Promise<void> {
     if (reply && !areAlike(reply, unknown)) return;
   }
   s.run.missingRoutes.set(route, row.owner);
-  const message = `The route ${route} is missing: it is answered ${first.summary}, just as a path that does not exist.`;
+  const how = `is answered ${first.summary}, just as a path that does not exist`;
+  // Only a call could tell, and none is known to be safe.
+  const mayExist = row === CALL_NOTHING && first.status === 404 && !safeTools(s)[0] && s.run.listedTools?.size;
+  const message = mayExist
+    ? `The route ${route} is missing, or has the wrong answer to an unknown tool: it ${how}, and not 404 not_invocable.`
+    : `The route ${route} is missing: it ${how}.`;
   throw new Violation(message, { shown: [first], scope: first.scope, cause: row.owner });
 }
 

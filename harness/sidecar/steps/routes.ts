@@ -2,6 +2,7 @@
 
 import type { Subsystem } from "../../../specs/protocol/constants.ts";
 import type { SchemaName } from "../../../specs/validator.ts";
+import { ALLOWED } from "../../runner/allowances.ts";
 import { HeldUp, NoReply, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { HttpClient } from "../http/client.ts";
@@ -36,7 +37,7 @@ export function rowsOf({ run, trail }: Sidecar, set: RowSet = "every route"): Ro
 /** A check that needs a route which is missing is not run. */
 export function needRoute({ missingRoutes }: RunContext, route = ""): void {
   const owner = missingRoutes.get(route);
-  if (owner) throw new HeldUp(owner, `The route ${route} is missing.`);
+  if (owner) throw new HeldUp(owner, `It uses the route ${route}.`);
 }
 
 /** The row, sent in some way, must get the answer that shows that it was read. */
@@ -130,7 +131,10 @@ export async function answers({
   options: { time, transport, origin, credential, timeoutMs },
 }: Sidecar): Promise<boolean> {
   const http = new HttpClient({ time, transport, origin, credential, timeoutMs });
-  const reply = await Promise.any(["/health", "/state/goal"].map((path) => http.get(path))).catch(() => undefined);
+  const asking = ["/health", "/state/goal"].map((path) => http.get(path));
+  const reply = await Promise.any(asking).catch(() => undefined);
+  // Hanging up would put an error of our own making into the sidecar's output.
+  await time.within(ALLOWED.lastWords, Promise.allSettled(asking));
   http.close();
   return reply !== undefined;
 }
