@@ -1,4 +1,4 @@
-import { eachInTurn, NotRun, show } from "../../runner/outcomes.ts";
+import { eachInTurn, HeldUp, show } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { expectOk, expectThat } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
@@ -9,7 +9,7 @@ import { shapeCheck } from "./envelope.ts";
 
 async function listedTools(s: Sidecar): Promise<Record<string, unknown>[]> {
   const tools = expectOk(await s.get("/tools"));
-  if (!Array.isArray(tools)) throw new NotRun("It needs GET /tools to give an array: see tools.shape.");
+  if (!Array.isArray(tools)) throw new HeldUp("tools.shape", "GET /tools gives no array.");
   return tools.map(fieldsOf);
 }
 
