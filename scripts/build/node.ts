@@ -20,7 +20,7 @@ const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests
 
 /** Modules that several entries share, and that would each get a small file of their own. */
 const GROUPS = Object.entries({
-  base: /(harness.(text.words|report.log-text)|specs.(user-error|printable|schema-(node|unions)|protocol.con\w+))\.ts$/,
+  base: /(text.words|log-text|client.error|specs.(user-error|printable|scenario|schema-(node|unions)|protocol.con\w+))\.ts$/,
   validation: /specs.(validator|schema-problems|protocol.discovery)\.ts$/,
   reports: /harness.(report.(?!baseline|index)[\w-]+|files.names)\.ts$/,
   baselines: /harness.report.baseline[\w-]*\.ts$/,
@@ -28,7 +28,7 @@ const GROUPS = Object.entries({
   output: /(bin.(output.(?!baseline)[\w-]+|run.(interruption|own-command))|io.write-file)\.ts$/,
   laws: /harness.reducer.(data|plain|notation|violation|law|log-set|subjects.(subject|shape|module))\.ts$/,
   machine: /(io.(discovery-file|process-table)|mock-server.node.(package-file|proxy))\.ts$/,
-  core: /mock-server.core[\\/]/,
+  core: /mock-server.(core[\\/]|control.ids\.ts$)/,
   mock: /mock-server.(behaviour|scenario(?!.check.(?!places|pi-shapes)))[\\/]/,
 }).map(([name, test]) => ({ name, test, includeDependenciesRecursively: false }));
 
