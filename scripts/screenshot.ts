@@ -1,10 +1,11 @@
-// Retakes docs/inspector.png, or writes the file that is named. It needs a build, Chromium and pngquant.
+// Retakes docs/inspector.png, or writes the file that is named. It needs a build and Chromium.
 import { execa } from "execa";
 import { createClient } from "../client/index.ts";
 import { startMock } from "../mock-server/index.ts";
 import { launchBrowser } from "../tests/support/browser.ts";
 
-const [path = "docs/inspector.png"] = process.argv.slice(2);
+const PACKED = "docs/inspector.png";
+const [path = PACKED] = process.argv.slice(2);
 const browser = await launchBrowser();
 const mock = await startMock({ seed: 1, scenario: "approvals" });
 const gui = createClient({ url: mock.url });
@@ -31,8 +32,8 @@ try {
   await page.getByRole("button", { name: "Allow" }).waitFor();
   await page.getByRole("option", { name: "POST /tools/todo" }).click();
   await page.screenshot({ path });
-  // The picture is part of every install.
-  await execa`pngquant --speed 1 --strip --force --output ${path} 64 ${path}`;
+  // That one is part of every install, so it needs pngquant too.
+  if (path === PACKED) await execa`pngquant --speed 1 --strip --force --output ${path} 64 ${path}`;
 } finally {
   stop.abort();
   await browser.close();

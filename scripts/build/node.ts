@@ -28,8 +28,8 @@ const GROUPS = Object.entries({
   output: /(bin.(output.(?!baseline)[\w-]+|run.(interruption|own-command))|io.write-file)\.ts$/,
   laws: /harness.reducer.(data|plain|notation|violation|law|log-set|subjects.(subject|shape|module))\.ts$/,
   machine: /(io.(discovery-file|process-table)|mock-server.node.(package-file|proxy))\.ts$/,
-  core: /mock-server.(core[\\/]|control.ids\.ts$)/,
-  mock: /mock-server.(behaviour|scenario(?!.check.(?!places|pi-shapes)))[\\/]/,
+  core: /mock-server.core[\\/]/,
+  mock: /mock-server.(behaviour|scenario(?!.check.(?!places|pi-shapes)))[\\/]|control.ids\.ts$/,
 }).map(([name, test]) => ({ name, test, includeDependenciesRecursively: false }));
 
 /** Our modules are joined into a few files. As hundreds, with a source map each, they would add 4 MB to the install. */
