@@ -7,6 +7,18 @@ export function andThen<T, U>(value: T | Promise<T>, next: (value: T) => U | Pro
   return isPromise ? Promise.resolve(value).then(next) : next(value as T);
 }
 
+/**
+ * The mock stands for another process, so a test's fake timers must not stop it. Those of vitest and Jest may be in
+ * place before this loads, and then keep the real function on their clock.
+ */
+export function realTimer<Name extends "setTimeout" | "clearTimeout" | "setImmediate">(
+  name: Name,
+): (typeof globalThis)[Name] {
+  return Object(globalThis[name]).clock?.[`_${name}`] ?? globalThis[name];
+}
+
+const setImmediate = realTimer("setImmediate");
+
 /** Resolves in the next turn of the event loop, sooner than a timer would. */
 export function nextTurn(): Promise<unknown> {
   return new Promise((resolve) => {

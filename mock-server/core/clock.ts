@@ -1,8 +1,10 @@
 import type { Clock } from "../../specs/clock.ts";
-import { nextTurn, waitFor } from "./async.ts";
+import { nextTurn, realTimer, waitFor } from "./async.ts";
 
 /** About 25 days. A longer delay would overflow Node's timers, and fire at once. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
+
+const [setTimeout, clearTimeout] = [realTimer("setTimeout"), realTimer("clearTimeout")];
 
 /** Its `now` counts from the epoch. */
 export const systemClock: Clock = {

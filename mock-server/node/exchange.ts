@@ -1,12 +1,12 @@
 // Node's request and response, as the core takes them.
 import type { ServerResponse } from "node:http";
 import { finished } from "node:stream";
-import { setImmediate } from "node:timers";
 import type { Request as ExpressRequest } from "express";
+import { realTimer } from "../core/async.ts";
 import type { Request, Wire } from "../core/exchange.ts";
 
-/** Runs when all the requests that have come in this turn are read. A test's fake timers do not hold it up. */
-const afterReads = setImmediate;
+/** Runs when all the requests that have come in this turn are read. */
+const afterReads = realTimer("setImmediate");
 
 export function requestOf(req: ExpressRequest, res: ServerResponse): Request {
   const { method, url, path, headers } = req;

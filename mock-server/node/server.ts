@@ -12,6 +12,7 @@ import cors from "cors";
 import express, { type Express, type Request, type RequestHandler, type Response } from "express";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { isLoopback } from "../core/access.ts";
+import { systemClock } from "../core/clock.ts";
 import type { Listener } from "../core/exchange.ts";
 import { malformedPath } from "../core/refusal.ts";
 import { refusalOf, replyOf } from "../core/replies.ts";
@@ -74,11 +75,15 @@ export function createServer(listener: Listener, originAllowed = isLoopbackOrigi
     },
     async close() {
       const closed = new Promise((resolve) => http.close(resolve));
-      const sweep = setInterval(() => http.closeIdleConnections(), IDLE_SWEEP_MS);
-      const deadline = setTimeout(() => http.closeAllConnections(), GRACE_MS);
+      const sweep = () => {
+        http.closeIdleConnections();
+        stopSweeping = systemClock.after(IDLE_SWEEP_MS, sweep);
+      };
+      let stopSweeping = systemClock.after(IDLE_SWEEP_MS, sweep);
+      const callOff = systemClock.after(GRACE_MS, () => http.closeAllConnections());
       await closed;
-      clearInterval(sweep);
-      clearTimeout(deadline);
+      stopSweeping();
+      callOff();
     },
   };
   return server;
@@ -100,5 +105,5 @@ function refuseRaw(socket: Duplex): void {
   const body = JSON.stringify({ ok: false, error: "The request is not valid HTTP", code: "bad_request" });
   const headers = `content-type: application/json\r\ncache-control: no-store\r\ncontent-length: ${body.length}`;
   socket.resume().end(`HTTP/1.1 400 Bad Request\r\nconnection: close\r\n${headers}\r\n\r\n${body}`);
-  setTimeout(() => socket.destroy(), GRACE_MS).unref();
+  systemClock.after(GRACE_MS, () => socket.destroy());
 }

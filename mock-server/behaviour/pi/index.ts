@@ -49,7 +49,7 @@ function outline(key: StateKey, value: unknown): string {
 function merging(stream: Stream): Stream {
   const newest = new Map<string, SseEvent>();
   let replaying = true;
-  queueMicrotask(() => {
+  Promise.resolve().then(() => {
     replaying = false;
   });
   function flush(): void {
