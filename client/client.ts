@@ -1,14 +1,15 @@
 import type { StreamEvent } from "../specs/conversation/contract.ts";
 import type { Subsystem } from "../specs/protocol/constants.ts";
 import type { GuiStateSnapshot } from "../specs/protocol/contract.ts";
-import type { CancelResult, Health, InvokeRequest, ToolView } from "../specs/protocol/wire.ts";
+import type { CancelResult, Health, InvokeRequest, MessageResult, ToolView } from "../specs/protocol/wire.ts";
+import type { AnyTools, Whole } from "../specs/typing.ts";
 import { type CallsOptions, followCalls, OwnCalls } from "./calls.ts";
 import { type ClientOptions, createConnector, type Target } from "./connector.ts";
 import { CONVERSATION_FEED, type ConversationOptions } from "./conversation.ts";
 import { EVENT_FEED } from "./event-log.ts";
 import { type EventOptions, type EventsOf, followEvents, type ProgressOf, type TypedEvent } from "./events.ts";
 import { request } from "./exchange.ts";
-import { type InvokeOptions, invoke, newInvokeId } from "./invoke.ts";
+import { type Invoke, type InvokeOptions, invoke, newInvokeId } from "./invoke.ts";
 import { withProgress } from "./progress.ts";
 import { type Carried, followRoute, type RouteOptions, routeFeed } from "./route.ts";
 import { type SharedStream, shareStream } from "./shared-stream.ts";
@@ -18,20 +19,21 @@ export interface RequestOptions {
   signal?: AbortSignal;
 }
 
-export type UclClient<State extends object = GuiStateSnapshot, Events extends object = EventsOf<State>> = ReturnType<
-  typeof createClient<State, Events>
->;
-
-/** A type that names only some keys of the state leaves the others as the protocol has them. */
-type Whole<State> = State extends GuiStateSnapshot ? State : GuiStateSnapshot & State;
+export type UclClient<
+  State extends object = GuiStateSnapshot,
+  Events extends object = EventsOf<State>,
+  Tools extends object = AnyTools,
+> = ReturnType<typeof createClient<State, Events, Tools>>;
 
 /**
- * Sends nothing until a method is called, and holds nothing that needs closing. `State` types the state and `Events`
- * maps the names of events to their data; neither is checked at run time.
+ * Sends nothing until a method is called, and holds nothing that needs closing. `State` types the state, `Events` maps
+ * the names of events to their data, and `Tools` those of tools to their arguments. None is checked at run time.
  */
-export function createClient<State extends object = GuiStateSnapshot, Events extends object = EventsOf<State>>(
-  options: Target & ClientOptions,
-) {
+export function createClient<
+  State extends object = GuiStateSnapshot,
+  Events extends object = EventsOf<State>,
+  Tools extends object = AnyTools,
+>(options: Target & ClientOptions) {
   const connector = createConnector(options);
   const events = shareStream(connector, EVENT_FEED);
   const conversation = shareStream(connector, CONVERSATION_FEED);
@@ -63,11 +65,12 @@ export function createClient<State extends object = GuiStateSnapshot, Events ext
     /** The value itself, without the wrapper that it travels in. */
     subsystem: async <Name extends Subsystem>(name: Name, options?: RequestOptions) =>
       (await get<Whole<State>>(`/state/${encodeURIComponent(name)}`, options))[name],
-    invoke: call,
+    invoke: call as Invoke<Tools, ProgressOf<Events>>,
     cancel: (invokeId: string, options?: RequestOptions) => post<CancelResult>("/cancel", { invokeId }, options),
     conversation: (options?: RequestOptions) => get<StreamEvent[]>("/conversation", options),
     /** Only the mock has this route. */
-    sendMessage: (text: string, options?: RequestOptions) => post("/conversation/messages", { text }, options),
+    sendMessage: (text: string, options?: RequestOptions) =>
+      post<MessageResult>("/conversation/messages", { text }, options),
     followEvents: (options: EventOptions<TypedEvent<Events>>) => followEvents(events, options),
     followState: (options: StateOptions<Whole<State>>) =>
       followValue(connector, events, STATE, options, options.onState),

@@ -16,12 +16,16 @@ export function endpointAt(url: string | URL, token?: string): Endpoint {
   const isPath = /^\/(?!\/)/.test(String(url));
   const page = globalThis.location?.href ?? (isPath ? NO_PAGE : undefined);
   const parsed = URL.canParse(url, page) ? new URL(url, page) : undefined;
-  if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new TypeError("The sidecar's URL must start with http://");
+  // A desktop shell serves its pages, and the proxy beside them, under a scheme of its own.
+  const schemes = ["http:", "https:", globalThis.location?.protocol];
+  if (!parsed || !schemes.includes(parsed.protocol)) throw new TypeError("The sidecar's URL must start with http://");
   const path = parsed.pathname.replace(/(\/events)?\/*$/, "");
   const secret = token ?? parsed.searchParams.get("session") ?? undefined;
   // A sidecar has its routes at the root, so a path shows a proxy, which may add the token itself.
   if (!secret && !path && !isPath) throw new TypeError("No token: give `token`, or a URL that has ?session=TOKEN");
   // fetch would refuse it with a message that quotes it.
   if (/[^ -~]/.test(secret ?? "")) throw new TypeError("The token has a character that cannot travel in a header");
-  return { base: (page === NO_PAGE ? "" : parsed.origin) + path, token: secret || undefined };
+  // Not its `origin`, which is "null" under such a scheme.
+  const origin = page === NO_PAGE ? "" : `${parsed.protocol}//${parsed.host}`;
+  return { base: origin + path, token: secret || undefined };
 }

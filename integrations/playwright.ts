@@ -1,7 +1,9 @@
 // The entry `ucl-conformance/playwright`: a mock of its own for each test.
 import { dirname } from "node:path";
-import { test as base } from "@playwright/test";
+import { test as base, type TestType } from "@playwright/test";
 import { type Mock, type MockOptions, startMock } from "../mock-server/index.ts";
+import type { GuiStateSnapshot } from "../specs/protocol/contract.ts";
+import type { AnyTools } from "../specs/typing.ts";
 import { DEFAULT_PATH, mountPath, scenarioIn } from "./relay/paths.ts";
 import { openStableAddress } from "./relay/stable-address.ts";
 import { MARK_COOKIE, MARK_HEADER } from "./relay/test-mark.ts";
@@ -9,9 +11,9 @@ import { MARK_COOKIE, MARK_HEADER } from "./relay/test-mark.ts";
 export { expect } from "@playwright/test";
 
 /** For `test.use`, and for `use` in Playwright's configuration. */
-export interface UclOptions {
+export interface UclOptions<State = GuiStateSnapshot, Tools = AnyTools> {
   /** A built-in scenario's name, a definition, or a path relative to Playwright's configuration. */
-  scenario: MockOptions["scenario"];
+  scenario: MockOptions<State, Tools>["scenario"];
   like: MockOptions["like"];
   /** Any other option of `startMock`. */
   mockOptions: MockOptions;
@@ -19,9 +21,9 @@ export interface UclOptions {
   uclPath: string;
 }
 
-export interface UclFixtures {
+export interface UclFixtures<State = GuiStateSnapshot, Tools = AnyTools> {
   /** Its `url` is fit for a page: it has CORS also like pi, and stays the same across `restart()`. */
-  mock: Mock;
+  mock: Mock<State, Tools>;
 }
 
 /** Not a spread, which would freeze the fields that follow a restart. */
@@ -49,7 +51,7 @@ export const test = base.extend<UclOptions & UclFixtures>({
       like: like ?? mockOptions.like,
       scenario: scenarioIn(dirname(testInfo.config.configFile ?? "."), scenario ?? mockOptions.scenario),
     });
-    const address = await openStableAddress(mock);
+    const address = await openStableAddress(mock, mockOptions.corsOrigins);
     const ofTest = withUrl(mock, address.url);
     marks.set(ofTest, address.mark);
     await use(ofTest);
@@ -77,7 +79,8 @@ export const test = base.extend<UclOptions & UclFixtures>({
   async context({ context, extraHTTPHeaders, mock, uclPath, baseURL }, use) {
     const mount = mountPath(uclPath);
     const hosts = new Set(["localhost", "127.0.0.1", URL.parse(baseURL ?? "")?.hostname || "localhost"]);
-    const cookie = { name: MARK_COOKIE, value: markOf(mock), path: mount, httpOnly: true };
+    // For every path, since the plugin serves the mount below Vite's base too.
+    const cookie = { name: MARK_COOKIE, value: markOf(mock), path: "/", httpOnly: true };
     await context.addCookies([...hosts].map((domain) => ({ ...cookie, domain })));
     await context.setExtraHTTPHeaders(marked(extraHTTPHeaders, mock));
     await context.route(
@@ -93,3 +96,11 @@ export const test = base.extend<UclOptions & UclFixtures>({
     await use(context);
   },
 });
+
+type TypedTest<State, Tools> =
+  typeof base extends TestType<infer Test, infer Worker>
+    ? TestType<Test & UclOptions<State, Tools> & UclFixtures<State, Tools>, Worker>
+    : never;
+
+/** The same `test`, whose `mock` and `scenario` know the types of the state and of the tools. */
+export const typedTest = <State, Tools = AnyTools>() => test as unknown as TypedTest<State, Tools>;

@@ -4,19 +4,20 @@ import { basename, resolve } from "node:path";
 import { type Plugin, type PreviewServer, type ResolvedConfig, resolveConfig, type ViteDevServer } from "vite";
 import { discoverer } from "../client/discovery.ts";
 import type { Mock, MockOptions } from "../mock-server/index.ts";
+import { refuse } from "../mock-server/node/proxy.ts";
 import { printable } from "../specs/printable.ts";
 import { DISCOVERY_FOLDER } from "../specs/protocol/constants.ts";
 import { GUI_DISCOVERY_FILENAME } from "../specs/protocol/contract.ts";
 import { UserError } from "../specs/user-error.ts";
 import { objectionTo } from "./relay/guard.ts";
 import { DEFAULT_PATH, mountPath, scenarioIn } from "./relay/paths.ts";
-import { type Locate, refuse, relay } from "./relay/relay.ts";
+import { type Locate, relay, whereIs } from "./relay/relay.ts";
 import { markedAddress } from "./relay/test-mark.ts";
 
 export interface UclOptions extends Pick<MockOptions, "scenario" | "like" | "seed" | "clock" | "heartbeatMs"> {
   /** A real agent in place of the mock: its project folder, or its `gui.json`. */
   discovery?: string;
-  /** Where the page finds the sidecar. By default `/ucl`. */
+  /** Where the page finds the sidecar. By default `/ucl`. It is served below Vite's `base` too. */
   path?: string;
 }
 
@@ -34,14 +35,17 @@ export function ucl({ path = DEFAULT_PATH, discovery, ...mockOptions }: UclOptio
   const mocks = new WeakMap<ResolvedConfig, Mock | undefined>();
 
   async function serve(server: ViteDevServer | PreviewServer): Promise<void> {
-    const { root, logger } = server.config;
+    const { root, logger, base } = server.config;
+    const mounts = [base.replace(/\/$/, "") + mount, mount];
     const { locate, mock } =
       discovery === undefined ? await runMock(server.config, mockOptions) : findAgent(root, discovery);
     mocks.set(server.config, mock);
 
     server.middlewares.use((req, res, next) => {
-      if (!req.url?.startsWith(`${mount}/`)) return next();
-      const rest = req.url.slice(mount.length);
+      const { url = "" } = req;
+      const prefix = mounts.find((one) => url.startsWith(`${one}/`));
+      if (!prefix) return next();
+      const rest = url.slice(prefix.length);
       const objection = objectionTo(req);
       if (objection) return refuse(res, 403, "unauthorized", objection);
       const test = markedAddress(req);
@@ -110,7 +114,7 @@ async function runMock({ root, logger }: ResolvedConfig, options: MockOptions): 
     if (error instanceof UserError) error.stack = [`ucl: ${error.message}`, error.hint ?? []].flat().join("\n");
     throw error;
   });
-  return { mock, locate: () => ({ origin: mock.origin, token: mock.token }) };
+  return { mock, locate: () => whereIs(mock) };
 }
 
 /** The inspector's own address holds the token, so neither a log nor a page's `fetch` gets to see it. */

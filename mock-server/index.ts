@@ -1,5 +1,7 @@
 // The entry `ucl-conformance/mock`.
 import { discoveryPathIn } from "../io/discovery-file.ts";
+import type { GuiStateSnapshot } from "../specs/protocol/contract.ts";
+import type { AnyTools } from "../specs/typing.ts";
 import { newToken } from "./control/ids.ts";
 import type { Controls } from "./control/interface.ts";
 import { createLifecycle } from "./control/lifecycle.ts";
@@ -9,7 +11,7 @@ import { addressOf } from "./core/exchange.ts";
 import { nodeAdapter } from "./node/adapter.ts";
 import { warnIfBlocked } from "./node/blocked-ports.ts";
 import { createControlServer } from "./node/control-server.ts";
-import { watchFile } from "./node/watch.ts";
+import { watchScenario } from "./node/watch.ts";
 
 export type * from "../specs/control.ts";
 export type * from "../specs/scenario.ts";
@@ -17,7 +19,7 @@ export * from "./scenario/define.ts";
 export type { Controls, MockOptions };
 
 /** Its address and session are those of the sidecar that runs now: they follow a restart. */
-export interface Mock extends Controls {
+export interface Mock<State = GuiStateSnapshot, Tools = AnyTools> extends Controls<State, Tools> {
   /** `http://127.0.0.1:PORT/?session=TOKEN` */
   readonly url: string;
   /** `http://127.0.0.1:PORT` */
@@ -31,6 +33,10 @@ export interface Mock extends Controls {
   close(): Promise<void>;
 }
 
+/** `State` types the state, and `Tools` maps the names of tools to their arguments. */
+export function startMock<State = GuiStateSnapshot, Tools = AnyTools>(
+  options?: NoInfer<MockOptions<State, Tools>>,
+): Promise<Mock<State, Tools>>;
 export async function startMock(options: MockOptions = {}): Promise<Mock> {
   checkOptions(options);
   const { token = newToken(), onWarning = (message) => process.emitWarning(message) } = options;
@@ -46,9 +52,9 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
     await server.close();
   }
   try {
-    if (options.watch && mock.file) unwatch = await watchFile(mock.file, mock.reload, onWarning);
+    if (options.watch) unwatch = await watchScenario(mock.script, mock.reload, onWarning);
     // The discovery file comes last: whoever sees it finds everything running.
-    await mock.start(token);
+    await mock.open(token);
   } catch (error) {
     await close();
     throw error;

@@ -162,6 +162,6 @@ function inUse(schemas: Record<string, SchemaNode>, paths: object): object {
 export function openApiFiles(): [path: string, text: string][] {
   return Object.entries(APIS).map(([path, api]) => [
     path,
-    `${JSON.stringify(documentOf(api), null, 2).replaceAll("#/definitions/", "#/components/schemas/")}\n`,
+    `${JSON.stringify(documentOf(api), null, "\t").replaceAll("#/definitions/", "#/components/schemas/")}\n`,
   ]);
 }

@@ -15,6 +15,13 @@ export interface ControlRoutes {
   "POST /api/journal/wait": { body: JournalFilter & { timeoutMs?: number }; result: JournalEntry };
   /** Streams and requests that are still running stay. */
   "POST /api/journal/clear": { result: MockStatus };
+  /** Takes a tool's `name` as its query. */
+  "GET /api/calls": { result: MockCall[] };
+  /** The first call that matches, past or future. None in time is 408 `timeout`. */
+  "POST /api/calls/wait": { body: { name: string; args?: MockCall["args"]; timeoutMs?: number }; result: MockCall };
+  /** Answers when something waits at that hold. Nothing in time is 408 `timeout`. */
+  "POST /api/holds/reached": { body: { name: string; timeoutMs?: number }; result: MockStatus };
+  "POST /api/holds/release": { body: { name: string }; result: MockStatus };
   "POST /api/events": { body: { name: string; payload?: unknown }; result: MockStatus };
   /** Sets the keys that are given, and sends their events. */
   "POST /api/state": { body: StatePatch; result: MockStatus };
@@ -27,8 +34,12 @@ export interface ControlRoutes {
   "POST /api/questions/:id": { body: { answers: Answer[] }; result: MockStatus };
   /** A name from `MockStatus.scenarios`, or a whole scenario. */
   "POST /api/scenario": { body: { name: string } | { scenario: Scenario }; result: MockStatus };
+  /** Lays part of a scenario over the one that plays. */
+  "POST /api/use": { body: { scenario: Scenario }; result: MockStatus };
   /** Starts the scenario afresh, and clears the journal. Of the streams, only the conversation's end. */
   "POST /api/reset": { result: MockStatus };
+  "POST /api/stop": { body: StopOptions; result: MockStatus };
+  "POST /api/start": { body: StartOptions; result: MockStatus };
   "POST /api/restart": { body: RestartOptions; result: MockStatus };
   "GET /api/faults": { result: { faults: Faults; kinds: typeof FAULT_KINDS; disruptions: typeof DISRUPTIONS } };
   /** Replaces all faults: `{}` turns them off. */
@@ -58,9 +69,9 @@ export interface FeedEvents {
 export interface MockStatus {
   /** As it is now. `url` carries the token. */
   sidecar: { url: string; origin: string; port: number; token: string; sessionId: string };
-  /** Why no sidecar is running, after a restart that failed. */
+  /** Why no sidecar is running: it was stopped, it crashed, or it could not start. */
   down?: string;
-  /** Rises with each reset, switch of scenario and restart: the state and the conversation have then begun anew. */
+  /** Rises with each reset, switch of scenario and start: the state and the conversation may then have begun anew. */
   epoch: number;
   restarts: number;
   like: "pi" | null;
@@ -71,6 +82,7 @@ export interface MockStatus {
   faults: Faults;
   approvals: Approval[];
   questions: PendingQuestion[];
+  holds: Hold[];
   clock: { manual: boolean; now: number };
   /** Journal entries with an id up to this one have been cleared. */
   journalClearedAt: number;
@@ -122,11 +134,40 @@ export interface PendingQuestion {
   at: number;
 }
 
-export interface RestartOptions {
+/** A call or a reply that waits to be released. */
+export interface Hold {
+  id: string;
+  name: string;
+  at: number;
+}
+
+/** A request for a tool that had the token. */
+export interface MockCall {
+  name: string;
+  args: { [name: string]: unknown };
+  /** Empty for a refused call that brought none. */
+  invokeId: string;
+  at: number;
+  /** Absent while it runs. A `refusal` was never let in, and `cancel` also stands for a hang-up or a stop. */
+  ending?: "result" | "error" | "denial" | "refusal" | "cancel" | "timeout";
+  /** What it was answered with, unless that was a result. */
+  error?: { code: string; message: string };
+}
+
+export interface StopOptions {
+  /** Breaks every connection, sends nothing and leaves the discovery file. */
+  crash?: boolean;
+}
+
+export interface RestartOptions extends StopOptions, StartOptions {}
+
+export interface StartOptions {
   /** Comes back on the same port with the same token. The session and the event ids are new all the same. */
   keepAddress?: boolean;
   /** Comes back on the same port with a new token, as pi does for a new session. */
   keepPort?: boolean;
+  /** Comes back with the state and the conversation as they were. */
+  keepState?: boolean;
 }
 
 export type JournalEntry = ExchangeEntry | EventEntry;
@@ -191,7 +232,7 @@ export interface FaultKind {
 /** The faults that stay on until they are turned off. */
 export const FAULT_KINDS: Record<keyof Faults, FaultKind> = {
   latencyMs: { type: "number", label: "Latency", description: "Every request waits this many milliseconds." },
-  errors: { type: "routes", label: "Route errors", description: "The next requests to a route fail." },
+  errors: { type: "routes", label: "Route errors", description: "The next requests to a route fail, wait or drop." },
   noSession: { type: "boolean", label: "No session", description: "Calls and state answer 503 no_context." },
   dropStreamsAfter: { type: "number", label: "Drop streams", description: "Each stream drops after this many events." },
   dropMidEvent: { type: "boolean", label: "Drop mid-event", description: "Those drops cut the next event in half." },
@@ -209,5 +250,6 @@ export const DISRUPTIONS: Record<Disruption, Omit<FaultKind, "type">> = {
   "drop-streams": { label: "Drop streams", description: "Drops every open stream." },
   "cut-streams": { label: "Cut streams", description: "Drops every open stream in the middle of an event." },
   "evict-events": { label: "Evict events", description: "Drops the streams, and leaves their cursors behind the log." },
+  "drop-calls": { label: "Drop calls", description: "Breaks the connection of each running call. The call goes on." },
   restart: { label: "Restart", description: "Restarts the sidecar with a new port, token and ids." },
 };

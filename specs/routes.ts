@@ -1,5 +1,5 @@
 // The routes of a sidecar and of the mock's control API. Both OpenAPI files and the spec's tables are made from this.
-import type { ControlRoutes, FeedEvents, JournalEntry, JournalFilter } from "./control.ts";
+import type { ControlRoutes, FeedEvents, JournalEntry, JournalFilter, MockCall } from "./control.ts";
 import type { AdapterEmit, StreamEvent } from "./conversation/contract.ts";
 import { ERROR_STATUS, SUBSYSTEMS } from "./protocol/constants.ts";
 import type { GuiStateSnapshot } from "./protocol/contract.ts";
@@ -36,6 +36,7 @@ export interface SidecarShapes {
 
 export interface ControlShapes extends ControlRoutes {
   "GET /api/journal": { query: JournalFilter; result: JournalEntry[] };
+  "GET /api/calls": { query: { name?: string }; result: MockCall[] };
   "GET /api/feed": { events: FeedEvents };
 }
 
@@ -108,6 +109,10 @@ export const CONTROL_ROUTES: Record<keyof ControlShapes, Route> = {
   "GET /api/journal": control("getJournal", "Gives the entries of the journal that match."),
   "POST /api/journal/wait": control("waitForEntry", "Gives the first entry that matches, past or future.", "timeout"),
   "POST /api/journal/clear": control("clearJournal", "Clears the journal of all but what is still running."),
+  "GET /api/calls": control("getCalls", "Gives the calls so far, of one tool or of all."),
+  "POST /api/calls/wait": control("waitForCall", "Gives the first call that matches, past or future.", "timeout"),
+  "POST /api/holds/reached": control("reached", "Answers when something waits at a hold.", "timeout"),
+  "POST /api/holds/release": control("release", "Lets go what waits at a hold, or else the next to come."),
   "POST /api/events": control("pushEvent", "Pushes an event."),
   "POST /api/state": control("setState", "Sets the keys that are given, and sends their events."),
   "POST /api/state/swap": control("swapState", "Sets the state only if it is still as expected."),
@@ -115,7 +120,10 @@ export const CONTROL_ROUTES: Record<keyof ControlShapes, Route> = {
   "POST /api/approvals/:id": control("decide", "Allows or denies a call that waits.", "not_found"),
   "POST /api/questions/:id": control("answer", "Answers the questions of a call that waits.", "not_found"),
   "POST /api/scenario": control("useScenario", "Switches to another scenario."),
+  "POST /api/use": control("use", "Lays part of a scenario over the one that plays."),
   "POST /api/reset": control("reset", "Starts the scenario afresh, and clears the journal."),
+  "POST /api/stop": control("stop", "Takes the sidecar down."),
+  "POST /api/start": control("start", "Starts a sidecar, unless one is running."),
   "POST /api/restart": control("restart", "Stops the sidecar, and starts another."),
   "GET /api/faults": control("getFaults", "Gives the faults in force, and describes each kind."),
   "POST /api/faults": control("setFaults", "Replaces all faults."),

@@ -11,12 +11,20 @@ export const BUILT_IN_SCENARIOS = [
   "showcase",
 ] as const;
 
+export type BuiltInScenario = (typeof BUILT_IN_SCENARIOS)[number];
+
+export const isBuiltIn = (name: unknown): name is BuiltInScenario => BUILT_IN_SCENARIOS.some((one) => one === name);
+
 /** What the mock serves. It starts from nothing but the fixture tools, unless it `extends` another scenario. */
 export interface Scenario {
   $schema?: string;
   description?: string;
-  /** The built-in scenario to add to. */
-  extends?: (typeof BUILT_IN_SCENARIOS)[number];
+  /**
+   * The scenario to add to: a built-in one, or a file by its path from this one.
+   * @TJS-type string
+   * @examples ["default", "empty", "busy", "approvals", "flaky-network", "huge", "showcase"]
+   */
+  extends?: BuiltInScenario | (string & {});
   /** `false` leaves out the conformance-* tools. */
   fixtures?: boolean;
   /** `pi` makes it an error to set a state, or push an event, that does not have the shape that pi gives it. */
@@ -111,13 +119,27 @@ export interface LaterStep extends Effects {
   afterMs: Milliseconds;
 }
 
-/** What one call does: progress, delay, effects, and then its result or error. `{{args.NAME}}` is filled in. */
+/**
+ * Waits here until the control API releases this name.
+ * @minLength 1
+ */
+export type HoldName = string;
+
+export interface HoldPoint {
+  hold: HoldName;
+}
+
+/** Text, or its pieces with `{hold: NAME}` between them. */
+export type StreamedText = string | (string | HoldPoint)[];
+
+/** What one call does: progress, delay, hold, effects, and then its result or error. `{{args.NAME}}` is filled in. */
 export interface ToolOutcome extends Effects {
-  /** Each becomes the `partial` of a `tool.progress`. */
+  /** Each becomes the `partial` of a `tool.progress`, but for `{hold: NAME}`, which waits there. */
   progress?: unknown[];
   /** The pause after each progress report. */
   progressIntervalMs?: Milliseconds;
   delayMs?: Milliseconds;
+  hold?: HoldName;
   result?: { content?: unknown; details?: unknown; terminate?: boolean };
   /** Short for a result with one piece of text. */
   text?: string;
@@ -215,9 +237,9 @@ export interface ScenarioReply {
 /** One thing that the agent does. A step has exactly one of these fields. */
 export interface ReplyStep {
   /** Previewed word by word, and then a turn. */
-  text?: string;
+  text?: StreamedText;
   /** Previewed word by word, and then a turn. */
-  reasoning?: string;
+  reasoning?: StreamedText;
   /** A tool card that moves through its states. */
   tool?: ReplyTool;
   /** A turn of any parts. */
@@ -229,6 +251,7 @@ export interface ReplyStep {
   /** A saved stream to play: JSON Lines, a JSON array or an SSE capture, by its path from this file. */
   play?: string;
   pauseMs?: Milliseconds;
+  hold?: HoldName;
   /** Without one, a reply ends in `success`. */
   result?: ResultSummary;
 }
@@ -243,20 +266,27 @@ export interface ReplyTool {
   approval?: "allow" | "deny" | "ask";
   /** How long it runs. */
   durationMs?: Milliseconds;
+  /** Keeps it running until the control API releases this name. */
+  hold?: HoldName;
   caller?: ToolCaller;
   mcpServer?: string;
   skill?: { skillName: string; body?: string };
   subagent?: { description: string; steps: ReplyStep[]; status?: "completed" | "failed" | "stopped" };
 }
 
+/** An error, a dropped connection or a delay. */
 export interface RouteFault extends ScenarioError {
   /**
    * A path, with or without its method, as in `POST /tools/*`. `*` stands for any text.
    * @pattern ^([A-Z]+ )?[/*]
    */
   route: string;
-  /** How many requests fail. By default all of them. */
+  /** How many requests it hits. By default all of them. */
   times?: Count;
+  /** The request waits this long. With no `code`, `status`, `message` or `drop`, it is then served. */
+  delayMs?: Milliseconds;
+  /** Breaks the connection, in place of an error. The request has no effect. */
+  drop?: boolean;
 }
 
 /** Faults that stay on until they are turned off. */
@@ -291,4 +321,4 @@ export interface Faults {
 }
 
 /** A fault that happens once. */
-export type Disruption = "drop-streams" | "cut-streams" | "evict-events" | "restart";
+export type Disruption = "drop-streams" | "cut-streams" | "evict-events" | "drop-calls" | "restart";

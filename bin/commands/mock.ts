@@ -6,9 +6,13 @@ const port = integer(0, 65_535);
 
 function origins(text: string, earlier: string[] = []): string[] {
   const added = list(text).map((origin) => {
+    if (/^(null|file:\/\/\/?)$/i.test(origin)) return origin.toLowerCase().replace("///", "//");
     // A scheme of an app's own, such as tauri://localhost, has no `origin` in a URL.
     const [, bare] = /^([a-z][\w+.-]*:\/\/[^\s/*]+)\/?$/i.exec(origin) ?? [];
-    if (!bare) throw new InvalidArgumentError("It must be an origin, such as https://app.example:8443.");
+    if (!bare)
+      throw new InvalidArgumentError(
+        "It must be an origin, such as https://app.example:8443, tauri://localhost, file:// or null.",
+      );
     return bare.toLowerCase();
   });
   return [...earlier, ...added];
@@ -30,6 +34,6 @@ export function addMockCommand(program: Command): void {
     .addOption(
       new Option("--clock <kind>", "a manual clock moves only through the control API").choices(["system", "manual"]),
     )
-    .option("--no-watch", "do not take up edits of the scenario's file")
+    .option("--no-watch", "do not take up edits of the scenario's files")
     .action(async (scenario, flags) => (await import("../run/mock.ts")).runMock(scenario, flags));
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { MockOptions } from "../../mock-server/index.ts";
-import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
+import { isBuiltIn } from "../../specs/scenario.ts";
 
 /** Where a page finds the sidecar on its own origin. */
 export const DEFAULT_PATH = "/ucl";
@@ -15,6 +15,6 @@ export function mountPath(path: string): string {
 
 /** Makes a scenario's path relative to a project's folder, wherever the command was run. */
 export function scenarioIn(folder: string, scenario: MockOptions["scenario"]): MockOptions["scenario"] {
-  const isFile = typeof scenario === "string" && !BUILT_IN_SCENARIOS.some((name) => name === scenario);
-  return isFile ? resolve(folder, scenario) : scenario;
+  const placed = <Name>(name: Name) => (typeof name === "string" && !isBuiltIn(name) ? resolve(folder, name) : name);
+  return typeof scenario === "object" ? { ...scenario, extends: placed(scenario.extends) } : placed(scenario);
 }

@@ -3,7 +3,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UclError } from "../../client/error.ts";
-import { forward, type ProxyTarget } from "../../mock-server/node/proxy.ts";
+import type { Mock } from "../../mock-server/index.ts";
+import { noReply, type ProxyTarget, passOn } from "../../mock-server/node/proxy.ts";
 
 /** Where the sidecar is at this moment. It throws a `UclError` if there is none. */
 export type Locate = () => ProxyTarget | Promise<ProxyTarget>;
@@ -12,23 +13,25 @@ export type Locate = () => ProxyTarget | Promise<ProxyTarget>;
 const HOLD_MS = 2000;
 const POLL_MS = 50;
 
+/** A mock that has been taken down, and is not worth waiting for. */
+class Down extends UclError {}
+
+export function whereIs(mock: Mock): Required<Omit<ProxyTarget, "path">> {
+  const { down, sidecar } = mock.status();
+  if (down) throw new Down("unreachable", down);
+  return { origin: sidecar.origin, token: sidecar.token };
+}
+
 /** Passes a request to whichever sidecar runs now, with its token. While none does, it holds the request for a moment. */
 export async function relay(req: IncomingMessage, res: ServerResponse, path: string, locate: Locate): Promise<void> {
   let target: ProxyTarget;
   try {
     target = await whenListening(locate);
   } catch (error) {
-    // An EventSource gives up for good on an error status, but comes back after a broken connection.
-    const isEventSource = req.headers.accept === "text/event-stream" && req.headers["cache-control"] === "no-cache";
-    if (isEventSource) return void res.destroy();
     const { code, message } = error as UclError;
-    return refuse(res, 503, code, message);
+    return noReply(res, 503, code, message);
   }
-  if (res.closed) return;
-  // A reply, because a browser sends a call again when its connection closes without one.
-  await forward(req, res, { ...target, path }).catch(() =>
-    refuse(res, 502, "unreachable", "The sidecar closed the connection without a reply"),
-  );
+  if (!res.closed) await passOn(req, res, { ...target, path });
 }
 
 /** It asks before it sends, since a request's body can be sent only once. */
@@ -39,7 +42,7 @@ async function whenListening(locate: Locate): Promise<ProxyTarget> {
       await knock(new URL(target.origin));
       return target;
     } catch (error) {
-      if (Date.now() >= deadline) throw error;
+      if (error instanceof Down || Date.now() >= deadline) throw error;
     }
   }
 }
@@ -53,11 +56,4 @@ async function knock({ hostname, port, origin }: URL): Promise<void> {
   } finally {
     socket.destroy();
   }
-}
-
-/** Answers with an error envelope, as a sidecar would. */
-export function refuse(res: ServerResponse, status: number, code: string, error: string): void {
-  if (res.headersSent) return void res.destroy();
-  res.writeHead(status, { "content-type": "application/json", "cache-control": "no-store" });
-  res.end(JSON.stringify({ ok: false, error, code }));
 }

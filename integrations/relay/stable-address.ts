@@ -2,18 +2,20 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import cors from "cors";
-import { isLoopback } from "../../mock-server/core/access.ts";
 import type { Mock } from "../../mock-server/index.ts";
-import { relay } from "./relay.ts";
+import { allowing } from "../../mock-server/node/server.ts";
+import { relay, whereIs } from "./relay.ts";
 import { newMark } from "./test-mark.ts";
 
-const grant = cors({
-  origin: (origin = "", decide) => decide(null, isLoopback(origin.replace(/^https?:\/\//, ""))),
-  credentials: true,
-});
-
 /** An address of the mock that a page can use: it has CORS also like pi, and its port and token outlive a restart. */
-export async function openStableAddress(mock: Mock): Promise<{ url: string; mark: string; close(): void }> {
+export async function openStableAddress(
+  mock: Mock,
+  corsOrigins?: readonly string[],
+): Promise<{ url: string; mark: string; close(): void }> {
+  const grant = cors({
+    origin: (origin = "", decide) => decide(null, allowing(corsOrigins)(origin)),
+    credentials: true,
+  });
   const { token } = mock.control;
   const server = createServer((req, res) =>
     grant(req, res, () => {
@@ -22,7 +24,7 @@ export async function openStableAddress(mock: Mock): Promise<{ url: string; mark
       const path = url.startsWith(`/${mark}/`) ? url.slice(mark.length + 1) : url;
       const inQuery = new URLSearchParams(path.replace(/^[^?]*/, "")).get("session");
       const hasToken = path !== url || headers.authorization === `Bearer ${token}` || inQuery === token;
-      relay(req, res, path, () => ({ origin: mock.origin, token: hasToken ? mock.token : undefined }));
+      relay(req, res, path, () => ({ ...whereIs(mock), ...(!hasToken && { token: undefined }) }));
     }),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -7,7 +7,7 @@ import type { Adapter } from "../control/session.ts";
 import { listenerOf } from "../core/api.ts";
 import { systemClock } from "../core/clock.ts";
 import { addressOf } from "../core/exchange.ts";
-import { accept, judge } from "../scenario/check/accept.ts";
+import { accept, judge, type Source } from "../scenario/check/accept.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
 import { noSavedStreams } from "../scenario/load.ts";
 import { exchange } from "./fetch.ts";
@@ -24,6 +24,13 @@ const BUILT_IN = import.meta.glob<ScenarioDefinition>("../../fixtures/scenarios/
   import: "default",
 });
 
+const INLINE: Source = {
+  file: "scenario",
+  savedStream: noSavedStreams,
+  locate: (path) => path,
+  baseProblem: () => "is not a built-in scenario, and the browser mock reads no files",
+};
+
 export function browserAdapter(): Adapter & { fetch: typeof fetch } {
   let answer: ((request: Request, signal?: AbortSignal | null) => Promise<Response>) | undefined;
   return {
@@ -34,8 +41,7 @@ export function browserAdapter(): Adapter & { fetch: typeof fetch } {
         const hint = `Give the scenario as an object, or name one of ${BUILT_IN_SCENARIOS.join(", ")}.`;
         throw new UserError(`${given}: not a built-in scenario, and the browser mock reads no files`, hint);
       }
-      const source = { file: "scenario", savedStream: noSavedStreams };
-      return { name: "inline", definition: accept(judge(given, source), source), savedStream: noSavedStreams };
+      return { name: "inline", definition: accept(judge(given, INLINE), INLINE) };
     },
     async serve(core, wrappers) {
       const [listener, hangUp] = [listenerOf(core, wrappers), new AbortController()];
@@ -46,6 +52,10 @@ export function browserAdapter(): Adapter & { fetch: typeof fetch } {
           answer = undefined;
           await core.shutdown.run(reason);
           systemClock.after(GRACE_MS, () => hangUp.abort());
+        },
+        sever() {
+          answer = undefined;
+          hangUp.abort();
         },
       };
     },

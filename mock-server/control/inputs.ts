@@ -19,6 +19,8 @@ const closed = (properties: object, required: string[] = []) => ({
 const { definitions } = scenarioSchema;
 const ref = (name: string) => ({ $ref: `#/definitions/${name}` });
 const fromScenario = (name: string) => ({ definitions, ...ref(name) });
+const STOP = { crash: flag };
+const START = { keepAddress: flag, keepPort: flag, keepState: flag };
 
 const SCHEMAS = {
   event: fromScenario("ScenarioEvent"),
@@ -32,7 +34,11 @@ const SCHEMAS = {
   emit: emitSchema,
   decision: closed({ allow: flag, reason: text }, ["allow"]),
   answers: { type: "array", items: { type: ["string", "array"], items: text } },
-  restart: closed({ keepAddress: flag, keepPort: flag }),
+  stop: closed(STOP),
+  start: closed(START),
+  restart: closed({ ...STOP, ...START }),
+  name: text,
+  call: closed({ name: text, args: { type: "object" } }, ["name"]),
   disruption: { enum: Object.keys(DISRUPTIONS) },
   duration,
   filter: closed({

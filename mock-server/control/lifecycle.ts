@@ -1,41 +1,54 @@
-// Starts, restarts and closes the sidecar, and changes its scenario. These take time, so they queue up and never overlap.
-import type { Answer, Approval, Decision, MockStatus, PendingQuestion, RestartOptions } from "../../specs/control.ts";
-import { BUILT_IN_SCENARIOS, type Disruption } from "../../specs/scenario.ts";
+// Starts and stops the sidecar, and changes its scenario. These take time, so they queue up and never overlap.
+import type {
+  Answer,
+  Approval,
+  Decision,
+  Hold,
+  MockStatus,
+  PendingQuestion,
+  RestartOptions,
+  StartOptions,
+  StopOptions,
+} from "../../specs/control.ts";
+import type { Disruption } from "../../specs/scenario.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
-import { disruptStreams } from "../behaviour/faults/disruptions.ts";
 import { faultsInForce } from "../behaviour/faults/in-force.ts";
 import { routeProblem } from "../behaviour/faults/route.ts";
+import { createCallLog } from "../behaviour/journal/calls.ts";
 import { createJournal } from "../behaviour/journal/journal.ts";
 import { emitter } from "../core/async.ts";
 import { manualClock, systemClock } from "../core/clock.ts";
 import { addressOf } from "../core/exchange.ts";
 import { Refusal } from "../core/refusal.ts";
-import { type LoadedScenario, loadScenario, type ScenarioSource } from "../scenario/load.ts";
+import { createHolds } from "../scenario/holds.ts";
+import type { LoadedScenario, ScenarioSource } from "../scenario/load.ts";
+import type { Kept } from "../scenario/player.ts";
 import type { Operator } from "../scenario/project.ts";
 import { createPrompts } from "../scenario/prompts.ts";
 import { idSource, newToken } from "./ids.ts";
+import { checkedChange } from "./inputs.ts";
 import type { MockOptions } from "./options.ts";
+import { createScript } from "./script.ts";
 import { type Adapter, type Session, startSession } from "./session.ts";
 
 export type Lifecycle = Awaited<ReturnType<typeof createLifecycle>>;
 
 export async function createLifecycle(options: MockOptions, adapter: Adapter) {
-  const { scenario: firstSource = "default", like, heartbeatMs, onWarning: warn = console.warn } = options;
-  const first = await loadScenario(firstSource, adapter);
+  const { like, heartbeatMs, onWarning: warn = console.warn } = options;
+  const script = await createScript(options.scenario ?? "default", adapter);
   const clock = options.clock === "manual" ? manualClock() : systemClock;
   const newId = idSource(adapter.sha256, options.seed);
-  const [journal, faults, statusChanged] = [createJournal(clock), faultsInForce(), emitter()];
+  const [journal, calls, faults, statusChanged] = [createJournal(clock), createCallLog(), faultsInForce(), emitter()];
   const closing = new AbortController();
   const stamp = () => ({ id: newId(), at: clock.now() });
   const operator: Operator = {
     approvals: createPrompts<Approval, Decision>("approval", stamp, statusChanged.emit),
     questions: createPrompts<PendingQuestion, Answer[]>("question", stamp, statusChanged.emit),
+    holds: createHolds(createPrompts<Hold, void>("hold", stamp, statusChanged.emit)),
     setFaults: faults.script,
     disrupt: (disruption) => inBackground(disrupt(disruption)),
     warn,
   };
-  let scenario = first;
-  let error: string | undefined;
   let down: string | undefined;
   let current: Session | undefined;
   let epoch = 0;
@@ -60,9 +73,9 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     return current;
   }
 
-  async function open(port?: number, token = newToken()): Promise<void> {
-    const shared = { like, heartbeatMs, clock, newId, journal, faults, operator };
-    current = await startSession(scenario, { ...shared, port, token }, adapter);
+  async function open(port?: number, token = newToken(), kept?: Kept): Promise<void> {
+    const shared = { like, heartbeatMs, clock, newId, journal, calls, faults, operator };
+    current = await startSession(script.playing(), { ...shared, port, token, kept }, adapter);
     warnOfRoutes();
   }
 
@@ -84,72 +97,90 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   }
 
   function play(next: LoadedScenario, how: "begin" | "update"): void {
-    [scenario, error] = [next, undefined];
-    if (how === "begin") epoch += 1;
+    if (how === "begin") {
+      epoch += 1;
+      operator.holds.reset();
+    }
     faults.begin(next.definition.faults);
     session().player[how](next);
   }
 
-  const restart = ({ keepAddress, keepPort = keepAddress }: RestartOptions) =>
+  async function replaceSession({ keepAddress, keepPort = keepAddress, keepState }: StartOptions): Promise<void> {
+    const { port, token } = sidecar();
+    // After a crash, this only takes the discovery file away.
+    await session().stop("restart");
+    try {
+      const kept = keepState ? session().player.keep() : undefined;
+      await open(keepPort ? port : undefined, keepAddress ? token : undefined, kept);
+      down = undefined;
+    } catch (failure) {
+      down = `The sidecar could not start: ${messageOf(failure)}`;
+      throw failure;
+    }
+    epoch += 1;
+    restarts += 1;
+    options.onRestart?.();
+  }
+
+  const restart = ({ crash, ...how }: RestartOptions) =>
     changing(async () => {
-      const { port, token } = sidecar();
-      await session().transport.close("restart");
-      try {
-        await open(keepPort ? port : undefined, keepAddress ? token : undefined);
-        down = undefined;
-      } catch (failure) {
-        down = messageOf(failure);
-        throw failure;
-      }
-      epoch += 1;
-      restarts += 1;
-      options.onRestart?.();
+      if (crash) await session().crash();
+      await replaceSession(how);
     });
 
   const disrupt = async (disruption: Disruption) =>
-    disruption === "restart" ? restart({}) : disruptStreams(session().core, disruption);
+    disruption === "restart" ? restart({}) : session().disrupt(disruption);
 
-  faults.begin(first.definition.faults);
+  faults.begin(script.playing().definition.faults);
   faults.changed.on(() => {
     if (current) warnOfRoutes();
     statusChanged.emit();
-    inBackground(inTurn(() => session().transport.applyFaults?.()));
+    inBackground(inTurn(() => (down ? undefined : session().transport.applyFaults?.())));
   });
 
   return {
     clock,
     journal,
+    calls,
     faults,
     operator,
+    script,
     statusChanged,
-    /** The first scenario's, if it has one. */
-    file: first.file,
     closed: closing.signal,
     session,
     served,
     sidecar,
     restart,
     disrupt,
+    down: () => down,
     settled: () => queue,
-    start: (token?: string) => changing(() => open(options.port, token)),
-    /** A request for the first scenario's name gets that scenario, wherever it came from. */
-    useScenario: (source: ScenarioSource) =>
+    open: (token?: string) => changing(() => open(options.port, token)),
+    start: (how: StartOptions) => changing(() => (down ? replaceSession(how) : undefined)),
+    stop: ({ crash }: StopOptions) =>
       changing(async () => {
-        play(await loadScenario(source === first.name ? firstSource : source, adapter), "begin");
+        if (down) return;
+        down = crash ? "The sidecar has crashed." : "The sidecar has been stopped.";
+        await (crash ? session().crash() : session().stop("shutdown"));
       }),
-    reset: () => changing(() => play(scenario, "begin")),
-    /** Takes up an edit of the first scenario's file, if that is playing. A broken edit changes nothing. */
+    useScenario: (source: ScenarioSource) => changing(async () => play(await script.choose(source), "begin")),
+    use: (source: ScenarioSource) =>
+      changing(() =>
+        script.addPart(source, (next, { definition }) => {
+          const change = checkedChange({ set: definition.faults }, served());
+          session().player.add(next, definition);
+          faults.change(change);
+        }),
+      ),
+    /** A test that left the sidecar down must not fail the next, so it comes back where its clients look for it. */
+    reset: () =>
+      changing(async () => {
+        play(script.withoutParts(), "begin");
+        if (down) await replaceSession({ keepAddress: true });
+      }),
     reload: () =>
       inBackground(
         changing(async () => {
-          if (scenario.file !== first.file) return;
-          try {
-            play(await loadScenario(firstSource, adapter), "update");
-          } catch (failure) {
-            error = messageOf(failure);
-            return warn(`${error}\nThe last good scenario goes on playing.`);
-          }
-          options.onReload?.();
+          if (await script.reload((next) => play(next, "update"))) options.onReload?.();
         }),
       ),
     async close(): Promise<void> {
@@ -163,11 +194,11 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
       epoch,
       restarts,
       like: like ?? null,
-      scenario: { name: scenario.name, description: scenario.definition.description, error },
-      scenarios: [...new Set([first.name, ...BUILT_IN_SCENARIOS])],
+      ...script.status(),
       faults: structuredClone(faults.now),
       approvals: operator.approvals.pending(),
       questions: operator.questions.pending(),
+      holds: operator.holds.pending(),
       clock: { manual: "advance" in clock, now: clock.now() },
       journalClearedAt: journal.cleared().at,
       journalKept: journal.cleared().kept,

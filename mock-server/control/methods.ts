@@ -1,40 +1,21 @@
 import type { StatePatch } from "../../specs/control.ts";
 import { UserError } from "../../specs/user-error.ts";
-import { type Watch, waitFor } from "../core/async.ts";
-import { type ManualClock, systemClock } from "../core/clock.ts";
+import type { ManualClock } from "../core/clock.ts";
 import { jsonCopy } from "../core/json.ts";
-import { Refusal } from "../core/refusal.ts";
 import { equals } from "../scenario/match.ts";
 import { checked, checkedChange, checkedFaults } from "./inputs.ts";
 import type { Controls } from "./interface.ts";
 import type { Lifecycle } from "./lifecycle.ts";
-
-const DEFAULT_WAIT_MS = 5000;
+import { createWaits, holdNames, listOfHolds } from "./waits.ts";
 
 export function createControls(mock: Lifecycle): Controls {
-  const { journal, statusChanged, clock, session, served } = mock;
-  const { approvals, questions } = mock.operator;
-
-  /** The time-out is in real time. */
-  function within<T>(what: string, watch: Watch<T>, timeoutMs = DEFAULT_WAIT_MS): Promise<T> {
-    return waitFor<T>((found, fail) => {
-      const late = () => fail(new Refusal("timeout", `No ${what} came within ${timeoutMs} ms`, 408));
-      const stops = [watch(found, fail), systemClock.after(timeoutMs, late)];
-      return () => stops.map((stop) => stop());
-    }, mock.closed);
-  }
-
-  const oldest =
-    <Prompt>(pending: () => Prompt[]): Watch<Prompt> =>
-    (found) => {
-      const look = () => pending().slice(0, 1).forEach(found);
-      look();
-      return statusChanged.on(look);
-    };
+  const { journal, calls, statusChanged, clock, session, served } = mock;
+  const { approvals, questions, holds } = mock.operator;
 
   const setState = (patch: StatePatch) => session().player.project().setState(checked("state", patch));
 
   return {
+    ...(createWaits(mock) as Pick<Controls, keyof ReturnType<typeof createWaits>>),
     status: mock.status,
     state: () => jsonCopy(session().core.state.snapshot()),
     setState,
@@ -49,21 +30,32 @@ export function createControls(mock: Lifecycle): Controls {
     },
     pushEvent: (name, payload) => session().player.project().pushEvent(checked("event", { name }).name, payload),
     emit: (emit) => session().player.chat().emit(checked("emit", emit)),
-    nextApproval: (timeoutMs) => within("approval", oldest(approvals.pending), timeoutMs),
     decide: (id, decision) => approvals.settle(id, checked("decision", decision)),
-    nextQuestion: (timeoutMs) => within("question", oldest(questions.pending), timeoutMs),
     answer(id, answers) {
       const asked = questions.find(id).questions.length;
       if (checked("answers", answers).length !== asked)
         throw new UserError(`answers must have one item for each question: ${asked}`);
       questions.settle(id, answers);
     },
+    release(name) {
+      const names = holdNames(mock);
+      if (!names.includes(checked("name", name)))
+        throw new UserError(`There is no hold ${name}. ${listOfHolds(names)}`);
+      holds.release(name);
+    },
     useScenario: mock.useScenario,
-    reset: () =>
-      mock
-        .reset()
-        .then(journal.reset)
-        .then(() => statusChanged.emit()),
+    async use(part) {
+      await mock.use(part);
+      await mock.settled();
+    },
+    async reset() {
+      await mock.reset();
+      journal.reset();
+      calls.reset();
+      statusChanged.emit();
+    },
+    stop: async (options = {}) => mock.stop(checked("stop", options)),
+    start: async (options = {}) => mock.start(checked("start", options)),
     restart: async (options = {}) => mock.restart(checked("restart", options)),
     async setFaults(faults) {
       mock.faults.replace(checkedFaults(faults, served()));
@@ -75,12 +67,10 @@ export function createControls(mock: Lifecycle): Controls {
     },
     disrupt: async (disruption) => mock.disrupt(checked("disruption", disruption)),
     journal: (filter) => journal.read(checked("filter", filter ?? {})) as never,
-    async waitFor(filter, timeoutMs) {
-      const what = `journal entry that matches ${JSON.stringify(checked("filter", filter))}`;
-      return within(what, journal.firstMatch(filter), timeoutMs && checked("duration", timeoutMs)) as never;
-    },
+    calls: (name) => calls.read(name === undefined ? name : checked("name", name)) as never,
     clearJournal() {
       journal.clear();
+      calls.clear();
       statusChanged.emit();
     },
     async advance(ms) {

@@ -1,10 +1,12 @@
+import type { GuiStateSnapshot } from "../../specs/protocol/contract.ts";
+import type { AnyTools } from "../../specs/typing.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { checkToken } from "../core/access.ts";
 import type { ScenarioSource } from "../scenario/load.ts";
 
-export interface MockOptions {
+export interface MockOptions<State = GuiStateSnapshot, Tools = AnyTools> {
   /** A built-in scenario's name, a file's path, or a definition. By default `default`. */
-  scenario?: ScenarioSource;
+  scenario?: ScenarioSource<State, Tools>;
   /** By default a free one. */
   port?: number;
   /** By default a free one. */
@@ -16,13 +18,13 @@ export interface MockOptions {
   heartbeatMs?: number;
   /** Takes on the quirks of the real server. */
   like?: "pi";
-  /** Origins that get CORS beside the loopback ones. */
+  /** Origins that get CORS beside the loopback ones. `file://` brings `null` with it, which such a page sends. */
   corsOrigins?: readonly string[];
   /** Makes ids repeat from run to run. */
   seed?: number;
   /** A manual clock stands at 2026-01-01T00:00:00Z until `advance` moves it. */
   clock?: "system" | "manual";
-  /** Takes up edits of the scenario's file. */
+  /** Takes up edits of the scenario's file, and of those that it imports or extends. */
   watch?: boolean;
   onReload?(): void;
   onRestart?(): void;

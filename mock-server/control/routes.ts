@@ -1,5 +1,6 @@
 // Each route of the control API is one method of `Controls`, which checks what it is given.
 import { type ControlRoutes, DISRUPTIONS, FAULT_KINDS } from "../../specs/control.ts";
+import { BUILT_IN_SCENARIOS, isBuiltIn, type Scenario } from "../../specs/scenario.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { queryOf } from "../core/exchange.ts";
 import { isObject } from "../core/json.ts";
@@ -14,12 +15,23 @@ type Actions = {
   [Route in keyof ControlRoutes]: (body: BodyOf<Route>, id: string) => unknown;
 };
 
+/** A path would let a request run any module on the disk. */
+function inline(scenario: Scenario): Scenario {
+  if (!isObject(scenario)) throw new UserError("scenario must be an object");
+  if (scenario.extends === undefined || isBuiltIn(scenario.extends)) return scenario;
+  throw new UserError(`Over HTTP, scenario.extends must be one of ${BUILT_IN_SCENARIOS.join(", ")}`);
+}
+
 function actions(controls: Controls): Actions {
   return {
     "GET /api/status": () => {},
     "GET /api/journal": (filter) => controls.journal(filter ?? {}),
     "POST /api/journal/wait": ({ timeoutMs, ...filter }) => controls.waitFor(filter, timeoutMs),
     "POST /api/journal/clear": () => controls.clearJournal(),
+    "GET /api/calls": (query) => controls.calls(Object(query).name),
+    "POST /api/calls/wait": ({ name, args, timeoutMs }) => controls.waitForCall(name, args, timeoutMs),
+    "POST /api/holds/reached": ({ name, timeoutMs }) => controls.reached(name, timeoutMs),
+    "POST /api/holds/release": ({ name }) => controls.release(name),
     "POST /api/events": ({ name, payload }) => controls.pushEvent(name, payload),
     "POST /api/state": (patch) => controls.setState(patch),
     "POST /api/state/swap": (swap) => ({ swapped: controls.swapState(swap), state: controls.state() }),
@@ -27,13 +39,15 @@ function actions(controls: Controls): Actions {
     "POST /api/approvals/:id": (decision, id) => controls.decide(id, decision),
     "POST /api/questions/:id": ({ answers }, id) => controls.answer(id, answers),
     "POST /api/scenario"(body) {
-      if ("scenario" in body && isObject(body.scenario)) return controls.useScenario(body.scenario);
-      // Only by name: a path would let a request run any module on the disk.
+      if ("scenario" in body && isObject(body.scenario)) return controls.useScenario(inline(body.scenario));
       const { scenarios } = controls.status();
       if ("name" in body && scenarios.includes(body.name)) return controls.useScenario(body.name);
       throw new UserError(`Give a scenario, or a name from ${scenarios.join(", ")}`);
     },
+    "POST /api/use": ({ scenario }) => controls.use(inline(scenario)),
     "POST /api/reset": () => controls.reset(),
+    "POST /api/stop": (options) => controls.stop(options),
+    "POST /api/start": (options) => controls.start(options),
     "POST /api/restart": (options) => controls.restart(options),
     "GET /api/faults": () => ({ faults: controls.status().faults, kinds: FAULT_KINDS, disruptions: DISRUPTIONS }),
     "POST /api/faults": (faults) => controls.setFaults(faults),
@@ -59,5 +73,6 @@ export function controlRoutes(controls: Controls): Routes {
 }
 
 function fieldsOf(query: URLSearchParams): Record<string, unknown> {
-  return Object.fromEntries([...query].map(([name, text]) => [name, /^\d+$/.test(text) ? Number(text) : text]));
+  const isNumber = (field: string, text: string) => field !== "name" && /^\d+$/.test(text);
+  return Object.fromEntries([...query].map(([field, text]) => [field, isNumber(field, text) ? Number(text) : text]));
 }

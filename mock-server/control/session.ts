@@ -1,9 +1,12 @@
 // One life of the sidecar, from a start to a stop or a restart: a core, what wraps it, and the scenario on it.
+import type { Disruption } from "../../specs/scenario.ts";
 import type { Behaviour } from "../behaviour/behaviour.ts";
+import { disruptStreams } from "../behaviour/faults/disruptions.ts";
 import type { FaultsInForce } from "../behaviour/faults/in-force.ts";
 import { requestFaults } from "../behaviour/faults/requests.ts";
 import { streamFaults } from "../behaviour/faults/streams.ts";
 import { turnFaults } from "../behaviour/faults/turns.ts";
+import type { CallLog } from "../behaviour/journal/calls.ts";
 import type { Journal } from "../behaviour/journal/journal.ts";
 import { journalled } from "../behaviour/journal/traffic.ts";
 import { likePi } from "../behaviour/pi/index.ts";
@@ -11,7 +14,7 @@ import type { Wrapper } from "../core/api.ts";
 import { type Core, createCore, type Settings } from "../core/index.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
 import type { LoadedScenario, ScenarioReader } from "../scenario/load.ts";
-import { startPlayer } from "../scenario/player.ts";
+import { type Kept, startPlayer } from "../scenario/player.ts";
 import type { Operator, Output } from "../scenario/project.ts";
 
 /** All that differs between Node and a browser. */
@@ -28,12 +31,16 @@ export interface Transport {
   applyFaults?(): Promise<void>;
   /** Shuts the core down, and lets its clients go. */
   close(reason: string): Promise<void>;
+  /** Breaks every connection at once, and takes no more. What else there is to clear away waits for `close`. */
+  sever(): void;
 }
 
 export interface SessionOptions extends Omit<Settings, "sessionId"> {
   port?: number;
   like?: "pi";
   journal: Journal;
+  calls: CallLog;
+  kept?: Kept;
   faults: FaultsInForce;
   operator: Operator;
 }
@@ -43,13 +50,15 @@ export type Session = Awaited<ReturnType<typeof startSession>>;
 export async function startSession(scenario: LoadedScenario, options: SessionOptions, adapter: Adapter) {
   const { like, journal, faults, operator } = options;
   const core = createCore({ ...options, sessionId: options.newId(), waitForTools: like === "pi" });
-  // In this order, the journal has replies as pi gives them and before the network breaks them up.
+  const [requests, gone] = [requestFaults(faults, core), new AbortController()];
+  // In this order, the journal has replies as pi gives them and before the network breaks them up, and sees each drop.
   const behaviours: Behaviour[] = [
+    options.calls.behaviour(core),
     like === "pi" ? likePi(core) : {},
-    journalled(journal, core),
-    requestFaults(faults, core),
+    requests,
+    journalled(journal, core, gone.signal),
     streamFaults(faults),
-    turnFaults(faults, options.clock),
+    turnFaults(faults, core),
   ];
   const output = behaviours.reduce<Output>((inner, { output }) => output?.(inner) ?? inner, {
     isNews: () => true,
@@ -59,11 +68,30 @@ export async function startSession(scenario: LoadedScenario, options: SessionOpt
   });
   const adapt = (definition: ScenarioDefinition) =>
     behaviours.reduce((inner, { scenario }) => scenario?.(inner) ?? inner, definition);
-  const player = startPlayer(scenario, core, output, operator, adapt);
-  try {
-    return { core, player, transport: await adapter.serve(core, behaviours, options) };
-  } catch (error) {
+  const player = startPlayer(scenario, core, output, operator, adapt, options.kept);
+  const transport = await adapter.serve(core, behaviours, options).catch(async (error: unknown) => {
     await core.shutdown.run("shutdown");
     throw error;
-  }
+  });
+
+  const disrupt = (disruption: Exclude<Disruption, "restart">) =>
+    disruption === "drop-calls" ? requests.dropCalls() : disruptStreams(core, disruption);
+
+  return {
+    core,
+    player,
+    transport,
+    disrupt,
+    async stop(reason: string): Promise<void> {
+      await transport.close(reason);
+      gone.abort();
+    },
+    async crash(): Promise<void> {
+      gone.abort();
+      disrupt("drop-calls");
+      disrupt("drop-streams");
+      transport.sever();
+      await core.shutdown.run("crash");
+    },
+  };
 }

@@ -21,6 +21,7 @@ export function createEventLog(retention = { events: Infinity, bytes: Infinity }
     retention,
     subscribers: new Set<Stream>(),
     published: emitter<LoggedEvent>(),
+    subscribed: emitter(),
     nextId: () => ++lastId,
     cursor: cursorOf,
     /** Never more than its bytes, which cost a browser more to count. */
@@ -46,6 +47,7 @@ export function createEventLog(retention = { events: Infinity, bytes: Infinity }
       for (const event of log.after(log.cursor(stream.request))) stream.send(event);
       log.subscribers.add(stream);
       stream.request.onClose(() => log.subscribers.delete(stream));
+      log.subscribed.emit();
     },
     broadcast(event: SseEvent): void {
       for (const stream of log.subscribers) stream.send(event);

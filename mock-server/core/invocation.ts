@@ -3,7 +3,7 @@ import type { ToolResult } from "../../fixtures/tools/index.ts";
 import { ERROR_STATUS } from "../../specs/protocol/constants.ts";
 import type { CancelResult, InvokeResult } from "../../specs/protocol/wire.ts";
 import { messageOf } from "../../specs/user-error.ts";
-import { unlessAborted } from "./async.ts";
+import { emitter, unlessAborted } from "./async.ts";
 import type { Call, Calls } from "./calls.ts";
 import type { Request } from "./exchange.ts";
 import { isObject, type JsonObject, toJson } from "./json.ts";
@@ -14,11 +14,13 @@ type PushEvent = (name: string, payload: unknown) => void;
 
 export function createInvocation(tools: Tools, calls: Calls, pushEvent: PushEvent, waitForTools = false) {
   const invocation = {
+    admitted: emitter<{ call: Call; request: Request }>(),
     async invoke(name: string, body: JsonObject, request: Request): Promise<InvokeResult> {
       const tool = tools.find(name);
       if (!tool) throw new Refusal("not_invocable", "No tool of that name can be called");
       const call = calls.create(tool, tools.validateArgs(tool, body.args), body.invokeId);
       calls.admit(call);
+      invocation.admitted.emit({ call, request });
       const disarm = calls.armTimeout(call, body.timeoutMs);
       request.onClose(() => call.ending ?? calls.onDisconnect(call));
       try {

@@ -42,7 +42,7 @@ export function App() {
           )}
           {status.down && !isDown && (
             <p class="banner bad" role="alert">
-              <strong>The restart failed, and no sidecar is running.</strong> {status.down}
+              <strong>The mock is up, but no sidecar is running.</strong> {status.down}
             </p>
           )}
           {status.scenario.error && (
@@ -50,12 +50,12 @@ export function App() {
               <strong>The scenario's last edit was not loaded.</strong> {status.scenario.error}
             </p>
           )}
-          {!isDown && <Prompts approvals={status.approvals} questions={status.questions} />}
+          {!isDown && <Prompts {...status} />}
           {view === "traffic" && <TrafficView traffic={traffic} status={status} />}
           {view === "tools" && <ToolsView calls={calls} />}
           {view === "state" && <StateView />}
           {view === "chat" && <ChatView />}
-          {view === "faults" && <FaultsView inForce={status.faults} />}
+          {view === "faults" && <FaultsView status={status} />}
         </main>
       </div>
     </Conditions.Provider>

@@ -6,29 +6,32 @@ import { UserError } from "../../specs/user-error.ts";
 import type { MockOptions } from "../control/options.ts";
 import type { Adapter } from "../control/session.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
+import type { OnFile } from "../scenario/load.ts";
 import { packageFile } from "./package-file.ts";
-import { isLoopbackOrigin } from "./server.ts";
+import { allowing } from "./server.ts";
 import { createSidecar } from "./sidecar.ts";
 import { signpost } from "./signpost.ts";
 
 // The parsers take long to load, and the default project needs none of them.
-const accept = async (given: string | ScenarioDefinition) => (await import("./scenario-file.ts")).acceptScenario(given);
+const accept = async (given: string | ScenarioDefinition, onFile?: OnFile) =>
+  (await import("./scenario-file.ts")).acceptScenario(given, onFile);
 
-export function nodeAdapter({ cwd, like, corsOrigins = [] }: MockOptions, controlOrigin: () => string): Adapter {
-  const originAllowed = (origin: string) => like !== "pi" && (isLoopbackOrigin(origin) || corsOrigins.includes(origin));
+export function nodeAdapter({ cwd, like, corsOrigins }: MockOptions, controlOrigin: () => string): Adapter {
+  const originAllowed = like === "pi" ? () => false : allowing(corsOrigins);
   return {
     sha256: (text) => createHash("sha256").update(text).digest("hex"),
     readBuiltIn: async (name) => (await accept(packageFile(`fixtures/scenarios/${name}.yaml`))).definition,
-    async read(source) {
-      if (typeof source !== "string") return { name: "inline", ...(await accept(source)) };
-      if (existsSync(source)) return { name: basename(source), file: resolve(source), ...(await accept(source)) };
+    async read(source, onFile) {
+      if (typeof source !== "string") return { name: "inline", ...(await accept(source, onFile)) };
+      onFile?.(resolve(source));
+      if (existsSync(source)) return { name: basename(source), ...(await accept(source, onFile)) };
       throw new UserError(`${source}: no such file`, `The built-in scenarios are ${BUILT_IN_SCENARIOS.join(", ")}.`);
     },
     async serve(core, behaviours, { port, faults }) {
       const wrappers = [...behaviours, signpost(controlOrigin)];
       const isStale = () => faults.now.staleDiscovery === true;
-      const { start, publish, close } = createSidecar(core, { cwd, wrappers, originAllowed, isStale });
-      return { port: (await start(port)).port, applyFaults: publish, close };
+      const { start, publish, close, sever } = createSidecar(core, { cwd, wrappers, originAllowed, isStale });
+      return { port: (await start(port)).port, applyFaults: publish, close, sever };
     },
   };
 }

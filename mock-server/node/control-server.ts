@@ -9,7 +9,7 @@ import { Refusal } from "../core/refusal.ts";
 import type { Stream } from "../core/streams.ts";
 import { requestOf } from "./exchange.ts";
 import { servePage } from "./inspector-page.ts";
-import { forward } from "./proxy.ts";
+import { noReply, passOn } from "./proxy.ts";
 import { createServer, isLoopbackOrigin } from "./server.ts";
 
 export function createControlServer(mock: Lifecycle, controls: Controls, token: string) {
@@ -27,10 +27,12 @@ export function createControlServer(mock: Lifecycle, controls: Controls, token: 
     if (req.method === "GET" && req.path === "/") return servePage(res);
     const request = requestOf(req, res);
     if (request.preflight || !req.url.startsWith(`${SIDECAR_PREFIX}/`)) return next();
+    // Its port may be somebody else's by now.
+    if (mock.down()) return noReply(res, 503, "unreachable", "No sidecar is running");
     const { origin, token } = mock.sidecar();
     const path = req.url.slice(SIDECAR_PREFIX.length);
     const target = { origin, path, token: api.access.authenticate(request) ? token : undefined };
-    return forward(req, res, target).catch(() => res.destroy());
+    return passOn(req, res, target);
   });
   return {
     listen: server.listen,

@@ -41,3 +41,26 @@ export async function forward(
   res.flushHeaders();
   pipeline(reply, res, () => {});
 }
+
+/** Answers with an error envelope, as a sidecar would. */
+export function refuse(res: ServerResponse, status: number, code: string, error: string): void {
+  if (res.headersSent) return void res.destroy();
+  res.writeHead(status, { "content-type": "application/json", "cache-control": "no-store" });
+  res.end(JSON.stringify({ ok: false, error, code }));
+}
+
+/**
+ * Tells that the sidecar gave no reply. A browser sends a call again when its connection closes without one, so this
+ * is a reply. But an EventSource gives up for good on an error status, and comes back after a broken connection.
+ */
+export function noReply(res: ServerResponse, status: number, code: string, error: string): void {
+  const { accept, "cache-control": caching } = res.req.headers;
+  if (accept === "text/event-stream" && caching === "no-cache") res.destroy();
+  else refuse(res, status, code, error);
+}
+
+/** `forward`, for a page that must learn what became of its request. */
+export const passOn = (req: IncomingMessage, res: ServerResponse, target: ProxyTarget) =>
+  forward(req, res, target).catch(() =>
+    noReply(res, 502, "unreachable", "The sidecar closed the connection without a reply"),
+  );

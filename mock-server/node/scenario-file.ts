@@ -1,74 +1,102 @@
 // Scenario files: YAML, JSON, or a TS or JS module, which is run.
-import { dirname, resolve } from "node:path";
-import { messageOf, UserError } from "../../specs/user-error.ts";
-import { accept, judge, type Reading, type Source } from "../scenario/check/accept.ts";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
+import type { Finding } from "../../specs/report.ts";
+import { messageOf } from "../../specs/user-error.ts";
+import { accept, baseFileOf, judge, type Reading, type Source } from "../scenario/check/accept.ts";
 import { parseScenario } from "../scenario/check/parse.ts";
 import { plainJson } from "../scenario/check/plain-json.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
-import { packageFile } from "./package-file.ts";
+import { extend } from "../scenario/extend.ts";
+import type { OnFile } from "../scenario/load.ts";
 import { readSavedStream } from "./saved-stream.ts";
 import { readTextFile } from "./text-file.ts";
 
 export const MAX_MIB = 16;
 const MODULE = /\.[cm]?[jt]s$/i;
 
-function sourceOf(file: string): Source {
-  const folder = resolve(dirname(file));
-  return { file, savedStream: (path) => readSavedStream(resolve(folder, path)) };
+/** `above` are the real paths of the files that extend it, and its own. */
+function sourceOf(file: string, above: string[] = [], onFile?: OnFile): Source {
+  const locate = (path: string) => resolve(dirname(file), path);
+  return {
+    file,
+    locate,
+    savedStream: (path) => readSavedStream(locate(path)),
+    baseProblem(path) {
+      onFile?.(locate(path));
+      if (!path || !existsSync(locate(path))) return "is neither a built-in scenario nor a file";
+      return above.includes(realpathSync(locate(path))) ? "leads back to this file" : undefined;
+    },
+  };
 }
 
-/** `file` names the text, and is where its saved streams are looked for. */
-export function readScenarioText(text: string, file: string): Reading {
+/** Another file is named in the way in which the user named this one. */
+const nameLike = (file: string, other: string) => (isAbsolute(file) ? other : relative(".", other));
+
+/** `file` names the text, and is where the files that it names are looked for. */
+export function readScenarioText(text: string, file: string, source = sourceOf(file)): Reading {
   const json = /\.json$/i.test(file);
   const plain = json && plainJson(text);
-  const reading = plain ? judge(plain, sourceOf(file)) : undefined;
+  const reading = plain ? judge(plain, source) : undefined;
   // Only a finding needs its line.
   if (reading?.findings.length === 0) return reading;
   const parsed = parseScenario(text, json);
   if ("errors" in parsed) return { findings: parsed.errors.map((error) => ({ file, ...error })) };
-  return judge(parsed.value, sourceOf(file), parsed.lineOf);
+  return judge(parsed.value, source, parsed.lineOf);
 }
 
-async function readScenarioFile(file: string): Promise<Reading> {
+async function readScenarioFile(source: Source, onFile?: OnFile): Promise<Reading> {
+  const { file } = source;
+  const modules = new Set([resolve(file)]);
   try {
     const text = readTextFile(file, MAX_MIB);
-    return MODULE.test(file)
-      ? judge(await runModule(text, resolve(file)), sourceOf(file))
-      : readScenarioText(text, file);
+    if (!MODULE.test(file)) return readScenarioText(text, file, source);
+    const { runModule } = await import("./scenario-module.ts");
+    return judge(await runModule(text, resolve(file), (path) => modules.add(path) && onFile?.(path)), source);
   } catch (error) {
-    const trace = error instanceof Error ? `${error.message}\n${error.stack}` : "";
-    const line = Number.parseInt(trace.split(`${resolve(file)}:`)[1] ?? "", 10) || undefined;
-    return { findings: [{ file, line, message: messageOf(error).split("\n", 1).join().trim() }] };
+    return { findings: [{ ...placeOf(error, file, modules), message: messageOf(error).split("\n", 1).join().trim() }] };
   }
 }
 
-/** For `validate`. Each lists all that is wrong, and nothing for a good scenario. */
-export const checkScenarioFile = async (file: string) => (await readScenarioFile(file)).findings;
-export const checkScenarioText = (text: string, file: string) => readScenarioText(text, file).findings;
-
-/** Takes a file's path or a definition. It throws a `UserError` that lists what is wrong. */
-export async function acceptScenario(given: string | ScenarioDefinition) {
-  const source = sourceOf(typeof given === "string" ? given : "scenario");
-  const reading = typeof given === "string" ? await readScenarioFile(given) : judge(given, source);
-  return { definition: accept(reading, source), savedStream: source.savedStream };
+/** The first of the scenario's modules that an error names. */
+function placeOf(error: unknown, file: string, modules: Set<string>): Pick<Finding, "file" | "line"> {
+  const trace = error instanceof Error ? `${error.message}\n${error.stack}` : "";
+  const at = (path: string) => trace.indexOf(`${path}:`);
+  const [path] = [...modules].filter((module) => at(module) >= 0).sort((a, b) => at(a) - at(b));
+  if (!path) return { file };
+  const line = Number.parseInt(trace.slice(at(path) + path.length + 1), 10) || undefined;
+  return { file: path === resolve(file) ? file : nameLike(file, path), line };
 }
 
-async function runModule(source: string, filename: string): Promise<unknown> {
-  const { createJiti } = await import("jiti");
-  // The alias lets a scenario import this package from a folder where it is not installed, as under npx.
-  const entry = packageFile("dist/mock-server/index.js");
-  const jiti = createJiti(filename, {
-    moduleCache: false,
-    interopDefault: false,
-    alias: { "ucl-conformance/mock": entry },
-  });
-  // Transpiled even where Node could run it, since Node never forgets a module and an edit would not show.
-  const exports = await jiti.evalModule(source, { filename, async: true, forceTranspile: true });
-  // A file that exports nothing gives `{}`, just as `module.exports = {}` does.
-  const isCommonJs =
-    /\bexports\b/.test(source.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "")) || Object.keys(Object(exports)).length > 0;
-  const { __esModule: isEsm, default: scenario = isCommonJs && !isEsm ? exports : undefined } = Object(exports);
-  if (scenario === undefined)
-    throw new UserError("has no default export: write `export default defineScenario({...})`");
-  return scenario;
+type Link = { reading: Reading; source: Source };
+
+/** A scenario, then the file that it extends, and so on. */
+async function withBases(link: Link, onFile?: OnFile, above: string[] = []): Promise<Link[]> {
+  const { reading, source } = link;
+  const base = baseFileOf(reading.value);
+  if (base === undefined || source.baseProblem(base)) return [link];
+  return [link, ...(await readChain(nameLike(source.file, source.locate(base)), onFile, above))];
+}
+
+async function readChain(file: string, onFile?: OnFile, above: string[] = []): Promise<Link[]> {
+  const passed = existsSync(file) ? [...above, realpathSync(file)] : above;
+  const source = sourceOf(file, passed, onFile);
+  return withBases({ reading: await readScenarioFile(source, onFile), source }, onFile, passed);
+}
+
+const findingsOf = (chain: Link[]) => chain.flatMap(({ reading }) => reading.findings);
+
+/** For `validate`. Each lists all that is wrong, and nothing for a good scenario. */
+export const checkScenarioFile = async (file: string) => findingsOf(await readChain(file));
+export const checkScenarioText = async (text: string, file: string) =>
+  findingsOf(await withBases({ reading: readScenarioText(text, file), source: sourceOf(file) }));
+
+/** Takes a file's path or a definition. It throws a `UserError` that lists what is wrong. */
+export async function acceptScenario(given: string | ScenarioDefinition, onFile?: OnFile) {
+  const inline = sourceOf("scenario", [], onFile);
+  const chain = await (typeof given === "string"
+    ? readChain(given, onFile)
+    : withBases({ reading: judge(given, inline), source: inline }, onFile));
+  const definition = chain.map(({ reading, source }) => accept(reading, source)).reduceRight(extend);
+  return { definition, savedStream: readSavedStream };
 }

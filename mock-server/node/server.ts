@@ -29,6 +29,12 @@ const grant = cors({ origin: true, credentials: true, methods: ["GET", "POST"], 
 
 export const isLoopbackOrigin = (origin: string) => isLoopback(/^https?:\/\/(.*)$/.exec(origin)?.[1] ?? "");
 
+/** The loopback origins, and these. Browsers give a page from a file the origin `null`. */
+export function allowing(origins: readonly string[] = []): (origin: string) => boolean {
+  const listed = origins.includes("file://") ? [...origins, "null"] : origins;
+  return (origin) => isLoopbackOrigin(origin) || listed.includes(origin);
+}
+
 export interface Server {
   /** What is added to it before `listen` sees requests before the listener does. */
   app: Express;

@@ -45,15 +45,18 @@ export function createSidecar(core: Core, options: SidecarOptions) {
     await core.shutdown.endCalls();
   }
 
+  const sever = () => server.http.close().closeAllConnections();
+
   return {
     server,
     discovery,
+    sever,
     publish,
     /** Listens, and then makes itself known. If that fails, it listens no more. */
     async start(wantedPort?: number, announce: (port: number) => Promise<unknown> = publish) {
       port = await server.listen(wantedPort);
       await announce(port).catch((error: unknown) => {
-        server.http.close().closeAllConnections();
+        sever();
         throw error;
       });
       return addressOf(port, core.settings.token);

@@ -4,7 +4,7 @@ import { unescape as decodePath } from "node:querystring";
 import { buffer } from "node:stream/consumers";
 import { MAX_BODY_BYTES } from "../../specs/protocol/constants.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
-import { forward } from "../node/proxy.ts";
+import { forward, refuse } from "../node/proxy.ts";
 import type { Answer, Recorder } from "./recorder.ts";
 
 function objectIn(bytes: Buffer): JsonObject | undefined {
@@ -33,11 +33,6 @@ function onBody(req: IncomingMessage, use: (body: JsonObject) => void): void {
 function answerOf(status: number, bytes: Buffer): Answer | undefined {
   const envelope = objectIn(bytes);
   return envelope?.ok === status < 300 ? { status, envelope } : undefined;
-}
-
-function badGateway(res: ServerResponse): void {
-  res.writeHead(502, { "content-type": "application/json", "cache-control": "no-store" });
-  res.end(JSON.stringify({ ok: false, error: "The sidecar behind the recorder did not answer", code: "internal" }));
 }
 
 export async function relay(
@@ -70,6 +65,6 @@ export async function relay(
     });
   } catch {
     void end();
-    badGateway(res);
+    refuse(res, 502, "internal", "The sidecar behind the recorder did not answer");
   }
 }

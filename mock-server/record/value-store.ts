@@ -1,5 +1,6 @@
 // A recording's `values`: each large value is stored as the edits that make it from an earlier one.
 import { toJson } from "../core/json.ts";
+import { isHoldPoint } from "../scenario/holds.ts";
 import { literal } from "../scenario/template.ts";
 import { editsBetween } from "./edits.ts";
 import { fieldsOf, type Tree } from "./layout.ts";
@@ -26,7 +27,8 @@ export function createValueStore(room: Room) {
   /** Gives the template that plays as this value. `source` names where it was seen. */
   function template(source: string, value: unknown): unknown {
     const { length } = toJson(value);
-    if (length < LARGE) return literal(value);
+    // Written out in a list of progress, that would be a hold.
+    if (length < LARGE && !isHoldPoint(value)) return literal(value);
     const { base, edits } = closest(source, value, length);
     let index = base?.index;
     if (index === undefined || edits.length > 0) {

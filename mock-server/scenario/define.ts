@@ -10,25 +10,29 @@ import type {
   ScenarioReply,
   ScenarioTool,
   StatePatch,
+  ToolBehaviour,
 } from "../../specs/scenario.ts";
+import type { AnyTools, PatchOf, SomeOf, Whole } from "../../specs/typing.ts";
 
 export type { ToolResult };
 
 /** The mock's project, as a handler sees it. */
-export interface Project {
+export interface Project<State = GuiStateSnapshot> {
   /** A copy of the state as it is now. */
-  state(): GuiStateSnapshot;
+  state(): Whole<State>;
   /** Sets the keys that are given, and sends their events. */
-  setState(patch: StatePatch): void;
+  setState(patch: PatchOf<State>): void;
   /** One part of the state itself, which saves copying a large one. Never edit it. */
   peek(key: keyof StatePatch): unknown;
   /** `setState` without its copy. Give it JSON, and never edit that afterwards. */
-  put(patch: StatePatch): void;
+  put(patch: PatchOf<State>): void;
   pushEvent(name: string, payload?: unknown): void;
-  /** Aborts when the work should stop. `sleep` and `ask` then reject. */
+  /** Aborts when the work should stop. `sleep`, `hold` and `ask` then reject. */
   signal: AbortSignal;
   /** Waits on the mock's clock. */
   sleep(ms: number): Promise<void>;
+  /** Waits until the control API releases this name. */
+  hold(name: string): Promise<void>;
   /** Waits until the control API gives the answers. */
   ask(questions: Question[]): Promise<Answer[]>;
   /** Epoch milliseconds on the mock's clock. */
@@ -38,10 +42,10 @@ export interface Project {
   /** For handlers to keep things in. It is emptied whenever the scenario starts afresh. */
   memory: Record<string, unknown>;
   /** Starts work that outlives the call, and stops with the scenario. */
-  background(work: (project: Project) => Promise<void>): void;
+  background(work: (project: Project<State>) => Promise<void>): void;
 }
 
-export interface ToolContext extends Project {
+export interface ToolContext<State = GuiStateSnapshot> extends Project<State> {
   toolCallId: string;
   /** Sends a `tool.progress`. */
   progress(partial: unknown): void;
@@ -49,31 +53,42 @@ export interface ToolContext extends Project {
   fail(error: ScenarioError): never;
 }
 
-export interface ScriptedTool extends ScenarioTool {
+type Handled = ToolResult | string | Promise<ToolResult | string>;
+
+export interface ScriptedTool<Args = AnyTools[string], State = GuiStateSnapshot> extends Omit<ScenarioTool, "cases"> {
+  /** The first case that matches is played. With none, the tool's own outcome is. */
+  cases?: (ToolBehaviour & { when?: SomeOf<Args>; args?: Args })[];
   /** Runs when no case matches. Its arguments fit `parameters`. A string is short for a result with that text. */
-  handler?(args: Record<string, unknown>, context: ToolContext): ToolResult | string | Promise<ToolResult | string>;
+  handler?(args: Args, context: ToolContext<State>): Handled;
 }
 
 type HandledTool = ScriptedTool & Required<Pick<ScriptedTool, "handler">>;
 
-export interface ScriptedReply extends Omit<ScenarioReply, "steps"> {
+export interface ScriptedReply<State = GuiStateSnapshot> extends Omit<ScenarioReply, "steps"> {
   /** A function makes them from the message. */
-  steps: ReplyStep[] | ((text: string, project: Project) => ReplyStep[] | Promise<ReplyStep[]>);
+  steps: ReplyStep[] | ((text: string, project: Project<State>) => ReplyStep[] | Promise<ReplyStep[]>);
 }
 
-export interface ScenarioDefinition extends Omit<Scenario, "tools" | "conversation"> {
-  tools?: Record<string, ScriptedTool>;
-  conversation?: Omit<ScenarioConversation, "replies"> & { replies?: ScriptedReply[] };
+/** `Tools` maps the name of each tool to its arguments. */
+export interface ScenarioDefinition<State = GuiStateSnapshot, Tools = AnyTools>
+  extends Omit<Scenario, "state" | "tools" | "conversation"> {
+  state?: PatchOf<State>;
+  tools?: string extends keyof Tools
+    ? Record<string, ScriptedTool<AnyTools[string], State>>
+    : { [Name in keyof Tools]?: ScriptedTool<Tools[Name], State> };
+  conversation?: Omit<ScenarioConversation, "replies"> & { replies?: ScriptedReply<State>[] };
 }
 
-/** Gives a scenario its type. Make it the module's default export, or pass it to `startMock`. */
-export function defineScenario(scenario: ScenarioDefinition): ScenarioDefinition {
-  return scenario;
+/** Gives a scenario its type. Make it the module's default export, or pass it to a mock, typed or not. */
+export function defineScenario<State = GuiStateSnapshot, Tools = AnyTools>(
+  scenario: NoInfer<ScenarioDefinition<State, Tools>>,
+): ScenarioDefinition & ScenarioDefinition<NoInfer<State>, NoInfer<Tools>> {
+  return scenario as never;
 }
 
 /** Gives a handler's arguments the type that `parameters` ensures. */
-export function defineTool<Args>(
-  tool: ScenarioTool & { handler(args: Args, context: ToolContext): ReturnType<NonNullable<ScriptedTool["handler"]>> },
+export function defineTool<Args, State = GuiStateSnapshot>(
+  tool: ScenarioTool & { handler(args: Args, context: ToolContext<State>): Handled },
 ): HandledTool {
-  return tool as HandledTool;
+  return tool as unknown as HandledTool;
 }

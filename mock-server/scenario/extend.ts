@@ -1,16 +1,19 @@
 import type { ScenarioDefinition, ScriptedTool } from "./define.ts";
+import { withValuesMoved } from "./template.ts";
 
 const LISTING = ["description", "parameters", "guiCallable", "mutating", "owner", "sourceInfo"];
 /** The fields that decide how a call ends, of which an outcome has one at most. */
 export const ENDINGS = ["result", "text", "error", "sequence", "handler"];
 
-/** Lays a scenario over its base. Its rules and replies come first, so that they win. */
-export function extend(base: ScenarioDefinition, own: ScenarioDefinition): ScenarioDefinition {
+/** Lays a scenario over its base. Its cases, rules and replies come first, so that they win. */
+export function extend(base: ScenarioDefinition, over: ScenarioDefinition): ScenarioDefinition {
+  const own = numberedFrom(base.values?.length ?? 0, over);
   const baseTools = new Map(Object.entries(base.tools ?? {}));
   const tools = Object.entries(own.tools ?? {}).map(([name, tool]) => [name, extendTool(baseTools.get(name), tool)]);
   return {
+    extends: base.extends,
     description: own.description,
-    shapes: own.shapes,
+    shapes: own.shapes ?? base.shapes,
     fixtures: own.fixtures ?? base.fixtures,
     state: { ...base.state, ...own.state },
     tools: { ...base.tools, ...Object.fromEntries(tools) },
@@ -22,12 +25,21 @@ export function extend(base: ScenarioDefinition, own: ScenarioDefinition): Scena
       replies: [...(own.conversation?.replies ?? []), ...(base.conversation?.replies ?? [])],
     },
     faults: { ...base.faults, ...own.faults },
-    values: own.values,
+    values: [...(base.values ?? []), ...(own.values ?? [])],
   };
+}
+
+/** Each scenario counts its values from 0, and those of the one on top go behind its base's. */
+function numberedFrom(first: number, scenario: ScenarioDefinition): ScenarioDefinition {
+  const { tools, timeline, values } = scenario;
+  if (first === 0 || !values) return scenario;
+  const moved = values.map((entry) => (entry.from === undefined ? entry : { ...entry, from: entry.from + first }));
+  return { ...scenario, ...withValuesMoved({ tools, timeline }, first), values: moved };
 }
 
 /** A tool with an ending of its own keeps only the base's listing. Any other, such as a delay or a case, adds to it. */
 function extendTool(base: ScriptedTool = {}, own: ScriptedTool): ScriptedTool {
-  if (!ENDINGS.some((field) => field in own)) return { ...base, ...own };
+  const cases = [...(own.cases ?? []), ...(base.cases ?? [])];
+  if (!ENDINGS.some((field) => field in own)) return { ...base, ...own, cases };
   return { ...Object.fromEntries(Object.entries(base).filter(([field]) => LISTING.includes(field))), ...own };
 }

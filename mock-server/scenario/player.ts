@@ -1,6 +1,7 @@
 // Plays a scenario on one core until that stops, and can change to another while clients stay connected.
+import type { AdapterEmit } from "../../specs/conversation/contract.ts";
 import type { GuiPermissionGateway } from "../../specs/protocol/contract.ts";
-import type { PermissionRule } from "../../specs/scenario.ts";
+import type { PermissionRule, StatePatch } from "../../specs/scenario.ts";
 import type { Core } from "../core/index.ts";
 import { EMPTY_STATE, STATE_KEYS } from "../core/state.ts";
 import { heldToPi } from "./check/pi-shapes.ts";
@@ -10,8 +11,18 @@ import type { LoadedScenario } from "./load.ts";
 import { holds, matchesGlob } from "./match.ts";
 import { createProject, type Operator, type Output, type PlayedProject } from "./project.ts";
 import { playTimeline } from "./timeline.ts";
-import { scenarioTool } from "./tools.ts";
+import { type CallCounts, scenarioTool } from "./tools.ts";
 import { type Values, valuesOf } from "./values.ts";
+
+/** What a scenario has come to, beside its state and its conversation. */
+const noProgress = () => ({ memory: {}, counts: new Map<string, CallCounts>() });
+
+/** All that one session can hand to the next. */
+export interface Kept {
+  state: StatePatch;
+  history: AdapterEmit[];
+  progress: ReturnType<typeof noProgress>;
+}
 
 export function startPlayer(
   first: LoadedScenario,
@@ -19,57 +30,72 @@ export function startPlayer(
   output: Output,
   operator: Operator,
   adapt: (definition: ScenarioDefinition) => ScenarioDefinition,
+  kept?: Kept,
 ) {
+  const shaped = heldToPi(output, () => scenario.definition.shapes === "pi");
   let scenario = first;
+  let progress: Kept["progress"];
   let project: PlayedProject;
   let values: Values;
   let chat: Chat;
   let running = new AbortController();
   let talking = new AbortController();
+  let hasStopped = false;
   let revision = 0;
 
+  /** A stopped sidecar can still be given a scenario, but plays none of it. */
+  function renewed(last: AbortController): AbortController {
+    last.abort();
+    return hasStopped ? last : new AbortController();
+  }
+
   /** Returns the state at its start. */
-  function load(next: LoadedScenario) {
-    running.abort();
-    running = new AbortController();
-    scenario = next;
-    const { tools = {}, fixtures, permissions = [], state, shapes } = adapt(next.definition);
-    project = createProject(core, shapes ? heldToPi(output) : output, operator, running.signal, () => ++revision);
-    values = valuesOf(next.definition.values);
-    core.tools.register({
-      tools: Object.entries(tools).map(([name, tool]) => scenarioTool(name, tool, project, values)),
-      fixtures,
-      authorize: gatewayOf(permissions, project),
+  function load(next: LoadedScenario, from = noProgress()) {
+    [scenario, progress, running] = [next, from, renewed(running)];
+    project = createProject(core, shaped, operator, running.signal, () => ++revision, progress.memory);
+    return { ...EMPTY_STATE, ...registerTools().state };
+  }
+
+  function registerTools(): ScenarioDefinition {
+    const definition = adapt(scenario.definition);
+    values = valuesOf(definition.values);
+    const tools = Object.entries(definition.tools ?? {}).map(([name, tool]) => {
+      const counts: CallCounts = progress.counts.get(name) ?? new Map();
+      progress.counts.set(name, counts);
+      return scenarioTool(name, tool, project, values, counts);
     });
-    return { ...EMPTY_STATE, ...state };
+    const { fixtures, permissions = [] } = definition;
+    core.tools.register({ tools, fixtures, authorize: gatewayOf(permissions, project) });
+    return definition;
   }
 
   function openChat(): void {
-    talking.abort();
-    talking = new AbortController();
+    talking = renewed(talking);
     output.clearConversation();
     const { warn } = operator;
     chat = createChat({ core, output, warn, scenario: () => scenario, project: () => project.until(talking.signal) });
   }
 
-  function play(): void {
-    chat.loadHistory();
-    playTimeline(scenario.definition.timeline ?? [], project, chat, operator, values);
+  function play(firstStep = 0, history?: AdapterEmit[]): void {
+    chat.loadHistory(history);
+    playTimeline(scenario.definition.timeline?.slice(firstStep) ?? [], project, chat, operator, values);
   }
 
   core.router.routes["POST /conversation/messages"] = ({ text }) => chat.receive(text);
   core.shutdown.begun.on(() => {
+    hasStopped = true;
     running.abort();
     talking.abort();
   });
-  const initial = load(first);
+  const initial = { ...load(first, kept?.progress), ...kept?.state };
   for (const key of STATE_KEYS) core.state.set(key, initial[key]);
   openChat();
-  play();
+  play(0, kept?.history);
 
   return {
     project: () => project,
     chat: () => chat,
+    keep: (): Kept => ({ state: core.state.snapshot(), history: core.conversation.history(), progress }),
     /** Starts a scenario from nothing: calls in flight end, and so do the conversation and its streams. */
     begin(next: LoadedScenario): void {
       core.calls.abortAll("The scenario has started afresh");
@@ -85,6 +111,16 @@ export function startPlayer(
       const state = load(next);
       project.put(state);
       play();
+    },
+    /** Changes to the same scenario with a part laid over it. All that the part does not name goes on. */
+    add(next: LoadedScenario, { state = {}, tools = {} }: ScenarioDefinition): void {
+      // First, since it may be refused.
+      project.setState(state);
+      const stepsBegun = scenario.definition.timeline?.length;
+      scenario = next;
+      for (const name of Object.keys(tools)) progress.counts.delete(name);
+      registerTools();
+      play(stepsBegun);
     },
   };
 }

@@ -7,6 +7,7 @@ import type { Core } from "../core/index.ts";
 import { isObject, jsonCopy } from "../core/json.ts";
 import { STATE_KEYS, type StateKey } from "../core/state.ts";
 import type { Project } from "./define.ts";
+import type { Holds } from "./holds.ts";
 import type { Prompts } from "./prompts.ts";
 import { asText } from "./template.ts";
 
@@ -14,6 +15,7 @@ import { asText } from "./template.ts";
 export interface Operator {
   approvals: Prompts<Approval, Decision>;
   questions: Prompts<PendingQuestion, Answer[]>;
+  holds: Holds;
   setFaults(faults: Faults): void;
   disrupt(disruption: Disruption): void;
   /** Reports a failure that no reply can carry. */
@@ -56,9 +58,8 @@ export function createProject(
   operator: Operator,
   scenario: AbortSignal,
   nextRevision: () => number,
+  memory: Project["memory"],
 ): PlayedProject {
-  const memory = {};
-
   /** Returns the keys to announce. */
   function write(patch: StatePatch): StateKey[] {
     const unknown = Object.keys(patch).find((key) => !STATE_KEYS.includes(key as StateKey));
@@ -88,6 +89,7 @@ export function createProject(
     state: () => jsonCopy(state.snapshot()),
     pushEvent: (name, payload) => output.pushEvent(name, payload),
     sleep: async (ms) => (ms > 0 ? sleep(clock, ms, signal) : signal.throwIfAborted()),
+    hold: (name) => operator.holds.wait(asText(name), signal),
     now: clock.now,
     newId,
     ask: async (questions) => operator.questions.open({ questions: jsonCopy(questions) }, signal).reply,

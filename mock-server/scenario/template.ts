@@ -16,6 +16,13 @@ export function literal<T>(value: T): T {
   return mapStrings(value, (text) => text.replace(PLACEHOLDER, (placeholder) => placeholder.replace("{{", "{{!")));
 }
 
+/** The same template, in which each `{{values.N}}` counts that much higher. */
+export function withValuesMoved<T>(template: T, by: number): T {
+  return mapStrings(template, (text) =>
+    text.replace(/(?<=\{\{ *values\.)\d+(?= *\}\})/g, (at) => `${Number(at) + by}`),
+  );
+}
+
 export function hasPlaceholder(value: unknown): boolean {
   return typeof value === "string" && value.search(PLACEHOLDER) >= 0;
 }

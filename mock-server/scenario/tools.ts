@@ -1,8 +1,9 @@
 // Turns a scenario's tools into ones that the sidecar can run.
 import type { ToolDefinition, ToolResult } from "../../fixtures/tools/index.ts";
-import type { LaterStep, ScenarioError, ToolBehaviour, ToolOutcome } from "../../specs/scenario.ts";
+import type { LaterStep, ScenarioError, ToolCase, ToolOutcome } from "../../specs/scenario.ts";
 import { Refusal } from "../core/refusal.ts";
-import type { ScriptedTool, ToolContext } from "./define.ts";
+import type { ScriptedTool } from "./define.ts";
+import { isHoldPoint } from "./holds.ts";
 import { equals, holds } from "./match.ts";
 import type { PlayedProject } from "./project.ts";
 import { asText, fill } from "./template.ts";
@@ -16,16 +17,24 @@ function fail({ code = "tool_error", message = "The tool failed", status }: Scen
   throw new Refusal(code, asText(message), status);
 }
 
-export function scenarioTool(name: string, tool: ScriptedTool, project: PlayedProject, values: Values): ToolDefinition {
-  const { description = "", guiCallable = true, mutating = true, owner = "scenario", sourceInfo } = tool;
-  const { parameters = { type: "object", properties: {} }, delayMs, progressIntervalMs } = tool;
-  const callCounts = new Map<ToolBehaviour, number>();
+/** How often each case of a tool has been played. `undefined` stands for the tool's own outcome. */
+export type CallCounts = Map<ToolCase | undefined, number>;
 
-  function nextOutcome(behaviour: ToolBehaviour): ToolOutcome {
-    const { sequence, ...own } = behaviour;
-    const count = callCounts.get(behaviour) ?? 0;
-    callCounts.set(behaviour, count + 1);
-    return { delayMs, progressIntervalMs, ...own, ...(sequence?.[count] ?? sequence?.at(-1)) };
+export function scenarioTool(
+  name: string,
+  tool: ScriptedTool,
+  project: PlayedProject,
+  values: Values,
+  counts: CallCounts,
+): ToolDefinition {
+  const { description = "", guiCallable = true, mutating = true, owner = "scenario", sourceInfo } = tool;
+  const { parameters = { type: "object", properties: {} }, delayMs, progressIntervalMs, hold } = tool;
+
+  function nextOutcome(chosen?: ToolCase): ToolOutcome {
+    const { sequence, ...own } = chosen ?? tool;
+    const count = counts.get(chosen) ?? 0;
+    counts.set(chosen, count + 1);
+    return { delayMs, progressIntervalMs, hold, ...own, ...(sequence?.[count] ?? sequence?.at(-1)) };
   }
 
   return {
@@ -41,11 +50,19 @@ export function scenarioTool(name: string, tool: ScriptedTool, project: PlayedPr
       const chosen = tool.cases?.find(
         (option) => holds(args, option.when ?? {}) && (!option.args || equals(args, option.args)),
       );
-      const next = nextOutcome(chosen ?? tool);
-      const { progress: reports, state, teammates, events, result, text, error } = next;
+      const next = nextOutcome(chosen);
+      const { state, teammates, events, result, text, error } = next;
       const filled = <T>(template: T) => fill(template, { args, values });
-      const outcome = filled({ progress: reports, state, teammates, events, result, text, error });
-      const played = await play({ ...next, ...outcome }, context, ({ afterMs, ...effects }) =>
+      const outcome = filled({ hold: next.hold, state, teammates, events, result, text, error });
+      // Before they are filled in, so that no argument or stored value is taken for a hold.
+      for (const item of next.progress ?? []) {
+        if (isHoldPoint(item)) await context.hold(filled(item.hold));
+        else {
+          progress(filled(item));
+          await context.sleep(next.progressIntervalMs ?? 0);
+        }
+      }
+      const played = await finish({ ...next, ...outcome }, context, ({ afterMs, ...effects }) =>
         project.background(async () => {
           await project.sleep(afterMs);
           project.apply(filled(effects));
@@ -62,16 +79,13 @@ function resultOf(handled: ToolResult | string): ToolResult {
   throw new Error("a handler must return a string, or a result with a list as its content");
 }
 
-async function play(
+async function finish(
   outcome: ToolOutcome,
-  context: PlayedProject & ToolContext,
+  context: PlayedProject,
   schedule: (step: LaterStep) => void,
 ): Promise<ToolResult> {
-  for (const partial of outcome.progress ?? []) {
-    context.progress(partial);
-    await context.sleep(outcome.progressIntervalMs ?? 0);
-  }
   await context.sleep(outcome.delayMs ?? 0);
+  if (outcome.hold !== undefined) await context.hold(outcome.hold);
   context.apply(outcome);
   for (const step of outcome.later ?? []) schedule(step);
   if (outcome.error) fail(outcome.error);

@@ -186,7 +186,7 @@ test("a new goal pauses, since no model works on it", async () => {
     await mock.advance(100);
     return [tokenBudget, status, mock.state().goal.status];
   };
-  expect(await compare(statuses, { clock: "manual" })).toEqual([
+  expect(await compare(statuses, { scenario: "empty", clock: "manual" })).toEqual([
     [2000, "active", "active"],
     [2000, "active", "paused"],
   ]);

@@ -1,14 +1,14 @@
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import huge from "../../fixtures/scenarios/huge.ts";
-import { checkScenarioFile, checkScenarioText } from "../../mock-server/node/scenario-file.ts";
+import { checkScenarioFile, readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { scenarioProblems } from "../../mock-server/scenario/check/problems.ts";
 import { defaultProject } from "../../mock-server/scenario/default-project/index.ts";
 import { noSavedStreams } from "../../mock-server/scenario/load.ts";
 import { mockFor, saved } from "./support.ts";
 
 const show = (findings) => findings.map(({ line, path, message }) => [line, path, message].filter(Boolean).join(" "));
-const check = (text, file = "s.yaml") => show(checkScenarioText(text, file));
+const check = (text, file = "s.yaml") => show(readScenarioText(text, file).findings);
 
 test("every problem is listed, with its line and path", () => {
   const text = `extends: defualt
@@ -31,7 +31,7 @@ conversation:
         - play: nowhere.jsonl
 `;
   expect(check(text)).toEqual([
-    expect.stringMatching(/^1 \$.extends must be one of .*"default"/),
+    expect.stringMatching(/^1 \$.extends is neither a built-in scenario nor a file.* default, /),
     "3 $.state.todo is not a known field",
     expect.stringMatching(/^6 \$.tools.a.parameters is not a usable JSON Schema: .*objet/),
     "8 $.tools.a.error.status must be >= 400",

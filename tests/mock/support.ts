@@ -17,10 +17,15 @@ export async function mockFor(options = {}) {
   const warnings = [];
   const mock = await startMock({ onWarning: (message) => warnings.push(message), ...options });
   onTestFinished(() => mock.close());
-  // The product's 5 s are too few on a busy machine.
-  const { waitFor, nextApproval, nextQuestion } = mock;
+  return Object.assign(patient(mock), { warnings });
+}
+
+/** The product's 5 s are too few on a busy machine. */
+export function patient(mock) {
+  const { waitFor, waitForCall, reached, nextApproval, nextQuestion } = mock;
   return Object.assign(mock, {
-    warnings,
+    waitForCall: (name, args, timeoutMs = PATIENCE_MS) => waitForCall(name, args, timeoutMs),
+    reached: (name, timeoutMs = PATIENCE_MS) => reached(name, timeoutMs),
     waitFor: (filter, timeoutMs = PATIENCE_MS) => waitFor(filter, timeoutMs),
     nextApproval: (timeoutMs = PATIENCE_MS) => nextApproval(timeoutMs),
     nextQuestion: (timeoutMs = PATIENCE_MS) => nextQuestion(timeoutMs),

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkScenarioText } from "../../mock-server/node/scenario-file.ts";
+import { readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { createAttribution } from "../../mock-server/record/attribution.ts";
 import { Draft } from "../../mock-server/record/draft.ts";
 import { editsBetween } from "../../mock-server/record/edits.ts";
@@ -75,7 +75,7 @@ test.each([
   [{ from: 0, edits: [{ path: [0], pieces: [] }] }, "pieces need a list or a text"],
   [{ from: 0, edits: [{ path: [], pieces: [{ keep: [0, 2] }, { keep: [0, 2] }] }] }, "keep more than there is"],
 ])("a value that cannot be made is named with its line: %j", (entry, message) => {
-  const findings = checkScenarioText(`values:\n  - value: [1, 2]\n  - ${JSON.stringify(entry)}\n`, "s.yaml");
+  const { findings } = readScenarioText(`values:\n  - value: [1, 2]\n  - ${JSON.stringify(entry)}\n`, "s.yaml");
   expect(findings).toMatchObject([{ line: 3, message: expect.stringContaining(message) }]);
 });
 

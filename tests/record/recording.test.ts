@@ -3,7 +3,7 @@ import { get } from "node:http";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { checkScenarioText, readScenarioText } from "../../mock-server/node/scenario-file.ts";
+import { readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { startRecording } from "../../mock-server/record/index.ts";
 import { asJson, asYaml, fieldsOf } from "../../mock-server/record/layout.ts";
 import { startVariant } from "../subjects/variant/start.ts";
@@ -118,7 +118,7 @@ test("what the mock cannot take of a listing is left out with one warning, and t
     expect.stringMatching(/numbered is saved without its description/),
   ]);
   expect(scenario.tools).toMatchObject({ broken: { owner: "me" }, numbered: { parameters: unusual } });
-  expect(checkScenarioText(JSON.stringify(scenario), "out.json")).toEqual([]);
+  expect(readScenarioText(JSON.stringify(scenario), "out.json").findings).toEqual([]);
 });
 
 test.each([

@@ -119,6 +119,15 @@ test("the mock answers every route of its control API as control-openapi.json sa
   await api.send(200, `/api/approvals/${approval.id}`, { allow: false, reason: "Not today" });
   await api.send(200, `/api/questions/${question.id}`, { answers: ["Because"] });
   await Promise.all(calls);
+  await api.send(200, "/api/use", { scenario: { tools: { "plan-status": { hold: "here" } } } });
+  const held = call(mock, "plan-status");
+  await api.send(200, "/api/calls/wait", { name: "plan-status", args: {}, timeoutMs: 60_000 });
+  await api.send(200, "/api/holds/reached", { name: "here", timeoutMs: 60_000 });
+  await api.send(200, "/api/holds/release", { name: "here" });
+  await held;
+  await api.send(200, "/api/calls");
+  await api.send(200, "/api/stop", { crash: true });
+  await api.send(200, "/api/start", { keepState: true });
   await api.send(200, "/api/events", { name: "ping", payload: 1 });
   await api.send(200, "/api/state", { goal: null });
   await api.send(200, "/api/conversation", { kind: "result", result: { subtype: "success" } });
@@ -137,6 +146,8 @@ test("the mock answers every route of its control API as control-openapi.json sa
   await api.send(200, "/api/state/swap", { expected: { goal: "another" }, next: { goal: null } });
   await api.send(200, "/api/faults/change", { set: { crlf: false }, addError: { route: "/health", times: 1 } });
   await api.send(404, "/api/approvals/gone", { allow: true });
+  await api.send(408, "/api/calls/wait", { name: "never", timeoutMs: 1 });
+  await api.send(408, "/api/holds/reached", { name: "never", timeoutMs: 1 });
   await api.send(408, "/api/journal/wait", { name: "never", timeoutMs: 1 });
   expect(api.untried()).toEqual([]);
 });

@@ -4,7 +4,10 @@ import { cutShort } from "./streams.ts";
 
 const PREVIEW = { kind: "preview", preview: { messageId: "cut", parentToolUseId: null, blocks: [] } };
 
-export function disruptStreams({ events, conversation }: Core, disruption: Exclude<Disruption, "restart">): void {
+export function disruptStreams(
+  { events, conversation }: Core,
+  disruption: Exclude<Disruption, "restart" | "drop-calls">,
+): void {
   if (disruption === "cut-streams") {
     // A real event: a client that takes the id of the half that it saw will never be sent the whole.
     const event = events.append("state.changed", JSON.stringify({ subsystems: [] }));

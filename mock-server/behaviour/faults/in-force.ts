@@ -7,7 +7,7 @@ import { jsonCopy } from "../../core/json.ts";
 export type FaultsInForce = ReturnType<typeof faultsInForce>;
 
 const isSameError = (a: RouteFault, b: RouteFault) =>
-  a.route === b.route && a.code === b.code && a.status === b.status && a.message === b.message;
+  (["route", "code", "status", "message", "delayMs", "drop"] as const).every((field) => a[field] === b[field]);
 
 export function faultsInForce() {
   let scripted: Faults = {};

@@ -1,5 +1,12 @@
-// The `route` of a route error: a path with or without its method, in which `*` stands for any text.
+// A route fault, and its `route`: a path with or without its method, in which `*` stands for any text.
+import type { RouteFault } from "../../../specs/scenario.ts";
+import type { Request } from "../../core/exchange.ts";
 import { matchesGlob } from "../../scenario/match.ts";
+
+export const isCall = ({ method, path }: Request) => method === "POST" && path.startsWith("/tools/");
+
+export const onlyDelays = ({ delayMs, drop, code, status, message }: RouteFault) =>
+  delayMs !== undefined && !drop && (code ?? status ?? message) === undefined;
 
 /** With no stray spaces, and its method in capitals. */
 export const tidyRoute = (route: string) =>

@@ -1,13 +1,13 @@
 // Turns that arrive twice, or out of order. Neither changes what a correct reducer folds them to.
-import type { Clock } from "../../../specs/clock.ts";
 import type { AdapterEmit } from "../../../specs/conversation/contract.ts";
+import type { Core } from "../../core/index.ts";
 import type { Behaviour } from "../behaviour.ts";
 import type { FaultsInForce } from "./in-force.ts";
 
 /** How long a late turn waits for another one to overtake it. */
 const LONGEST_HOLD_MS = 1000;
 
-export function turnFaults(faults: FaultsInForce, clock: Clock): Behaviour {
+export function turnFaults(faults: FaultsInForce, { settings: { clock }, shutdown }: Core): Behaviour {
   return {
     output(output) {
       /** Every version of one turn, so that its upserts keep their order. */
@@ -25,6 +25,7 @@ export function turnFaults(faults: FaultsInForce, clock: Clock): Behaviour {
         return versions;
       }
       const release = () => take().forEach(send);
+      shutdown.begun.on(release);
 
       return {
         ...output,

@@ -1,3 +1,4 @@
+import { onAbort } from "../../core/async.ts";
 import { textOf } from "../../core/bodies.ts";
 import type { Request, Wire } from "../../core/exchange.ts";
 import type { Core } from "../../core/index.ts";
@@ -5,14 +6,17 @@ import type { Behaviour } from "../behaviour.ts";
 import type { Journal } from "./journal.ts";
 import { bounded, ExchangeRecord } from "./records.ts";
 
-/** Writes a sidecar's traffic into the journal. */
-export function journalled(journal: Journal, { events, conversation, settings: { token, clock } }: Core): Behaviour {
+/** Writes a sidecar's traffic into the journal. Once it is `gone`, its events reach nobody and are left out. */
+export function journalled(journal: Journal, core: Core, gone: AbortSignal): Behaviour {
+  const { events, conversation } = core;
+  const { token, clock } = core.settings;
   const mask = journal.maskWith(token);
   for (const [stream, log] of [["events", events] as const, ["conversation", conversation] as const]) {
-    log.published.on(({ id: eventId, name, data }) => {
+    const stop = log.published.on(({ id: eventId, name, data }) => {
       const { id, at } = journal.stamp();
       journal.note({ kind: "event", id, at, revision: 0, mask, stream, name, eventId, data: bounded(data, mask) });
     });
+    onAbort(gone, stop);
   }
 
   function watch(wire: Wire, request: Request): Wire {

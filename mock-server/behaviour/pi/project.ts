@@ -3,12 +3,13 @@ import type { PiGoal } from "../../../specs/pi/index.ts";
 import type { StatePatch } from "../../../specs/scenario.ts";
 import { goal } from "../../scenario/default-project/goal.ts";
 import { defaultProject } from "../../scenario/default-project/index.ts";
-import { planOf, planTool } from "../../scenario/default-project/plan.ts";
+import { leave, planOf, planTool } from "../../scenario/default-project/plan.ts";
 import { PARAMETERS } from "../../scenario/default-project/shared.ts";
 import { teammateTool } from "../../scenario/default-project/teammates.ts";
-import { todo } from "../../scenario/default-project/todo.ts";
+import { todoTool } from "../../scenario/default-project/todo.ts";
 import type { ScenarioDefinition, ScriptedTool, ToolContext } from "../../scenario/define.ts";
 import { matchesGlob } from "../../scenario/match.ts";
+import { piTodoRules } from "./todo-rules.ts";
 
 /** How long a goal stays active after each action. After `update`, the two changes fall into one live event. */
 const ACTIVE_MS: Record<string, number> = { create: 80, update: 5 };
@@ -18,6 +19,8 @@ function refuseInPlanMode(tool: string, action: unknown, context: ToolContext): 
   const message = `Plan mode is read-only, so ${tool} ${action} is blocked. Approve the plan or leave plan mode first.`;
   context.fail({ code: "permission_denied", message });
 }
+
+const todo = todoTool(piTodoRules);
 
 const PI_TOOLS: Record<string, ScriptedTool> = {
   todo: {
@@ -33,7 +36,9 @@ const PI_TOOLS: Record<string, ScriptedTool> = {
     parameters: PARAMETERS.goal,
     async handler(args, context) {
       refuseInPlanMode("goal", args.action, context);
-      const before = context.peek("goal");
+      const before = context.peek("goal") as PiGoal | null;
+      if (args.action === "create" && args.objective && before && before.status !== "done")
+        return "A goal exists already, so none was created. Update it, or complete it first.";
       const result = await goal.handler(args, context);
       const started = context.peek("goal") as PiGoal | null;
       if (started === before || started?.status !== "active") return result;
@@ -44,6 +49,7 @@ const PI_TOOLS: Record<string, ScriptedTool> = {
       return result;
     },
   },
+  "plan-exit": { handler: planTool("exit", "", leave).handler },
   teammate: { handler: teammateTool(["Reading the task"]).handler },
 };
 

@@ -1,16 +1,17 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { DISRUPTIONS, type Disruption, FAULT_KINDS, type Faults } from "../../../specs/control.ts";
+import { DISRUPTIONS, type Disruption, FAULT_KINDS, type Faults, type MockStatus } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
 import { Problem } from "../ui/feedback.tsx";
 import { useAction } from "../ui/use-action.ts";
+import { useKept } from "../ui/use-kept.ts";
 import { NumberBox } from "./number-box.tsx";
 import { RouteErrors } from "./route-errors.tsx";
 import { ALL_OFF, useFaults } from "./use-faults.ts";
 
 const DONE_SHOWN_MS = 3000;
 
-export function FaultsView({ inForce }: { inForce: Faults }) {
+export function FaultsView({ status: { faults: inForce, down } }: { status: MockStatus }) {
   const { faults, set, error } = useFaults(inForce);
   return (
     <>
@@ -51,6 +52,9 @@ export function FaultsView({ inForce }: { inForce: Faults }) {
           <Group title="Once">
             <Disruptions />
           </Group>
+          <Group title="The sidecar">
+            <Outage isDown={down !== undefined} />
+          </Group>
         </div>
       </div>
     </>
@@ -80,6 +84,37 @@ function Disruptions() {
           </button>
         </Setting>
       ))}
+      <Problem error={error} />
+    </>
+  );
+}
+
+function Outage({ isDown }: { isDown: boolean }) {
+  const [keepState, setKeepState] = useKept("keep state", true);
+  const { run, error } = useAction();
+  const button = (label: string, disabled: boolean, act: () => Promise<unknown>) => (
+    <button type="button" disabled={disabled} onClick={() => run(act)}>
+      {label}
+    </button>
+  );
+  return (
+    <>
+      <Setting label="Take it down" description="A crash breaks every connection, and sends nothing.">
+        {button("Stop", isDown, () => command("/api/stop", {}))}
+        {button("Crash", isDown, () => command("/api/stop", { crash: true }))}
+      </Setting>
+      <Setting label="Bring it back" description="A new session, on the same port and with the same token.">
+        {button("Start", !isDown, () => command("/api/start", { keepAddress: true, keepState }))}
+      </Setting>
+      <Setting id="keepState" label="Keep the state" description="It comes back with its state and its conversation.">
+        <input
+          id="keepState"
+          type="checkbox"
+          class="switch"
+          checked={keepState}
+          onChange={() => setKeepState(!keepState)}
+        />
+      </Setting>
       <Problem error={error} />
     </>
   );

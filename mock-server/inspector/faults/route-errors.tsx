@@ -1,5 +1,6 @@
 import type { FaultChange, RouteFault } from "../../../specs/control.ts";
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
+import { onlyDelays } from "../../behaviour/faults/route.ts";
 import { command } from "../clients.ts";
 import { Badge, Problem } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
@@ -9,13 +10,20 @@ import { useSettling } from "../ui/stray-clicks.ts";
 import { useAction } from "../ui/use-action.ts";
 import { useKept } from "../ui/use-kept.ts";
 
+/** The choices that are no error code. */
+const [DROP, DELAY] = ["dropped connection", "delay only"];
+
+const effectOf = (choice: string) => (choice === DROP ? { drop: true } : choice === DELAY ? {} : { code: choice });
+
 export function RouteErrors({ errors }: { errors: RouteFault[] }) {
   const [route, setRoute] = useKept("error route", "GET /state");
   const [code, setCode] = useKept("error code", "internal");
   const [times, setTimes] = useKept("error times", "1");
+  const [delay, setDelay] = useKept("error delay", "");
   const { run, error } = useAction();
   const change = (change: FaultChange) => run(() => command("/api/faults/change", change));
-  const add = () => change({ addError: { route, code, times: Number(times) || undefined } });
+  const numbers = { times: Number(times) || undefined, delayMs: Number(delay) || undefined };
+  const add = () => change({ addError: { route, ...effectOf(code), ...numbers } });
   return (
     <>
       {errors.map((fault, index) => (
@@ -37,7 +45,20 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
             {Object.entries(ERROR_STATUS).map(([name, status]) => (
               <option value={name}>{`${status} ${name}`}</option>
             ))}
+            <option>{DROP}</option>
+            <option>{DELAY}</option>
           </select>
+        </label>
+        <label class="field">
+          Delay, ms
+          <input
+            type="number"
+            min={1}
+            placeholder="None"
+            required={code === DELAY}
+            value={delay}
+            onInput={(e) => setDelay(e.currentTarget.value)}
+          />
         </label>
         <label class="field">
           Times
@@ -62,7 +83,10 @@ function Listed({ fault, position, onRemove }: { fault: RouteFault; position: nu
   return (
     <div ref={row} class="setting">
       <span class="mono clipped spacer">{fault.route}</span>
-      <Badge tone="bad">{facts(fault.status, fault.code) || "internal"}</Badge>
+      {fault.delayMs !== undefined && <Badge tone="warn">{fault.delayMs} ms</Badge>}
+      {!onlyDelays(fault) && (
+        <Badge tone="bad">{fault.drop ? DROP : facts(fault.status, fault.code) || "internal"}</Badge>
+      )}
       <span class="hint end">{fault.times ? count(fault.times, "time") : "always"}</span>
       <button type="button" class="quiet" aria-label={`Remove ${fault.route}`} onClick={onRemove}>
         <Icon name="close" />

@@ -9,8 +9,9 @@ import { useAction } from "../ui/use-action.ts";
 import { useKept } from "../ui/use-kept.ts";
 import { QuestionPrompt } from "./question-prompt.tsx";
 
-/** What the agent's user would be asked. It stands above every view. */
-export function Prompts({ approvals, questions }: Pick<MockStatus, "approvals" | "questions">) {
+/** What the agent's user would be asked, and the holds. It stands above every view. */
+export function Prompts({ approvals, questions, holds }: MockStatus) {
+  const held = [...new Set(holds.map(({ name }) => name))];
   return (
     <section class="prompts" aria-label="Waiting for you" aria-live="polite">
       {approvals.map((approval, index) => (
@@ -21,7 +22,27 @@ export function Prompts({ approvals, questions }: Pick<MockStatus, "approvals" |
           <QuestionPrompt pending={pending} position={approvals.length + index} />
         </OrJson>
       ))}
+      {held.map((name, index) => (
+        <HoldPrompt key={name} name={name} position={approvals.length + questions.length + index} />
+      ))}
     </section>
+  );
+}
+
+function HoldPrompt({ name, position }: { name: string; position: number }) {
+  const prompt = useSettling<HTMLElement>(position);
+  const { run, error } = useAction();
+  return (
+    <article ref={prompt} class="prompt" aria-label={`Hold ${name}`}>
+      <div class="row">
+        <Badge tone="warn">Hold</Badge>
+        <strong class="mono clipped spacer">{name}</strong>
+        <button type="button" class="primary" onClick={() => run(() => command("/api/holds/release", { name }))}>
+          Release
+        </button>
+      </div>
+      <Problem error={error} />
+    </article>
   );
 }
 

@@ -45,8 +45,9 @@ export function piProblems(scenario: JsonObject): Problem[] {
 }
 
 /** For the values that exist only as the scenario plays: those of handlers, placeholders and the control API. */
-export function heldToPi(output: Output): Output {
-  const refuse = (what: string, [problem]: Problem[]) => {
+export function heldToPi(output: Output, applies: () => boolean): Output {
+  const refuse = (what: string, problems: () => Problem[]) => {
+    const [problem] = applies() ? problems() : [];
     if (problem)
       throw new UserError(`${what} does not have pi's shape: ${jsonPath(problem.segments)} ${problem.message}`);
   };
@@ -54,11 +55,11 @@ export function heldToPi(output: Output): Output {
     ...output,
     // A project asks this of every value before it sets any.
     isNews(key, value) {
-      refuse("The state", piStateProblems({ [key]: value }));
+      refuse("The state", () => piStateProblems({ [key]: value }));
       return output.isNews(key, value);
     },
     pushEvent(name, payload) {
-      refuse(`The event ${name}`, piEventProblems(name, payload));
+      refuse(`The event ${name}`, () => piEventProblems(name, payload));
       output.pushEvent(name, payload);
     },
   };

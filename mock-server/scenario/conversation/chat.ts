@@ -4,15 +4,15 @@ import type { ReplyStep } from "../../../specs/scenario.ts";
 import { messageOf } from "../../../specs/user-error.ts";
 import type { Core } from "../../core/index.ts";
 import { Refusal } from "../../core/refusal.ts";
-import type { LoadedScenario } from "../load.ts";
+import { type LoadedScenario, noSavedStreams } from "../load.ts";
 import type { Output, PlayedProject } from "../project.ts";
 import { fill } from "../template.ts";
 import { playSteps, type Speaker, timestamp } from "./steps.ts";
 
 export interface Chat {
   emit(emit: AdapterEmit): void;
-  /** Sends the scenario's history, unless it has been sent as it is. */
-  loadHistory(): void;
+  /** Sends the scenario's history, unless it has been sent as it is. What an earlier session kept takes its place. */
+  loadHistory(kept?: AdapterEmit[]): void;
   /** Adds the user's turn, and queues the reply. */
   receive(text: unknown): { turnId: string };
   /** Resolves when it has been said. It never rejects. */
@@ -41,22 +41,24 @@ export function createChat({ core, output, warn, scenario, project: currentProje
   let lastSeq = 0;
   let lastKind: AdapterEmit["kind"] | undefined;
   let snapshot: SessionSnapshot | undefined;
-  let sentHistory = "[]";
+  let sentHistory: string | undefined;
 
-  function emit(event: AdapterEmit): void {
-    if (signal.aborted) return;
+  function add(event: AdapterEmit): void {
     if (event.kind === "turn") lastSeq = Math.max(lastSeq, Math.ceil(event.turn.seq ?? 0));
     if (event.kind === "snapshot") snapshot = event.snapshot;
     lastKind = event.kind;
     output.emit(event);
   }
 
+  const emit = (event: AdapterEmit) => void (signal.aborted || add(event));
+
   const speaker = (): Speaker => ({
     project: currentProject().until(signal),
-    savedStream: scenario().savedStream,
+    savedStream: scenario().savedStream ?? noSavedStreams,
     tokenMs: script().tokenMs ?? DEFAULT_TOKEN_MS,
     parentToolUseId: null,
     emit,
+    onReader: core.conversation.subscribed.on,
     lastSeq: () => lastSeq,
     putTurn: (turn) => emit({ kind: "turn", turn }),
   });
@@ -85,13 +87,15 @@ export function createChat({ core, output, warn, scenario, project: currentProje
   }
 
   return {
-    emit,
+    emit: add,
     say: (steps) => enqueue(() => steps),
-    loadHistory() {
+    loadHistory(kept) {
       const { history = [] } = script();
       const text = JSON.stringify(history);
-      if (text !== sentHistory) history.forEach(emit);
+      if (text !== sentHistory) (kept ?? history).forEach(add);
       sentHistory = text;
+      // That one named the earlier session.
+      if (kept) snapshot = undefined;
     },
     receive(text) {
       if (typeof text !== "string" || text.trim() === "")

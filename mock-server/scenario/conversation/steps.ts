@@ -7,7 +7,8 @@ import type {
   ToolCall,
   Turn,
 } from "../../../specs/conversation/contract.ts";
-import type { ReplyStep, ReplyTool } from "../../../specs/scenario.ts";
+import type { ReplyStep, ReplyTool, StreamedText } from "../../../specs/scenario.ts";
+import { isHoldPoint } from "../holds.ts";
 import type { PlayedProject } from "../project.ts";
 import { asText } from "../template.ts";
 
@@ -18,6 +19,8 @@ export interface Speaker {
   tokenMs: number;
   parentToolUseId: string | null;
   emit(emit: AdapterEmit): void;
+  /** Calls back for each client that begins to read the conversation. The returned function stops that. */
+  onReader(listener: () => void): () => void;
   lastSeq(): number;
   /** Adds a turn to the transcript, or replaces the one with its id. */
   putTurn(turn: Turn): void;
@@ -34,9 +37,9 @@ export function timestamp(clock: { now(): number }): string {
 
 export async function playSteps(steps: readonly ReplyStep[], speaker: Speaker): Promise<void> {
   const { project, emit } = speaker;
-  for (const { text, reasoning, tool, parts, notice, play, pauseMs, result, emit: verbatim } of steps) {
-    if (reasoning !== undefined) await write("reasoning", asText(reasoning), speaker);
-    if (text !== undefined) await write("text", asText(text), speaker);
+  for (const { text, reasoning, tool, parts, notice, play, pauseMs, hold, result, emit: verbatim } of steps) {
+    if (reasoning !== undefined) await write("reasoning", reasoning, speaker);
+    if (text !== undefined) await write("text", text, speaker);
     if (tool) await useTool(tool, speaker);
     if (parts) speaker.putTurn(newTurn(parts, speaker));
     if (notice)
@@ -44,6 +47,7 @@ export async function playSteps(steps: readonly ReplyStep[], speaker: Speaker): 
     if (verbatim) emit(verbatim);
     if (play !== undefined) await playSaved(play, speaker);
     if (result) emit({ kind: "result", result });
+    if (hold !== undefined) await project.hold(hold);
     await project.sleep(pauseMs ?? 0);
   }
 }
@@ -53,19 +57,37 @@ function newTurn(parts: Part[], { project, lastSeq }: Speaker): Turn {
   return { id, role: "assistant", origin: { kind: "user-input" }, parts, timestamp: timestamp(project), seq };
 }
 
-async function write(kind: "text" | "reasoning", text: string, speaker: Speaker): Promise<void> {
+async function write(kind: "text" | "reasoning", streamed: StreamedText, speaker: Speaker): Promise<void> {
   const { project, parentToolUseId, emit } = speaker;
-  const messageId = project.newId();
-  const words = text.match(/\S+\s*|\s+/g) ?? [];
-  const stride = Math.ceil(words.length / MAX_PREVIEWS);
-  for (let shown = 0; shown < words.length; shown += stride) {
-    const blocks = [{ index: 0, kind, text: words.slice(0, shown + stride).join("") }];
-    emit({ kind: "preview", preview: { messageId, parentToolUseId, blocks } });
-    await project.sleep(speaker.tokenMs);
+  const [messageId, pieces] = [project.newId(), [streamed].flat()];
+  let text = "";
+  const preview = () =>
+    text && emit({ kind: "preview", preview: { messageId, parentToolUseId, blocks: [{ index: 0, kind, text }] } });
+  // Previews never replay, so a page that connects during a hold would see none of the text.
+  const stopRepeating = pieces.some(isHoldPoint) ? speaker.onReader(preview) : undefined;
+  try {
+    for (const piece of pieces) {
+      if (isHoldPoint(piece)) await project.hold(piece.hold);
+      else {
+        for (const token of tokensOf(asText(piece))) {
+          text += token;
+          preview();
+          await project.sleep(speaker.tokenMs);
+        }
+      }
+    }
+  } finally {
+    stopRepeating?.();
   }
   // A subagent's turn lies inside a tool card, where it cannot take its preview's place.
   if (parentToolUseId) emit({ kind: "preview", preview: { messageId, parentToolUseId, blocks: [] } });
   speaker.putTurn({ ...newTurn([{ type: kind, text }], speaker), meta: { model: "mock", apiMessageId: messageId } });
+}
+
+function* tokensOf(text: string): Generator<string> {
+  const words = text.match(/\S+\s*|\s+/g) ?? [];
+  const stride = Math.ceil(words.length / MAX_PREVIEWS);
+  for (let at = 0; at < words.length; at += stride) yield words.slice(at, at + stride).join("");
 }
 
 async function useTool(tool: ReplyTool, speaker: Speaker): Promise<void> {
@@ -92,6 +114,7 @@ async function useTool(tool: ReplyTool, speaker: Speaker): Promise<void> {
   show({ state: "running" });
   if (tool.subagent) await delegate(tool.subagent, call.toolCallId, speaker, (subagent) => show({ subagent }));
   await project.sleep(tool.durationMs ?? pauseMs);
+  if (tool.hold !== undefined) await project.hold(tool.hold);
   show(
     tool.error === undefined ? { state: "success", output: tool.output } : { state: "error", errorText: tool.error },
   );

@@ -8,7 +8,7 @@ import { planTools } from "./plan.ts";
 import { runControl, runOf, workflowOf } from "./runs.ts";
 import { FLOW, LONG_AGO, PARAMETERS } from "./shared.ts";
 import { teammateTools } from "./teammates.ts";
-import { newTodo, todo } from "./todo.ts";
+import { newTodo, todoTool } from "./todo.ts";
 
 const askUserQuestion = defineTool<PiAskArgs>({
   description: "Asks the user, and waits for the answers.",
@@ -44,7 +44,7 @@ export const defaultProject = defineScenario({
     workflow: workflowOf([runOf("run-1", "analyze", "completed", 2)]),
   },
   tools: {
-    todo,
+    todo: todoTool(),
     goal,
     ...planTools,
     "run-control": runControl,

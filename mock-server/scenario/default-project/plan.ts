@@ -21,7 +21,8 @@ export function planOf({ peek }: Project): PiPlan {
   return { ...ACTING, hasPlan: false, text: "", handoffStatus: "none", ...(isObject(plan) && plan) };
 }
 
-export function planTool(action: Action, description: string, step: Step) {
+/** A tool that is not `always` there works only in plan mode. */
+export function planTool(action: Action, description: string, step: Step, always = false) {
   const refuse: Step = () => ({
     message: `Error: plan-${action} works only in plan mode. Call plan-enter first.`,
     error: "E_PLAN_MODE_REQUIRED",
@@ -33,7 +34,7 @@ export function planTool(action: Action, description: string, step: Step) {
     parameters: PARAMETERS[`plan-${action}`],
     handler(args, project) {
       const plan = planOf(project);
-      const mayRun = plan.isPlanMode || action === "enter" || action === "exit";
+      const mayRun = always || plan.isPlanMode;
       const { message, edits, ...outcome } = (mayRun ? step : refuse)(plan, args, project);
       if (edits) project.put({ plan: { ...plan, ...edits } });
       const { mode, hasPlan, handoffStatus } = planOf(project);
@@ -47,7 +48,8 @@ export function planTool(action: Action, description: string, step: Step) {
 
 const update: Step = (_, { markdown, expectedRevision }, project) => {
   const revision = revisionOf(project);
-  if ((expectedRevision ?? revision) !== revision) return { message: `Error: The plan is at revision ${revision}.` };
+  const error = `The plan is at revision ${revision}, and not ${expectedRevision}`;
+  if ((expectedRevision ?? revision) !== revision) return { message: `Error: ${error}.`, error };
   project.memory.planRevision = revision + 1;
   const edits = { hasPlan: markdown !== "", text: markdown, handoffStatus: "none" } as const;
   return { message: `Plan draft saved at revision ${revision + 1}.`, edits };
@@ -58,11 +60,13 @@ const confirm: Step = ({ hasPlan }) =>
     ? { message: "The plan is approved.", edits: { ...ACTING, handoffStatus: "ready" }, approved: true }
     : { message: "There is no draft to approve.", approved: false };
 
+export const leave: Step = () => ({ message: "Plan mode is off.", edits: ACTING });
+
 export const planTools = {
-  "plan-enter": planTool("enter", "Enters plan mode.", () => ({ message: "Plan mode is on.", edits: PLANNING })),
+  "plan-enter": planTool("enter", "Enters plan mode.", () => ({ message: "Plan mode is on.", edits: PLANNING }), true),
   "plan-update": planTool("update", "Replaces the draft of the plan.", update),
   "plan-review": planTool("review", "Shows the draft.", (plan) => ({ message: plan.text || "There is no draft." })),
   "plan-confirm": planTool("confirm", "Approves the draft, and leaves plan mode.", confirm),
-  "plan-exit": planTool("exit", "Leaves plan mode.", () => ({ message: "Plan mode is off.", edits: ACTING })),
+  "plan-exit": planTool("exit", "Leaves plan mode.", leave, true),
   "plan-status": planTool("status", "Tells how far the plan is.", ({ mode }) => ({ message: `The mode is ${mode}.` })),
 };

@@ -1,10 +1,13 @@
 import type { PiMember, PiNewTodo, PiTodo, PiTodoArgs } from "../../../specs/pi/index.ts";
-import { defineTool } from "../define.ts";
+import { defineTool, type Project } from "../define.ts";
 import { say } from "../tools.ts";
 import { FLOW, listIn, PARAMETERS } from "./shared.ts";
 
 type Fields = Omit<PiTodoArgs, "action">;
-type Change = { message: string; todos?: PiTodo[] } | { error: string };
+export type Change = { message: string; todos?: PiTodo[] } | { error: string };
+
+/** Decides what a call does to the list. */
+export type TodoRules = (todos: PiTodo[], args: PiTodoArgs, project: Project) => Change;
 
 const ROOT: PiMember = { kind: "root", id: "root", label: "root" };
 const EDITABLE = PARAMETERS.todo.properties.updateFields.items.enum as NonNullable<Fields["updateFields"]>;
@@ -42,8 +45,9 @@ function line(todo: PiTodo): string {
   return `#${id}: ${subject}${status === undefined ? "" : ` (${status})`}`;
 }
 
-function create(todos: PiTodo[], { tasks, ...fields }: Fields, now: number): Change {
-  const first = todos.reduce((max, todo) => Math.max(max, Number(todo.id) || 0), -1) + 1;
+export const idAfter = (todos: PiTodo[]) => todos.reduce((max, todo) => Math.max(max, Number(todo.id) || 0), -1) + 1;
+
+function create(todos: PiTodo[], { tasks, ...fields }: Fields, now: number, first = idAfter(todos)): Change {
   if (!tasks) {
     if (!fields.subject) return { error: "A task needs a subject" };
     const created = newTodo(String(first), fields, now);
@@ -63,13 +67,13 @@ function create(todos: PiTodo[], { tasks, ...fields }: Fields, now: number): Cha
   };
 }
 
-function change(todos: PiTodo[], { action, ...fields }: PiTodoArgs, now: number): Change {
+export function change(todos: PiTodo[], { action, ...fields }: PiTodoArgs, now: number, firstId?: number): Change {
   const { id, filter: { status, memberId } = {} } = fields;
   const edited = (target: PiTodo, edits: Partial<PiTodo>) =>
     todos.with(todos.indexOf(target), { ...target, ...edits, updatedAt: now });
   switch (action) {
     case "create":
-      return create(todos, fields, now);
+      return create(todos, fields, now, firstId);
     case "list": {
       const wanted = (todo: PiTodo) =>
         (!status || todo.status === status) && (!memberId || todo.assignee?.id === memberId);
@@ -92,6 +96,8 @@ function change(todos: PiTodo[], { action, ...fields }: PiTodoArgs, now: number)
   if (action === "get") return { message: line(target) };
   if (action === "delete") return { message: `Deleted #${id}`, todos: todos.filter((todo) => todo !== target) };
   const edits = editsOf(fields, fields.updateFields);
+  if (edits.blockedBy && (target.status === "pending" || target.status === "blocked"))
+    edits.status ??= edits.blockedBy.length > 0 ? "blocked" : "pending";
   return { message: `Updated #${id}: ${edits.subject ?? target.subject ?? ""}`, todos: edited(target, edits) };
 }
 
@@ -107,18 +113,22 @@ function unblocked(todos: PiTodo[], now: number): PiTodo[] {
   });
 }
 
-export const todo = defineTool<PiTodoArgs>({
-  description: "Keeps the list of tasks.",
-  owner: FLOW,
-  parameters: PARAMETERS.todo,
-  handler(args, { peek, put, now }) {
-    const outcome = change(listIn<PiTodo>(peek("todos")), args, now());
-    if ("todos" in outcome && outcome.todos) put({ todos: unblocked(outcome.todos, now()) });
-    const tasks = listIn<PiTodo>(peek("todos")).map(({ id, subject, status }) => ({ id, subject, status }));
-    const details = { action: args.action, tasks };
-    // As in pi, a mistake is no failure of the call.
-    return "error" in outcome
-      ? say(`Error: ${outcome.error}`, { ...details, error: outcome.error })
-      : say(outcome.message, details);
-  },
-});
+const anythingGoes: TodoRules = (todos, args, { now }) => change(todos, args, now());
+
+export const todoTool = (rules = anythingGoes) =>
+  defineTool<PiTodoArgs>({
+    description: "Keeps the list of tasks.",
+    owner: FLOW,
+    parameters: PARAMETERS.todo,
+    handler(args, project) {
+      const { peek, put, now } = project;
+      const outcome = rules(listIn<PiTodo>(peek("todos")), args, project);
+      if ("todos" in outcome && outcome.todos) put({ todos: unblocked(outcome.todos, now()) });
+      const tasks = listIn<PiTodo>(peek("todos")).map(({ id, subject, status }) => ({ id, subject, status }));
+      const details = { action: args.action, tasks };
+      // As in pi, a mistake is no failure of the call.
+      return "error" in outcome
+        ? say(`Error: ${outcome.error}`, { ...details, error: outcome.error })
+        : say(outcome.message, details);
+    },
+  });
