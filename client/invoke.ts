@@ -14,15 +14,23 @@ export interface InvokeOptions<Progress = unknown> {
   onProgress?: (progress: Progress) => void;
 }
 
+type AnyInvoke<Progress> = (
+  name: string,
+  args?: InvokeRequest["args"],
+  options?: InvokeOptions<Progress>,
+) => Promise<InvokeResult>;
+
 /** Where the tools are known, it takes only their names, and needs the arguments of one that has any required. */
-export type Invoke<Tools, Progress> = string extends keyof Tools
-  ? (name: string, args?: InvokeRequest["args"], options?: InvokeOptions<Progress>) => Promise<InvokeResult>
-  : <Name extends keyof Tools & string>(
-      name: Name,
-      ...rest: Record<never, never> extends Tools[Name]
-        ? [args?: Tools[Name], options?: InvokeOptions<Progress>]
-        : [args: Tools[Name], options?: InvokeOptions<Progress>]
-    ) => Promise<InvokeResult>;
+export type Invoke<Tools, Progress> = [keyof Tools] extends [never]
+  ? AnyInvoke<Progress>
+  : string extends keyof Tools
+    ? AnyInvoke<Progress>
+    : <Name extends keyof Tools & string>(
+        name: Name,
+        ...rest: Record<never, never> extends Tools[Name]
+          ? [args?: Tools[Name], options?: InvokeOptions<Progress>]
+          : [args: Tools[Name], options?: InvokeOptions<Progress>]
+      ) => Promise<InvokeResult>;
 
 export const newInvokeId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 

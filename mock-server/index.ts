@@ -37,6 +37,7 @@ export interface Mock<State = GuiStateSnapshot, Tools = AnyTools> extends Contro
 export function startMock<State = GuiStateSnapshot, Tools = AnyTools>(
   options?: NoInfer<MockOptions<State, Tools>>,
 ): Promise<Mock<State, Tools>>;
+export function startMock(options?: MockOptions): Promise<Mock>;
 export async function startMock(options: MockOptions = {}): Promise<Mock> {
   checkOptions(options);
   const { token = newToken(), onWarning = (message) => process.emitWarning(message) } = options;

@@ -159,6 +159,7 @@ function inUse(schemas: Record<string, SchemaNode>, paths: object): object {
   return Object.fromEntries(Object.entries(schemas).filter(([name]) => text.includes(`"${ref(name).$ref}"`)));
 }
 
+/** Tabs, here as in the schemas, since spaces would add 120 kB to the install. */
 export function openApiFiles(): [path: string, text: string][] {
   return Object.entries(APIS).map(([path, api]) => [
     path,

@@ -35,6 +35,7 @@ export interface BrowserMock<State = GuiStateSnapshot, Tools = AnyTools> extends
 export function createMock<State = GuiStateSnapshot, Tools = AnyTools>(
   options?: NoInfer<BrowserMockOptions<State, Tools>>,
 ): Promise<BrowserMock<State, Tools>>;
+export function createMock(options?: BrowserMockOptions): Promise<BrowserMock>;
 export async function createMock(options: BrowserMockOptions = {}): Promise<BrowserMock> {
   checkOptions(options, COMMON_OPTIONS);
   const adapter = browserAdapter();

@@ -82,13 +82,16 @@ export interface ScenarioDefinition<State = GuiStateSnapshot, Tools = AnyTools>
 /** Gives a scenario its type. Make it the module's default export, or pass it to a mock, typed or not. */
 export function defineScenario<State = GuiStateSnapshot, Tools = AnyTools>(
   scenario: NoInfer<ScenarioDefinition<State, Tools>>,
-): ScenarioDefinition & ScenarioDefinition<NoInfer<State>, NoInfer<Tools>> {
-  return scenario as never;
+): ScenarioDefinition & ScenarioDefinition<NoInfer<State>, NoInfer<Tools>>;
+/** Stands last, since `ReturnType` and `Parameters` read the last signature and know nothing of defaults. */
+export function defineScenario(scenario: ScenarioDefinition): ScenarioDefinition;
+export function defineScenario(scenario: ScenarioDefinition): ScenarioDefinition {
+  return scenario;
 }
 
 /** Gives a handler's arguments the type that `parameters` ensures. */
 export function defineTool<Args, State = GuiStateSnapshot>(
   tool: ScenarioTool & { handler(args: Args, context: ToolContext<State>): Handled },
-): HandledTool {
-  return tool as unknown as HandledTool;
+): HandledTool & ScriptedTool<NoInfer<Args>, NoInfer<State>> {
+  return tool as never;
 }

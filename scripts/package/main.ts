@@ -8,6 +8,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { testExample } from "./example.ts";
 import { findGo, testGoSidecar } from "./go-sidecar.ts";
 import { inEmptyProject, type Project, packTarball } from "./install.ts";
+import { testInJest } from "./jest.ts";
 import { pathWithNewestTools } from "./newest-tools.ts";
 import { importsOf, SAMPLES } from "./samples.ts";
 
@@ -62,6 +63,7 @@ async function use(source: string, { folder, install }: Project): Promise<void> 
   await install("--save-dev", ...USERS_TOOLS);
   await step("the vitest entry", () => npx("vitest", "run"));
   await step("the types of every entry", () => npx("tsc"));
+  await step("both mocks in Jest", () => testInJest({ folder, install }));
 }
 
 /** Installs with one of the README's commands, and sees that all of the package is there and runs. */

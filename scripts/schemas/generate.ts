@@ -53,7 +53,7 @@ export function schemaFiles(): [path: string, text: string][] {
   return Object.entries(SCHEMA_TARGETS).flatMap(([module, targets]) =>
     Object.entries(targets).map(([type, name]): [string, string] => [
       `specs/schemas/${name}.json`,
-      `${JSON.stringify(schemaOf(module, type), null, 2)}\n`,
+      `${JSON.stringify(schemaOf(module, type), null, "\t")}\n`,
     ]),
   );
 }

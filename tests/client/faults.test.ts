@@ -41,7 +41,7 @@ function pushNotes(mock, from, count) {
 it("covers every fault that the mock has", () => {
   const covered = new Set([...SURVIVED.flatMap(Object.keys), ...TESTED_APART]);
   expect([...covered].sort()).toEqual(Object.keys(FAULT_KINDS).sort());
-  expect(Object.keys(DISRUPTIONS)).toEqual(["drop-streams", "cut-streams", "evict-events", "restart"]);
+  expect(Object.keys(DISRUPTIONS)).toEqual(["drop-streams", "cut-streams", "evict-events", "drop-calls", "restart"]);
 });
 
 describe.each([undefined, "pi"])("against the mock like %s", (like) => {
@@ -98,6 +98,16 @@ describe.each([undefined, "pi"])("against the mock like %s", (like) => {
     expect(seen.events.map(({ id }) => id).join("")).toBe(disruption === "cut-streams" ? "1234567" : "123456");
     expect(seen.gaps).toEqual([]);
     expect(seen.stale).toBeGreaterThan(staleBefore);
+  });
+
+  it("does not send a call again after drop-calls", async () => {
+    const { mock, client } = await mockAndClient({ like, scenario: { tools: { slow: { hold: "here" } } } });
+    const lost = expect(client.invoke("slow")).rejects.toMatchObject({ code: "unreachable" });
+    await mock.reached("here", 30_000);
+    await mock.disrupt("drop-calls");
+    await lost;
+    await client.health();
+    expect(mock.calls()).toHaveLength(1);
   });
 
   it("reports an evicted cursor, and delivers all that is left", async () => {

@@ -203,3 +203,16 @@ describe("requests", () => {
     expect(() => createClient(target)).toThrow(message);
   });
 });
+
+it.for([
+  ["app://./index.html", "/ucl", "app://./ucl/health"],
+  ["tauri://localhost/", "/ucl", "tauri://localhost/ucl/health"],
+  ["tauri://localhost/deep/page", "tauri://localhost/ucl", "tauri://localhost/ucl/health"],
+  ["app://bundle/", "http://127.0.0.1:9/?session=T", "http://127.0.0.1:9/health"],
+])("a page at %s finds %s", async ([page, url, asked]) => {
+  vi.stubGlobal("location", new URL(page));
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const fetch = async (result) => Response.json({ ok: true, result });
+  expect(await createClient({ url, fetch }).health()).toBe(asked);
+  expect(() => createClient({ url: "localhost:4100" })).toThrow("must start with http://");
+});

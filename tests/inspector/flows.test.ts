@@ -209,6 +209,41 @@ describe.skipIf(noBrowser)("the inspector", () => {
     expect(await preview.count()).toBe(0);
   });
 
+  it("releases a hold, and drops a call once", async () => {
+    const { mock, page } = await open({ view: "tools", scenario: { tools: { slow: { hold: "here" } } } });
+    await callTool(page, "slow");
+    await goTo(page, "Faults");
+    await page.getByRole("article", { name: "Hold here" }).waitFor();
+    await button(page, "Trigger: Drop calls").click();
+    await goTo(page, "Tools");
+    await shows(newestCall(page), "unreachable");
+    await button(page, "Release").click();
+    await expect.poll(() => mock.calls(), WAIT).toMatchObject([{ ending: "result" }]);
+  });
+
+  it("crashes and starts the sidecar, and delays or drops a route", async () => {
+    const { mock, page } = await open({ view: "faults" });
+    mock.setState({ goal: "kept" });
+    await button(page, "Crash").click();
+    await shows(page.getByRole("alert"), "The sidecar has crashed.");
+    await button(page, "Start").click();
+    await page.getByRole("alert").waitFor({ state: "detached" });
+    expect([mock.status().restarts, mock.state().goal]).toEqual([1, "kept"]);
+
+    const errors = page.getByRole("region", { name: "Route errors" });
+    await errors.getByRole("combobox").selectOption("dropped connection");
+    await field(page, "Route").press("Enter");
+    await errors.getByRole("combobox").selectOption("delay only");
+    await field(page, "Delay, ms").fill("250");
+    await field(page, "Route").press("Enter");
+    await shows(errors, "250 ms");
+    const once = { route: "GET /state", times: 1 };
+    expect(mock.status().faults.errors).toEqual([
+      { ...once, drop: true },
+      { ...once, delayMs: 250 },
+    ]);
+  });
+
   it("draws every part, tool state and notice of the showcase", async () => {
     const { mock, page } = await open({ view: "chat", clock: "manual", scenario: "showcase" });
     const log = page.getByRole("log");

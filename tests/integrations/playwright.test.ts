@@ -34,6 +34,23 @@ for (const way of ["plugin", "url"]) {
   });
 }
 
+test("outages", async ({ page, mock }) => {
+  await mock.use({ tools: { slow: { hold: "here" } } });
+  await page.goto("/");
+  const invoke = () => page.evaluate(async () => (await (await fetch("/ucl/tools/slow", { method: "POST" })).json()).code);
+  for (const lose of [() => mock.disrupt("drop-calls"), () => mock.stop({ crash: true })]) {
+    const calling = invoke();
+    await mock.reached("here", 60_000);
+    await lose();
+    expect(await calling).toBe("unreachable");
+    mock.release("here");
+  }
+  expect([await invoke(), mock.calls().map(({ ending }) => ending)]).toEqual(["unreachable", ["result", "cancel"]]);
+  mock.setState({ todos: [{ subject: "While down" }] });
+  await mock.start({ keepState: true });
+  await expect(page.locator("body")).toHaveText("While down");
+});
+
 const WAYS = {
   "page.request": async ({ page }) => (await page.request.get("/ucl/health")).json(),
   request: async ({ request }) => (await request.get("/ucl/health")).json(),
@@ -105,7 +122,7 @@ it.skipIf(noBrowser)(
     const specs = specsOf(JSON.parse(stdout));
     const results = Object.fromEntries(specs.map(({ title, tests }) => [title, tests[0].results[0]]));
     const passed = { status: "passed", errors: [], attachments: [] };
-    expect(results).toMatchObject({ plugin: passed, url: passed, fails: { status: "failed" } });
+    expect(results).toMatchObject({ plugin: passed, url: passed, outages: passed, fails: { status: "failed" } });
     expect(results).toMatchObject({ strays: passed, "strays with headers of its own": passed, "own context": passed });
     expect(agent.journal({ kind: "exchange" })).toEqual([]);
     const { body } = results.fails.attachments.find(({ name }) => name === "ucl-journal.json");

@@ -42,6 +42,31 @@ describe.each(["dev", "preview"])("vite %s", (command) => {
     await expect(inspector.get("/api/status")).rejects.toMatchObject({ code: "unreachable" });
   });
 
+  it("serves the path below the base too, and tells a page of each outage", async () => {
+    const root = scratchFolder();
+    writeFileSync(join(root, "base.yaml"), "tools: { slow: { hold: here } }");
+    const plugins = [ucl({ scenario: { extends: "base.yaml" } })];
+    const { origin } = await startVite(command, { root, base: "/app/", plugins });
+    const client = createClient({ url: `${origin}/app/ucl` });
+    const control = createClient({ url: (await get(`${origin}/app/ucl/inspector`)).location });
+    for (const [path, body] of [
+      ["/api/disrupt", { disruption: "drop-calls" }],
+      ["/api/stop", { crash: true }],
+    ]) {
+      const lost = expect(client.invoke("slow")).rejects.toMatchObject({ status: 502, code: "unreachable" });
+      await control.post("/api/holds/reached", { name: "here", timeoutMs: 30_000 });
+      await control.post(path, body);
+      await lost;
+      await control.post("/api/holds/release", { name: "here" });
+    }
+    await expect(client.health()).rejects.toMatchObject({ status: 503, message: "The sidecar has crashed." });
+    await control.post("/api/start");
+    expect((await get(`${origin}/ucl/health`)).status).toBe(200);
+    await control.post("/api/faults", { errors: [{ route: "/events", drop: true }] });
+    const asEventSource = { accept: "text/event-stream", "cache-control": "no-cache" };
+    await expect(get(`${origin}/ucl/events`, asEventSource)).rejects.toThrow();
+  });
+
   it("waits for an agent, passes on a dropped stream, and follows a restart", async () => {
     const { client, root } = await served(command, { discovery: ".", path: "/agent/" });
     const seen = follow(client.followState);

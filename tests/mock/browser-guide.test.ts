@@ -62,10 +62,10 @@ const STARTS_THE_SERVER = `
     await mock.close();
   });`;
 
-test.for(["jsdom", "happy-dom"])("the component test passes under %s, and so does startMock", async (environment) => {
+test.for(["jsdom", "happy-dom"])("the component tests pass under %s, and so does startMock", async (environment) => {
   const cwd = project({ "server.test.js": STARTS_THE_SERVER }, "vitest", environment);
   const flags = ["run", "--environment", environment, "--testTimeout", "60000", "--maxWorkers", "1"];
   const options = { cwd, reject: false, all: true, env: { NO_COLOR: "1" } };
   const { exitCode, all } = await execaNode(join(ROOT, "node_modules/vitest/vitest.mjs"), flags, options);
-  expect([exitCode, all]).toEqual([0, expect.stringMatching(/Tests +2 passed/)]);
+  expect([exitCode, all]).toEqual([0, expect.stringMatching(/Tests +3 passed/)]);
 });

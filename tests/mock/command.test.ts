@@ -65,6 +65,19 @@ test("its flags reach the mock", async () => {
   await eventually(() => expect(stream.text()).toContain(": ping"));
 });
 
+test.for([
+  ["file://", ["file://", "null"]],
+  ["null", ["null"]],
+  ["tauri://localhost", ["tauri://localhost"]],
+])("--cors %s grants %j", async ([flag, granted]) => {
+  const mock = await running(["--cors", flag]);
+  const grants = ["file://", "null", "tauri://localhost"].map(async (origin) => {
+    const { headers } = await send(mock, "/health", undefined, { headers: { origin } });
+    return headers.get("access-control-allow-origin") ?? [];
+  });
+  expect((await Promise.all(grants)).flat()).toEqual(granted);
+});
+
 test("it reloads a TypeScript scenario, reports a broken edit, and survives a stray throw", async () => {
   const source = (text) => `import { defineScenario } from "ucl-conformance/mock";
 export default defineScenario({ tools: { tool: { handler(): string {

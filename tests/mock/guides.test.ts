@@ -8,7 +8,7 @@ import { cli, ROOT, scratchFolder } from "../support/cli.ts";
 import { codeBlocks, consumerProject } from "../support/docs.ts";
 import { call, eventually, mockFor, saved, send, textOf } from "./support.ts";
 
-const [smallest, tools, timeline] = codeBlocks("docs/scenarios.md", "yaml");
+const [smallest, tools, timeline, holds] = codeBlocks("docs/scenarios.md", "yaml");
 
 test.skipIf(process.platform === "win32")("the commands of the guides work, on free ports", async () => {
   const [start, create] = codeBlocks("docs/mock.md", "sh");
@@ -58,6 +58,15 @@ test("the example of a timeline ticks and replies", async () => {
   await mock.advance(10_000);
   expect([mock.journal({ name: "tick" }).length, mock.state().approvalMode]).toEqual([10, "acceptEdits"]);
   expect(mock.status().approvals).toMatchObject([{ tool: "bash" }]);
+});
+
+test("the example of holds reaches each in turn", async () => {
+  const mock = await mockFor({ scenario: saved("s.yaml", holds) });
+  const deploying = call(mock, "deploy");
+  await send(mock, "/conversation/messages", { text: "Go" });
+  for (const name of ["built", "uploaded", "half", "said", "running"])
+    await mock.reached(name).then(() => mock.release(name));
+  expect(textOf(await deploying)).toBe("Deployed");
 });
 
 test("the example of a module runs its handler", async () => {

@@ -33,7 +33,7 @@ describe("CORS", () => {
     for (const origin of ["http://localhost:5173", "https://127.0.0.1", "http://[::1]:80", "tauri://app"]) {
       expect(await grantTo(mock, origin)).toBe(origin);
     }
-    for (const origin of ["http://localhost.gui.example", "http://127.0.0.1.gui.example", "null"]) {
+    for (const origin of ["http://localhost.gui.example", "http://127.0.0.1.gui.example", "null", "file://"]) {
       expect(await grantTo(mock, origin)).toBeNull();
     }
   });

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { startRecording } from "../../mock-server/record/index.ts";
 import { asJson, asYaml, fieldsOf } from "../../mock-server/record/layout.ts";
+import { mockFor } from "../mock/support.ts";
 import { startVariant } from "../subjects/variant/start.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { eventually, send } from "./helpers.ts";
@@ -93,6 +94,27 @@ test("calls that overlap keep their own progress and effects", async () => {
   const progress = tools["conformance-progress"].cases.map(({ args, progress }) => [args.steps, progress.length]);
   expect(Object.fromEntries(progress)).toEqual({ 2: 2, 3: 3 });
   expect(tools["conformance-emit"].cases[0].events).toEqual([{ name: "mine", payload: 1 }]);
+});
+
+test("a report that looks like a hold plays as a report", async () => {
+  const execute = async (_id, _args, _signal, report) => {
+    report({ hold: "only a report" });
+    return { content: [] };
+  };
+  const tool = {
+    name: "own",
+    description: "",
+    parameters: {},
+    guiCallable: true,
+    mutating: false,
+    owner: "me",
+    execute,
+  };
+  const { proxy, finish } = await record({}, (sidecar) => sidecar.tools.register({ tools: [tool] }));
+  await send(proxy, "/tools/own", {});
+  const mock = await mockFor({ scenario: await finish() });
+  await send(mock, "/tools/own", {});
+  expect(mock.journal({ name: "tool.progress" })).toMatchObject([{ body: { partial: { hold: "only a report" } } }]);
 });
 
 test("the file is current while recording goes on, also after JSON nested 10,000 deep", async () => {
