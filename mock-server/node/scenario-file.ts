@@ -10,6 +10,7 @@ import type { ScenarioDefinition } from "../scenario/define.ts";
 import { extend } from "../scenario/extend.ts";
 import type { OnFile } from "../scenario/load.ts";
 import { readSavedStream } from "./saved-stream.ts";
+import { runModule } from "./scenario-module.ts";
 import { readTextFile } from "./text-file.ts";
 
 export const MAX_MIB = 16;
@@ -51,7 +52,6 @@ async function readScenarioFile(source: Source, onFile?: OnFile): Promise<Readin
   try {
     const text = readTextFile(file, MAX_MIB);
     if (!MODULE.test(file)) return readScenarioText(text, file, source);
-    const { runModule } = await import("./scenario-module.ts");
     return judge(await runModule(text, resolve(file), (path) => modules.add(path) && onFile?.(path)), source);
   } catch (error) {
     return { findings: [{ ...placeOf(error, file, modules), message: messageOf(error).split("\n", 1).join().trim() }] };

@@ -2,7 +2,7 @@
 // read here, anew for each run. Packages are left to jiti and Node.
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { createJiti, type ModuleCache, type NodeModule } from "jiti";
+import type { ModuleCache, NodeModule } from "jiti";
 import { jsonSyntaxError } from "../../specs/json-syntax.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { andThen } from "../core/async.ts";
@@ -15,6 +15,7 @@ const OWN_IMPORT = /^(?!.*node_modules)(\.{0,2}[\\/]|[a-z]:|#|\.\.?$)/i;
 const READABLE = /\.([cm]?[jt]s|json)$/i;
 
 export async function runModule(source: string, filename: string, onFile: OnFile): Promise<unknown> {
+  const { createJiti } = await import("jiti");
   const cache: ModuleCache = {};
 
   function run(text: string, file: string, async: boolean): unknown {
