@@ -93,7 +93,7 @@ function Outage({ isDown }: { isDown: boolean }) {
   const [keepState, setKeepState] = useKept("keep state", true);
   const { run, error } = useAction();
   const button = (label: string, disabled: boolean, act: () => Promise<unknown>) => (
-    <button type="button" disabled={disabled} onClick={() => run(act)}>
+    <button type="button" aria-disabled={disabled} onClick={() => run(act)}>
       {label}
     </button>
   );
