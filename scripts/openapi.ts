@@ -11,7 +11,7 @@ import {
   SIDECAR_ROUTES,
 } from "../specs/routes.ts";
 import { resolved, type SchemaNode } from "../specs/schema-node.ts";
-import { schemaOf } from "./schemas/generate.ts";
+import { jsonText, schemaOf } from "./schemas/generate.ts";
 
 interface Api {
   title: string;
@@ -159,10 +159,9 @@ function inUse(schemas: Record<string, SchemaNode>, paths: object): object {
   return Object.fromEntries(Object.entries(schemas).filter(([name]) => text.includes(`"${ref(name).$ref}"`)));
 }
 
-/** Tabs, here as in the schemas, since spaces would add 120 kB to the install. */
 export function openApiFiles(): [path: string, text: string][] {
   return Object.entries(APIS).map(([path, api]) => [
     path,
-    `${JSON.stringify(documentOf(api), null, "\t").replaceAll("#/definitions/", "#/components/schemas/")}\n`,
+    jsonText(documentOf(api)).replaceAll("#/definitions/", "#/components/schemas/"),
   ]);
 }

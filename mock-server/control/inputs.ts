@@ -41,6 +41,7 @@ const SCHEMAS = {
   call: closed({ name: text, args: { type: "object" } }, ["name"]),
   disruption: { enum: Object.keys(DISRUPTIONS) },
   duration,
+  timeoutMs: duration,
   filter: closed({
     kind: { enum: ["exchange", "event"] },
     after: { type: "number" },

@@ -109,6 +109,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     const { port, token } = sidecar();
     // After a crash, this only takes the discovery file away.
     await session().stop("restart");
+    operator.holds.reset();
     try {
       const kept = keepState ? session().player.keep() : undefined;
       await open(keepPort ? port : undefined, keepAddress ? token : undefined, kept);

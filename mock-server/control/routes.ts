@@ -17,7 +17,7 @@ type Actions = {
 
 /** A path would let a request run any module on the disk. */
 function inline(scenario: Scenario): Scenario {
-  if (!isObject(scenario)) throw new UserError("scenario must be an object");
+  if (!isObject(scenario)) throw new UserError("The body must be {scenario: {…}}, with the scenario as an object");
   if (scenario.extends === undefined || isBuiltIn(scenario.extends)) return scenario;
   throw new UserError(`Over HTTP, scenario.extends must be one of ${BUILT_IN_SCENARIOS.join(", ")}`);
 }

@@ -59,7 +59,7 @@ export function createWaits(mock: Lifecycle) {
 
   /** The time-out is in real time. */
   async function within<T>(what: string, watch: Watch<T>, instead: () => string, timeoutMs = DEFAULT_WAIT_MS) {
-    checked("duration", timeoutMs);
+    checked("timeoutMs", timeoutMs);
     const message = () => [`No ${what} within ${timeoutMs} ms.`, mock.down() ?? [], instead()].flat().join(" ");
     return waitFor<T>((found, fail) => {
       const stops = [
@@ -107,7 +107,8 @@ export function createWaits(mock: Lifecycle) {
         const clock = mock.status().clock.manual
           ? " The clock is manual, so a pause before a hold needs advance()."
           : "";
-        return `${listOfHolds(holdNames(mock))}${[...new Set(waiting)].join("")}${clock} ${nearestCalls()}`;
+        const posts = nearest("POST requests", journal.read({ method: "POST" }).map(ofEntry));
+        return `${listOfHolds(holdNames(mock))}${[...new Set(waiting)].join("")}${clock} ${posts}`;
       };
       const held = oldest(() => operator.holds.waitingAt(name));
       await within(what, held, instead, timeoutMs);

@@ -31,6 +31,7 @@ export function createTools(host: FixtureHost) {
         if (!byName.has(tool.name)) byName.set(tool.name, tool);
       }
     },
+    fixtures: fixtures.tools,
     get: (name: string) => byName.get(name),
     list: (): ToolView[] => Array.from(byName.values(), ({ execute: _, ...view }) => view),
     /** The tool of that name, if it may be called. */

@@ -24,8 +24,10 @@ function sourceOf(file: string, above: string[] = [], onFile?: OnFile): Source {
     locate,
     savedStream: (path) => readSavedStream(locate(path)),
     baseProblem(path) {
+      if (!path) return "is empty";
       onFile?.(locate(path));
-      if (!path || !existsSync(locate(path))) return "is neither a built-in scenario nor a file";
+      if (!existsSync(locate(path)))
+        return `is not a built-in scenario, and ${nameLike(file, locate(path))} does not exist`;
       return above.includes(realpathSync(locate(path))) ? "leads back to this file" : undefined;
     },
   };

@@ -1,3 +1,4 @@
+import type { FSWatcher } from "chokidar";
 import { messageOf } from "../../specs/user-error.ts";
 import type { Emitter } from "../core/async.ts";
 
@@ -11,14 +12,21 @@ export async function watchScenario(
   const { watch } = await import("chokidar");
   // Editors empty a file before they write it, and that moment is no edit.
   const awaitWriteFinish = { stabilityThreshold: 60, pollInterval: 20 };
-  const watched = new Set(files);
-  const watcher = watch([...watched], { ignoreInitial: true, awaitWriteFinish });
-  watcher.on("all", (_event, path) => files.has(path) && onEdit());
-  watcher.on("error", (error) => warn(`cannot watch the scenario: ${messageOf(error)}`));
-  const stopAdding = fileAdded.on((path) => watched.has(path) || (watched.add(path) && watcher.add(path)));
-  await new Promise<void>((resolve) => watcher.once("ready", resolve));
-  return () => {
+  // One for each file: a watcher that waits for several missing files of one folder notices only the first.
+  const watchers = new Map<string, FSWatcher>();
+  function follow(path: string): FSWatcher {
+    const watcher =
+      watchers.get(path) ??
+      watch(path, { ignoreInitial: true, awaitWriteFinish })
+        .on("all", () => files.has(path) && onEdit())
+        .on("error", (error) => warn(`cannot watch ${path}: ${messageOf(error)}`));
+    watchers.set(path, watcher);
+    return watcher;
+  }
+  const stopAdding = fileAdded.on(follow);
+  await Promise.all([...files].map((path) => new Promise<void>((resolve) => follow(path).once("ready", resolve))));
+  return async () => {
     stopAdding();
-    return watcher.close();
+    await Promise.all([...watchers.values()].map((watcher) => watcher.close()));
   };
 }

@@ -3,6 +3,7 @@ import type { ToolResult } from "../../fixtures/tools/index.ts";
 import type { Answer, Question } from "../../specs/control.ts";
 import type { GuiStateSnapshot } from "../../specs/protocol/contract.ts";
 import type {
+  PermissionRule,
   ReplyStep,
   Scenario,
   ScenarioConversation,
@@ -10,7 +11,9 @@ import type {
   ScenarioReply,
   ScenarioTool,
   StatePatch,
+  TimelineStep,
   ToolBehaviour,
+  ToolOutcome,
 } from "../../specs/scenario.ts";
 import type { AnyTools, PatchOf, SomeOf, Whole } from "../../specs/typing.ts";
 
@@ -55,9 +58,19 @@ export interface ToolContext<State = GuiStateSnapshot> extends Project<State> {
 
 type Handled = ToolResult | string | Promise<ToolResult | string>;
 
-export interface ScriptedTool<Args = AnyTools[string], State = GuiStateSnapshot> extends Omit<ScenarioTool, "cases"> {
+/** Effects, with the type of the state that they set. */
+type Setting<Part, State> = Omit<Part, "state"> & { state?: PatchOf<State> };
+type Behaving<State> = Setting<Omit<ToolBehaviour, "sequence">, State> & { sequence?: Setting<ToolOutcome, State>[] };
+
+type RuleFor<Tools> = string extends keyof Tools
+  ? PermissionRule
+  : Omit<PermissionRule, "tool"> & { tool: (keyof Tools & string) | `${string}*${string}` };
+
+export interface ScriptedTool<Args = AnyTools[string], State = GuiStateSnapshot>
+  extends Omit<ScenarioTool, "cases" | keyof ToolBehaviour>,
+    Behaving<State> {
   /** The first case that matches is played. With none, the tool's own outcome is. */
-  cases?: (ToolBehaviour & { when?: SomeOf<Args>; args?: Args })[];
+  cases?: (Behaving<State> & { when?: SomeOf<Args>; args?: Args })[];
   /** Runs when no case matches. Its arguments fit `parameters`. A string is short for a result with that text. */
   handler?(args: Args, context: ToolContext<State>): Handled;
 }
@@ -71,11 +84,13 @@ export interface ScriptedReply<State = GuiStateSnapshot> extends Omit<ScenarioRe
 
 /** `Tools` maps the name of each tool to its arguments. */
 export interface ScenarioDefinition<State = GuiStateSnapshot, Tools = AnyTools>
-  extends Omit<Scenario, "state" | "tools" | "conversation"> {
+  extends Omit<Scenario, "state" | "tools" | "permissions" | "timeline" | "conversation"> {
   state?: PatchOf<State>;
   tools?: string extends keyof Tools
     ? Record<string, ScriptedTool<AnyTools[string], State>>
     : { [Name in keyof Tools]?: ScriptedTool<Tools[Name], State> };
+  permissions?: RuleFor<Tools>[];
+  timeline?: Setting<TimelineStep, State>[];
   conversation?: Omit<ScenarioConversation, "replies"> & { replies?: ScriptedReply<State>[] };
 }
 

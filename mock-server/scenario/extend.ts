@@ -1,3 +1,4 @@
+import type { ToolDefinition } from "../../fixtures/tools/index.ts";
 import type { ScenarioDefinition, ScriptedTool } from "./define.ts";
 import { withValuesMoved } from "./template.ts";
 
@@ -35,6 +36,17 @@ function numberedFrom(first: number, scenario: ScenarioDefinition): ScenarioDefi
   if (first === 0 || !values) return scenario;
   const moved = values.map((entry) => (entry.from === undefined ? entry : { ...entry, from: entry.from + first }));
   return { ...scenario, ...withValuesMoved({ tools, timeline }, first), values: moved };
+}
+
+/** A tool that has a fixture's name and no ending of its own adds to that fixture. */
+export function overFixture(own: ScriptedTool, fixture?: ToolDefinition): ScriptedTool {
+  if (!fixture || ENDINGS.some((field) => field in own)) return own;
+  const { name: _, execute, ...listing } = fixture;
+  return {
+    ...listing,
+    handler: (args, { toolCallId, signal, progress }) => execute(toolCallId, args, signal, progress),
+    ...own,
+  };
 }
 
 /** A tool with an ending of its own keeps only the base's listing. Any other, such as a delay or a case, adds to it. */

@@ -7,6 +7,7 @@ import { EMPTY_STATE, STATE_KEYS } from "../core/state.ts";
 import { heldToPi } from "./check/pi-shapes.ts";
 import { type Chat, createChat } from "./conversation/chat.ts";
 import type { ScenarioDefinition } from "./define.ts";
+import { overFixture } from "./extend.ts";
 import type { LoadedScenario } from "./load.ts";
 import { holds, matchesGlob } from "./match.ts";
 import { createProject, type Operator, type Output, type PlayedProject } from "./project.ts";
@@ -58,13 +59,14 @@ export function startPlayer(
 
   function registerTools(): ScenarioDefinition {
     const definition = adapt(scenario.definition);
+    const { fixtures, permissions = [] } = definition;
     values = valuesOf(definition.values);
     const tools = Object.entries(definition.tools ?? {}).map(([name, tool]) => {
       const counts: CallCounts = progress.counts.get(name) ?? new Map();
       progress.counts.set(name, counts);
-      return scenarioTool(name, tool, project, values, counts);
+      const fixture = core.tools.fixtures.find((one) => fixtures !== false && one.name === name);
+      return scenarioTool(name, overFixture(tool, fixture), project, values, counts);
     });
-    const { fixtures, permissions = [] } = definition;
     core.tools.register({ tools, fixtures, authorize: gatewayOf(permissions, project) });
     return definition;
   }

@@ -27,7 +27,6 @@ const GROUPS = Object.entries({
   runner: /harness.(runner|process)[\\/]|harness.text.lines\.ts$/,
   output: /(bin.(output.(?!baseline)[\w-]+|run.(interruption|own-command))|io.write-file)\.ts$/,
   laws: /harness.reducer.(data|plain|notation|violation|law|log-set|subjects.(subject|shape|module))\.ts$/,
-  generators: /harness.reducer.generators.(?!index)/,
   machine: /(io.(discovery-file|process-table)|mock-server.node.(package-file|proxy|text-file))\.ts$/,
   core: /mock-server.core[\\/]/,
   mock: /mock-server.(behaviour|scenario(?!.check.(?!places|pi-shapes)))[\\/]|control.ids\.ts$/,

@@ -53,7 +53,7 @@ export function schemaFiles(): [path: string, text: string][] {
   return Object.entries(SCHEMA_TARGETS).flatMap(([module, targets]) =>
     Object.entries(targets).map(([type, name]): [string, string] => [
       `specs/schemas/${name}.json`,
-      `${JSON.stringify(schemaOf(module, type), null, "\t")}\n`,
+      jsonText(schemaOf(module, type)),
     ]),
   );
 }
@@ -103,4 +103,10 @@ function keepEnumOrder(schema: SchemaNode): void {
   eachNode(schema, (node) => {
     node.enum &&= unions.find((values) => String(values.toSorted()) === String(node.enum)) ?? node.enum;
   });
+}
+
+/** With tabs, and each innermost list or object on one line. The usual layout would add 200 kB to the install. */
+export function jsonText(value: unknown): string {
+  const onOneLine = (innermost: string) => innermost.replace(/\n\t*/g, " ");
+  return `${JSON.stringify(value, null, "\t").replace(/[[{]\n[^[\]{}]*\n\t*[\]}]/g, onOneLine)}\n`;
 }

@@ -45,6 +45,15 @@ describe.for(BOTH_MOCKS)("%s", ([, start]) => {
     expect(mock.status().faults).toEqual({});
   });
 
+  test("a fixture tool can be held, and still does its work", async () => {
+    const { mock, client } = await start({});
+    await mock.use({ tools: { "conformance-echo": { hold: "here" } } });
+    const calling = outcomeOf(client.invoke("conformance-echo", { text: "Hello" }));
+    await mock.reached("here");
+    mock.release("here");
+    expect([await calling, await outcomeOf(client.invoke("conformance-echo"))]).toEqual(["Hello", "invalid_args"]);
+  });
+
   test("a part that is refused changes nothing", async () => {
     const { mock, client } = await start({ scenario: { extends: "empty", shapes: "pi" } });
     const tools = { todo: { text: "new" } };

@@ -21,6 +21,13 @@ describe.for(BOTH_MOCKS)("%s, under fake timers", ([, start]) => {
     await mock.close();
   });
 
+  test("with shouldAdvanceTime, the client's own timers run too", async () => {
+    vi.useFakeTimers({ shouldAdvanceTime: true });
+    const { client } = await start({ scenario: { tools: { slow: { progress: [1], hold: "here" } } } });
+    const report = await new Promise((onProgress) => outcomeOf(client.invoke("slow", {}, { onProgress })));
+    expect(report).toBe(1);
+  });
+
   test("the fake timers do not move the mock's delays, and the real ones do", async () => {
     vi.useFakeTimers();
     const { mock, client } = await start({

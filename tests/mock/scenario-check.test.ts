@@ -31,7 +31,7 @@ conversation:
         - play: nowhere.jsonl
 `;
   expect(check(text)).toEqual([
-    expect.stringMatching(/^1 \$.extends is neither a built-in scenario nor a file.* default, /),
+    expect.stringMatching(/^1 \$.extends is not a built-in scenario, and .*defualt does not exist.* default, /),
     "3 $.state.todo is not a known field",
     expect.stringMatching(/^6 \$.tools.a.parameters is not a usable JSON Schema: .*objet/),
     "8 $.tools.a.error.status must be >= 400",

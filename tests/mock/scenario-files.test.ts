@@ -52,16 +52,18 @@ test("a broken import is named with its line, and a new or mended one is taken u
   await mock.use({ state: { approvalMode: "laid over" } });
   save("a.json", '{\n"goal": 1,\n}');
   await eventually(() => expect(mock.status().scenario.error).toContain(`${path("a.json")}:2: is not valid JSON`));
-  save("s.ts", importing("shared/b.mjs"));
-  await eventually(() => expect(mock.status().scenario.error).toContain("b.mjs"));
-  // The watcher gives no sign of when it has taken a new path on.
-  await vi.waitFor(
-    () => {
-      save("shared/b.mjs", AS_ESM("b"));
-      expect(mock.state()).toMatchObject({ goal: "b", approvalMode: "laid over" });
-    },
-    { timeout: 30_000, interval: 500 },
-  );
+  for (const name of ["b.mjs", "c.mjs", "d.ts"]) {
+    save("s.ts", importing(name));
+    await eventually(() => expect(mock.status().scenario.error).toContain(name));
+    // The watcher gives no sign of when it has taken a new path on.
+    await vi.waitFor(
+      () => {
+        save(name, AS_ESM(name));
+        expect(mock.state()).toMatchObject({ goal: name, approvalMode: "laid over" });
+      },
+      { timeout: 30_000, interval: 500 },
+    );
+  }
 });
 
 test("extends names a file, whose paths, values and cases hold under the scenario on top", async () => {
@@ -89,7 +91,7 @@ test("extends names a file, whose paths, values and cases hold under the scenari
 });
 
 test.for([
-  [{ "a.yaml": "\nextends: b.yaml" }, "a.yaml", 2, "is neither a built-in scenario nor a file"],
+  [{ "a.yaml": "\nextends: b.yaml" }, "a.yaml", 2, "b.yaml does not exist"],
   [{ "a.yaml": "extends: b.yaml", "b.yaml": "\n\nstat: {}" }, "b.yaml", 3, "is not a known field"],
   [{ "a.yaml": "extends: b.yaml", "b.yaml": "\nextends: ./a.yaml" }, "b.yaml", 2, "leads back to this file"],
   [{ "a.yaml": "extends: b.ts", "b.ts": 'import "./c.js";', "c.js": '\nthrow new Error("No");' }, "c.js", 2, "No"],

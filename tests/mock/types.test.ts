@@ -38,6 +38,13 @@ mock.use({ tools: { tood: {} } });
 defineScenario<PiState, Tools>({ tools: { todo: { cases: [{ when: { acton: "list" } }] } } });
 // @ts-expect-error
 defineScenario<PiState>({ state: { todos: [{ titel: "x" }] } });
+// @ts-expect-error
+defineScenario<PiState>({ tools: { a: { sequence: [{ state: { goal: { txet: "x" } } }] } } });
+// @ts-expect-error
+defineScenario<PiState>({ timeline: [{ state: { approvalMode: "never" } }] });
+// @ts-expect-error
+defineScenario<PiState, Tools>({ permissions: [{ tool: "depoly", action: "deny" }] });
+defineScenario<PiState, Tools>({ permissions: [{ tool: "plan-*", action: "ask" }, { tool: "deploy", action: "ask" }] });
 
 const count = defineTool<{ env: string }, PiState>({ handler: (_, { state }) => state().todos[0].subject });
 defineScenario<PiState, Tools>({ tools: { deploy: count } });
