@@ -105,7 +105,7 @@ function keepEnumOrder(schema: SchemaNode): void {
   });
 }
 
-/** With tabs, and each innermost list or object on one line. The usual layout would add 200 kB to the install. */
+/** With tabs, and each innermost list or object on one line. The usual layout would add 150 kB to the install. */
 export function jsonText(value: unknown): string {
   const onOneLine = (innermost: string) => innermost.replace(/\n\t*/g, " ");
   return `${JSON.stringify(value, null, "\t").replace(/[[{]\n[^[\]{}]*\n\t*[\]}]/g, onOneLine)}\n`;
