@@ -23,7 +23,8 @@ export async function testInJest({ folder, install }: Project): Promise<void> {
   const [, recipe = ""] = /^```cjs\n(.*?)^```/ms.exec(readFileSync("docs/mock-in-browser.md", "utf8")) ?? [];
   writeFileSync(join(folder, "jsdom-with-node.cjs"), recipe);
   writeFileSync(join(folder, "in-jest.test.js"), TEST);
+  const config = JSON.stringify({ fakeTimers: { enableGlobally: true } });
   const run = execa({ cwd: folder, preferLocal: true, env: { NODE_OPTIONS: "--experimental-vm-modules" } });
   for (const environment of ["node", "./jsdom-with-node.cjs"])
-    await run`jest in-jest --env ${environment} --fakeTimers ${'{"enableGlobally":true}'}`;
+    await run`jest in-jest --env ${environment} --config ${config}`;
 }
