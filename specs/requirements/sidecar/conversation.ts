@@ -148,6 +148,6 @@ export const CONVERSATION_REQUIREMENTS = [
     "conversation.stalled-reader",
     "U",
     "A client that is not reading the conversation holds up nobody else by more than 1 s.",
-    "As `events.stalled-reader`, with 5 MiB of messages. It needs `--start`.",
+    "As `events.stalled-reader`, with 6 MiB of messages. It needs `--start`.",
   ),
 ];

@@ -16,8 +16,8 @@ import type { Check } from "../check.ts";
 /** More than the 256 of the event log, and than the 1,024 of a common queue. */
 const LONG_CONVERSATION = 1100;
 const POSTING_MS = 1500;
-/** More than the kernel buffers for one connection. */
-const BACKED_UP_MIB = 5;
+/** The kernel can buffer over 4 MiB for one connection. The fifth fills that, and a stall shows only at the next. */
+const BACKED_UP_MIB = 6;
 
 const idsOn = (stream: EventStream) => stream.events.flatMap(({ id, name }) => (id && name !== "preview" ? id : []));
 
