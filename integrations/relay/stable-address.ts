@@ -12,10 +12,8 @@ export async function openStableAddress(
   mock: Mock,
   corsOrigins?: readonly string[],
 ): Promise<{ url: string; mark: string; close(): void }> {
-  const grant = cors({
-    origin: (origin = "", decide) => decide(null, allowing(corsOrigins)(origin)),
-    credentials: true,
-  });
+  const isAllowed = allowing(corsOrigins);
+  const grant = cors({ origin: (origin = "", decide) => decide(null, isAllowed(origin)), credentials: true });
   const { token } = mock.control;
   const server = createServer((req, res) =>
     grant(req, res, () => {

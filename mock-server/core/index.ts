@@ -62,6 +62,7 @@ export function createCore(settings: Settings) {
   const shutdown = {
     /** Tells whatever works on this sidecar to stop. */
     begun: emitter(),
+    hasBegun: false,
     /** Resolves when the calls in flight have answered. */
     async endCalls(): Promise<void> {
       calls.abortAll("The sidecar is stopping");
@@ -73,6 +74,7 @@ export function createCore(settings: Settings) {
       for (const log of [events, conversation]) log.endStreams();
     },
     async run(reason: string): Promise<void> {
+      shutdown.hasBegun = true;
       shutdown.begun.emit();
       await shutdown.endCalls();
       shutdown.endStreams(reason);

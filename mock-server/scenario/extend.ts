@@ -6,6 +6,8 @@ const LISTING = ["description", "parameters", "guiCallable", "mutating", "owner"
 /** The fields that decide how a call ends, of which an outcome has one at most. */
 export const ENDINGS = ["result", "text", "error", "sequence", "handler"];
 
+const hasEnding = (tool: ScriptedTool) => ENDINGS.some((field) => field in tool);
+
 /** Lays a scenario over its base. Its cases, rules and replies come first, so that they win. */
 export function extend(base: ScenarioDefinition, over: ScenarioDefinition): ScenarioDefinition {
   const own = numberedFrom(base.values?.length ?? 0, over);
@@ -40,7 +42,7 @@ function numberedFrom(first: number, scenario: ScenarioDefinition): ScenarioDefi
 
 /** A tool that has a fixture's name and no ending of its own adds to that fixture. */
 export function overFixture(own: ScriptedTool, fixture?: ToolDefinition): ScriptedTool {
-  if (!fixture || ENDINGS.some((field) => field in own)) return own;
+  if (!fixture || hasEnding(own)) return own;
   const { name: _, execute, ...listing } = fixture;
   return {
     ...listing,
@@ -51,7 +53,6 @@ export function overFixture(own: ScriptedTool, fixture?: ToolDefinition): Script
 
 /** A tool with an ending of its own keeps only the base's listing. Any other, such as a delay or a case, adds to it. */
 function extendTool(base: ScriptedTool = {}, own: ScriptedTool): ScriptedTool {
-  const cases = [...(own.cases ?? []), ...(base.cases ?? [])];
-  if (!ENDINGS.some((field) => field in own)) return { ...base, ...own, cases };
+  if (!hasEnding(own)) return { ...base, ...own, cases: [...(own.cases ?? []), ...(base.cases ?? [])] };
   return { ...Object.fromEntries(Object.entries(base).filter(([field]) => LISTING.includes(field))), ...own };
 }

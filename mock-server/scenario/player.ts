@@ -41,13 +41,12 @@ export function startPlayer(
   let chat: Chat;
   let running = new AbortController();
   let talking = new AbortController();
-  let hasStopped = false;
   let revision = 0;
 
   /** A stopped sidecar can still be given a scenario, but plays none of it. */
   function renewed(last: AbortController): AbortController {
     last.abort();
-    return hasStopped ? last : new AbortController();
+    return core.shutdown.hasBegun ? last : new AbortController();
   }
 
   /** Returns the state at its start. */
@@ -85,7 +84,6 @@ export function startPlayer(
 
   core.router.routes["POST /conversation/messages"] = ({ text }) => chat.receive(text);
   core.shutdown.begun.on(() => {
-    hasStopped = true;
     running.abort();
     talking.abort();
   });

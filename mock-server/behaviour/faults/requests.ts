@@ -12,10 +12,6 @@ const NEEDS_SESSION = /^GET \/state(\/|$)|^POST \/(tools|conversation)\//;
 export function requestFaults(faults: FaultsInForce, { router, shutdown }: Core): Behaviour & { dropCalls(): void } {
   /** How to break the connection of each open request that a fault may hit. */
   const droppable = new Map<Request, () => void>();
-  let hasStopped = false;
-  shutdown.begun.on(() => {
-    hasStopped = true;
-  });
 
   async function disturb(request: Request, latencyMs?: number): Promise<void> {
     const route = `${request.method} ${request.path}`;
@@ -35,7 +31,7 @@ export function requestFaults(faults: FaultsInForce, { router, shutdown }: Core)
       if (latencyMs) await sleep(systemClock, latencyMs);
       if (fault?.drop) droppable.get(request)?.();
     }
-    if (hasStopped && request.method === "POST") throw new Refusal("cancelled", "The sidecar is stopping");
+    if (shutdown.hasBegun && request.method === "POST") throw new Refusal("cancelled", "The sidecar is stopping");
   }
 
   return {

@@ -62,6 +62,7 @@ export function createCallLog() {
         return {
           ...wire,
           send(reply) {
+            // Not known sooner: like pi, the path is tidied after the wire is made.
             if (isCall(request)) end(request, reply);
             wire.send(reply);
           },

@@ -49,6 +49,7 @@ function outline(key: StateKey, value: unknown): string {
 function merging(stream: Stream): Stream {
   const newest = new Map<string, SseEvent>();
   let replaying = true;
+  // Not `queueMicrotask`, which fake timers can replace.
   Promise.resolve().then(() => {
     replaying = false;
   });

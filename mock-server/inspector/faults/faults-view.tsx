@@ -34,13 +34,7 @@ export function FaultsView({ status: { faults: inForce, down } }: { status: Mock
                   {type === "number" ? (
                     <NumberBox id={name} value={Number(value ?? 0)} onChange={(number) => set({ [name]: number })} />
                   ) : (
-                    <input
-                      id={name}
-                      type="checkbox"
-                      class="switch"
-                      checked={Boolean(value)}
-                      onChange={() => set({ [name]: !value })}
-                    />
+                    <Switch id={name} isOn={Boolean(value)} onChange={(isOn) => set({ [name]: isOn })} />
                   )}
                 </Setting>
               );
@@ -107,17 +101,15 @@ function Outage({ isDown }: { isDown: boolean }) {
         {button("Start", !isDown, () => command("/api/start", { keepAddress: true, keepState }))}
       </Setting>
       <Setting id="keepState" label="Keep the state" description="It comes back with its state and its conversation.">
-        <input
-          id="keepState"
-          type="checkbox"
-          class="switch"
-          checked={keepState}
-          onChange={() => setKeepState(!keepState)}
-        />
+        <Switch id="keepState" isOn={keepState} onChange={setKeepState} />
       </Setting>
       <Problem error={error} />
     </>
   );
+}
+
+function Switch({ id, isOn, onChange }: { id: string; isOn: boolean; onChange(isOn: boolean): void }) {
+  return <input id={id} type="checkbox" class="switch" checked={isOn} onChange={() => onChange(!isOn)} />;
 }
 
 function Group({ title, children }: { title: string; children: ComponentChildren }) {

@@ -4,7 +4,7 @@ import { say } from "../tools.ts";
 import { FLOW, listIn, PARAMETERS } from "./shared.ts";
 
 type Fields = Omit<PiTodoArgs, "action">;
-export type Change = { message: string; todos?: PiTodo[] } | { error: string };
+type Change = { message: string; todos?: PiTodo[] } | { error: string };
 
 /** Decides what a call does to the list. */
 export type TodoRules = (todos: PiTodo[], args: PiTodoArgs, project: Project) => Change;
