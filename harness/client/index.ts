@@ -7,9 +7,12 @@ import { ALLOWED } from "../runner/allowances.ts";
 import { NotRun } from "../runner/outcomes.ts";
 import type { CommandLine } from "../runner/results.ts";
 import { runSuite } from "../runner/run.ts";
+import { select } from "../runner/selection.ts";
 import type { Plan, Round, RunOptions } from "../runner/suite.ts";
+import { CHECKS } from "./checks/index.ts";
 import { type Setting, withSidecar } from "./run/sessions.ts";
 import { clientStages } from "./run/stages.ts";
+import { surveyed } from "./run/survey.ts";
 import { Project } from "./sidecar/project.ts";
 import { launchChromium } from "./subjects/browser.ts";
 import { driverSubject } from "./subjects/driver.ts";
@@ -39,6 +42,16 @@ export interface ClientOptions extends RunOptions {
   slow?: boolean;
 }
 
+const NOTHING_TO_RUN = "None of the selected checks can run on this client.";
+
+/** The others look at what a page does not show: calls, each event, and heartbeats, which an `EventSource` cannot see. */
+const PAGE_REQUIREMENTS = CLIENT_REQUIREMENTS.filter(({ id }) => {
+  const { about = [], needs } = CHECKS.find((check) => check.id === id) ?? {};
+  return (
+    about.some((topic) => topic === "state" || topic === "conversation") && needs !== "library" && needs !== "process"
+  );
+});
+
 interface Target {
   name: string;
   /** How the command line names it, if it can. */
@@ -62,13 +75,17 @@ export async function checkClient(client: ClientSubject, options: ClientOptions 
       conclude(outcomes) {
         const problems = [...outcomes.values()].map(({ problem }) => problem);
         if (!problems.every((problem) => problem instanceof NotRun)) return;
-        throw new UserError("None of the selected checks can run on this client.", problems[0]?.message);
+        throw new UserError(NOTHING_TO_RUN, problems[0]?.message);
       },
       commandLine: (only, { level }) =>
         flags && { words: ["client"], flags: { ...flags, only, ...given, strict: strict || level === "should" } },
     };
   }
-  return runSuite({ requirements: CLIENT_REQUIREMENTS, plan }, options);
+  const requirements = "page" in client ? PAGE_REQUIREMENTS : CLIENT_REQUIREMENTS;
+  const only = select(CLIENT_REQUIREMENTS, options).flatMap((one) => (requirements.includes(one) ? one.id : []));
+  if (only.length === 0)
+    throw new UserError(NOTHING_TO_RUN, "A page cannot show them. They need a driver: use --exec.");
+  return runSuite({ requirements, plan }, { ...options, only, skip: [] });
 }
 
 function targetOf(client: ClientSubject): Target {
@@ -79,7 +96,9 @@ function targetOf(client: ClientSubject): Target {
     name: exec,
     flags: { exec },
     open: (setting) =>
-      withSidecar({ ...setting, has: new Set() }, {}, (s) => driverSubject(exec, s.launch, setting.startTimeoutMs)),
+      withSidecar({ ...setting, has: new Set(), topic: "state" }, {}, (s) =>
+        driverSubject(exec, s.launch, setting.startTimeoutMs),
+      ),
   };
 }
 
@@ -88,7 +107,7 @@ function pageTarget({ page, cwd, port, token }: PageTarget): Target {
   return {
     name: page,
     flags: { page, cwd: folder, port, token: token && { variable: "UCL_TOKEN" } },
-    async open({ startTimeoutMs }, { afterwards, secrets }) {
+    async open(setting, { afterwards, secrets }) {
       if (token) secrets.add(token);
       if (!/^(https?|file):\/\//i.test(page)) {
         throw new UserError(
@@ -113,12 +132,8 @@ function pageTarget({ page, cwd, port, token }: PageTarget): Target {
       afterwards(() => project?.leave());
       const browser = await launchChromium();
       afterwards(() => browser.close());
-      return pageSubject(
-        browser,
-        page,
-        project || port || token ? { project, port, token } : undefined,
-        startTimeoutMs,
-      );
+      const address = project || port || token ? { project, port, token } : undefined;
+      return surveyed(pageSubject(browser, page, address, setting.startTimeoutMs), setting);
     },
   };
 }

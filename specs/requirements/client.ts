@@ -152,12 +152,34 @@ const RESUME = [
   ),
 ];
 
+/** These hold for the state and for the conversation alike. */
+const whileLive = (prefix: string, what: string) => [
+  must(
+    `${prefix}.busy`,
+    "U",
+    `A change to the ${what} reaches the application within 5 s, also while more events keep coming.`,
+    "Makes a change, and sends an event every 60 ms until it shows. It does so three times.",
+  ),
+  must(
+    `${prefix}.tab`,
+    "U",
+    `A page catches up with the ${what} when the user comes back to its tab, and follows it again.`,
+    "Tells the page that it is hidden, frozen or in the back-forward cache, makes a change, and tells it that it is back. Only with `--page`.",
+  ),
+  must(
+    `${prefix}.markup`,
+    "U",
+    `A page shows the ${what} as text or as safe Markdown, never as HTML.`,
+    "Writes a tag and an entity in a code span, which must show as written, and a tag whose handler must not run. Only with `--page`.",
+  ),
+];
+
 const SYNC = [
   must(
     "sync.follows",
     "G",
     "The application gets the sidecar's state, and the new state after a change. The reply of `/state/:sub` is unwrapped.",
-    "Compares `todos` at the start and after each of two changes.",
+    "Compares each subsystem that is judged at the start, after changes to them all, and after a change to each alone.",
   ),
   must(
     "sync.any-notice",
@@ -169,13 +191,13 @@ const SYNC = [
     "sync.values",
     "GR",
     "The application's copy is the newest value, whole and unchanged, also when that is `null` or empty.",
-    "Shortens the list, empties it, sets it to `null`, and fills it with awkward text and with 1,000 todos.",
+    "Shortens the todos, empties each subsystem, sets it to `null`, and fills it with awkward text. A driver also gets 1,000 todos.",
   ),
   must(
     "sync.away",
     "GU",
     "A change that was made while the client was away reaches the application.",
-    "Changes the state during each kind of break. A page is not sent a 5xx for its stream.",
+    "Changes the state during each kind of break.",
   ),
   must(
     "sync.evicted",
@@ -187,7 +209,7 @@ const SYNC = [
     "sync.restart",
     "RU",
     "After a restart the application gets the new sidecar's state and its changes.",
-    "Restarts at the same address with other todos and an empty log, and then changes them.",
+    "Restarts at the same address with another state and an empty log, and then changes that.",
   ),
   must(
     "sync.new-address",
@@ -231,12 +253,7 @@ const SYNC = [
     "A burst of events causes a few reads of the state, not one for each event.",
     "Replays 100 `state.changed` to a new client, and sends 100 at once. More than 30 reads are too many, unless they go on because the client polls.",
   ),
-  must(
-    "sync.markup",
-    "U",
-    "A page shows markup in the state as text.",
-    "Puts tags in the subjects of todos. The page's visible text must hold them as they were written. Only with `--page`.",
-  ),
+  ...whileLive("sync", "state"),
 ];
 
 const CALL = [
@@ -325,13 +342,13 @@ const TRANSCRIPT = [
     "transcript.fold",
     "CU",
     "The application's view is the fold of the conversation's stored events.",
-    "Compares the view after a history, live turns, new versions, repeats, late turns, a large turn and a random log.",
+    "Compares the view after a short and a long history, live turns, new versions, repeats, late turns and other parts than text. A driver also gets a large turn and a random log.",
   ),
   must(
     "transcript.previews",
     "CU",
-    "Previews never enter the view, and cost no stored event.",
-    "Sends previews, which have no id, before and after their turns and before a break.",
+    "Previews never enter the view, and cost no stored event. On a page, a preview gives way to its next frame, its turn or a result.",
+    "Sends previews, which have no id, before and after their turns, before a result and before a break.",
   ),
   must(
     "transcript.breaks",
@@ -339,6 +356,7 @@ const TRANSCRIPT = [
     "The view is the fold of the stored events after any break, and when events arrive while the history is read.",
     "Stores events between the history and the stream, during a read of the history, and during each kind of break.",
   ),
+  ...whileLive("transcript", "conversation"),
 ];
 
 export const CLIENT_REQUIREMENTS = [...SSE, ...RECONNECT, ...RESUME, ...SYNC, ...CALL, ...TRANSCRIPT];

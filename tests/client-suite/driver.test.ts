@@ -23,7 +23,7 @@ test.for([
 });
 
 test("the Python example passes all that it can do", async () => {
-  expect(others(await checkClient({ exec: PYTHON }, { skip: ["sync.markup", "transcript.*"] }))).toEqual([]);
+  expect(others(await checkClient({ exec: PYTHON }, { skip: ["sync.{tab,markup}", "transcript.*"] }))).toEqual([]);
 });
 
 test("the package eventsource reads the stream, and stops at a 5xx as the standard tells it to", async () => {
@@ -70,6 +70,11 @@ test.each([
   ["ends at once", "true", /exited with code 0 before.*nothing on standard error/s],
   ["prints no can line", "echo waiting >&2; echo hello; sleep 60", /printed no "can" line in 2000 ms.*\| waiting/s],
   ["knows no ability", can("event"), /lists no ability that is known: \["event"\]/],
+  [
+    "lists a subsystem that there is not",
+    `echo '{"can":["state"],"subsystems":["plans"]}'`,
+    /lists \["plans"\] as its "subsystems"/,
+  ],
   ["can do nothing by itself", `${can("cancel")}; cat`, /None of the selected checks can run/],
 ])("a driver that %s cannot be tested", async (_, exec, message) => {
   await expect(checkClient({ exec }, { startTimeoutMs: 2000 })).rejects.toThrow(message);

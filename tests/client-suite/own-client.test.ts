@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { createClient, createStore } from "../../client/index.ts";
 import { ABILITIES } from "../../harness/client/subjects/subject.ts";
 import { checkClient } from "../../harness/index.ts";
+import { SUBSYSTEMS } from "../../specs/protocol/constants.ts";
 import { inMemory } from "../support/in-memory.ts";
 
 /** The checks that did not pass, for a connection that `use` makes of a client. */
@@ -20,7 +21,10 @@ function notPassed(use, only) {
       const options = { discovery: project, heartbeatMs, clock: world.clock };
       return use(createClient({ ...options, fetch: (url, init) => fetch(url, { ...init, dispatcher }) }), signal);
     }
-    const { checks } = await checkClient({ can: ABILITIES, connect }, { ...world, only, seed: 1 });
+    const { checks } = await checkClient(
+      { can: ABILITIES, subsystems: SUBSYSTEMS, connect },
+      { ...world, only, skip: ["*.{tab,markup}"], seed: 1 },
+    );
     return checks.filter(({ status }) => status !== "pass").map(({ id, status }) => `${id} ${status}`);
   });
 }
@@ -32,7 +36,7 @@ test("our client passes every check that needs no page and no process", async ()
     followConversation: (onView) => client.followConversation({ onChange: ({ view }) => onView(view), signal }),
     call: (name, args, cancel) => client.invoke(name, args, { signal: cancel }),
   });
-  expect(await notPassed(use)).toEqual(["sync.markup not-run", "token.proxy not-run"]);
+  expect(await notPassed(use)).toEqual(["token.proxy not-run"]);
 });
 
 test("our store passes the checks of state and conversation", async () => {
@@ -48,5 +52,5 @@ test("our store passes the checks of state and conversation", async () => {
       followConversation: (onView) => watch(({ conversation }) => onView(conversation?.view)),
     };
   }
-  expect(await notPassed(use, ["sync.*", "transcript.*"])).toEqual(["sync.markup not-run"]);
+  expect(await notPassed(use, ["sync.*", "transcript.*"])).toEqual([]);
 });

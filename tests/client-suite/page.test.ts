@@ -2,16 +2,17 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { screenshotWithout } from "../../harness/client/subjects/screenshot.ts";
 import { checkClient } from "../../harness/index.ts";
 import { Secrets } from "../../harness/runner/secrets.ts";
+import { changed, PAGE_DEFECTS, PAGE_STYLES } from "../subjects/pages.ts";
 import { launchBrowser, noBrowser } from "../support/browser.ts";
-import { cli, ROOT, scratchFolder } from "../support/cli.ts";
+import { cli, scratchFolder } from "../support/cli.ts";
 import { command } from "../support/command.ts";
 import { variant } from "../support/sidecars.ts";
 
-const PAGE = readFileSync(join(ROOT, "fixtures/page-client/index.html"), "utf8");
 const pages = new Map();
 const server = createServer((request, response) => {
   response.setHeader("content-type", "text/html").end(pages.get(request.url.split("?")[0])?.());
@@ -25,26 +26,45 @@ function served(html) {
   return `http://localhost:${server.address().port}${path}`;
 }
 
-/** The example page, with some of its text replaced. */
-function changed(...replacements) {
-  for (const [old] of replacements) expect(PAGE).toMatch(old);
-  return replacements.reduce((html, [old, text]) => html.replace(old, text), PAGE);
-}
-
 const withUrl = (...replacements) => `${served(() => changed(...replacements))}?sidecar={url}`;
 const OWN_ADDRESS = 'new URLSearchParams(location.search).get("sidecar")';
+/** Each run has a browser of its own. */
+const oneOfFew = pLimit(4);
 const idsWith = (wanted, { checks }) => checks.filter(({ status }) => status === wanted).map(({ id }) => id);
 
 describe.skipIf(noBrowser)("in Chromium", () => {
-  test("the plain page with EventSource conforms", async () => {
-    const report = await checkClient({ page: withUrl() }, { strict: true });
-    expect(report.checks.filter(({ status }) => status === "fail" || status === "warn")).toEqual([]);
-    expect(idsWith("pass", report)).toHaveLength(15);
+  test("the plain page with EventSource passes every check of its report, which has none that only a driver can run", async () => {
+    const report = await checkClient({ page: withUrl() }, { strict: true, skip: ["call.*"] });
+    expect(report.checks.filter(({ status, message }) => status !== "pass" || message)).toMatchObject([
+      { id: "sync.new-address", message: "It needs a GUI that finds the sidecar through --cwd." },
+    ]);
+    expect(idsWith("pass", report)).toEqual(expect.arrayContaining(["reconnect.server-error", "transcript.tab"]));
+    expect(report.filteredOut).toBe(0);
+  });
+
+  test.concurrent.for(PAGE_DEFECTS)("$id fails a page that $does", async ({ id, reason, edits }, { expect }) => {
+    const { checks } = await oneOfFew(() => checkClient({ page: withUrl(...edits) }, { only: [id] }));
+    expect(checks).toMatchObject([{ status: "fail", message: expect.stringMatching(reason) }]);
+  });
+
+  test.concurrent.for(PAGE_STYLES)("a page that $does conforms", async ({ only, edits }, { expect }) => {
+    const { checks } = await oneOfFew(() => checkClient({ page: withUrl(...edits) }, { only }));
+    expect(checks.filter(({ status }) => status !== "pass")).toEqual([]);
+  });
+
+  test("what a page never shows is not judged, and the report says so", async () => {
+    const page = withUrl(['plan?.text ?? ""', '""'], ['show("chat"', 'console.log("chat"']);
+    const { checks, verdict } = await checkClient({ page }, { only: ["sync.follows", "transcript.fold"] });
+    expect(checks).toMatchObject([
+      { status: "pass", message: "The page shows no text of these, so they are not judged: plan." },
+      { status: "not-run", message: "The page does not show the conversation." },
+    ]);
+    expect(verdict).toBe("conforms");
   });
 
   test("a page that writes subjects as HTML fails, with a screenshot in the HTML report", async () => {
     const html = join(scratchFolder(), "report.html");
-    const page = withUrl(["textContent", "innerHTML"]);
+    const page = withUrl(["textContent:", "innerHTML:"]);
     const { exitCode, stdout } = await command([
       "client",
       "--page",
@@ -56,7 +76,7 @@ describe.skipIf(noBrowser)("in Chromium", () => {
       "--html",
       html,
     ]);
-    expect(stdout).toMatch(/The page does not show "<b>Bold<\/b> <img alt=x> \d+" as the text that it is/);
+    expect(stdout).toMatch(/The page does not show "<b>\d+" as the text that it is/);
     expect(exitCode).toBe(1);
     expect(readFileSync(html, "utf8")).toContain("data:image/png;base64,iVBOR");
   });
@@ -66,21 +86,18 @@ describe.skipIf(noBrowser)("in Chromium", () => {
     const [result] = (await checkClient({ page: keeping }, { only: ["sync.follows"], timeoutMs: 1 })).checks;
     expect(result.message).toMatch(/^The page still shows "Task \d+" after a change/);
 
-    const inShadow = `const list = document.body.shadowRoot ?? document.body.attachShadow({ mode: "open" });
+    const inShadow = `const host = document.getElementById(id), list = host.shadowRoot ?? host.attachShadow({ mode: "open" });
       for (const item of list.children) item.hidden = true;
-      for (const item of items) item.style.textTransform = "uppercase";
+      for (const item of lines) item.style.textTransform = "uppercase";
       list.append(`;
-    const hiding = withUrl(['document.querySelector("ul").replaceChildren(', inShadow]);
+    const hiding = withUrl(["document.getElementById(id).replaceChildren(", inShadow]);
     expect((await checkClient({ page: hiding }, { only: ["sync.follows"] })).verdict).toBe("conforms");
   });
 
-  test("a page that never shows a subject cannot be tested", async () => {
-    const page = withUrl([
-      "follow();\n  </script>",
-      'fetch(route("/health")); throw new Error("no root element");</script>',
-    ]);
+  test("a page that shows nothing cannot be tested", async () => {
+    const page = withUrl(["let isStale", 'fetch(route("/health")); throw new Error("no root element"); let isStale']);
     const error = await checkClient({ page }, { timeoutMs: 1 }).catch((error) => error);
-    expect(error.message).toMatch(/cannot be tested. The page does not show "Task \d+".*no root element/s);
+    expect(error.message).toMatch(/cannot be tested. It shows no todo, goal, plan or turn.*no root element/s);
     expect(error.hint).toContain('has to show the "subject"');
   });
 
@@ -193,3 +210,8 @@ test.each([
   [{ page: "http://localhost:5173/", port: 4100 }, "no way to find"],
   [{ page: "http://localhost:5173/", cwd: "absent" }, "is not a folder"],
 ])("%j is refused", (target, message) => expect(checkClient(target)).rejects.toThrow(message));
+
+test("checks that no page can run are refused before a browser starts", async () => {
+  const running = checkClient({ page: "http://localhost/{url}" }, { only: ["call.*"] });
+  await expect(running).rejects.toMatchObject({ hint: expect.stringContaining("use --exec") });
+});

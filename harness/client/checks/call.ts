@@ -69,7 +69,7 @@ async function expectSentOnce(s: Session, call: Call, after: string): Promise<vo
 export const CALL_CHECKS: Check[] = [
   {
     id: "call.result",
-    about: "calls",
+    about: ["calls"],
     cases: {
       "a plain result": answering(saying("Hello")),
       "awkward values": answering({ ...saying(AWKWARD_TEXTS.join("")), details: AWKWARD_VALUES, terminate: true }),
@@ -91,7 +91,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.name",
-    about: "calls",
+    about: ["calls"],
     cases: casesFor(ODD_TOOLS, async (s, name) => {
       const call = startCall(s, name, {});
       await endingOf(s, call, `a call of ${show(name)}`);
@@ -106,7 +106,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.arguments",
-    about: "calls",
+    about: ["calls"],
     cases: casesFor<JsonObject>(
       {
         none: {},
@@ -134,7 +134,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.once",
-    about: "calls",
+    about: ["calls"],
     cases: {
       ...casesFor<Reply>(
         {
@@ -168,7 +168,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.patient",
-    about: "calls",
+    about: ["calls"],
     reliesOn: ["call.result", "call.once"],
     cases: {
       async "a slow tool"(s) {
@@ -186,7 +186,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.error-code",
-    about: "calls",
+    about: ["calls"],
     cases: {
       async "the protocol's codes"(s) {
         for (const [code, status] of Object.entries(ERROR_STATUS)) await refusing(status, code)(s);
@@ -197,7 +197,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.no-envelope",
-    about: "calls",
+    about: ["calls"],
     cases: casesFor<Reply>(
       {
         "200 with HTML": htmlPage(200),
@@ -212,7 +212,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.unknown-fields",
-    about: "calls",
+    about: ["calls"],
     cases: {
       async "in a result"(s) {
         const reply = (request: Request) =>
@@ -224,13 +224,13 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.whole-result",
-    about: "calls",
+    about: ["calls"],
     reliesOn: ["call.unknown-fields"],
     cases: { "an unknown field": answering({ toolCallId: "run", usage: { tokens: 7 } }) },
   },
   {
     id: "call.cancel",
-    about: "calls",
+    about: ["calls"],
     needs: "cancel",
     cases: casesFor({ "the first of two calls": 0, "the second of two calls": -1 }, async (s, index) => {
       const held = await holdTwoCalls(s);
@@ -265,7 +265,7 @@ export const CALL_CHECKS: Check[] = [
   },
   {
     id: "call.new-address",
-    about: "calls",
+    about: ["calls"],
     needs: "discovery",
     reliesOn: ["resume.new-address", "call.no-envelope", "call.error-code"],
     cases: casesFor(MOVES, async (s, move, name) => {

@@ -1,4 +1,4 @@
-import type { Session } from "../steps/session.ts";
+import type { Session, Topic } from "../steps/session.ts";
 import type { Need } from "../subjects/subject.ts";
 
 /** It throws a `Violation`, or returns to pass. */
@@ -15,12 +15,10 @@ export interface Case {
   reliesOn?: string[];
 }
 
-export type Topic = "events" | "state" | "calls" | "conversation";
-
 export interface Check {
   id: string;
-  /** What the client does in the stories. Of a list, it is the first that the client can do. */
-  about: Topic | Topic[];
+  /** What the client does in the stories: the first of these that it can do. */
+  about: readonly [Topic, ...Topic[]];
   needs?: Need;
   /** The requirements that it takes for granted. If it fails and one of them does too, that one is blamed. */
   reliesOn?: string[];
@@ -29,12 +27,17 @@ export interface Check {
   behindProxy?: boolean;
   /** Each case takes long, so each gets a client of its own and they run side by side. */
   apart?: boolean;
+  /** It runs when the others have ended, since their load would make pauses in which a faulty client gets through. */
+  isLast?: boolean;
   /** By scope, which is how a baseline names each. */
   cases: Record<string, Story | Case>;
 }
 
 /** So rare that no heartbeat can stand in for what a check looks for. */
 export const RARE_HEARTBEAT_MS = 15_000;
+
+/** For a story whose outcome shows in the state too, and which no check of `sync` tells already. */
+export const STREAM = ["events", "state"] as const;
 
 export const COMING_BACK = ["reconnect.ended", "reconnect.reset"];
 export const RESUMING = [...COMING_BACK, "resume.breaks"];

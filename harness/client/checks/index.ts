@@ -1,5 +1,7 @@
+import type { Topic } from "../steps/session.ts";
 import { CALL_CHECKS } from "./call.ts";
-import type { Check, Topic } from "./check.ts";
+import { type Check, STREAM } from "./check.ts";
+import { LIVE_CHECKS } from "./live.ts";
 import { RECONNECT_CHECKS } from "./reconnect.ts";
 import { RESUME_CHECKS } from "./resume.ts";
 import { SSE_CHECKS } from "./sse.ts";
@@ -10,7 +12,7 @@ import { TRANSCRIPT_CHECKS } from "./transcript.ts";
 /** Its stories are random, so it has no named cases. */
 export const MODEL: Check = {
   id: "resume.model",
-  about: "events",
+  about: STREAM,
   reliesOn: ["sse.*", "reconnect.*", "resume.*"],
   cases: {},
 };
@@ -28,6 +30,7 @@ export const CHECKS: readonly Check[] = [
   MODEL,
   ...RECONNECT_CHECKS,
   ...RESUME_CHECKS,
+  ...LIVE_CHECKS,
   ...SYNC_CHECKS,
   ...TRANSCRIPT_CHECKS,
   ...CALL_CHECKS,

@@ -2,7 +2,8 @@ import fc, { type Arbitrary } from "fast-check";
 import { BREAKS, type Break } from "../sidecar/feed.ts";
 import { FORM_NAMES, type Form } from "../sidecar/forms.ts";
 import { awaitNewStream, breakStream, failNextTry, restart, SERVER_ERRORS } from "../steps/breaks.ts";
-import { expectAll, progress, send, sendCut, sendMissable, several } from "../steps/events.ts";
+import { expectAll, send, sendCut, sendMissable } from "../steps/events.ts";
+import { news, several } from "../steps/payloads.ts";
 import type { Session } from "../steps/session.ts";
 import type { Story } from "./check.ts";
 
@@ -21,7 +22,7 @@ const written = (form: Form) => (form === "plain" ? "" : `, with ${form}`);
 const meanwhile = (count: number) => (count > 0 ? `, and send ${count} while the client is away` : "");
 const sendSome = (s: Session, count: number) => () => count > 0 && send(s, ...several(s, count));
 const sendPart = (s: Session, percent: number, form: Form) =>
-  sendCut(s, progress(s, "né 日本語 😀", form), (bytes) => Math.floor((bytes.length * percent) / 100));
+  sendCut(s, news(s, "né 日本語 😀", form), (bytes) => Math.floor((bytes.length * percent) / 100));
 
 const step: Arbitrary<Step> = fc.oneof(
   fc.tuple(count, form).map(

@@ -1,21 +1,22 @@
 // These stories never look at what is handed over: what a break loses or repeats is the business of `resume`.
 import { ALLOWED } from "../../runner/allowances.ts";
-import { NotRun, Violation } from "../../runner/outcomes.ts";
+import { Violation } from "../../runner/outcomes.ts";
 import { plural } from "../../text/words.ts";
 import { body, type Reply } from "../sidecar/replies.ts";
 import {
   awaitNewStream,
+  awaitTry,
   BREAK_NAMES,
   breakStream,
   failNextTry,
-  notBack,
   refuseConnections,
   restart,
   SERVER_ERRORS,
 } from "../steps/breaks.ts";
-import { progress, send } from "../steps/events.ts";
+import { send } from "../steps/events.ts";
+import { progress } from "../steps/payloads.ts";
 import type { Session } from "../steps/session.ts";
-import { type Check, COMING_BACK, casesFor, fromStart, RARE_HEARTBEAT_MS } from "./check.ts";
+import { type Check, COMING_BACK, casesFor, fromStart, RARE_HEARTBEAT_MS, STREAM } from "./check.ts";
 
 const HASTY_MS = 15;
 const HASTY_TRIES = 20;
@@ -38,17 +39,11 @@ async function failOften(s: Session, fail: (count: number) => Promise<void>): Pr
   }
 }
 
-async function needStream(s: Session): Promise<void> {
-  if (!(await s.within(ALLOWED.moment, () => s.sidecar.events.streams.size)))
-    throw new NotRun("The client holds no stream.");
-}
-
 async function expectWaits(s: Session, reply: Reply): Promise<void> {
-  await needStream(s);
   const { requests } = s.sidecar.intercept("stream", reply);
   const hasty = () => requests.slice(1).filter(({ atMs }, index) => atMs - (requests[index]?.atMs ?? 0) < HASTY_MS);
   s.sidecar.events.break("end");
-  await s.until(() => requests.length, notBack(BREAK_NAMES.end));
+  await awaitTry(s, BREAK_NAMES.end, () => requests.length);
   // On a busy machine a client that does not wait is slower too, so the watch goes on while the tries come fast.
   await s.settle(300, 4000, () => hasty().length >= HASTY_TRIES);
   if (hasty().length < HASTY_TRIES) return;
@@ -60,22 +55,22 @@ async function expectWaits(s: Session, reply: Reply): Promise<void> {
 export const RECONNECT_CHECKS: Check[] = [
   {
     id: "reconnect.ended",
-    about: "events",
+    about: STREAM,
     heartbeatMs: RARE_HEARTBEAT_MS,
     cases: { "a proper end": (s) => breakStream(s, "end") },
   },
   {
     id: "reconnect.reset",
-    about: "events",
+    about: STREAM,
     heartbeatMs: RARE_HEARTBEAT_MS,
     cases: casesFor({ "a reset": "reset", "an unfinished body": "drop" } as const, (s, how) => breakStream(s, how)),
   },
   {
     id: "reconnect.refused",
-    about: "events",
+    about: STREAM,
     cases: {
       "the first try": fromStart((s) =>
-        awaitNewStream(s, "its first connection was refused", () => refuseConnections(s, () => s.follow("events"))),
+        awaitNewStream(s, "its first connection was refused", () => refuseConnections(s, () => s.follow())),
       ),
       "a later try": {
         reliesOn: COMING_BACK,
@@ -85,10 +80,10 @@ export const RECONNECT_CHECKS: Check[] = [
   },
   {
     id: "reconnect.server-error",
-    about: "events",
+    about: STREAM,
     reliesOn: ["reconnect.ended"],
     cases: {
-      "the first try": fromStart((s) => failNextTry(s, SERVER_ERRORS[503], () => s.follow("events"))),
+      "the first try": fromStart((s) => failNextTry(s, SERVER_ERRORS[503], () => s.follow())),
       ...casesFor<Reply>(
         { "a 500": SERVER_ERRORS[500], "a 502 with HTML": SERVER_ERRORS["502 with HTML"] },
         (s, reply) => failNextTry(s, reply),
@@ -97,15 +92,15 @@ export const RECONNECT_CHECKS: Check[] = [
   },
   {
     id: "reconnect.persists",
-    about: "events",
+    about: STREAM,
     reliesOn: [...COMING_BACK, "reconnect.server-error"],
     apart: true,
     cases: {
       async "an outage"(s) {
         const { requests } = s.sidecar.intercept("stream", SERVER_ERRORS[503]);
         s.sidecar.events.break("end");
-        await s.until(() => requests.length, notBack(BREAK_NAMES.end));
-        await failOften(s, (count) => s.until(() => requests.length > count, notBack(`failed try number ${count}`)));
+        await awaitTry(s, BREAK_NAMES.end, () => requests.length);
+        await failOften(s, (count) => awaitTry(s, `failed try number ${count}`, () => requests.length > count));
       },
       "many breaks": (s) =>
         failOften(s, async (count) => {
@@ -116,7 +111,7 @@ export const RECONNECT_CHECKS: Check[] = [
   },
   {
     id: "reconnect.waits",
-    about: ["events", "state"],
+    about: STREAM,
     reliesOn: ["reconnect.ended", "sync.away"],
     apart: true,
     cases: casesFor<Reply>(
@@ -126,19 +121,21 @@ export const RECONNECT_CHECKS: Check[] = [
   },
   {
     id: "reconnect.silent",
-    about: ["events", "state"],
+    about: STREAM,
     // A page's EventSource cannot see heartbeats.
     needs: "library",
     heartbeatMs: 200,
     cases: {
       async "a silent stream"(s) {
-        await needStream(s);
         const { events } = s.sidecar;
         const [before, silent] = [events.opened, [...events.streams]];
         s.timeline.note("sidecar", "falls silent");
         events.mute();
         await s.within(ALLOWED.prompt, () => events.opened > before);
-        await s.until(() => events.opened > before, notBack("it had fallen silent"));
+        await s.until(
+          () => events.opened > before,
+          "The client did not open the stream again after it had fallen silent.",
+        );
         await s.until(
           () => !silent.some((stream) => events.streams.has(stream)),
           "The client left the silent stream open.",
@@ -148,11 +145,10 @@ export const RECONNECT_CHECKS: Check[] = [
   },
   {
     id: "reconnect.one-stream",
-    about: ["events", "state"],
+    about: STREAM,
     reliesOn: [...COMING_BACK, "sync.away", "sync.restart", "resume.restart"],
     cases: {
       async "breaks and a restart"(s) {
-        await needStream(s);
         await s.settle();
         const { streams } = s.sidecar.events;
         const [before, elapsed] = [streams.size, s.time.stopwatch()];

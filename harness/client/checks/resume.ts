@@ -8,9 +8,10 @@ import {
   SERVER_ERRORS,
   UNKNOWN_ID_REPLAYS,
 } from "../steps/breaks.ts";
-import { expectAll, followEvents, progress, send, sendMissable, several } from "../steps/events.ts";
+import { expectAll, followEvents, send, sendMissable } from "../steps/events.ts";
+import { news, progress, several } from "../steps/payloads.ts";
 import type { Session } from "../steps/session.ts";
-import { type Check, COMING_BACK, casesFor, fromStart, RESUMING, type Story } from "./check.ts";
+import { type Check, COMING_BACK, casesFor, fromStart, RESUMING, STREAM, type Story } from "./check.ts";
 
 async function missTwo(s: Session): Promise<void> {
   await breakStream(s, "end", () => send(s, ...several(s, 2)));
@@ -49,13 +50,13 @@ async function outliveRestart(s: Session, restart: () => unknown): Promise<void>
 export const RESUME_CHECKS: Check[] = [
   {
     id: "resume.breaks",
-    about: "events",
+    about: STREAM,
     reliesOn: COMING_BACK,
     cases: {
       "events while away": missTwo,
       async "a reset behind a burst"(s) {
         send(s, ...several(s, 50));
-        await breakStream(s, "reset", () => send(s, progress(s)));
+        await breakStream(s, "reset", () => send(s, news(s)));
         await expectAll(s);
       },
       async "a stream that carries no event"(s) {
@@ -66,7 +67,7 @@ export const RESUME_CHECKS: Check[] = [
       "a failed try between": {
         reliesOn: ["reconnect.server-error"],
         async story(s) {
-          await failNextTry(s, SERVER_ERRORS[503], () => send(s, progress(s)));
+          await failNextTry(s, SERVER_ERRORS[503], () => send(s, news(s)));
           await expectAll(s);
         },
       },
@@ -83,7 +84,7 @@ export const RESUME_CHECKS: Check[] = [
   },
   {
     id: "resume.ids",
-    about: "events",
+    about: STREAM,
     reliesOn: RESUMING,
     cases: {
       "id 0": startingAt(0),
@@ -95,7 +96,7 @@ export const RESUME_CHECKS: Check[] = [
   },
   {
     id: "resume.evicted",
-    about: "events",
+    about: ["events"],
     reliesOn: [...RESUMING, "sse.burst", "sse.chunks"],
     cases: casesFor(UNKNOWN_ID_REPLAYS, async (s, replay) => {
       const { events } = s.sidecar;
@@ -110,7 +111,7 @@ export const RESUME_CHECKS: Check[] = [
   },
   {
     id: "resume.restart",
-    about: "events",
+    about: ["events"],
     reliesOn: RESUMING,
     cases: casesFor(
       {
@@ -127,7 +128,7 @@ export const RESUME_CHECKS: Check[] = [
   },
   {
     id: "resume.new-address",
-    about: "events",
+    about: ["events"],
     needs: "discovery",
     reliesOn: [...RESUMING, "resume.restart", "reconnect.refused"],
     cases: casesFor(MOVES, (s, move) => outliveRestart(s, () => move(s))),

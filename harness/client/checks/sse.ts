@@ -4,27 +4,43 @@ import { Violation } from "../../runner/outcomes.ts";
 import type { Break, Opening } from "../sidecar/feed.ts";
 import { bytesOf, type Form, nameOf, type SseEvent } from "../sidecar/forms.ts";
 import { breakStream } from "../steps/breaks.ts";
-import { expectAll, expectHanded, invoked, openStream, progress, send, sendCut, several } from "../steps/events.ts";
+import { expectAll, openStream, owe, send, sendCut } from "../steps/events.ts";
+import { invoked, listedNames, nameFor, news, notice, progress, several } from "../steps/payloads.ts";
 import type { Session } from "../steps/session.ts";
+import { expectFresh } from "../steps/state.ts";
 import { AWKWARD_TEXTS, AWKWARD_VALUES, textOf } from "../steps/values.ts";
-import { type Check, casesFor, fromStart, RARE_HEARTBEAT_MS, RESUMING, type Story } from "./check.ts";
+import { type Check, casesFor, fromStart, RARE_HEARTBEAT_MS, RESUMING, STREAM, type Story } from "./check.ts";
 
 const BOM = Buffer.from("\ufeff");
 const PADDING = Buffer.from(`:${" ".repeat(1021)}\n\n`.repeat(128));
 
 /** The second plain event ends whatever a client that misreads the others has made of the first. */
-async function sendAndExpect(s: Session, events: SseEvent[]): Promise<void> {
-  send(s, ...events, ...several(s, 2));
-  await expectHanded(s);
+async function sendAndExpect(s: Session, events: SseEvent[], what?: string): Promise<void> {
+  send(s, ...events, progress(s));
+  await expectAll(s, what);
 }
 
 const inForms = (...forms: Form[]) =>
-  casesFor(Object.fromEntries(forms.map((form) => [form, form])), (s, form) => sendAndExpect(s, several(s, 2, form)));
+  casesFor(Object.fromEntries(forms.map((form) => [form, form])), (s, form) =>
+    sendAndExpect(s, several(s, 2, form), `events with ${form}`),
+  );
 
 async function sendInTwo(s: Session, event: SseEvent, cutAt: (bytes: Buffer) => number, readMs?: number) {
   const sendRest = await sendCut(s, event, cutAt, readMs);
   sendRest();
+  if (s.topic === "events") return;
+  send(s, progress(s));
+  await expectFresh(s, "after an event that came in two chunks");
 }
+
+const named =
+  (...names: string[]): Story =>
+  (s) =>
+    sendAndExpect(
+      s,
+      names.map((name) => ({ name: nameFor(s, name), data: { number: s.unique() } })),
+      `events named ${names.join(", ")}`,
+    );
 
 /** Tells an event that is stuck in a buffer from one that is lost. */
 async function explainSilence(s: Session, error: unknown): Promise<never> {
@@ -41,13 +57,13 @@ const afterBom =
   (cut: number): Story =>
   async (s) => {
     await openStream(s);
-    const stored = s.sidecar.events.store([progress(s, undefined, "data first")]);
-    s.app.events.owe(stored);
+    const stored = s.sidecar.events.store([news(s, undefined, "data first")]);
+    owe(s, stored);
     const bytes = Buffer.concat([BOM, ...stored.map(bytesOf)]);
     const sendRest = s.sidecar.events.sendUpTo(bytes, cut, `a byte order mark and ${stored.map(nameOf)}`);
     await s.pause(100 + (s.client?.startMs ?? 0) / 4);
     sendRest();
-    await expectAll(s);
+    await expectAll(s, "a byte order mark");
   };
 
 const openedAs = (opening: Opening) =>
@@ -61,7 +77,7 @@ const openedAs = (opening: Opening) =>
 const cutOff =
   (how: Break, cutAt: (bytes: Buffer) => number): Story =>
   async (s) => {
-    await sendCut(s, progress(s), cutAt);
+    await sendCut(s, news(s), cutAt);
     await breakStream(s, how);
     await expectAll(s);
   };
@@ -69,7 +85,7 @@ const cutOff =
 export const SSE_CHECKS: Check[] = [
   {
     id: "sse.delivers",
-    about: "events",
+    about: ["events"],
     heartbeatMs: RARE_HEARTBEAT_MS,
     cases: {
       "plain events": fromStart(async (s) => {
@@ -80,15 +96,15 @@ export const SSE_CHECKS: Check[] = [
   },
   {
     id: "sse.line-endings",
-    about: "events",
+    about: STREAM,
     cases: {
       ...inForms("CRLF", "CR", "mixed line endings"),
       "a cut between CR and LF": {
         reliesOn: ["sse.chunks"],
         async story(s) {
           for (const next of ["\nevent:", "\ndata:", "\n\r\n"])
-            await sendInTwo(s, progress(s, undefined, "CRLF"), (bytes) => bytes.indexOf(next));
-          await sendInTwo(s, progress(s, undefined, "CRLF"), (bytes) => bytes.length - 1);
+            await sendInTwo(s, news(s, undefined, "CRLF"), (bytes) => bytes.indexOf(next));
+          await sendInTwo(s, news(s, undefined, "CRLF"), (bytes) => bytes.length - 1);
           await sendAndExpect(s, []);
         },
       },
@@ -96,7 +112,7 @@ export const SSE_CHECKS: Check[] = [
   },
   {
     id: "sse.bom",
-    about: "events",
+    about: STREAM,
     heartbeatMs: RARE_HEARTBEAT_MS,
     reliesOn: ["sse.fields"],
     cases: {
@@ -105,7 +121,7 @@ export const SSE_CHECKS: Check[] = [
         reliesOn: RESUMING,
         async story(s) {
           s.sidecar.events.opening = { first: BOM };
-          await breakStream(s, "end", () => send(s, progress(s, undefined, "data first")));
+          await breakStream(s, "end", () => send(s, news(s, undefined, "data first")));
           await expectAll(s);
         },
       },
@@ -114,7 +130,7 @@ export const SSE_CHECKS: Check[] = [
   },
   {
     id: "sse.fields",
-    about: "events",
+    about: STREAM,
     cases: inForms(
       "no space after the colon",
       "several data lines",
@@ -126,16 +142,18 @@ export const SSE_CHECKS: Check[] = [
   },
   {
     id: "sse.comments",
-    about: "events",
+    about: STREAM,
     cases: inForms("comments before it", "comments inside it", "empty lines before it"),
   },
   {
     id: "sse.chunks",
-    about: "events",
+    about: STREAM,
     cases: {
       async "at each byte"(s) {
-        const event = () => ({ name: "tool.progress", data: { partial: s.unique() } });
-        for (let cut = 1; cut < bytesOf({ ...event(), id: s.sidecar.events.nextId }).length; cut++)
+        const short = () => ({ name: nameFor(s, "tool.progress"), data: { partial: s.unique() } });
+        // In the state each cut costs a change, which a client may take seconds to show.
+        const [event, step] = s.topic === "state" ? [() => news(s), 15] : [short, 1];
+        for (let cut = 1; cut < bytesOf({ ...event(), id: s.sidecar.events.nextId }).length; cut += step)
           await sendInTwo(s, event(), () => cut, 50);
         await sendInTwo(s, event(), (bytes) => bytes.length - 1);
         await sendAndExpect(s, []);
@@ -145,7 +163,7 @@ export const SSE_CHECKS: Check[] = [
         async story(s) {
           for (const character of "é日😀") {
             for (let inside = 1; inside < Buffer.byteLength(character); inside++)
-              await sendInTwo(s, progress(s, character), (bytes) => bytes.indexOf(character) + inside);
+              await sendInTwo(s, news(s, character), (bytes) => bytes.indexOf(character) + inside);
           }
           await sendAndExpect(s, []);
         },
@@ -154,7 +172,7 @@ export const SSE_CHECKS: Check[] = [
   },
   {
     id: "sse.http",
-    about: "events",
+    about: STREAM,
     cases: {
       "a type with a charset": openedAs({ type: "text/event-stream; charset=utf-8" }),
       "a body with no chunks": openedAs({ unchunked: true }),
@@ -162,52 +180,52 @@ export const SSE_CHECKS: Check[] = [
   },
   {
     id: "sse.large",
-    about: "events",
+    about: STREAM,
     reliesOn: ["sse.chunks", "sse.payloads"],
     cases: casesFor({ "70 kB": 70_000, "1.5 MB": 1_500_000, "nearly 2 MiB": RETAINED_BYTES - 1024 }, (s, bytes) =>
-      sendAndExpect(s, [progress(s, textOf(bytes))]),
+      sendAndExpect(s, [progress(s, textOf(bytes))], "a large event"),
     ),
   },
   {
     id: "sse.burst",
-    about: "events",
+    about: STREAM,
     reliesOn: ["sse.chunks"],
-    cases: { "3,000 events": (s) => sendAndExpect(s, several(s, 3000)) },
+    cases: { "3,000 events": (s) => sendAndExpect(s, several(s, 3000), "a burst") },
   },
   {
     id: "sse.names",
-    about: "events",
+    about: STREAM,
     cases: {
-      "the protocol's names": (s) => sendAndExpect(s, [{ name: "state.changed", data: { revision: 1 } }, invoked()]),
-      ...casesFor(
-        {
-          "unknown names": ["todo.updated", "acme.future-event", "message"],
-          "unusual names": ["Acme:Build Done", "data", "constructor", "__proto__"],
-        },
-        (s, names) =>
-          sendAndExpect(
-            s,
-            names.map((name) => ({ name, data: { number: s.unique() } })),
-          ),
-      ),
+      "the protocol's names": (s) => sendAndExpect(s, [notice(s), invoked(s)]),
+      // A page may take the data of pi's events for the new state.
+      "unknown names": { needs: "events", story: named("todo.updated", "acme.future-event", "message") },
+      "unusual names": named("Acme:Build Done", "data", "constructor", "__proto__"),
+      "the names that it lists": {
+        needs: "events",
+        story: (s) => named(...listedNames(s).map((name) => name.replaceAll("*", "started")))(s),
+      },
     },
   },
   {
     id: "sse.payloads",
-    about: "events",
+    about: STREAM,
     cases: {
       "awkward text": (s) =>
         sendAndExpect(
           s,
           AWKWARD_TEXTS.map((text) => progress(s, text)),
         ),
-      "awkward values": (s) => sendAndExpect(s, [{ name: "tool.progress", data: { partial: AWKWARD_VALUES } }]),
+      "awkward values": (s) => sendAndExpect(s, [progress(s, undefined, undefined, AWKWARD_VALUES)]),
       "data that is no object": {
+        needs: "events",
         reliesOn: ["sse.names"],
         story: (s) =>
           sendAndExpect(
             s,
-            [null, false, 0, "", [], "text", '{"a":1}', [1]].map((data) => ({ name: "goal.changed", data })),
+            [null, false, 0, "", [], "text", '{"a":1}', [1]].map((data) => ({
+              name: nameFor(s, "goal.changed"),
+              data,
+            })),
           ),
       },
       "equal events": (s) => sendAndExpect(s, Array(3).fill(progress(s))),
@@ -215,7 +233,7 @@ export const SSE_CHECKS: Check[] = [
   },
   {
     id: "sse.unfinished",
-    about: "events",
+    about: STREAM,
     reliesOn: [...RESUMING, "sse.chunks"],
     cases: {
       "after its id": cutOff("drop", (bytes) => bytes.indexOf("event:")),

@@ -12,21 +12,23 @@ import {
   success,
   type WholeReply,
 } from "../sidecar/replies.ts";
-import { newTodo } from "../sidecar/todos.ts";
+import { EMPTY, newTodo, type State, type Writer } from "../sidecar/state.ts";
+
 import { BREAK_NAMES, MOVES, refuseConnections, restart, SERVER_ERRORS, UNKNOWN_ID_REPLAYS } from "../steps/breaks.ts";
-import { invoked, progress } from "../steps/events.ts";
+import { invoked, notice, progress } from "../steps/payloads.ts";
 import type { Session } from "../steps/session.ts";
 import {
-  awaitReads,
+  awaitRead,
   change,
   changeAndEvict,
   changeAndExpect,
   expectFresh,
+  expectToFollowAfter,
   followState,
   isFresh,
-  nextTodos,
-  notice,
+  nextState,
   reactionWindow,
+  staleness,
   whileAway,
 } from "../steps/state.ts";
 import { AWKWARD_TEXTS, AWKWARD_VALUES, textOf } from "../steps/values.ts";
@@ -45,7 +47,7 @@ const announcedBy =
   (how: string, events: (s: Session) => SseEvent[]): Story =>
   async (s) => {
     await s.settle();
-    s.sidecar.setTodos(nextTodos(s));
+    s.sidecar.setState(nextState(s));
     s.sidecar.events.push(...events(s));
     await expectFresh(s, `after ${how}`);
   };
@@ -65,17 +67,18 @@ const awayAfter = (how: Break, reliesOn: string): Case => ({
   },
 });
 
-async function expectToFollowAfter(s: Session, what: string): Promise<void> {
-  await expectFresh(s, `after ${what}`);
-  await s.settle();
-  await changeAndExpect(s, `after a change that followed ${what}`);
-}
-
+/** Each read that fails gives the client time for its next. */
 async function failReads(s: Session, reply: Reply, times: number, cause: () => void): Promise<void> {
   const { requests, stop } = s.sidecar.intercept("read", reply, times);
   cause();
-  for (let count = 1; count <= times; count++) await awaitReads(s, requests, count);
-  await expectFresh(s, "after a failed read");
+  await awaitRead(s, requests);
+  for (let failed = 0; failed < requests.length; ) {
+    failed = requests.length;
+    await s.until(
+      () => requests.length > failed || isFresh(s),
+      () => staleness(s, "after a failed read"),
+    );
+  }
   stop();
 }
 
@@ -83,10 +86,10 @@ async function failReads(s: Session, reply: Reply, times: number, cause: () => v
 async function changeDuringRead(s: Session, cause: () => void): Promise<void> {
   const held = s.sidecar.intercept("read");
   cause();
-  await awaitReads(s, held.requests);
+  await awaitRead(s, held.requests);
   await s.within(reactionWindow(s), () => s.sidecar.events.opened);
   await s.settle();
-  const [older, earlyReads] = [s.sidecar.todos, held.requests.splice(0)];
+  const [older, earlyReads] = [s.sidecar.state, held.requests.splice(0)];
   change(s);
   await s.within(reactionWindow(s), () => held.requests.length);
   for (const read of earlyReads) read.answer();
@@ -101,13 +104,15 @@ async function expectFewReads(s: Session, afterBurst?: () => void): Promise<void
     send: (response, time) => time.clock.after(10, () => reply.send(response, time)),
   });
   const { requests, stop } = s.sidecar.intercept("read", ({ usual }) => slowly(usual));
-  s.sidecar.setTodos(nextTodos(s));
+  s.sidecar.setState(nextState(s));
   s.sidecar.events.push(...Array.from({ length: BURST }, () => notice(s)));
   afterBurst?.();
   await expectFresh(s, "after a burst");
-  await s.settle(300, 3000 + 2 * s.reactionMs, () => requests.length > MOST_READS);
+  // A client may read each subsystem by itself.
+  const reads = () => requests.length / new Set(requests.map(({ path }) => path)).size;
+  await s.settle(300, 3000 + 2 * s.reactionMs, () => reads() > MOST_READS);
   // A client that polls never stops reading, and its reads are not held against it.
-  const isTooMany = requests.length > MOST_READS && (await s.settle(1000, 15_000, () => requests.length > 1.5 * BURST));
+  const isTooMany = reads() > MOST_READS && (await s.settle(1000, 15_000, () => reads() > 1.5 * BURST));
   stop();
   if (isTooMany)
     throw new Violation(`The client read the state ${requests.length} times for one burst of ${BURST} events.`);
@@ -116,7 +121,7 @@ async function expectFewReads(s: Session, afterBurst?: () => void): Promise<void
 export const SYNC_CHECKS: Check[] = [
   {
     id: "sync.follows",
-    about: "state",
+    about: ["state"],
     heartbeatMs: RARE_HEARTBEAT_MS,
     cases: {
       "plain changes": fromStart(async (s) => {
@@ -124,20 +129,21 @@ export const SYNC_CHECKS: Check[] = [
         await s.settle();
         await changeAndExpect(s, "after a second change");
       }),
+      async "each subsystem alone"(s) {
+        for (const name of s.subsystems.length > 1 ? s.subsystems : []) {
+          await s.settle();
+          await changeAndExpect(s, `after a change to nothing but the ${name}`, s.sidecar.newValues([name]));
+        }
+      },
     },
   },
   {
     id: "sync.any-notice",
-    about: "state",
+    about: ["state"],
     heartbeatMs: RARE_HEARTBEAT_MS,
     cases: {
       "no hints": announcedBy("a state.changed with no hints", () => [{ name: "state.changed", data: {} }]),
-      "pi's hints": announcedBy("a state.changed whose hint is todo.updated", ({ sidecar }) => [
-        {
-          name: "state.changed",
-          data: { revision: ++sidecar.revision, subsystems: ["todo.updated"], subsystem: "todo.updated" },
-        },
-      ]),
+      "pi's hints": announcedBy("a state.changed whose hint is todo.updated", (s) => [notice(s, ["todo.updated"])]),
       "among other events": announcedBy("a state.changed among other events", (s) => [
         progress(s),
         notice(s),
@@ -151,41 +157,48 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.values",
-    about: "state",
+    about: ["state"],
     reliesOn: ["sync.during-read"],
     cases: {
-      async "a shorter list"(s) {
-        await changeAndExpect(s, "after a todo was added", [
-          ...(s.sidecar.todos ?? []),
-          newTodo({ summary: "Soon gone" }),
-        ]);
-        const kept = s.sidecar.todos?.slice(1).map(({ summary, ...rest }) => rest);
-        await changeAndExpect(s, "after a todo and a field were removed", kept);
+      "a shorter list": {
+        needs: "todos",
+        async story(s) {
+          const { state, marks } = s.sidecar;
+          const todos = [...(state.todos ?? []), newTodo(marks.next("todos"), { summary: "Soon gone" })];
+          await changeAndExpect(s, "after a todo was added", { todos });
+          const kept = todos.slice(1).map(({ summary, ...rest }) => rest);
+          await changeAndExpect(s, "after a todo and a field were removed", { todos: kept });
+        },
       },
-      ...casesFor({ "an empty list": [], null: null }, async (s, todos, name) => {
-        await changeAndExpect(s, `after the todos became ${name}`, todos);
-        await changeAndExpect(s, `when there were todos again after ${name}`);
+      ...casesFor<State>({ "an empty list": EMPTY, null: {} }, async (s, values, name) => {
+        const emptied = Object.fromEntries(s.subsystems.map((subsystem) => [subsystem, values[subsystem] ?? null]));
+        await changeAndExpect(s, `after the state became ${name}`, emptied);
+        await changeAndExpect(s, `when there were values again after ${name}`);
       }),
       async "awkward text"(s) {
         const { stop } = s.sidecar.intercept("read", ({ usual }) => inPieces(usual as WholeReply));
-        await changeAndExpect(s, "after a change to awkward text", [
-          newTodo({ description: AWKWARD_TEXTS.join("") }, "Né 日本 😀"),
-        ]);
+        const write: Writer = (place) => `${s.sidecar.marks.next(place, "Né 日 ")} ${AWKWARD_TEXTS.join("")}`;
+        await changeAndExpect(s, "after a change to awkward text", nextState(s, write));
         stop();
       },
       "a large state": {
         needs: "library",
         story(s) {
+          const todo = (fields: object) => newTodo(s.sidecar.marks.next("todos"), fields);
           const description = textOf(1000);
-          const todos = Array.from({ length: 1000 }, () => newTodo({ description }));
-          return changeAndExpect(s, "after a change to 1,000 todos", [newTodo({ context: AWKWARD_VALUES }), ...todos]);
+          const values = nextState(s, (place) => `${s.sidecar.marks.next(place)} ${textOf(100_000)}`);
+          values.todos &&= [
+            todo({ context: AWKWARD_VALUES }),
+            ...Array.from({ length: 1000 }, () => todo({ description })),
+          ];
+          return changeAndExpect(s, "after a change to a large state", values);
         },
       },
     },
   },
   {
     id: "sync.away",
-    about: "state",
+    about: ["state"],
     cases: {
       "a proper end": awayAfter("end", "reconnect.ended"),
       "a reset": awayAfter("reset", "reconnect.reset"),
@@ -197,7 +210,6 @@ export const SYNC_CHECKS: Check[] = [
         },
       },
       "a 503": {
-        needs: "library",
         reliesOn: ["reconnect.ended", "reconnect.server-error"],
         async story(s) {
           await whileAway(s, "end", () => change(s), SERVER_ERRORS[503]);
@@ -208,7 +220,7 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.evicted",
-    about: "state",
+    about: ["state"],
     reliesOn: ["sync.away", "reconnect.ended"],
     cases: casesFor(UNKNOWN_ID_REPLAYS, async (s, replay) => {
       s.sidecar.events.replayForUnknownId = replay;
@@ -218,7 +230,7 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.restart",
-    about: "state",
+    about: ["state"],
     reliesOn: ["sync.away", "sync.evicted", ...COMING_BACK, "resume.restart"],
     cases: casesFor({ "a graceful stop": "graceful", "a crash": "crash" } as const, async (s, how) => {
       s.sidecar.events.push(...Array.from({ length: 5 }, () => notice(s)));
@@ -229,7 +241,7 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.new-address",
-    about: "state",
+    about: ["state"],
     needs: "discovery",
     reliesOn: ["sync.away", "sync.evicted", "sync.restart", "resume.new-address"],
     cases: casesFor(MOVES, async (s, move, name) => {
@@ -239,10 +251,10 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.failed-read",
-    about: "state",
+    about: ["state"],
     cases: {
       // A client may well read twice as it starts: at once, and when its stream has opened.
-      "the first reads": fromStart((s) => failReads(s, refusal("no_context"), 2, () => s.follow("state"))),
+      "the first reads": fromStart((s) => failReads(s, refusal("no_context"), 2, () => s.follow())),
       ...casesFor(FAILED_READS, async (s, reply) => {
         await s.settle();
         await failReads(s, reply, 1, () => change(s));
@@ -251,9 +263,9 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.during-read",
-    about: "state",
+    about: ["state"],
     cases: {
-      "the first read": fromStart((s) => changeDuringRead(s, () => s.follow("state"))),
+      "the first read": fromStart((s) => changeDuringRead(s, () => s.follow())),
       "a later read": (s) => changeDuringRead(s, () => change(s)),
       async "just after a read"(s) {
         await changeAndExpect(s, "after a change");
@@ -263,14 +275,14 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.overtaking",
-    about: "state",
+    about: ["state"],
     reliesOn: ["sync.during-read"],
     cases: {
       async "two reads"(s) {
         await s.settle();
         const slow = s.sidecar.intercept("read", undefined, 1);
         change(s);
-        await awaitReads(s, slow.requests);
+        await awaitRead(s, slow.requests);
         change(s);
         const wasOvertaken = await s.within(2 * reactionWindow(s), () => isFresh(s));
         slow.release();
@@ -281,12 +293,12 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.first-stream",
-    about: "state",
+    about: ["state"],
     cases: {
       "an evicted event": fromStart(async (s) => {
         const held = s.sidecar.intercept("stream");
         const reads = () => s.sidecar.requestsTo("read").length;
-        s.follow("state");
+        s.follow();
         await s.until(() => held.requests.length || reads(), "The client asked for neither the state nor the stream.");
         await s.within(ALLOWED.prompt, () => held.requests.length && reads());
         await s.settle();
@@ -298,25 +310,16 @@ export const SYNC_CHECKS: Check[] = [
   },
   {
     id: "sync.after-call",
-    about: "state",
+    about: ["state"],
     heartbeatMs: RARE_HEARTBEAT_MS,
-    cases: { "a change with no state.changed": announcedBy("a tool.invoked", () => [invoked()]) },
+    cases: { "a change with no state.changed": announcedBy("a tool.invoked", (s) => [invoked(s)]) },
   },
   {
     id: "sync.burst",
-    about: "state",
+    about: ["state"],
     cases: {
-      "joining late": fromStart((s) => expectFewReads(s, () => s.follow("state"))),
+      "joining late": fromStart((s) => expectFewReads(s, () => s.follow())),
       "live events": (s) => expectFewReads(s),
     },
-  },
-  {
-    id: "sync.markup",
-    about: "state",
-    needs: "page",
-    cases: casesFor({ tags: "<b>Bold</b> <img alt=x>", entities: "R&amp;D &lt;3" }, async (s, markup) => {
-      await s.settle();
-      await changeAndExpect(s, "as the text that it is", [newTodo({}, markup)]);
-    }),
   },
 ];

@@ -25,7 +25,7 @@ const goesDirect = (needs: Need, route: Route, cause: (s: Session) => unknown) =
 export const TOKEN_CHECKS: Check[] = [
   {
     id: "token.redirect",
-    about: "calls",
+    about: ["calls"],
     reliesOn: ["call.no-envelope"],
     cases: casesFor({ "a 302": 302, "a 307": 307 }, async (s, status, name) => {
       await answerCall(s, redirect(status, `${await s.bystander.open()}/tools/${PLAIN_TOOL}`), name);

@@ -1,7 +1,8 @@
 import { eachAtOnce, Violation } from "../../runner/outcomes.ts";
-import type { Case, Check, Story, Topic } from "../checks/check.ts";
+import type { Case, Check, Story } from "../checks/check.ts";
 import { followConversation } from "../steps/conversation.ts";
 import { followEvents } from "../steps/events.ts";
+import type { Topic } from "../steps/session.ts";
 import { followState } from "../steps/state.ts";
 import type { Subject } from "../subjects/subject.ts";
 import { inSession, type Trial } from "./sessions.ts";
@@ -9,6 +10,7 @@ import { inSession, type Trial } from "./sessions.ts";
 /** A client that takes this long over one case is one that waits, so more copies of it cost less than its waits. */
 const SLOW_CASE_MS = 3000;
 
+/** By the first topic of a check. */
 const OPENINGS: Record<Topic, Story | undefined> = {
   events: followEvents,
   state: followState,
@@ -28,7 +30,7 @@ export function casesOf({ cases }: Check, subject: Subject): ScopedCase[] {
  * Plays cases one after another on one client, since starting a client is most of the cost. After a failure or a slow
  * case, each of the rest gets a client of its own. So every case is judged, and none by what another left behind.
  */
-export async function playCases(trial: Trial, check: Check, topic: Topic, cases: ScopedCase[]): Promise<void> {
+export async function playCases(trial: Trial, check: Check, cases: ScopedCase[]): Promise<void> {
   const canOverlap = trial.subject.atOnce > 1;
 
   async function playTogether(waiting: ScopedCase[]): Promise<void> {
@@ -37,7 +39,7 @@ export async function playCases(trial: Trial, check: Check, topic: Topic, cases:
         const { story, fromStart, scope, reliesOn = [] } = next;
         let elapsed = s.steadyStopwatch();
         try {
-          if (!fromStart && !s.isFollowing) await OPENINGS[topic]?.(s);
+          if (!fromStart && !s.isFollowing) await OPENINGS[check.about[0]]?.(s);
           if (!fromStart) elapsed = s.steadyStopwatch();
           await story(s);
         } catch (error) {

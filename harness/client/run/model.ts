@@ -21,7 +21,7 @@ export function modelStory({ seed, slow, time }: Setting, isExplained: () => boo
     { told, story }: { told: string; story: Story },
   ): Promise<Violation | undefined> {
     try {
-      await playCases(trial, MODEL, "events", [{ story }]);
+      await playCases(trial, MODEL, [{ story }]);
     } catch (error) {
       if (!(error instanceof Violation)) throw error;
       return error.with({ counterexample: told });

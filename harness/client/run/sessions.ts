@@ -7,13 +7,13 @@ import type { Secrets } from "../../runner/secrets.ts";
 import type { Attempt } from "../../runner/suite.ts";
 import type { Check } from "../checks/check.ts";
 import { Project } from "../sidecar/project.ts";
-import { Session, type SessionOptions } from "../steps/session.ts";
-import type { Place, Subject } from "../subjects/subject.ts";
+import { Session, type SessionOptions, type Topic } from "../steps/session.ts";
+import type { Address, Reach, Subject } from "../subjects/subject.ts";
 
 /** Often enough that a client which only acts when bytes come is not held up. */
 const HEARTBEAT_MS = 1000;
 
-export interface Setting extends Omit<SessionOptions, "has"> {
+export interface Setting extends Omit<SessionOptions, keyof Reach | "topic"> {
   secrets: Secrets;
 }
 
@@ -23,7 +23,7 @@ export interface Setting extends Omit<SessionOptions, "has"> {
  */
 export async function withSidecar<T>(
   setting: Setting & SessionOptions,
-  { project, heartbeatMs = HEARTBEAT_MS, ...address }: Place & { heartbeatMs?: number },
+  { project, heartbeatMs = HEARTBEAT_MS, ...address }: Address & { heartbeatMs?: number },
   use: (s: Session) => Promise<T>,
 ): Promise<T> {
   setting.signal.throwIfAborted();
@@ -51,26 +51,38 @@ export async function withSidecar<T>(
   }
 }
 
+/** Gives a story a sidecar and a client of its own. */
+export function withClient<T>(
+  subject: Subject,
+  setting: Setting & { topic: Topic },
+  { heartbeatMs, behindProxy }: Partial<Check>,
+  use: (s: Session) => Promise<T>,
+): Promise<T> {
+  return withSidecar({ ...subject, ...setting }, { ...subject.address, heartbeatMs }, async (s) => {
+    try {
+      s.client = await subject.start({ ...s.launch, proxy: behindProxy ? await s.bystander.open() : undefined });
+      return await use(s);
+    } finally {
+      // A GUI's server outlives the story, and finds the next sidecar where the last one was.
+      subject.address &&= { ...subject.address, port: s.sidecar.port, token: s.sidecar.token };
+    }
+  });
+}
+
 /** One try of a check on a client. */
 export interface Trial {
   subject: Subject;
   setting: Setting;
+  topic: Topic;
   attempt: Attempt;
 }
 
-/** Gives a story a sidecar and a client of its own, once there is room for one more copy of the client. */
-export function inSession<T>({ subject, setting, attempt }: Trial, check: Check, use: (s: Session) => Promise<T>) {
+/** Plays a story once there is room for one more copy of the client. */
+export function inSession<T>(
+  { subject, setting, topic, attempt }: Trial,
+  check: Check,
+  use: (s: Session) => Promise<T>,
+) {
   const { room, signal, doubts } = attempt;
-  const { heartbeatMs, behindProxy } = check;
-  return room.take(1, () =>
-    withSidecar({ ...setting, signal, doubts, has: subject.has }, { ...subject.place, heartbeatMs }, async (s) => {
-      try {
-        s.client = await subject.start({ ...s.launch, proxy: behindProxy ? await s.bystander.open() : undefined });
-        return await use(s);
-      } finally {
-        // A GUI's server outlives the story, and finds the next sidecar where the last one was.
-        subject.place &&= { ...subject.place, port: s.sidecar.port, token: s.sidecar.token };
-      }
-    }),
-  );
+  return room.take(1, () => withClient(subject, { ...setting, topic, signal, doubts }, check, use));
 }

@@ -1,12 +1,13 @@
 import type { IncomingMessage } from "node:http";
-import { SUBSYSTEMS } from "../../../specs/protocol/constants.ts";
+import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts";
 import { plural } from "../../text/words.ts";
 import { type JsonObject, objectIn } from "../json.ts";
 import type { Feed } from "./feed.ts";
+import { gistOf, type Marks } from "./marks.ts";
 import { type Reply, refusal, success } from "./replies.ts";
-import { gistOf, type Todos } from "./todos.ts";
+import type { State } from "./state.ts";
 
-/** The kinds of request that stories tell apart. A `read` is one that gives the todos. */
+/** The kinds of request that stories tell apart. A `read` is one that gives a subsystem of the story. */
 export type Route = "stream" | "read" | "call" | "cancel" | "history" | "conversation" | "other";
 
 export const PLAIN_TOOL = "echo";
@@ -57,25 +58,26 @@ export function resultOf({ fields }: Pick<Asked, "fields">, more: object = {}): 
   return { toolCallId: `run-of-${invokeId}`, invokeId, content: [{ type: "text", text: "Done." }], ...more };
 }
 
-type Holdings = { token: string; sessionId: string; todos: Todos; events: Feed; conversation: Feed };
+type Holdings = { token: string; sessionId: string; state: State; marks: Marks; events: Feed; conversation: Feed };
 
 /** What a correct sidecar answers at this moment. */
 export function route(sidecar: Holdings, asked: Asked): [Route, Reply] {
   const { method, path, lastEventId, tokens } = asked;
-  const { todos, sessionId, events, conversation } = sidecar;
+  const { state, marks, sessionId, events, conversation } = sidecar;
   if (!tokens.includes(sidecar.token)) return ["other", refusal("unauthorized")];
   if (method === "POST" && path.startsWith("/tools/")) {
     const isListed = TOOLS.includes(toolIn(path) ?? "");
     return ["call", isListed ? success(resultOf(asked)) : refusal("not_invocable")];
   }
-  const absent = Object.fromEntries(SUBSYSTEMS.map((name) => [name, null]));
+  const read = (names: readonly Subsystem[], more?: object) => {
+    const values = Object.fromEntries(names.map((name) => [name, state[name] ?? null]));
+    return success({ ...values, ...more }, gistOf(marks.in(values)));
+  };
   switch (`${method} ${path}`) {
     case "GET /events":
       return ["stream", events.replyTo(lastEventId)];
     case "GET /state":
-      return ["read", success({ ...absent, todos, approvalMode: "default", sessionId }, gistOf(todos))];
-    case "GET /state/todos":
-      return ["read", success({ todos }, gistOf(todos))];
+      return ["read", read(SUBSYSTEMS, { approvalMode: "default", sessionId })];
     case "POST /cancel":
       return ["cancel", refusal("not_found")];
     case "GET /conversation/events":
@@ -91,7 +93,8 @@ export function route(sidecar: Holdings, asked: Asked): [Route, Reply] {
   }
   if (method !== "GET" || !path.startsWith("/state/")) return ["other", refusal("not_found")];
   const subsystem = SUBSYSTEMS.find((name) => path === `/state/${name}`);
-  return ["other", subsystem ? success({ [subsystem]: null }) : refusal("unknown_subsystem")];
+  if (!subsystem) return ["other", refusal("unknown_subsystem")];
+  return [subsystem in state ? "read" : "other", read([subsystem])];
 }
 
 function listing(name: string) {

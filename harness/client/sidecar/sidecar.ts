@@ -1,14 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
+import type { Subsystem } from "../../../specs/protocol/constants.ts";
 import { clip } from "../../runner/outcomes.ts";
 import type { Transport } from "../../runner/transport.ts";
 import type { Timeline } from "../timeline.ts";
 import { Feed } from "./feed.ts";
+import { gistOf, Marks } from "./marks.ts";
 import type { Project } from "./project.ts";
 import type { Reply } from "./replies.ts";
 import { type Asked, askedIn, type Route, route } from "./routes.ts";
-import { gistOf, newTodo, type Todos } from "./todos.ts";
+import { type State, valuesFor, type Writer } from "./state.ts";
 
 /** A page that was opened from a file has the origin `null`. */
 const LOOPBACK_ORIGIN = /^(null|https?:\/\/(([\w-]+\.)*localhost|127(\.\d+){3}|\[::1\])(:\d+)?)$/;
@@ -34,6 +36,8 @@ export interface SidecarSetting {
   transport: Transport;
   project: Project;
   heartbeatMs: number;
+  /** Those that have a value. */
+  subsystems: readonly Subsystem[];
   port?: number;
   token?: string;
 }
@@ -43,9 +47,8 @@ export class ScriptedSidecar {
   port: number;
   token: string;
   sessionId = randomUUID();
-  todos: Todos = null;
-  /** Every subject that a todo has had, as a page must lose the older ones. */
-  readonly everySubject = new Set<string>();
+  state: State = {};
+  readonly marks = new Marks();
   revision = 0;
   readonly events: Feed;
   readonly conversation: Feed;
@@ -70,14 +73,17 @@ export class ScriptedSidecar {
     this.events = new Feed(timeline, setting.heartbeatMs);
     this.conversation = new Feed(timeline, setting.heartbeatMs);
     this.conversation.replayForUnknownId = "none";
-    this.setTodos([newTodo()]);
+    this.setState(this.newValues(setting.subsystems));
+  }
+
+  newValues(subsystems: readonly Subsystem[], write: Writer = (place) => this.marks.next(place)): State {
+    return valuesFor(subsystems, write, this.state);
   }
 
   /** Sends no event. */
-  setTodos(todos: Todos): void {
-    this.todos = todos;
-    for (const { subject } of todos ?? []) this.everySubject.add(subject);
-    this.timeline.note("sidecar", `has ${gistOf(todos)}`);
+  setState(values: State): void {
+    this.state = { ...this.state, ...values };
+    this.timeline.note("sidecar", `has ${gistOf(this.marks.in(this.state))}`);
   }
 
   get url(): string {
@@ -96,7 +102,7 @@ export class ScriptedSidecar {
     this.server.close().closeAllConnections();
   }
 
-  /** Becomes another sidecar at the same address: with new todos, an empty log and a new session. */
+  /** Becomes another sidecar at the same address: with a new state, an empty log and a new session. */
   restart(how: "graceful" | "crash"): void {
     if (how === "graceful") this.events.send([{ name: "server-close", data: { reason: "session-restart" } }]);
     this.events.break(how === "graceful" ? "end" : "drop");
@@ -105,7 +111,7 @@ export class ScriptedSidecar {
     this.sessionId = randomUUID();
     this.revision = 0;
     this.timeline.note("sidecar", `restarts${how === "crash" ? " after a crash" : ""}, with a new session and new ids`);
-    this.setTodos([newTodo()]);
+    this.setState(this.newValues(this.setting.subsystems));
   }
 
   publish(): void {
@@ -130,7 +136,10 @@ export class ScriptedSidecar {
     this.timeline.note("sidecar", "removes the discovery file");
   }
 
-  /** Takes over the next `times` requests of a route. With no `reply`, they are held until the story answers them. */
+  /**
+   * Takes over the next `times` requests of a route, or that many reads of each path, since a client may read each
+   * subsystem by itself. With no `reply`, they are held until the story answers them.
+   */
   intercept(
     route: Route,
     reply?: Reply | ((request: Request) => Reply),
@@ -139,7 +148,9 @@ export class ScriptedSidecar {
     const requests: Request[] = [];
     const stop = () => void this.handlers.delete(route);
     this.handlers.set(route, (request) => {
-      if (requests.push(request) >= times) stop();
+      if (requests.filter(({ path }) => route !== "read" || path === request.path).length >= times)
+        return request.answer();
+      requests.push(request);
       if (reply) request.answer(reply instanceof Function ? reply(request) : reply);
       else this.timeline.note("sidecar", "holds its reply back");
     });

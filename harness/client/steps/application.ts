@@ -1,8 +1,8 @@
-import { clip, show } from "../../runner/outcomes.ts";
+import { show } from "../../runner/outcomes.ts";
 import { isObject, type JsonObject } from "../json.ts";
 import { nameOf } from "../sidecar/forms.ts";
+import { gistOf, type Mark, type Place } from "../sidecar/marks.ts";
 import type { ScriptedSidecar } from "../sidecar/sidecar.ts";
-import { gistOf } from "../sidecar/todos.ts";
 import type { Timeline } from "../timeline.ts";
 import { type Handed, Ledger } from "./ledger.ts";
 
@@ -15,17 +15,13 @@ export class Application {
   readonly endings = new Map<unknown, JsonObject>();
   /** A page's visible text. */
   text = "";
+  /** Those in that text, old and new, or else those in the driver's state. */
+  marks: Mark[] = [];
 
   constructor(
     private readonly timeline: Timeline,
     private readonly sidecar: ScriptedSidecar,
   ) {}
-
-  /** The subjects, old and new, that the page shows. A style sheet may change the case of their letters. */
-  get subjects(): string[] {
-    const text = this.text.toUpperCase();
-    return [...this.sidecar.everySubject].filter((subject) => text.includes(subject.toUpperCase()));
-  }
 
   /** A log line may be JSON too, so a line counts only if it has the whole shape of a report. */
   take(line: JsonObject): void {
@@ -34,10 +30,7 @@ export class Application {
     if (isObject(event) && "name" in event) {
       this.takeEvent({ name: event.name, data: event.data });
     } else if (isObject(state)) {
-      // Many JSON libraries leave a null out.
-      const hasTodos = "todos" in state || this.sidecar.todos === null;
-      if (hasTodos) this.state = state;
-      note(hasTodos ? `has ${gistOf(state.todos)}` : `has a state with no todos: ${show(state)}`);
+      this.takeState(state);
     } else if (isObject(view)) {
       this.view = view;
       note(`has the turns ${show(Array.isArray(view.turns) ? view.turns.map((turn) => turn?.id) : view.turns)}`);
@@ -45,6 +38,18 @@ export class Application {
       this.endings.set(ref, line);
       note(`gets ${error ? `the error ${show(error)}` : show(result)} for ${ref}`);
     }
+  }
+
+  marksIn(...places: Place[]): Mark[] {
+    return this.marks.filter(({ place }) => places.includes(place));
+  }
+
+  private takeState(state: JsonObject): void {
+    const names = Object.keys(this.sidecar.state);
+    // Many JSON libraries leave a null out.
+    const isReport = names.some((name) => name in state) || Object.values(this.sidecar.state).every((value) => !value);
+    if (isReport) [this.state, this.marks] = [state, this.sidecar.marks.in(state)];
+    this.timeline.note("app", `has ${isReport ? gistOf(this.marks) : `no ${names.join(" or ")} in ${show(state)}`}`);
   }
 
   /** The timeline of a wrong event ends with it, so that what follows does not push it out. */
@@ -58,9 +63,15 @@ export class Application {
   }
 
   look(text: string): void {
-    const before = this.subjects.join(", ");
+    const before = this.marks;
     this.text = text.replace(/\s+/g, " ").trim();
-    const shown = this.subjects.join(", ");
-    if (shown !== before) this.timeline.note("app", `shows ${clip(shown, 150) || "no todo"}`);
+    this.marks = this.sidecar.marks.in(text);
+    // The state and the conversation are told apart, so that a long one leaves room for the other.
+    for (const isState of [true, false]) {
+      const [old, shown] = [before, this.marks].map((marks) =>
+        gistOf(marks.filter(({ place }) => place in this.sidecar.state === isState)),
+      );
+      if (shown !== old) this.timeline.note("app", `shows ${shown}`);
+    }
   }
 }

@@ -1,9 +1,11 @@
 // What a network or a restart does to a client, whatever it follows.
 import { randomUUID } from "node:crypto";
+import { ALLOWED } from "../../runner/allowances.ts";
 import { NotRun } from "../../runner/outcomes.ts";
 import type { Break } from "../sidecar/feed.ts";
 import { htmlPage, type Reply, refusal } from "../sidecar/replies.ts";
 import type { Session } from "./session.ts";
+import { change, expectToFollowAfter, isFresh, staleness } from "./state.ts";
 
 /** Long enough for most clients to try at least once. */
 const DOWN_MS = 500;
@@ -22,14 +24,24 @@ export const SERVER_ERRORS = {
 
 export const UNKNOWN_ID_REPLAYS = { "with the log replayed": "all", "with nothing replayed": "none" } as const;
 
-export const notBack = (after: string) => `The client did not open the stream again after ${after}.`;
+/** Waits for a try at the stream. A client that only has to keep the state fresh may poll instead. */
+export async function awaitTry(s: Session, after: string, hasTried: () => unknown): Promise<void> {
+  if (s.topic === "events") return s.until(hasTried, `The client did not open the stream again after ${after}.`);
+  if (await s.within(ALLOWED.moment, hasTried)) return;
+  change(s);
+  await s.until(
+    () => hasTried() || isFresh(s),
+    () => staleness(s, `and did not open the stream again after ${after}`),
+  );
+}
 
 /** Does what takes the stream away, and awaits a new one. */
 export async function awaitNewStream(s: Session, after: string, takeAway: () => unknown): Promise<void> {
   const { events } = s.sidecar;
   const before = events.opened;
   await takeAway();
-  await s.until(() => events.opened > before, notBack(after));
+  await awaitTry(s, after, () => events.opened > before);
+  if (s.topic === "state") await expectToFollowAfter(s, after);
 }
 
 /** Breaks the stream, does something while the client is away, and awaits its return. */
@@ -41,18 +53,18 @@ export function breakStream(s: Session, how: Break, meanwhile?: () => void): Pro
 }
 
 /** The same, but the client's first try gets an error. */
-export function failNextTry(s: Session, reply: Reply, meanwhile?: () => void): Promise<void> {
+export function failNextTry(s: Session, reply: Reply, meanwhile?: () => unknown): Promise<void> {
   const { requests } = s.sidecar.intercept("stream", reply, 1);
-  return awaitNewStream(s, "a try got a 5xx", () => {
+  return awaitNewStream(s, "a try got a 5xx", async () => {
     s.sidecar.events.break("end");
-    meanwhile?.();
-    return s.until(() => requests.length, notBack(BREAK_NAMES.end));
+    await meanwhile?.();
+    await awaitTry(s, BREAK_NAMES.end, () => requests.length);
   });
 }
 
-export async function refuseConnections(s: Session, meanwhile?: () => void): Promise<void> {
+export async function refuseConnections(s: Session, meanwhile?: () => unknown): Promise<void> {
   s.sidecar.stopListening();
-  meanwhile?.();
+  await meanwhile?.();
   await s.pause(DOWN_MS);
   await s.sidecar.listen().catch(() => {
     s.options.doubts?.raise();

@@ -1,30 +1,35 @@
 import { isDeepStrictEqual } from "node:util";
-import { type AdapterEmit, applyEvents, type StreamEvent, type Turn } from "../../../specs/conversation/index.ts";
-import { Violation } from "../../runner/outcomes.ts";
+import { type AdapterEmit, applyEmit, type StreamEvent, type Turn } from "../../../specs/conversation/index.ts";
+import { show, Violation } from "../../runner/outcomes.ts";
 import type { JsonObject } from "../json.ts";
+import { gistOf } from "../sidecar/marks.ts";
 import { differenceOf } from "./difference.ts";
 import type { Session } from "./session.ts";
+import { flawOnPage } from "./transcript.ts";
 
-export function turn(s: Session, fields: Partial<Turn> = {}, text = "Hello"): StreamEvent {
-  const number = s.unique();
-  const parts = [{ type: "text" as const, text: `${text} ${number}` }];
-  return {
-    kind: "turn",
-    turn: { id: `turn-${number}`, role: "assistant", origin: { kind: "user-input" }, parts, ...fields },
-  };
+export function turn(s: Session, fields: Partial<Turn> = {}, text?: string): StreamEvent {
+  const { role = "assistant" } = fields;
+  const parts = [{ type: "text" as const, text: text ?? s.sidecar.marks.next(role) }];
+  return { kind: "turn", turn: { id: `turn-${s.unique()}`, role, origin: { kind: "user-input" }, parts, ...fields } };
 }
 
-export function preview(messageId: string, text: string): AdapterEmit {
-  return { kind: "preview", preview: { messageId, parentToolUseId: null, blocks: [{ index: 0, kind: "text", text }] } };
+/** With no text, it withdraws the preview. */
+export function preview(s: Session, messageId: string, text = s.sidecar.marks.next("preview")): AdapterEmit {
+  const blocks = text ? [{ index: 0, kind: "text" as const, text }] : [];
+  return { kind: "preview", preview: { messageId, parentToolUseId: null, blocks } };
 }
 
 /** Stores and sends events. A preview is only sent, and has no id. */
-export function emit({ sidecar: { conversation } }: Session, ...emits: AdapterEmit[]): void {
+export function emit(s: Session, ...emits: AdapterEmit[]): void {
+  const { conversation } = s.sidecar;
   const frames = emits.flatMap((data) => {
     const frame = { name: data.kind, data };
     return data.kind === "preview" ? frame : conversation.store([frame]);
   });
   conversation.send(frames);
+  const last = emits.at(-1);
+  s.live = emits.reduce(applyEmit, s.live);
+  s.isWriting = last?.kind === "preview" && last.preview.blocks.length > 0 && conversation.streams.size > 0;
 }
 
 /** The four fields of a view. Many languages write an absent or empty one as `null`. */
@@ -32,30 +37,42 @@ function fieldsOf({ turns, notices, snapshot, result }: JsonObject) {
   return { turns: turns ?? [], notices: notices ?? [], snapshot: snapshot ?? null, result: result ?? null };
 }
 
-function foldOf({ sidecar }: Session) {
-  return fieldsOf(applyEvents(sidecar.conversation.log.map(({ data }) => data as StreamEvent)));
-}
-
 export function hasFold(s: Session): boolean {
-  return !!s.app.view && isDeepStrictEqual(fieldsOf(s.app.view), foldOf(s));
+  if (s.has("page")) return !flawOnPage(s);
+  return !!s.app.view && isDeepStrictEqual(fieldsOf(s.app.view), fieldsOf(s.live.view));
 }
 
-/** `when` ends the sentence of a failure. */
+/** `when` ends the sentence. */
+export function misfold(s: Session, when: string): Violation {
+  const { app, live, sidecar } = s;
+  if (s.has("page")) {
+    const expected = gistOf(sidecar.marks.in(live));
+    return new Violation(`The page ${flawOnPage(s)} ${when}.`, { expected, actual: `the text ${show(app.text)}` });
+  }
+  if (!app.view) return new Violation(`The application has no view ${when}.`);
+  const { path, ...values } = differenceOf(fieldsOf(live.view), fieldsOf(app.view), "view");
+  return new Violation(`The application's ${path} is not that of the fold ${when}.`, values);
+}
+
 export function expectFold(s: Session, when: string): Promise<void> {
   return s.until(
     () => hasFold(s),
-    () => {
-      if (!s.app.view) return new Violation(`The application has no view ${when}.`);
-      const { path, ...values } = differenceOf(foldOf(s), fieldsOf(s.app.view), "view");
-      return new Violation(`The application's ${path} is not that of the fold ${when}.`, values);
-    },
+    () => misfold(s, when),
   );
+}
+
+/** The view has caught up, and goes on from there. What a client adds a moment too late shows then too. */
+export async function expectToFoldAfter(s: Session, what: string): Promise<void> {
+  await expectFold(s, `after ${what}`);
+  await s.settle();
+  emit(s, turn(s), turn(s));
+  await expectFold(s, `after new turns that followed ${what}`);
 }
 
 /** How most stories about the conversation begin. After it, the client has a stream or it polls. */
 export async function followConversation(s: Session): Promise<void> {
-  emit(s, turn(s, { role: "user" }), turn(s));
-  s.follow("conversation");
+  emit(s, turn(s, { role: "user" }), turn(s), turn(s), turn(s));
+  s.follow();
   await expectFold(s, "at the start");
   emit(s, turn(s));
   await expectFold(s, "after a new turn");

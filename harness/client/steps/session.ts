@@ -1,3 +1,5 @@
+import { emptyLiveState } from "../../../specs/conversation/index.ts";
+import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts";
 import { ALLOWED } from "../../runner/allowances.ts";
 import type { Doubts } from "../../runner/doubts.ts";
 import { show, Violation } from "../../runner/outcomes.ts";
@@ -5,15 +7,21 @@ import type { Round } from "../../runner/suite.ts";
 import type { Stalls, Time } from "../../runner/time.ts";
 import { Bystander } from "../sidecar/bystander.ts";
 import { ScriptedSidecar, type SidecarSetting } from "../sidecar/sidecar.ts";
-import type { Client, Command, Launch, Need } from "../subjects/subject.ts";
+import type { Client, Command, Launch, Need, Reach } from "../subjects/subject.ts";
 import { Timeline } from "../timeline.ts";
 import { Application } from "./application.ts";
 
 const TICK_MS = 50;
 const QUIET_MS = 100;
 
-export interface SessionOptions extends Pick<Round, "time" | "transport" | "seed" | "signal"> {
-  has: ReadonlySet<Need>;
+/** Those whose text the suite looks for on a page. */
+export const SHOWN_SUBSYSTEMS = ["todos", "goal", "plan"] as const;
+
+export type Topic = "events" | "state" | "calls" | "conversation";
+
+export interface SessionOptions extends Reach, Pick<Round, "time" | "transport" | "seed" | "signal"> {
+  /** What the client does in the story, and so where its outcome shows. */
+  topic: Topic;
   timeoutMs: number;
   startTimeoutMs: number;
   slow: boolean;
@@ -27,10 +35,15 @@ export class Session {
   readonly sidecar: ScriptedSidecar;
   readonly bystander: Bystander;
   readonly app: Application;
+  /** Those that are judged. */
+  readonly subsystems: readonly Subsystem[];
   client: Client | undefined;
   /** How long the client last took to show a change. */
   reactionMs = 0;
   isFollowing = false;
+  /** The conversation as the sidecar has told it, and whether a preview was the last that an open stream got. */
+  live = emptyLiveState();
+  isWriting = false;
   private readonly closing = new AbortController();
   private readonly signal: AbortSignal;
   private ending: string | undefined;
@@ -39,13 +52,16 @@ export class Session {
 
   constructor(
     readonly options: SessionOptions,
-    setting: Omit<SidecarSetting, "transport">,
+    setting: Omit<SidecarSetting, "transport" | "subsystems">,
   ) {
     const { time, transport } = options;
     this.time = time;
     this.stalls = time.watchStalls();
     this.timeline = new Timeline(time);
-    this.sidecar = new ScriptedSidecar(this.timeline, { ...setting, transport });
+    this.subsystems = SUBSYSTEMS.filter((name) => this.has(name));
+    // A page may need a value that it does not show.
+    const subsystems = this.has("page") ? SHOWN_SUBSYSTEMS : this.subsystems;
+    this.sidecar = new ScriptedSidecar(this.timeline, { ...setting, transport, subsystems });
     this.bystander = new Bystander(this.timeline, transport);
     this.app = new Application(this.timeline, this.sidecar);
     this.signal = AbortSignal.any([options.signal, this.closing.signal]);
@@ -68,8 +84,12 @@ export class Session {
     };
   }
 
-  get isPage(): boolean {
-    return this.options.has.has("page");
+  get topic(): Topic {
+    return this.options.topic;
+  }
+
+  has(need: Need): boolean {
+    return this.options.has.has(need);
   }
 
   /** A number that this story has not used yet. */
@@ -77,15 +97,15 @@ export class Session {
     return ++this.serial;
   }
 
-  send(command: Command): void {
+  send(command: Command): unknown {
     const detail = "ref" in command ? ` (${command.ref}${"name" in command ? `, ${show(command.name)}` : ""})` : "";
-    this.timeline.note("suite", this.isPage ? "opens the page" : `says ${command.do}${detail}`);
-    this.client?.send(command);
+    this.timeline.note("suite", this.has("page") ? "opens the page" : `says ${command.do}${detail}`);
+    return this.client?.send(command);
   }
 
-  follow(what: "events" | "state" | "conversation"): void {
+  follow(what = this.topic as Exclude<Topic, "calls">): unknown {
     this.isFollowing = true;
-    this.send({ do: `follow-${what}` });
+    return this.send({ do: `follow-${what}` });
   }
 
   /** A stopwatch that stands still while the machine stalls. */

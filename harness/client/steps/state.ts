@@ -1,63 +1,73 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Subsystem } from "../../../specs/protocol/constants.ts";
 import { ALLOWED } from "../../runner/allowances.ts";
-import { clip, show, Violation } from "../../runner/outcomes.ts";
+import { show, Violation } from "../../runner/outcomes.ts";
+import { isObject } from "../json.ts";
 import type { Break } from "../sidecar/feed.ts";
-import type { SseEvent } from "../sidecar/forms.ts";
+import { gistOf } from "../sidecar/marks.ts";
 import type { Reply } from "../sidecar/replies.ts";
-import { gistOf, newTodo, type Todos } from "../sidecar/todos.ts";
+import type { State, Writer } from "../sidecar/state.ts";
 import { differenceOf } from "./difference.ts";
-import { several } from "./events.ts";
+import { notice, progress } from "./payloads.ts";
 import type { Session } from "./session.ts";
 
 const EVICTING_EVENTS = 300;
 const NEXT_TRY_MS = ALLOWED.reconnect + ALLOWED.prompt;
 
-const subjectsOf = (todos: Todos) => (todos ?? []).map(({ subject }) => subject);
-
-/** The first todo gets a new subject, and a new todo takes the place of the others. */
-export function nextTodos({ sidecar }: Session): Todos {
-  const id = sidecar.todos?.[0]?.id;
-  return [newTodo(id ? { id } : {}), newTodo()];
+export function nextState(s: Session, write?: Writer): State {
+  return s.sidecar.newValues(s.subsystems, write);
 }
 
-export function notice({ sidecar }: Session): SseEvent {
-  return { name: "state.changed", data: { revision: ++sidecar.revision, subsystems: ["todos"], subsystem: "todos" } };
+/** One event tells of it all, since a second would bring in what a client has missed of the first. */
+export function change(s: Session, values = nextState(s)): void {
+  s.sidecar.setState(values);
+  s.sidecar.events.push(notice(s, Object.keys(values)));
 }
 
-export function change(s: Session, todos = nextTodos(s)): void {
-  s.sidecar.setTodos(todos);
-  s.sidecar.events.push(notice(s));
-}
-
-/** Changes the todos, and lets the `state.changed` fall out of the log. */
+/** Changes the state, and lets the `state.changed` fall out of the log. */
 export function changeAndEvict(s: Session): void {
   change(s);
-  s.sidecar.events.push(...several(s, EVICTING_EVENTS));
+  s.sidecar.events.push(...Array.from({ length: EVICTING_EVENTS }, () => progress(s)));
   s.sidecar.events.evict();
 }
 
-export function isFresh({ app, isPage, sidecar }: Session, todos = sidecar.todos): boolean {
-  if (isPage) return isDeepStrictEqual(app.subjects.sort(), subjectsOf(todos).sort());
-  return !!app.state && isDeepStrictEqual(app.state.todos ?? null, todos);
+/** What is wrong with the texts that the application has of a subsystem, if anything. */
+export function flawInMarks(s: Session, name: Subsystem, state = s.sidecar.state): string | undefined {
+  const [due, shown] = [s.sidecar.marks.in(state[name]), s.app.marksIn(name)];
+  const [missing, old] = [due.find((mark) => !shown.includes(mark)), shown.find((mark) => !due.includes(mark))];
+  return missing ? `does not show ${show(missing.text)}` : old && `still shows ${show(old.text)}`;
 }
 
-function staleness({ app, isPage, sidecar: { todos } }: Session, when: string): Violation {
-  const expected = gistOf(todos);
-  if (isPage) {
-    const missing = subjectsOf(todos).find((subject) => !app.subjects.includes(subject));
-    const old = app.subjects.find((subject) => !subjectsOf(todos).includes(subject));
-    const problem = missing ? `does not show ${show(missing)}` : `still shows ${show(old)}`;
-    return new Violation(`The page ${problem} ${when}.`, { expected, actual: `the text ${show(app.text)}` });
-  }
-  if (!app.state) return new Violation(`The application has no todos ${when}.`);
-  const actual = clip(gistOf(app.state.todos), 300);
-  if (actual !== expected)
-    return new Violation(`The application does not have the sidecar's todos ${when}.`, { expected, actual });
-  const { path, ...values } = differenceOf(todos, app.state.todos, "todos");
+function staleSubsystem(s: Session, state = s.sidecar.state): Subsystem | undefined {
+  return s.subsystems.find((name) =>
+    s.has("page")
+      ? flawInMarks(s, name, state)
+      : !s.app.state || !isDeepStrictEqual(s.app.state[name] ?? null, state[name]),
+  );
+}
+
+export const isFresh = (s: Session, state?: State) => !staleSubsystem(s, state);
+
+/** `when` ends the sentence. */
+export function staleness(s: Session, when: string): Violation {
+  const { app, sidecar } = s;
+  const name = staleSubsystem(s) ?? "todos";
+  const [due, held, flaw] = [sidecar.state[name], app.state?.[name], flawInMarks(s, name)];
+  const expected = `${name}: ${gistOf(sidecar.marks.in(due))}`;
+  if (s.has("page"))
+    return new Violation(`The page ${flaw} ${when}.`, { expected, actual: `the text ${show(app.text)}` });
+  if (!app.state) return new Violation(`The application has no ${name} ${when}.`);
+  const problem = `The application does not have the sidecar's ${name} ${when}`;
+  if (isObject(held) && name in held)
+    return new Violation(`${problem}, but the whole result of /state/${name}.`, {
+      expected: show(due),
+      actual: show(held),
+    });
+  if (flaw) return new Violation(`${problem}.`, { expected, actual: `${name}: ${gistOf(app.marksIn(name))}` });
+  const { path, ...values } = differenceOf(due, held, name);
   return new Violation(`The application's ${path} is not the sidecar's ${when}.`, values);
 }
 
-/** `when` ends the sentence of a failure. */
 export function expectFresh(s: Session, when: string): Promise<void> {
   return s.until(
     () => isFresh(s),
@@ -65,11 +75,18 @@ export function expectFresh(s: Session, when: string): Promise<void> {
   );
 }
 
-export async function changeAndExpect(s: Session, when: string, todos?: Todos): Promise<void> {
+export async function changeAndExpect(s: Session, when: string, values?: State): Promise<void> {
   const elapsed = s.time.stopwatch();
-  change(s, todos);
+  change(s, values);
   await expectFresh(s, when);
   s.reactionMs = elapsed();
+}
+
+/** The application has caught up, and goes on from there. */
+export async function expectToFollowAfter(s: Session, what: string): Promise<void> {
+  await expectFresh(s, `after ${what}`);
+  await s.settle();
+  await changeAndExpect(s, `after a change that followed ${what}`);
 }
 
 /** Time for the client to do what it need not do, going by how fast it has been. */
@@ -77,15 +94,10 @@ export function reactionWindow(s: Session): number {
   return Math.min(300 + 2 * s.reactionMs, NEXT_TRY_MS);
 }
 
-/** The application has never had the state. A page that ends so cannot be tested. */
-export class NoFirstValue extends Violation {}
-
 /** How most stories about state begin. After it, the client has a stream or it polls. */
 export async function followState(s: Session): Promise<void> {
-  s.follow("state");
-  await expectFresh(s, "at the start").catch((error) => {
-    throw error instanceof Violation ? new NoFirstValue(error.message, error.evidence) : error;
-  });
+  s.follow();
+  await expectFresh(s, "at the start");
   await s.settle();
   await changeAndExpect(s, "after a change");
 }
@@ -106,8 +118,7 @@ export async function whileAway(s: Session, how: Break, act: () => void, firstTr
   held.release();
 }
 
-/** Waits until the client has made that many reads, unless it has the state without them. */
-export function awaitReads(s: Session, reads: readonly unknown[], count = 1): Promise<void> {
-  const problem = count > 1 ? "did not try again after a failed read" : "did not read the state";
-  return s.until(() => reads.length >= count || isFresh(s), `The client ${problem}.`);
+/** Waits until the client has made a read, unless it has the state without one. */
+export function awaitRead(s: Session, reads: readonly unknown[]): Promise<void> {
+  return s.until(() => reads.length || isFresh(s), "The client did not read the state.");
 }

@@ -2,12 +2,11 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { UserError } from "../../../specs/user-error.ts";
 import { ProcessTree } from "../../process/process-tree.ts";
-import { show } from "../../runner/outcomes.ts";
 import { REAL_TIME, unlessAborted } from "../../runner/time.ts";
 import { LineTooLong, lineBatches } from "../../text/lines.ts";
 import { asciiJson } from "../../text/words.ts";
-import { objectIn } from "../json.ts";
-import { ABILITIES, type Client, type Command, type Launch, type Subject } from "./subject.ts";
+import { isObject, type JsonObject, objectIn } from "../json.ts";
+import { ABILITIES, type Client, type Command, type Launch, reachOf, type Subject } from "./subject.ts";
 
 const MAX_LINE_LENGTH = 2 ** 26;
 /** Far more than any story draws out. */
@@ -27,7 +26,7 @@ class Driver implements Client {
   startMs = 0;
   private isStopping = false;
   private readonly tree: ProcessTree;
-  private readonly greeting: Promise<unknown[] | string>;
+  private readonly greeting: Promise<JsonObject | string>;
 
   constructor(
     command: string,
@@ -45,12 +44,12 @@ class Driver implements Client {
     });
   }
 
-  /** What its `can` line lists, or else a sentence on why there is none. */
-  async abilities(patienceMs: number): Promise<unknown[] | string> {
+  /** Its `can` line, or else a sentence on why there is none. */
+  async firstLine(patienceMs: number): Promise<JsonObject | string> {
     const elapsed = REAL_TIME.stopwatch();
     const greeting = await REAL_TIME.within(patienceMs, unlessAborted(this.launch.signal, this.greeting));
     this.startMs = elapsed();
-    if (Array.isArray(greeting)) return greeting;
+    if (isObject(greeting)) return greeting;
     return greeting
       ? `The driver ${greeting} before it printed its "can" line.`
       : `The driver printed no "can" line in ${Math.round(patienceMs)} ms. --start-timeout gives a slow one more time.`;
@@ -74,7 +73,7 @@ class Driver implements Client {
   }
 
   /** Says what was too much, if it stops before the output does. */
-  private async read(greet: (can: unknown[]) => void): Promise<string | undefined> {
+  private async read(greet: (line: JsonObject) => void): Promise<string | undefined> {
     let count = 0;
     for await (const lines of lineBatches(this.tree.answers, MAX_LINE_LENGTH)) {
       count += lines.length;
@@ -82,7 +81,7 @@ class Driver implements Client {
       if (this.isStopping) continue;
       // Failing to parse a line costs a hundred times what a look at its ends does.
       for (const line of lines.filter((text) => /^\s*\{.*\}\s*$/s.test(text)).map(objectIn)) {
-        if (Array.isArray(line?.can)) greet(line.can);
+        if (line && Array.isArray(line.can)) greet(line);
         else if (line) this.launch.report(line);
       }
       // A driver that never pauses would keep every timer waiting.
@@ -108,24 +107,22 @@ function environment({ url, project, heartbeatMs, proxy }: Launch): NodeJS.Proce
 /** Runs the command once, as `first` says, to learn what its client can do. */
 export async function driverSubject(command: string, first: Launch, startTimeoutMs: number): Promise<Subject> {
   const probe = new Driver(command, first);
-  const listed = await probe.abilities(startTimeoutMs).finally(() => probe.stop());
-  const can = ABILITIES.filter((ability) => Array.isArray(listed) && listed.includes(ability));
-  if (can.length === 0) {
-    const problem = Array.isArray(listed) ? `The driver lists no ability that is known: ${show(listed)}.` : listed;
+  const greeting = await probe.firstLine(startTimeoutMs).finally(() => probe.stop());
+  if (typeof greeting === "string") {
     const { log = "It wrote nothing on standard error." } = await probe.evidence();
-    throw new UserError(`${problem}\n${log}`, FIRST_LINE);
+    throw new UserError(`${greeting}\n${log}`, FIRST_LINE);
   }
   const inTurn = pLimit(STARTS_AT_ONCE);
   return {
-    has: new Set([...can, "library", "process"]),
+    ...reachOf(greeting, "process"),
     atOnce: DRIVERS_AT_ONCE,
     start: (launch) =>
       inTurn(async () => {
         launch.signal.throwIfAborted();
         const driver = new Driver(command, launch);
         // An abort is the story's to notice, so that it still stops the driver.
-        const greeting = await driver.abilities(startTimeoutMs + STARTS_AT_ONCE * probe.startMs).catch(() => []);
-        if (!Array.isArray(greeting)) launch.end(greeting);
+        const line = await driver.firstLine(startTimeoutMs + STARTS_AT_ONCE * probe.startMs).catch(() => {});
+        if (typeof line === "string") launch.end(line);
         return driver;
       }),
   };

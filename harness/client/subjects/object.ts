@@ -1,10 +1,10 @@
 import { messageOf, UserError } from "../../../specs/user-error.ts";
 import {
-  ABILITIES,
-  type Ability,
   type Client,
   type Command,
+  type Greeting,
   type Launch,
+  reachOf,
   type SidecarAddress,
   type Subject,
 } from "./subject.ts";
@@ -14,32 +14,25 @@ const CLIENTS_AT_ONCE = 24;
 /** The driver's protocol as functions. Those that follow go on until the signal of `connect` aborts. */
 export interface Connection {
   followEvents?(onEvent: (event: { name: string; data: unknown }) => void): unknown;
-  followState?(onState: (state: { todos: unknown }) => void): unknown;
+  followState?(onState: (state: object) => void): unknown;
   followConversation?(onView: (view: unknown) => void): unknown;
   /** Gives the envelope's `result`, or rejects with an error that has its `code`. The signal cancels the call. */
   call?(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<unknown>;
 }
 
 /** A JavaScript client that runs in this process, in place of a driver. */
-export interface ClientObject {
-  can: readonly Ability[];
+export interface ClientObject extends Greeting {
   /** Called anew for each check. The signal aborts when the check is over. */
   connect(sidecar: SidecarAddress & { signal: AbortSignal }): Connection | Promise<Connection>;
 }
 
 export function objectSubject(object: ClientObject): Subject {
-  const can = ABILITIES.filter((ability) => object.can?.includes(ability));
-  if (can.length === 0 || typeof object.connect !== "function") {
+  if (typeof object.connect !== "function")
     throw new UserError(
       "There is no client to test.",
-      `Give { exec }, { page }, or an object with "connect" and with "can", a list of any of: ${ABILITIES.join(", ")}.`,
+      'Give { exec }, { page }, or an object with "can" and "connect".',
     );
-  }
-  return {
-    has: new Set([...can, "library"]),
-    atOnce: CLIENTS_AT_ONCE,
-    start: async (launch) => connected(object, launch),
-  };
+  return { ...reachOf(object), atOnce: CLIENTS_AT_ONCE, start: async (launch) => connected(object, launch) };
 }
 
 function connected(object: ClientObject, { url, project, heartbeatMs, signal, report, end }: Launch): Client {

@@ -1,11 +1,64 @@
+import { SUBSYSTEMS, type Subsystem } from "../../../specs/protocol/constants.ts";
+import { UserError } from "../../../specs/user-error.ts";
+import { show } from "../../runner/outcomes.ts";
 import type { Secrets } from "../../runner/secrets.ts";
+import type { Place } from "../sidecar/marks.ts";
 import type { Project } from "../sidecar/project.ts";
 
 export const ABILITIES = ["events", "state", "calls", "cancel", "discovery", "conversation"] as const;
 export type Ability = (typeof ABILITIES)[number];
 
-/** What a check can ask of a subject: an ability, or that it is a page, a library, or one in a process of its own. */
-export type Need = Ability | "page" | "library" | "process";
+/**
+ * What a check can ask of a subject: an ability, a place whose text it shows, or that it is a page, a library, or one
+ * in a process of its own.
+ */
+export type Need = Ability | Place | "page" | "library" | "process";
+
+/** What a subject is held to. */
+export interface Reach {
+  has: ReadonlySet<Need>;
+  /** The events that it hands over. */
+  names?: readonly string[];
+  /** How many of the newest turns a page has to show. */
+  leastTurns?: number;
+}
+
+/** The driver's first line. */
+export interface Greeting {
+  can: readonly Ability[];
+  /** The subsystems that `state` reports as the sidecar gave them: only `todos` unless given. */
+  subsystems?: readonly Subsystem[];
+  /** The events that the client hands over, with `*` for any text: all unless given. */
+  names?: readonly string[];
+}
+
+/** It throws for a field that is wrong, since a part of the client would go unjudged in silence. */
+export function reachOf({ can, subsystems, names }: Partial<Record<keyof Greeting, unknown>>, ...more: Need[]): Reach {
+  function listed<Item extends string>(field: string, list: unknown, wanted: string, fits: (item: string) => unknown) {
+    if (list === undefined || list === null) return;
+    const isList = Array.isArray(list) && list.length > 0;
+    if (isList && list.every((item) => typeof item === "string" && fits(item))) return list as Item[];
+    throw new UserError(
+      `The client lists ${show(list)} as its "${field}".`,
+      `Give a list of ${wanted}, or leave it out.`,
+    );
+  }
+  const abilities = ABILITIES.filter((ability) => Array.isArray(can) && can.includes(ability));
+  if (abilities.length === 0)
+    throw new UserError(
+      `The client lists no ability that is known: ${show(can)}.`,
+      `"can" is a list of any of: ${ABILITIES.join(", ")}.`,
+    );
+  const isSubsystem = (name: string) => SUBSYSTEMS.some((known) => known === name);
+  const judged = listed<Subsystem>("subsystems", subsystems, `any of ${SUBSYSTEMS.join(", ")}`, isSubsystem);
+  return {
+    has: new Set([...abilities, ...(judged ?? ["todos" as const]), "library", ...more]),
+    names: listed("names", names, 'names such as "todo.updated" and "teammate.*"', (name) => name.trim()),
+  };
+}
+
+/** What a browser does to a tab that the user leaves. */
+export type Absence = "hidden" | "frozen" | "cached";
 
 export type Command =
   | { do: "follow-events" | "follow-state" | "follow-conversation" }
@@ -38,24 +91,26 @@ export interface Launch extends SidecarAddress {
 export interface Client {
   /** How long it took to start, which shows how slow the machine is for it just now. */
   startMs: number;
-  send(command: Command): void;
+  /** A page gives a promise that it has loaded. */
+  send(command: Command): unknown;
+  /** Only for a page. It gives the function that brings the user back. */
+  leave?(how: Absence): Promise<() => Promise<void>>;
   /** What helps to understand a failure, beside the timeline. */
   evidence(secrets: Secrets): Promise<{ log?: string; screenshot?: string }>;
   stop(): Promise<void>;
 }
 
 /** Where a GUI looks for the sidecar, when its URL does not tell it. */
-export interface Place {
+export interface Address {
   project?: Project;
   port?: number;
   token?: string;
 }
 
 /** A client that can be started once for each story. */
-export interface Subject {
-  has: ReadonlySet<Need>;
+export interface Subject extends Reach {
   /** How many copies may run side by side. */
   atOnce: number;
-  place?: Place;
+  address?: Address;
   start(launch: Launch): Promise<Client>;
 }

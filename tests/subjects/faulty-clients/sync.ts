@@ -1,13 +1,14 @@
 import type { IncomingMessage } from "node:http";
 import { dataOf, type Json, PlainClient } from "../plain-client/client.ts";
 import type { Frame } from "../plain-client/parser.ts";
+import { later } from "../world.ts";
 import { defect, givingUpOn, Settled } from "./defect.ts";
 
 export const SYNC_DEFECTS = [
   defect(
     "sync.follows",
     "does not unwrap a subsystem",
-    /does not have the sidecar's todos at the start/,
+    /todos at the start, but the whole result of \/state\/todos/,
     class extends PlainClient {
       override readState = async () => this.onState({ todos: await this.ask("/state/todos") });
     },
@@ -32,7 +33,7 @@ export const SYNC_DEFECTS = [
   defect(
     "sync.values",
     "keeps the old list for null",
-    /after the todos became null/,
+    /after the state became null/,
     class extends PlainClient {
       override async readState() {
         const { todos } = await this.ask("/state");
@@ -84,7 +85,7 @@ export const SYNC_DEFECTS = [
   defect(
     "sync.failed-read",
     "does not try a read again",
-    /did not try again after a failed read/,
+    /no todos after a failed read/,
     class extends PlainClient {
       override async afterFailedRead() {}
     },
@@ -128,6 +129,18 @@ export const SYNC_DEFECTS = [
     /after a tool.invoked/,
     class extends PlainClient {
       override changesState = ({ name }: Frame) => name === "state.changed";
+    },
+  ),
+  defect(
+    "sync.busy",
+    "puts off its read by 250 ms at each event",
+    /todos while events keep coming/,
+    class extends PlainClient {
+      private callOff = () => {};
+      override async refresh() {
+        this.callOff();
+        this.callOff = later(250, () => super.refresh());
+      }
     },
   ),
   defect(

@@ -8,6 +8,7 @@ import {
 } from "../../../specs/conversation/index.ts";
 import { dataOf, type Follower, PlainClient } from "../plain-client/client.ts";
 import type { Frame } from "../plain-client/parser.ts";
+import { later } from "../world.ts";
 import { defect } from "./defect.ts";
 
 export const TRANSCRIPT_DEFECTS = [
@@ -51,7 +52,7 @@ export const TRANSCRIPT_DEFECTS = [
   defect(
     "transcript.previews",
     "counts a preview as an event",
-    /after the stream ended/,
+    /after previews whose turn came during a break/,
     class extends PlainClient {
       override receive(frame: Frame, follower: Follower) {
         super.receive({ ...frame, id: String(Number(follower.lastId ?? 0) + 1) }, follower);
@@ -95,6 +96,20 @@ export const TRANSCRIPT_DEFECTS = [
           path: "/conversation/events",
           onOpen: () => show(emptyViewState()),
           onFrame: (frame) => show(applyEvent(view, dataOf(frame) as AdapterEmit)),
+        });
+      }
+    },
+  ),
+  defect(
+    "transcript.busy",
+    "waits for a pause before it gives the view",
+    /while events keep coming/,
+    class extends PlainClient {
+      private callOff = () => {};
+      override followConversation(onView: (view: ViewState) => void) {
+        return super.followConversation((view) => {
+          this.callOff();
+          this.callOff = later(100, () => onView(view));
         });
       }
     },

@@ -3,6 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import type { ClientObject } from "../../../harness/client/subjects/object.ts";
 import { applyEvents, type StreamEvent, type ViewState } from "../../../specs/conversation/index.ts";
+import { SUBSYSTEMS } from "../../../specs/protocol/constants.ts";
 import { asObject, type Follower, type Json, PlainClient, type Sending } from "../plain-client/client.ts";
 import type { Frame } from "../plain-client/parser.ts";
 import { later, pause } from "../world.ts";
@@ -41,9 +42,14 @@ class CursorOnly extends PlainClient {
 
 class Debouncing extends PlainClient {
   private callOff = () => {};
+  private putOff = 0;
   override async refresh() {
+    if (this.putOff++ > 10) return;
     this.callOff();
-    this.callOff = later(400, () => super.refresh());
+    this.callOff = later(400, () => {
+      this.putOff = 0;
+      void super.refresh();
+    });
   }
   override receive(frame: Frame, follower: Follower) {
     follower.lastId = frame.id ?? follower.lastId;
@@ -83,6 +89,31 @@ class Cautious extends PlainClient {
   }
 }
 
+/** When its first stream is gone, it polls for good. */
+class FallingBack extends PlainClient {
+  override async follow(follower: Follower) {
+    await this.connect(follower).catch(() => {});
+    for (; !this.signal.aborted; await pause(2000)) await this.refresh();
+  }
+}
+
+/** It reads each subsystem by itself, one after another, and waits long after a read that fails. */
+class Piecemeal extends PlainClient {
+  override wait = () => pause(5000);
+  override async readState() {
+    const state = { todos: null };
+    for (const name of SUBSYSTEMS) Object.assign(state, await this.ask(`/state/${name}`));
+    this.onState(state);
+  }
+}
+
+const handingOver = (isWanted: RegExp): typeof PlainClient =>
+  class extends PlainClient {
+    override followEvents(onEvent: Parameters<PlainClient["followEvents"]>[0]) {
+      return super.followEvents((event) => isWanted.test(event.name) && onEvent(event));
+    }
+  };
+
 class Patient extends PlainClient {
   override wait = () => pause(5000);
 }
@@ -101,5 +132,14 @@ export const PERMITTED_CLIENTS: Record<string, ClientObject> = {
   "is cautious with calls": asObject(Cautious, ["calls", "cancel", "state"]),
   "polls every 50 ms": asObject(polling(50), ["state", "conversation", "discovery"]),
   "polls every 5 s": asObject(polling(5000), ["state", "conversation", "discovery"]),
+  "has only the state": asObject(PlainClient, ["state"]),
+  "has only the state, and waits 5 s between tries": asObject(Patient, ["state"]),
+  "polls once its stream is gone": asObject(FallingBack, ["state"]),
+  "reads each subsystem by itself": { ...asObject(Piecemeal, ["state"]), subsystems: SUBSYSTEMS },
+  "hands over only teammate.*": { ...asObject(handingOver(/^teammate\./), ["events"]), names: ["teammate.*"] },
+  "hands over two names": {
+    ...asObject(handingOver(/^(state|goal)\.changed$/), ["events", "state"]),
+    names: ["server-close", "state.changed", "goal.changed"],
+  },
   "waits 5 s between tries": asObject(Patient),
 };

@@ -1,0 +1,59 @@
+// A page does not say what it can do, so the suite looks. What it never shows is not judged.
+import { UserError } from "../../../specs/user-error.ts";
+import { ALLOWED } from "../../runner/allowances.ts";
+import { show, Violation } from "../../runner/outcomes.ts";
+import type { Place } from "../sidecar/marks.ts";
+import { emit, preview, turn } from "../steps/conversation.ts";
+import { type Session, SHOWN_SUBSYSTEMS } from "../steps/session.ts";
+import { change } from "../steps/state.ts";
+import { ROLES } from "../steps/transcript.ts";
+import type { Need, Reach, Subject } from "../subjects/subject.ts";
+import { type Setting, withClient } from "./sessions.ts";
+
+export const PLACES: readonly Place[] = [...SHOWN_SUBSYSTEMS, ...ROLES, "preview"];
+const EXCHANGES = 10;
+
+const exchange = (s: Session) => ROLES.map((role) => turn(s, { role }));
+
+/** Each place gets a text before the page opens and another afterwards, since a faulty page may show only one of them. */
+async function lookAt(s: Session): Promise<Reach> {
+  const seen = new Set<Need>();
+  function look(): number {
+    for (const { place } of s.app.marks) seen.add(place);
+    return seen.size;
+  }
+  emit(s, ...Array.from({ length: EXCHANGES }, () => exchange(s)).flat());
+  s.follow();
+  await s.until(() => s.sidecar.requests.length, "It does not ask the sidecar.");
+  await s.within(ALLOWED.reconnect + s.options.timeoutMs, look);
+  await s.settle();
+  change(s, s.sidecar.newValues(SHOWN_SUBSYSTEMS));
+  emit(s, ...exchange(s));
+  const draft = preview(s, "first");
+  // As long as a page may take to poll. A preview is not replayed, so it is sent again for a stream that opens late.
+  for (let waitedMs = 0; waitedMs <= ALLOWED.reconnect && look() < PLACES.length; waitedMs += ALLOWED.prompt) {
+    emit(s, draft);
+    await s.within(ALLOWED.prompt, () => look() === PLACES.length);
+  }
+  if (SHOWN_SUBSYSTEMS.some((name) => seen.has(name))) seen.add("state");
+  if (ROLES.some((role) => seen.has(role))) seen.add("conversation");
+  if (!seen.has("state") && !seen.has("conversation"))
+    throw new Violation("It shows no todo, goal, plan or turn.", { actual: `Its text is ${show(s.app.text)}.` });
+  // Half of what it shows now, since a page may go by the room that it has.
+  const leastTurns = Math.max(1, new Set(s.app.marksIn(...ROLES)).size >> 1);
+  return { has: new Set([...s.options.has, ...seen]), leastTurns };
+}
+
+export async function surveyed(page: Subject, setting: Setting): Promise<Subject> {
+  try {
+    return Object.assign(page, await withClient(page, { ...setting, topic: "state" }, {}, lookAt));
+  } catch (error) {
+    if (!(error instanceof Violation)) throw error;
+    const { message, evidence } = error;
+    throw new UserError(
+      [`The page cannot be tested. ${message}`, evidence.actual, evidence.timeline].filter(Boolean).join("\n"),
+      'It has to show the "subject" of each todo, the "text" of the goal or the plan, or the turns, as visible text and with no click.\n' +
+        "It finds the sidecar through {url} in its URL, through the discovery file in --cwd, or at --port with --token.",
+    );
+  }
+}
