@@ -25,7 +25,7 @@ export type AddEffects = (effects: Effect[]) => void;
 const NOT_RECORDED = toJson({ message: "No call with these arguments was recorded" });
 
 export class Draft {
-  onChange = () => {};
+  hasChanged = true;
   /** The limit that has been reached, if any. */
   limit: string | undefined;
   readonly saved = { tools: 0, calls: 0, events: 0 };
@@ -82,7 +82,7 @@ export class Draft {
     if (!this.#room.take({ [name]: listing })) return;
     this.#tools.set(name, { ...(known ?? createCases(this.#room)), seen, listing, parameters: usable.parameters });
     this.saved.tools = this.#tools.size;
-    this.onChange();
+    this.hasChanged = true;
   }
 
   /** Returns how to add what follows the call, or nothing if the call is not saved. */
@@ -107,7 +107,7 @@ export class Draft {
 
   #added({ events = [] }: Effects): void {
     this.saved.events += events.length;
-    this.onChange();
+    this.hasChanged = true;
   }
 }
 

@@ -5,7 +5,6 @@ import { messageOf, UserError } from "../../specs/user-error.ts";
 import { systemClock } from "../core/clock.ts";
 import { createCore } from "../core/index.ts";
 import { createSidecar } from "../node/sidecar.ts";
-import { autosave } from "./autosave.ts";
 import { type Clean, cleaner } from "./clean.ts";
 import { Draft } from "./draft.ts";
 import { follow } from "./follow.ts";
@@ -41,6 +40,22 @@ const ANSWER_WITHIN_MS = 10_000;
 const DRAIN_MS = 150;
 const LAST_READ_MS = 1000;
 const SETTLE_EVERY_MS = 50;
+const [SHORTEST_WAIT_MS, LONGEST_WAIT_MS] = [200, 2000];
+/** Saving a long recording takes a while, so the wait for the next save is this many times as long. */
+const WAIT_PER_SAVE = 4;
+
+/** Saves at once, and soon after each change, until the signal aborts. */
+async function autosave(draft: Draft, save: () => Promise<void>, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    const startedAt = performance.now();
+    if (draft.hasChanged) {
+      draft.hasChanged = false;
+      await save();
+    }
+    const waitMs = Math.max(SHORTEST_WAIT_MS, (performance.now() - startedAt) * WAIT_PER_SAVE);
+    await sleep(Math.min(waitMs, LONGEST_WAIT_MS), undefined, { signal }).catch(() => {});
+  }
+}
 
 function cannotRecord(origin: string, error: unknown, clean: Clean): unknown {
   if (error instanceof UserError) return error;
@@ -83,11 +98,8 @@ export async function startRecording(options: RecordOptions): Promise<Recording>
       return relay(origin, recorder, req, res);
     });
     const address = await proxy.start(port);
-    const saver = autosave(
-      () => file.save(draft.text()),
-      (error) => warn(messageOf(error)),
-    );
-    draft.onChange = saver.changed;
+    const save = () => file.save(draft.text());
+    const saving = autosave(draft, () => save().catch((error) => warn(messageOf(error))), signal);
 
     async function settleUntilFull(): Promise<undefined> {
       while (!draft.limit && !signal.aborted) {
@@ -100,7 +112,7 @@ export async function startRecording(options: RecordOptions): Promise<Recording>
       await Promise.race([sleep(DRAIN_MS).then(() => recorder.readState()), sleep(LAST_READ_MS, 0, { ref: false })]);
       following.abort();
       recorder.finish();
-      await saver.flush().finally(() => proxy.close());
+      await saving.then(save).finally(() => proxy.close());
       return { ...draft.saved, limit: draft.limit };
     }
     const ended = Promise.race([lost.then(clean), settleUntilFull()]);
