@@ -1,18 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createClient, UclError } from "../../client/index.ts";
+import { createClient, type StreamStatus, type UclClient, UclError } from "../../client/index.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { systemClock } from "../core/clock.ts";
 import { createCore } from "../core/index.ts";
 import { createSidecar } from "../node/sidecar.ts";
 import { type Clean, cleaner } from "./clean.ts";
-import { Draft } from "./draft.ts";
-import { follow } from "./follow.ts";
+import { createDraft, type Draft } from "./draft.ts";
 import { openOutFile } from "./out-file.ts";
 import { relay } from "./proxy.ts";
-import { Recorder } from "./recorder.ts";
+import { createRecorder, type Recorder } from "./recorder.ts";
 
-export interface RecordOptions {
+interface RecordOptions {
   /** The sidecar. */
   origin: string;
   token: string;
@@ -24,15 +23,6 @@ export interface RecordOptions {
   onWarning(message: string): void;
   /** Gets the path at which the earlier content of `out` now is. */
   onKept?(copy: string): void;
-}
-
-export interface Recording {
-  origin: string;
-  discoveryPath: string | undefined;
-  /** Resolves when the recording cannot go on: with the cause if the sidecar is gone, and without one at a limit. */
-  ended: Promise<string | undefined>;
-  /** Saves for the last time, and closes the proxy. Gives the counts of what is saved, and the limit if one was reached. */
-  stop(): Promise<Draft["saved"] & { limit?: string }>;
 }
 
 const ANSWER_WITHIN_MS = 10_000;
@@ -57,6 +47,26 @@ async function autosave(draft: Draft, save: () => Promise<void>, signal: AbortSi
   }
 }
 
+/** Resolves once the event stream is open. A stream that drops is resumed for as long as the sidecar listens. */
+function follow(client: UclClient, { onEvent }: Recorder, signal: AbortSignal, warn: (message: string) => void) {
+  return new Promise<{ lost: Promise<string> }>((opened, failed) => {
+    const lost = new Promise<string>((resolve) => {
+      const giveUp = (error: unknown) => {
+        failed(error);
+        resolve(messageOf(error));
+      };
+      const onStatus = (status: StreamStatus) => {
+        if (status.state === "open") opened({ lost });
+        else if (status.error.code === "unreachable") giveUp(status.error);
+        else failed(status.error);
+      };
+      const onGap = (cause: string) =>
+        cause === "restarted" ? giveUp("The sidecar restarted") : warn("Some events came too fast to be recorded.");
+      client.followEvents({ signal, onStatus, onGap, onEvent }).catch(giveUp);
+    });
+  });
+}
+
 function cannotRecord(origin: string, error: unknown, clean: Clean): unknown {
   if (error instanceof UserError) return error;
   const refused = error instanceof UclError && error.code === "unauthorized";
@@ -67,7 +77,7 @@ function cannotRecord(origin: string, error: unknown, clean: Clean): unknown {
 }
 
 /** Puts a proxy in front of a sidecar. `out` is not touched unless this resolves. */
-export async function startRecording(options: RecordOptions): Promise<Recording> {
+export async function startRecording(options: RecordOptions) {
   const { origin, token, out, port, cwd, onWarning, onKept = () => {} } = options;
   const clean = cleaner(token);
   const warned = new Set<string>();
@@ -76,15 +86,15 @@ export async function startRecording(options: RecordOptions): Promise<Recording>
     warned.add(message);
   }
   const file = await openOutFile(out, onKept);
-  const draft = new Draft(file.layout, warn);
+  const draft = createDraft(file.layout, warn);
   const client = createClient({ url: origin, token, requestTimeoutMs: ANSWER_WITHIN_MS });
-  const recorder = new Recorder(client, draft, clean);
+  const recorder = createRecorder(client, draft, clean);
   const following = new AbortController();
 
   try {
     const { sessionId } = await client.health();
     const { signal } = following;
-    const { lost } = await follow(client, { signal, warn, onEvent: (event) => recorder.onEvent(event) });
+    const { lost } = await follow(client, recorder, signal, warn);
     // The stream opens with the events that the sidecar retains from before the recording.
     await sleep(DRAIN_MS);
     await recorder.begin();
@@ -108,6 +118,7 @@ export async function startRecording(options: RecordOptions): Promise<Recording>
       }
     }
 
+    /** Saves for the last time, and closes the proxy. Gives the counts of what is saved, and any limit that was reached. */
     async function stop() {
       await Promise.race([sleep(DRAIN_MS).then(() => recorder.readState()), sleep(LAST_READ_MS, 0, { ref: false })]);
       following.abort();
@@ -115,6 +126,7 @@ export async function startRecording(options: RecordOptions): Promise<Recording>
       await saving.then(save).finally(() => proxy.close());
       return { ...draft.saved, limit: draft.limit };
     }
+    // With the cause if the sidecar is gone, and without one at a limit.
     const ended = Promise.race([lost.then(clean), settleUntilFull()]);
     return { origin: address.origin, discoveryPath: proxy.discovery.path, ended, stop };
   } catch (error) {

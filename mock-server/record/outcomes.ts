@@ -26,17 +26,14 @@ function merged(effects: Effect[]): Effects {
   return { state, quiet: quiet || undefined, teammates, events: unlessEmpty(events) };
 }
 
-export function outcomeOf({ run, ending = NEVER_ANSWERED }: TapedCall, effects: Effect[]): ToolOutcome {
-  const progress = unlessEmpty(run?.progress.map(({ partial }) => partial) ?? []);
-  return { progress, ...merged(effects), ...ending };
-}
-
-export function timingOf(call: TapedCall): ToolOutcome {
-  const { run: { progress = [] } = {}, startedAt, endedAt = startedAt } = call;
-  const span = (progress.at(-1)?.at ?? 0) - (progress[0]?.at ?? 0);
-  const progressIntervalMs = progress.length > 1 ? pause(span / (progress.length - 1)) : undefined;
-  const rest = endedAt - startedAt - progress.length * (progressIntervalMs ?? 0);
-  return { progressIntervalMs, delayMs: pause(wasCutShort(call) ? Math.max(rest, 0) + CANCEL_PATIENCE_MS : rest) };
+export function outcomeOf(call: TapedCall, effects: Effect[]): ToolOutcome {
+  const { run: { progress: reports = [] } = {}, startedAt, endedAt = startedAt, ending = NEVER_ANSWERED } = call;
+  const span = (reports.at(-1)?.at ?? 0) - (reports[0]?.at ?? 0);
+  const progressIntervalMs = reports.length > 1 ? pause(span / (reports.length - 1)) : undefined;
+  const rest = endedAt - startedAt - reports.length * (progressIntervalMs ?? 0);
+  const delayMs = pause(wasCutShort(call) ? Math.max(rest, 0) + CANCEL_PATIENCE_MS : rest);
+  const progress = unlessEmpty(reports.map(({ partial }) => partial));
+  return { progressIntervalMs, delayMs, progress, ...merged(effects), ...ending };
 }
 
 /** Each step comes with its time in whole milliseconds after `since`. With 0, it would play before its call's end. */

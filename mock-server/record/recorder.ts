@@ -32,162 +32,144 @@ export interface Answer {
   envelope: JsonObject;
 }
 
-export class Recorder {
-  readonly #client: UclClient;
-  readonly #draft: Draft;
-  readonly #clean: Clean;
-  readonly #attribution: ReturnType<typeof createAttribution>;
-  readonly #runs = new EventEmitter().setMaxListeners(0);
-  #startedAt: number | undefined;
-  #callsUnderWay = 0;
-  #lastCallAt = 0;
-  #state: StatePatch = {};
-  #stateReads = Promise.resolve();
+export type Recorder = ReturnType<typeof createRecorder>;
+
+export function createRecorder(client: UclClient, draft: Draft, clean: Clean) {
+  const attribution = createAttribution(draft);
+  const { runs } = attribution;
+  const runEnds = new EventEmitter().setMaxListeners(0);
+  let startedAt: number | undefined;
+  let callsUnderWay = 0;
+  let lastCallAt = 0;
+  let state: StatePatch = {};
+  let stateReads = Promise.resolve();
   /** The times of the read that is under way, and of the one that waits for it. */
-  readonly #readTimes: number[] = [];
+  const readTimes: number[] = [];
 
-  constructor(client: UclClient, draft: Draft, clean: Clean) {
-    this.#client = client;
-    this.#draft = draft;
-    this.#clean = clean;
-    this.#attribution = createAttribution(draft);
+  const now = () => performance.now() - (startedAt ?? 0);
+  /** The names of these fields are the protocol's, and must stay even if the token is one of them. */
+  const cleanFields = (fields: object): object => mapFields(fields, clean);
+  const fetchState = async (): Promise<StatePatch> => cleanFields(stateIn(await client.state()));
+  const templates = (source: string, fields: object) =>
+    mapFields(fields, (field, key) => draft.template(`${source} ${key}`, field));
+
+  function note(effect: Effect): void {
+    if (!draft.limit) attribution.onEffect(effect);
   }
 
-  async begin(): Promise<void> {
-    await this.readTools();
-    this.#state = await this.#fetchState();
-    this.#draft.setInitialState(this.#state);
-    this.#attribution.beginWith(teammatesIn(this.#state) ?? []);
-    this.#startedAt = performance.now();
-  }
-
-  /** Adds to the draft all that is old enough. */
-  settle(): void {
-    this.#attribution.settle(Math.min(this.#now(), ...this.#readTimes) - SETTLED_AFTER_MS);
-  }
-
-  /** Adds the rest. A call that a limit interrupted is left out, since a part of it may be missing. */
-  finish(): void {
-    for (const call of this.#draft.limit ? [] : this.#attribution.openCalls()) {
-      call.endedAt ??= this.#now();
-      call.isComplete = true;
-    }
-    this.#attribution.settle(Infinity);
-  }
-
-  async readTools(): Promise<void> {
-    for (const view of await this.#client.tools()) {
-      if (view?.name && typeof view.name === "string") this.#draft.setTool(this.#cleanFields(view) as ToolView);
+  async function readTools(): Promise<void> {
+    for (const view of await client.tools()) {
+      if (view?.name && typeof view.name === "string") draft.setTool(cleanFields(view) as ToolView);
     }
   }
 
   /** Notes how the state has changed, as of `at`. Reads take turns, so that an old state never overtakes a new one. */
-  readState(at = this.#now()): Promise<void> {
-    if (this.#readTimes.length > 1) return this.#stateReads;
-    this.#readTimes.push(at);
-    const wasIdle = this.#callsUnderWay === 0;
-    this.#stateReads = this.#stateReads.then(async () => {
+  function readState(at = now()): Promise<void> {
+    if (readTimes.length > 1) return stateReads;
+    readTimes.push(at);
+    const wasIdle = callsUnderWay === 0;
+    stateReads = stateReads.then(async () => {
       // What one read misses, the next one finds.
-      const state = await this.#fetchState().catch(() => this.#state);
+      const next = await fetchState().catch(() => state);
       // A call that overtook this read is the likely cause of what it found.
-      const changedAt = wasIdle ? Math.max(at, this.#lastCallAt) : at;
-      for (const { about, teammates, state: patch } of changesBetween(this.#state, state)) {
-        if (patch) this.#note({ at: changedAt, state: this.#templates("state", patch) });
-        else this.#note({ at, about, teammates: literal(teammates) });
+      const changedAt = wasIdle ? Math.max(at, lastCallAt) : at;
+      for (const { about, teammates, state: patch } of changesBetween(state, next)) {
+        if (patch) note({ at: changedAt, state: templates("state", patch) });
+        else note({ at, about, teammates: literal(teammates) });
       }
-      this.#state = state;
-      this.#readTimes.shift();
+      state = next;
+      readTimes.shift();
     });
-    return this.#stateReads;
+    return stateReads;
   }
 
-  onEvent({ name, data }: SidecarEvent): void {
-    if (this.#startedAt === undefined || name === "server-close") return;
-    const at = this.#now();
+  function onEvent({ name, data }: SidecarEvent): void {
+    if (startedAt === undefined || name === "server-close") return;
+    const at = now();
     const fields = isObject(data) ? data : {};
     if (name === "tool.progress") {
-      const partial = this.#draft.values.template(`progress ${fields.name}`, this.#clean(fields.partial ?? null));
-      this.#attribution.runs.of(fields, at).progress.push({ at, partial });
+      const partial = draft.template(`progress ${fields.name}`, clean(fields.partial ?? null));
+      runs.of(fields, at).progress.push({ at, partial });
     } else if (name === "tool.invoked") {
-      this.#attribution.runs.of(fields, at).end = { at, ok: fields.ok };
-      this.#runs.emit("end");
+      runs.of(fields, at).end = { at, ok: fields.ok };
+      runEnds.emit("end");
     } else {
-      const cleaned = this.#clean(data);
-      const payload = this.#draft.values.template(`event ${name}`, cleaned);
+      const cleaned = clean(data);
       const about = teammateIdsIn(cleaned);
       const callId = fields.toolCallId ?? (about.length > 0 ? fields.id : undefined);
-      const events = [{ name: literal(this.#clean(name)), payload }];
-      this.#note({ at, about, callId, isSend: fields.isSend === true, events });
+      const events = [{ name: literal(clean(name)), payload: draft.template(`event ${name}`, cleaned) }];
+      note({ at, about, callId, isSend: fields.isSend === true, events });
       // Not only on `state.changed`: pi sends none for teammates.
-      void this.readState(at);
+      void readState(at);
     }
   }
 
-  /** Returns what to call with the answer. The caller waits for that, so its next call is not blamed for this one. */
-  onCall(name: string, { args = {}, invokeId }: JsonObject): (answer?: Answer) => Promise<void> {
-    if (!isObject(args)) return async () => {};
-    const call: TapedCall = { name: this.#clean(name), args: this.#clean(args), invokeId, startedAt: this.#now() };
-    this.#attribution.onCall(call);
-    this.#lastCallAt = call.startedAt;
-    this.#callsUnderWay += 1;
-    return (answer) => this.#onEnd(call, answer).finally(() => (this.#callsUnderWay -= 1));
-  }
-
-  async #onEnd(call: TapedCall, answer: Answer | undefined): Promise<void> {
-    if (NOT_THE_TOOLS_DOING.includes(answer?.envelope.code)) return this.#attribution.forget(call);
-    call.endedAt = this.#now();
-    if (answer) this.#noteAnswer(call, answer);
+  async function onEnd(call: TapedCall, answer: Answer | undefined): Promise<void> {
+    if (NOT_THE_TOOLS_DOING.includes(answer?.envelope.code)) return attribution.forget(call);
+    call.endedAt = now();
+    if (answer) noteAnswer(call, answer);
     const executed = call.ending?.result || call.ending?.error?.code === "tool_error";
-    if (executed) await this.#invoked(call);
-    call.repliedAt = this.#now();
-    await this.readState(call.endedAt);
-    if (call.ending && !this.#draft.hasTool(call.name)) await this.readTools().catch(() => {});
-    call.isComplete = !this.#draft.limit;
+    if (executed) await invoked(call);
+    call.repliedAt = now();
+    await readState(call.endedAt);
+    if (call.ending && !draft.hasTool(call.name)) await readTools().catch(() => {});
+    call.isComplete = !draft.limit;
   }
 
-  #noteAnswer(call: TapedCall, { status, envelope }: Answer): void {
+  function noteAnswer(call: TapedCall, { status, envelope }: Answer): void {
     if (envelope.ok) {
       const { toolCallId, content, details, terminate } = Object(envelope.result);
-      const parts = this.#templates(`result ${call.name}`, this.#cleanFields({ content, details }));
+      const parts = templates(`result ${call.name}`, cleanFields({ content, details }));
       call.ending = { result: { ...parts, terminate: typeof terminate === "boolean" ? terminate : undefined } };
       call.toolCallId = toolCallId;
     } else {
-      const [code, message] = this.#clean([envelope.code, envelope.error]).map((text) => literal(asText(text ?? "")));
+      const [code, message] = clean([envelope.code, envelope.error]).map((text) => literal(asText(text ?? "")));
       call.ending = { error: { code, status: status >= 400 && status < 600 ? status : undefined, message } };
     }
-    this.#attribution.onAnswer(call);
+    attribution.onAnswer(call);
   }
 
-  async #invoked(call: TapedCall): Promise<void> {
+  async function invoked(call: TapedCall): Promise<void> {
     let signal: AbortSignal | undefined;
-    this.#attribution.runs.claim(call);
+    runs.claim(call);
     while (!call.run?.end && !signal?.aborted) {
       signal ??= AbortSignal.timeout(INVOKED_WITHIN_MS);
-      await once(this.#runs, "end", { signal }).catch(() => {});
-      this.#attribution.runs.claim(call);
+      await once(runEnds, "end", { signal }).catch(() => {});
+      runs.claim(call);
     }
   }
 
-  #note(effect: Effect): void {
-    if (!this.#draft.limit) this.#attribution.onEffect(effect);
-  }
-
-  #templates(source: string, fields: object): JsonObject {
-    return mapFields(fields, (field, key) => this.#draft.values.template(`${source} ${key}`, field));
-  }
-
-  /** The names of these fields are the protocol's, and must stay even if the token is one of them. */
-  #cleanFields(fields: object): object {
-    return mapFields(fields, this.#clean);
-  }
-
-  async #fetchState(): Promise<StatePatch> {
-    return this.#cleanFields(stateIn(await this.#client.state()));
-  }
-
-  #now(): number {
-    return performance.now() - (this.#startedAt ?? 0);
-  }
+  return {
+    readTools,
+    readState,
+    onEvent,
+    async begin(): Promise<void> {
+      await readTools();
+      state = await fetchState();
+      draft.setInitialState(state);
+      attribution.beginWith(teammatesIn(state) ?? []);
+      startedAt = performance.now();
+    },
+    /** Returns what to call with the answer. The caller waits for that, so its next call is not blamed for this one. */
+    onCall(name: string, { args = {}, invokeId }: JsonObject): ((answer?: Answer) => Promise<void>) | undefined {
+      if (!isObject(args)) return undefined;
+      const call: TapedCall = { name: clean(name), args: clean(args), invokeId, startedAt: now() };
+      attribution.onCall(call);
+      lastCallAt = call.startedAt;
+      callsUnderWay += 1;
+      return (answer) => onEnd(call, answer).finally(() => (callsUnderWay -= 1));
+    },
+    /** Adds to the draft all that is old enough. */
+    settle: () => attribution.settle(Math.min(now(), ...readTimes) - SETTLED_AFTER_MS),
+    /** Adds the rest. A call that a limit interrupted is left out, since a part of it may be missing. */
+    finish(): void {
+      for (const call of draft.limit ? [] : attribution.openCalls()) {
+        call.endedAt ??= now();
+        call.isComplete = true;
+      }
+      attribution.settle(Infinity);
+    },
+  };
 }
 
 function mapFields(fields: object, change: (field: unknown, key: string) => unknown): JsonObject {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { createAttribution } from "../../mock-server/record/attribution.ts";
-import { Draft } from "../../mock-server/record/draft.ts";
+import { createDraft } from "../../mock-server/record/draft.ts";
 import { editsBetween } from "../../mock-server/record/edits.ts";
 import { asYaml } from "../../mock-server/record/layout.ts";
 import { valuesOf } from "../../mock-server/scenario/values.ts";
@@ -80,7 +80,7 @@ test.each([
 });
 
 function draftWithTool() {
-  const draft = new Draft(asYaml, expect.unreachable);
+  const draft = createDraft(asYaml, expect.unreachable);
   draft.setTool({ name: "t", description: "", parameters: {}, guiCallable: true, mutating: true, owner: "me" });
   return draft;
 }
