@@ -2,8 +2,7 @@
 import type { JsonObject } from "../core/json.ts";
 import type { AddEffects, Draft } from "./draft.ts";
 import { STEP_MS } from "./outcomes.ts";
-import { createRuns } from "./runs.ts";
-import { type Effect, type TapedCall, wasCutShort } from "./tape.ts";
+import { createRuns, type Effect, type TapedCall, wasCutShort } from "./tape.ts";
 
 /** How long after a call's end an effect is still put down to it. pi holds events back for 40 ms. */
 const AFTERMATH_MS = 100;

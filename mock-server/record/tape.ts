@@ -14,7 +14,7 @@ export interface Effect extends Effects {
 }
 
 /** The `tool.progress` and `tool.invoked` events with one `toolCallId`. */
-export interface Run {
+interface Run {
   name: unknown;
   invokeId: unknown;
   firstAt: number;
@@ -42,4 +42,43 @@ export interface TapedCall {
 
 export function wasCutShort({ ending }: TapedCall): boolean {
   return !ending || ending.error?.code === "cancelled";
+}
+
+/** A failure's reply carries no id, so the events of a failed call are known by what is left: name and time. */
+function mayBelongTo(call: TapedCall, run: Run): boolean {
+  return run.name === call.name && run.firstAt >= call.startedAt && (!call.invokeId || run.invokeId === call.invokeId);
+}
+
+/** Finds the run of each call. */
+export function createRuns() {
+  const runs = new Map<unknown, Run>();
+  const claimed = new WeakSet<Run>();
+
+  return {
+    /** The run that an event is part of. */
+    of({ toolCallId, name, invokeId }: JsonObject, at: number): Run {
+      const run = runs.get(toolCallId) ?? { name, invokeId, firstAt: at, progress: [] };
+      runs.set(toolCallId, run);
+      return run;
+    },
+    /** Gives a call its run. Until `atLast`, a call without an id takes only one that is known to have failed. */
+    claim(call: TapedCall, atLast = false): void {
+      const fits = (run: Run) => !claimed.has(run) && (atLast || run.end?.ok === false) && mayBelongTo(call, run);
+      call.run ??= call.toolCallId === undefined ? [...runs.values()].find(fits) : runs.get(call.toolCallId);
+      if (call.run) claimed.add(call.run);
+      call.endedAt = call.run?.end?.at ?? call.endedAt;
+    },
+    /** Forgets the runs from before `time` that none of these calls can want. Returns how many events the rest hold. */
+    keepFor(calls: TapedCall[], time: number): number {
+      const wanted = new Set(calls.map(({ run }) => run));
+      const seeking = calls.filter(({ run }) => !run);
+      let events = 0;
+      for (const [id, run] of runs) {
+        const isSought = () => run.firstAt > time || seeking.some((call) => mayBelongTo(call, run));
+        if (claimed.has(run) ? wanted.has(run) : isSought()) events += 1 + run.progress.length;
+        else runs.delete(id);
+      }
+      return events;
+    },
+  };
 }

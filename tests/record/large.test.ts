@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { readScenarioText } from "../../mock-server/node/scenario-file.ts";
 import { createAttribution } from "../../mock-server/record/attribution.ts";
 import { createDraft } from "../../mock-server/record/draft.ts";
-import { editsBetween } from "../../mock-server/record/edits.ts";
 import { asYaml } from "../../mock-server/record/layout.ts";
+import { editsBetween } from "../../mock-server/record/value-store.ts";
 import { valuesOf } from "../../mock-server/scenario/values.ts";
 import { recordMock, send, withoutIds } from "./helpers.ts";
 
