@@ -52,3 +52,6 @@ export function jsonProblem(root: unknown, allowsFunction = (_at: Segments) => f
   const message = visit(root);
   return message === undefined ? undefined : { segments: segments.slice(0, 8), message };
 }
+
+/** JSON text with its strings taken out, so that what they hold is not mistaken for syntax. */
+export const withoutStrings = (json: string) => json.replace(/\\./g, "").replace(/"[^"]*"/g, "");

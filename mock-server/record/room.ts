@@ -1,4 +1,5 @@
 // Keeps a recording within what the mock takes, and so bounds the recorder's memory too.
+import { withoutStrings } from "../core/json.ts";
 import { MAX_MIB } from "../node/scenario-file.ts";
 import type { Layout, Tree } from "./layout.ts";
 
@@ -19,11 +20,8 @@ export function createRoom(layout: Layout, onFull: () => void) {
   function take(tree: Tree, times: number, upTo: number): boolean {
     const text = `,\n${INDENT}${[...layout(tree, INDENT)].join("")}`;
     const moreBytes = times * Buffer.byteLength(text);
-    // One of these comes before each value. Escapes and then strings go first, since they may hold any of them.
-    const marks = text
-      .replace(/\\./g, "")
-      .replace(/"[^"]*"/g, "")
-      .match(/,?\n|[,[{]/g);
+    // One of these comes before each value.
+    const marks = withoutStrings(text).match(/,?\n|[,[{]/g);
     const moreValues = times * (marks?.length ?? 0);
     const needed = Math.max((bytes + moreBytes) / MAX_BYTES, (values + moreValues) / MAX_VALUES);
     if (needed > NEARLY) onFull();

@@ -1,11 +1,31 @@
 // YAML, and JSON as a part of it, with the line of every value.
 import { Composer, type Document, isCollection, isMap, isNode, isScalar, Lexer, LineCounter, Parser } from "yaml";
 import { messageOf } from "../../../specs/user-error.ts";
-import { MAX_DEPTH, type Segments } from "../../core/json.ts";
+import { MAX_DEPTH, type Segments, withoutStrings } from "../../core/json.ts";
 import { syntaxError } from "./syntax.ts";
 import { type Pitfall, pitfalls } from "./yaml-pitfalls.ts";
 
 type Parsed = { value: unknown; lineOf(segments: Segments): number } | { errors: { line: number; message: string }[] };
+
+/** With this many digits, a number may not be served as it is written. */
+const LONG_NUMBER = /(?<![.\d])\d{16}/;
+
+/** The value of JSON that needs no closer look, far sooner than `parseScenario` gives it. Any other text has none. */
+export function plainJson(text: string): unknown {
+  try {
+    const [value, syntax] = [JSON.parse(text), withoutStrings(text)];
+    // A key that is given twice is in the value once.
+    return syntax.split(":").length - 1 === keysIn(value) && !LONG_NUMBER.test(syntax) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function keysIn(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 0;
+  const inner: unknown[] = Object.values(value);
+  return inner.reduce((sum: number, item) => sum + keysIn(item), Array.isArray(value) ? 0 : inner.length);
+}
 
 export function parseScenario(text: string, json: boolean): Parsed {
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
