@@ -55,3 +55,15 @@ export function jsonProblem(root: unknown, allowsFunction = (_at: Segments) => f
 
 /** JSON text with its strings taken out, so that what they hold is not mistaken for syntax. */
 export const withoutStrings = (json: string) => json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
+
+export function valueAt(root: unknown, segments: Segments): unknown {
+  return segments.reduce((value: unknown, key) => Object(value)[key], root);
+}
+
+/** The objects in a list or a map, with their places. Anything else is passed over. */
+export function objectsIn(collection: unknown, at: Segments): [JsonObject, Segments][] {
+  const entries = Array.isArray(collection)
+    ? [...collection.entries()]
+    : Object.entries(isObject(collection) ? collection : {});
+  return entries.flatMap(([key, value]) => (isObject(value) ? [[value, [...at, key]]] : []));
+}

@@ -2,10 +2,9 @@
 import { jsonPath } from "../../../specs/schema-problems.ts";
 import { UserError } from "../../../specs/user-error.ts";
 import { problemsUnder } from "../../../specs/validator.ts";
-import { isObject, type JsonObject, type Problem, type Segments } from "../../core/json.ts";
+import { isObject, type JsonObject, objectsIn, type Problem, type Segments, valueAt } from "../../core/json.ts";
 import type { Output } from "../project.ts";
 import { hasPlaceholder } from "../template.ts";
-import { objectsIn, valueAt } from "./places.ts";
 
 /** A patch may leave out any key. The paths begin at `state`. */
 function piStateProblems(patch: unknown): Problem[] {

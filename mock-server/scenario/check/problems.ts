@@ -4,12 +4,19 @@ import type { Scenario } from "../../../specs/scenario.ts";
 import { messageOf } from "../../../specs/user-error.ts";
 import { problemsUnder } from "../../../specs/validator.ts";
 import { argsCheck } from "../../core/args-schema.ts";
-import { isObject, type JsonObject, jsonProblem, type Problem, type Segments } from "../../core/json.ts";
+import {
+  isObject,
+  type JsonObject,
+  jsonProblem,
+  objectsIn,
+  type Problem,
+  type Segments,
+  valueAt,
+} from "../../core/json.ts";
 import { ENDINGS } from "../extend.ts";
 import type { SavedStreams } from "../load.ts";
 import { valuesOf } from "../values.ts";
 import { piProblems } from "./pi-shapes.ts";
-import { objectsIn, valueAt } from "./places.ts";
 
 export const emitProblems = (value: unknown) => problemsUnder("adapter-emit", value);
 const EFFECTS = ["progress", "state", "teammates", "events", "later"];
