@@ -1,6 +1,6 @@
 // Turns a scenario's tools into ones that the sidecar can run.
 import type { ToolDefinition, ToolResult } from "../../fixtures/tools/index.ts";
-import type { LaterStep, ScenarioError, ToolCase, ToolOutcome } from "../../specs/scenario.ts";
+import type { ScenarioError, ToolCase, ToolOutcome } from "../../specs/scenario.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { ScriptedTool } from "./define.ts";
 import { isHoldPoint } from "./holds.ts";
@@ -50,25 +50,26 @@ export function scenarioTool(
       const chosen = tool.cases?.find(
         (option) => holds(args, option.when ?? {}) && (!option.args || equals(args, option.args)),
       );
-      const next = nextOutcome(chosen);
-      const { state, teammates, events, result, text, error } = next;
+      const outcome = nextOutcome(chosen);
       const filled = <T>(template: T) => fill(template, { args, values });
-      const outcome = filled({ hold: next.hold, state, teammates, events, result, text, error });
       // Before they are filled in, so that no argument or stored value is taken for a hold.
-      for (const item of next.progress ?? []) {
+      for (const item of outcome.progress ?? []) {
         if (isHoldPoint(item)) await context.hold(filled(item.hold));
         else {
           progress(filled(item));
-          await context.sleep(next.progressIntervalMs ?? 0);
+          await context.sleep(outcome.progressIntervalMs ?? 0);
         }
       }
-      const played = await finish({ ...next, ...outcome }, context, ({ afterMs, ...effects }) =>
-        project.background(async () => {
-          await project.sleep(afterMs);
-          project.apply(filled(effects));
-        }),
-      );
-      return chosen || !tool.handler ? played : resultOf(await tool.handler(args, context));
+      await context.sleep(outcome.delayMs ?? 0);
+      if (outcome.hold !== undefined) await context.hold(filled(outcome.hold));
+      const { state, quiet, teammates, events, later = [], result, text, error } = outcome;
+      context.apply(filled({ state, quiet, teammates, events }));
+      for (const { afterMs, ...effects } of later) {
+        project.background(() => project.sleep(afterMs).then(() => project.apply(filled(effects))));
+      }
+      if (error) fail(filled(error));
+      if (!chosen && tool.handler) return resultOf(await tool.handler(args, context));
+      return text === undefined ? { content: [], ...filled(result) } : say(asText(filled(text)));
     },
   };
 }
@@ -77,17 +78,4 @@ function resultOf(handled: ToolResult | string): ToolResult {
   if (typeof handled === "string") return say(handled);
   if (Array.isArray(handled?.content)) return handled;
   throw new Error("a handler must return a string, or a result with a list as its content");
-}
-
-async function finish(
-  outcome: ToolOutcome,
-  context: PlayedProject,
-  schedule: (step: LaterStep) => void,
-): Promise<ToolResult> {
-  await context.sleep(outcome.delayMs ?? 0);
-  if (outcome.hold !== undefined) await context.hold(outcome.hold);
-  context.apply(outcome);
-  for (const step of outcome.later ?? []) schedule(step);
-  if (outcome.error) fail(outcome.error);
-  return outcome.text === undefined ? { content: [], ...outcome.result } : say(asText(outcome.text));
 }
