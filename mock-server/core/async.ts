@@ -29,20 +29,17 @@ export function nextTurn(): Promise<unknown> {
   });
 }
 
-export interface Emitter<T = void> {
-  /** The returned function removes the listener. */
-  on(listener: (value: T) => void): () => void;
-  emit(value: T): void;
-}
+export type Emitter<T = void> = ReturnType<typeof emitter<T>>;
 
-export function emitter<T = void>(): Emitter<T> {
+export function emitter<T = void>() {
   const listeners = new Set<(value: T) => void>();
   return {
-    on(listener) {
+    /** The returned function removes the listener. */
+    on(listener: (value: T) => void): () => void {
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
-    emit(value) {
+    emit(value: T): void {
       for (const listener of listeners) listener(value);
     },
   };

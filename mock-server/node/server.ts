@@ -1,11 +1,6 @@
 // The Express app and the socket under it.
 import { once } from "node:events";
-import {
-  createServer as createHttpServer,
-  type Server as HttpServer,
-  IncomingMessage,
-  ServerResponse,
-} from "node:http";
+import { createServer as createHttpServer, IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import cors from "cors";
@@ -35,19 +30,7 @@ export function allowing(origins: readonly string[] = []): (origin: string) => b
   return (origin) => isLoopbackOrigin(origin) || listed.includes(origin);
 }
 
-export interface Server {
-  /** What is added to it before `listen` sees requests before the listener does. */
-  app: Express;
-  http: HttpServer;
-  originAllowed(origin: string): boolean;
-  /** Grants CORS to an origin that is allowed. */
-  allowOrigin: RequestHandler;
-  /** Resolves to the port. 0 takes any free one. */
-  listen(port?: number): Promise<number>;
-  close(): Promise<void>;
-}
-
-export function createServer(listener: Listener, originAllowed = isLoopbackOrigin): Server {
+export function createServer(listener: Listener, originAllowed = isLoopbackOrigin) {
   const app = express().disable("x-powered-by").enable("case sensitive routing").enable("strict routing");
   // Express ends up here after a throw, and with no error for an address that it cannot read.
   const onRequest = (req: IncomingMessage, res: ServerResponse) =>
@@ -58,14 +41,17 @@ export function createServer(listener: Listener, originAllowed = isLoopbackOrigi
     .on("connect", (_req, socket) => refuseRaw(socket))
     .on("clientError", (_error, socket) => refuseRaw(socket));
 
+  /** Grants CORS to an origin that is allowed. */
   const allowOrigin: RequestHandler = (req, res, next) =>
     req.headers.origin !== undefined && server.originAllowed(req.headers.origin) ? grant(req, res, next) : next();
-  const server: Server = {
+  const server = {
+    /** What is added to it before `listen` sees requests before the listener does. */
     app,
     http,
     originAllowed,
     allowOrigin,
-    async listen(port = 0) {
+    /** Resolves to the port. 0 takes any free one. */
+    async listen(port = 0): Promise<number> {
       app.use((req, res) => allowOrigin(req, res, () => listener(requestOf(req, res), wireOf(res))));
       try {
         // The backlog lets a thousand clients connect at once.
@@ -79,7 +65,7 @@ export function createServer(listener: Listener, originAllowed = isLoopbackOrigi
       }
       return (http.address() as AddressInfo).port;
     },
-    async close() {
+    async close(): Promise<void> {
       const closed = new Promise((resolve) => http.close(resolve));
       const sweep = () => {
         http.closeIdleConnections();

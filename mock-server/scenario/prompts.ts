@@ -6,21 +6,10 @@ interface Stamp {
   at: number;
 }
 
-/** Things that wait for a person: approvals, or questions. */
-export interface Prompts<Prompt extends Stamp, Reply> {
-  /** The prompt is withdrawn, and `reply` rejects, once the signal aborts. */
-  open(fields: Omit<Prompt, keyof Stamp>, signal: AbortSignal): { prompt: Prompt; reply: Promise<Reply> };
-  /** Oldest first. */
-  pending(): Prompt[];
-  find(id: string): Prompt;
-  settle(id: string, reply: Reply): void;
-}
+export type Prompts<Prompt extends Stamp, Reply> = ReturnType<typeof createPrompts<Prompt, Reply>>;
 
-export function createPrompts<Prompt extends Stamp, Reply>(
-  noun: string,
-  stamp: () => Stamp,
-  changed: () => void,
-): Prompts<Prompt, Reply> {
+/** Things that wait for a person or a test: approvals, questions or holds. */
+export function createPrompts<Prompt extends Stamp, Reply>(noun: string, stamp: () => Stamp, changed: () => void) {
   const waiting = new Map<string, { prompt: Prompt; settle(reply: Reply): void }>();
   function entry(id: string) {
     const found = waiting.get(id);
@@ -28,7 +17,8 @@ export function createPrompts<Prompt extends Stamp, Reply>(
     return found;
   }
   return {
-    open(fields, signal) {
+    /** The prompt is withdrawn, and `reply` rejects, once the signal aborts. */
+    open(fields: Omit<Prompt, keyof Stamp>, signal: AbortSignal) {
       signal.throwIfAborted();
       const prompt = { ...stamp(), ...fields } as Prompt;
       const reply = waitFor<Reply>((settle) => {
@@ -38,9 +28,10 @@ export function createPrompts<Prompt extends Stamp, Reply>(
       }, signal);
       return { prompt, reply };
     },
+    /** Oldest first. */
     pending: () => [...waiting.values()].map(({ prompt }) => prompt),
-    find: (id) => entry(id).prompt,
-    settle(id, reply) {
+    find: (id: string) => entry(id).prompt,
+    settle(id: string, reply: Reply): void {
       entry(id).settle(reply);
       waiting.delete(id);
       changed();

@@ -9,15 +9,7 @@ import type { Output, PlayedProject } from "../project.ts";
 import { fill } from "../template.ts";
 import { playSteps, type Speaker, timestamp } from "./steps.ts";
 
-export interface Chat {
-  emit(emit: AdapterEmit): void;
-  /** Sends the scenario's history, unless it has been sent as it is. What an earlier session kept takes its place. */
-  loadHistory(kept?: AdapterEmit[]): void;
-  /** Adds the user's turn, and queues the reply. */
-  receive(text: unknown): { turnId: string };
-  /** Resolves when it has been said. It never rejects. */
-  say(steps: ReplyStep[]): Promise<void>;
-}
+export type Chat = ReturnType<typeof createChat>;
 
 interface Setting {
   core: Core;
@@ -32,7 +24,7 @@ const DEFAULT_TOKEN_MS = 25;
 const MAX_WAITING = 100;
 const NO_REPLY: ReplyStep[] = [{ text: "This scenario has no reply to that." }];
 
-export function createChat({ core, output, warn, scenario, project: currentProject }: Setting): Chat {
+export function createChat({ core, output, warn, scenario, project: currentProject }: Setting) {
   const { signal, now, newId } = currentProject();
   const script = () => scenario().definition.conversation ?? {};
   let queue = Promise.resolve();
@@ -88,8 +80,10 @@ export function createChat({ core, output, warn, scenario, project: currentProje
 
   return {
     emit: add,
-    say: (steps) => enqueue(() => steps),
-    loadHistory(kept) {
+    /** Resolves when it has been said. It never rejects. */
+    say: (steps: ReplyStep[]) => enqueue(() => steps),
+    /** Sends the scenario's history, unless it has been sent as it is. What an earlier session kept takes its place. */
+    loadHistory(kept?: AdapterEmit[]): void {
       const { history = [] } = script();
       const text = JSON.stringify(history);
       if (text !== sentHistory) (kept ?? history).forEach(add);
@@ -97,7 +91,8 @@ export function createChat({ core, output, warn, scenario, project: currentProje
       // That one named the earlier session.
       if (kept) snapshot = undefined;
     },
-    receive(text) {
+    /** Adds the user's turn, and queues the reply. */
+    receive(text: unknown) {
       if (typeof text !== "string" || text.trim() === "")
         throw new Refusal("bad_request", "text must be a string with something in it");
       if (waiting >= MAX_WAITING) throw new Refusal("rate_limited", `${MAX_WAITING} messages are waiting for replies`);
