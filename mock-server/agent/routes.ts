@@ -3,8 +3,8 @@
 import type { IncomingMessage } from "node:http";
 import type { GuiHttpMethod, GuiRouteHandler, GuiRouteResult } from "../../specs/protocol/host.ts";
 import { UserError } from "../../specs/user-error.ts";
+import { Answer } from "../core/api.ts";
 import { queryOf } from "../core/exchange.ts";
-import { Answer } from "../core/replies.ts";
 import { paramsOf, type Routes } from "../core/router.ts";
 import { asSent } from "./guards.ts";
 

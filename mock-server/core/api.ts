@@ -1,11 +1,39 @@
 // Routes behind a token, with envelopes and streams: what the sidecar and the control API have in common.
+import type { GuiEnvelope } from "../../specs/protocol/contract.ts";
+import { messageOf } from "../../specs/user-error.ts";
 import { createAccess } from "./access.ts";
 import { andThen } from "./async.ts";
 import { createBodies } from "./bodies.ts";
 import type { Listener, Reply, Request, Wire } from "./exchange.ts";
-import { refusalOf, replyOf } from "./replies.ts";
+import { Refusal } from "./refusal.ts";
 import { createRouter, type Routes } from "./router.ts";
 import { createStreams, type Heartbeat, type Stream } from "./streams.ts";
+
+const HEADERS = { "content-type": "application/json; charset=utf-8", "cache-control": "no-store" };
+
+/** What a route returns to choose its status and its envelope itself. */
+export class Answer {
+  constructor(
+    readonly status: number,
+    readonly envelope: GuiEnvelope<unknown>,
+  ) {}
+}
+
+export function refusalOf(error: unknown): Refusal {
+  return error instanceof Refusal ? error : new Refusal("internal", messageOf(error));
+}
+
+function answerOf(outcome: unknown): Answer {
+  if (outcome instanceof Answer) return outcome;
+  if (!(outcome instanceof Refusal)) return new Answer(200, { ok: true, result: outcome ?? null });
+  return new Answer(outcome.status, { ok: false, error: outcome.message, code: outcome.code });
+}
+
+/** A route's result, or a refusal, in its envelope. */
+export function replyOf(outcome: unknown): Reply {
+  const { status, envelope } = answerOf(outcome);
+  return { status, headers: HEADERS, body: status === 204 ? "" : JSON.stringify(envelope) };
+}
 
 export type Api = ReturnType<typeof createApi>;
 

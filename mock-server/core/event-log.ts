@@ -1,9 +1,11 @@
 // Numbered events, their replay and their live broadcast.
+import type { AdapterEmit, StreamEvent } from "../../specs/conversation/contract.ts";
 import { emitter } from "./async.ts";
 import type { Request } from "./exchange.ts";
+import { toJson } from "./json.ts";
 import type { SseEvent, Stream } from "./streams.ts";
 
-export type LoggedEvent = Required<SseEvent>;
+type LoggedEvent = Required<SseEvent>;
 export type EventLog = ReturnType<typeof createEventLog>;
 
 /** A request's `Last-Event-ID`, if it has a readable one. */
@@ -62,4 +64,18 @@ export function createEventLog(retention = { events: Infinity, bytes: Infinity }
     },
   };
   return log;
+}
+
+/** The log of the conversation, which is this project's extension of the protocol. */
+export function createConversation() {
+  const log = createEventLog();
+  const stored = log.after;
+  return Object.assign(log, {
+    /** A preview gets no id, and is not stored. */
+    emit(emit: AdapterEmit): void {
+      if (emit.kind === "preview") log.broadcast({ name: emit.kind, data: toJson(emit) });
+      else log.publish(emit.kind, toJson(emit));
+    },
+    history: (): StreamEvent[] => stored().map(({ data }) => JSON.parse(data)),
+  });
 }

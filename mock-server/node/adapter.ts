@@ -5,12 +5,13 @@ import { BUILT_IN_SCENARIOS } from "../../specs/scenario.ts";
 import { UserError } from "../../specs/user-error.ts";
 import type { MockOptions } from "../control/options.ts";
 import type { Adapter } from "../control/session.ts";
+import { isLoopback } from "../core/access.ts";
+import type { Wrapper } from "../core/api.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
 import type { OnFile } from "../scenario/load.ts";
 import { packageFile } from "./package-file.ts";
 import { allowing } from "./server.ts";
 import { createSidecar } from "./sidecar.ts";
-import { signpost } from "./signpost.ts";
 
 // The parsers take long to load, and the default project needs none of them.
 const accept = async (given: string | ScenarioDefinition, onFile?: OnFile) =>
@@ -32,6 +33,23 @@ export function nodeAdapter({ cwd, like, corsOrigins }: MockOptions, controlOrig
       const isStale = () => faults.now.staleDiscovery === true;
       const { start, publish, close, sever } = createSidecar(core, { cwd, wrappers, originAllowed, isStale });
       return { port: (await start(port)).port, applyFaults: publish, close, sever };
+    },
+  };
+}
+
+/** Tells a person who opens the sidecar's own address where the inspector is. The refusal stays a refusal. */
+function signpost(controlOrigin: () => string): Wrapper {
+  return {
+    wire(wire, { path, method, headers }) {
+      if (path !== "/" || method !== "GET" || !isLoopback(`${headers.host}`)) return wire;
+      return {
+        ...wire,
+        send(reply) {
+          const envelope = JSON.parse(`${reply.body}`);
+          const error = `${envelope.error}. This is the mock's sidecar. Its inspector is at ${controlOrigin()}/`;
+          wire.send({ ...reply, body: JSON.stringify({ ...envelope, error }) });
+        },
+      };
     },
   };
 }

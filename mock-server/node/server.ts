@@ -7,10 +7,10 @@ import cors from "cors";
 import express, { type Express, type Request, type RequestHandler, type Response } from "express";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { isLoopback } from "../core/access.ts";
+import { refusalOf, replyOf } from "../core/api.ts";
 import { systemClock } from "../core/clock.ts";
 import type { Listener } from "../core/exchange.ts";
 import { malformedPath } from "../core/refusal.ts";
-import { refusalOf, replyOf } from "../core/replies.ts";
 import { requestOf, wireOf } from "./exchange.ts";
 
 /** How long a stop waits for clients to take their last bytes. */

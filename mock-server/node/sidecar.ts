@@ -3,9 +3,8 @@ import { discoveryPathIn } from "../../io/discovery-file.ts";
 import { listenerOf, type Wrapper } from "../core/api.ts";
 import { addressOf } from "../core/exchange.ts";
 import type { Core } from "../core/index.ts";
-import { createDiscovery } from "./discovery.ts";
+import { createDiscovery, stale } from "./discovery.ts";
 import { createServer } from "./server.ts";
-import { stale } from "./stale-discovery.ts";
 
 interface SidecarOptions {
   /** The project folder. Without one, no discovery file is written. */
