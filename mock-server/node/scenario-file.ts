@@ -71,18 +71,15 @@ function placeOf(error: unknown, file: string, modules: Set<string>): Pick<Findi
 
 type Link = { reading: Reading; source: Source };
 
-/** A scenario, then the file that it extends, and so on. */
-async function withBases(link: Link, onFile?: OnFile, above: string[] = []): Promise<Link[]> {
-  const { reading, source } = link;
-  const base = baseFileOf(reading.value);
-  if (base === undefined || source.baseProblem(base)) return [link];
-  return [link, ...(await readChain(nameLike(source.file, source.locate(base)), onFile, above))];
-}
-
-async function readChain(file: string, onFile?: OnFile, above: string[] = []): Promise<Link[]> {
-  const passed = existsSync(file) ? [...above, realpathSync(file)] : above;
+/** A scenario, then the file that it extends, and so on. `read` is for a first one that is a text or a definition. */
+async function readChain(file: string, onFile?: OnFile, read?: (source: Source) => Reading, above: string[] = []) {
+  const passed = !read && existsSync(file) ? [...above, realpathSync(file)] : above;
   const source = sourceOf(file, passed, onFile);
-  return withBases({ reading: await readScenarioFile(source, onFile), source }, onFile, passed);
+  const reading = read ? read(source) : await readScenarioFile(source, onFile);
+  const base = baseFileOf(reading.value);
+  const next = base !== undefined && !source.baseProblem(base) && nameLike(file, source.locate(base));
+  const bases: Link[] = next === false ? [] : await readChain(next, onFile, undefined, passed);
+  return [{ reading, source }, ...bases];
 }
 
 const findingsOf = (chain: Link[]) => chain.flatMap(({ reading }) => reading.findings);
@@ -90,14 +87,13 @@ const findingsOf = (chain: Link[]) => chain.flatMap(({ reading }) => reading.fin
 /** For `validate`. Each lists all that is wrong, and nothing for a good scenario. */
 export const checkScenarioFile = async (file: string) => findingsOf(await readChain(file));
 export const checkScenarioText = async (text: string, file: string) =>
-  findingsOf(await withBases({ reading: readScenarioText(text, file), source: sourceOf(file) }));
+  findingsOf(await readChain(file, undefined, (source) => readScenarioText(text, file, source)));
 
 /** Takes a file's path or a definition. It throws a `UserError` that lists what is wrong. */
 export async function acceptScenario(given: string | ScenarioDefinition, onFile?: OnFile) {
-  const inline = sourceOf("scenario", [], onFile);
   const chain = await (typeof given === "string"
     ? readChain(given, onFile)
-    : withBases({ reading: judge(given, inline), source: inline }, onFile));
+    : readChain("scenario", onFile, (source) => judge(given, source)));
   const definition = chain.map(({ reading, source }) => accept(reading, source)).reduceRight(extend);
   return { definition, savedStream: readSavedStream };
 }
