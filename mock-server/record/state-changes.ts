@@ -29,20 +29,19 @@ export function stateIn(reply: object): StatePatch {
 
 /** Teammates change one by one where they can, since each follows a call of its own. */
 export function changesBetween(before: StatePatch, now: StatePatch): (Effects & { about?: string[] })[] {
-  const [was, is] = [teammatesIn(before), teammatesIn(now)];
-  const ids = [...new Set([...(was?.keys() ?? []), ...(is?.keys() ?? [])])];
-  const inOrder =
-    was &&
-    is &&
-    isDeepStrictEqual(
-      ids.filter((id) => is.has(id)),
-      [...is.keys()],
-    );
-  const keys = STATE_KEYS.filter(
-    (key) => !(inOrder && key === "teammates") && !isDeepStrictEqual(before[key], now[key]),
-  );
-  const teammates = (inOrder ? ids : [])
-    .filter((id) => !isDeepStrictEqual({ ...was?.get(id), ...CLOCKS }, { ...is?.get(id), ...CLOCKS }))
-    .map((id) => ({ about: teammateIdsIn(is?.get(id) ?? was?.get(id)), teammates: { [id]: is?.get(id) ?? null } }));
-  return [...teammates, ...keys.map((key) => ({ state: { [key]: now[key] } }))];
+  const teammates = teammateChanges(teammatesIn(before), teammatesIn(now));
+  const keys = STATE_KEYS.filter((key) => !(teammates && key === "teammates"));
+  const changed = keys.filter((key) => !isDeepStrictEqual(before[key], now[key]));
+  return [...(teammates ?? []), ...changed.map((key) => ({ state: { [key]: now[key] } }))];
+}
+
+/** Nothing, unless changes to single teammates would leave the list in its new order. */
+function teammateChanges(was?: Map<string, JsonObject>, is?: Map<string, JsonObject>) {
+  if (!was || !is) return undefined;
+  const ids = [...new Set([...was.keys(), ...is.keys()])];
+  const left = ids.filter((id) => is.has(id));
+  if (!isDeepStrictEqual(left, [...is.keys()])) return undefined;
+  return ids
+    .filter((id) => !isDeepStrictEqual({ ...was.get(id), ...CLOCKS }, { ...is.get(id), ...CLOCKS }))
+    .map((id) => ({ about: teammateIdsIn(is.get(id) ?? was.get(id)), teammates: { [id]: is.get(id) ?? null } }));
 }
