@@ -13,9 +13,7 @@ import { createCore } from "../core/index.ts";
 import { createSidecar } from "../node/sidecar.ts";
 import { asSent, warningOnFailure } from "./guards.ts";
 import { checkOptions, type StartSidecarOptions } from "./options.ts";
-import { addRoute } from "./routes.ts";
-import { serveState } from "./state.ts";
-import { serveTools } from "./tools.ts";
+import { addRoute, serveState, serveTools } from "./serve.ts";
 
 export type { ToolDefinition, ToolResult } from "../../fixtures/tools/index.ts";
 export type { GuiPermissionGateway } from "../../specs/protocol/contract.ts";
