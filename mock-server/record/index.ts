@@ -30,7 +30,8 @@ const ANSWER_WITHIN_MS = 10_000;
 const DRAIN_MS = 150;
 const LAST_READ_MS = 1000;
 const SETTLE_EVERY_MS = 50;
-const [SHORTEST_WAIT_MS, LONGEST_WAIT_MS] = [200, 2000];
+const SHORTEST_WAIT_MS = 200;
+const LONGEST_WAIT_MS = 2000;
 /** Saving a long recording takes a while, so the wait for the next save is this many times as long. */
 const WAIT_PER_SAVE = 4;
 
@@ -118,7 +119,7 @@ export async function startRecording(options: RecordOptions) {
       }
     }
 
-    /** Saves for the last time, and closes the proxy. Gives the counts of what is saved, and any limit that was reached. */
+    /** Saves for the last time, and closes the proxy. Gives the counts of what is saved, and any limit reached. */
     async function stop() {
       await Promise.race([sleep(DRAIN_MS).then(() => recorder.readState()), sleep(LAST_READ_MS, 0, { ref: false })]);
       following.abort();
