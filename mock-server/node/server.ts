@@ -1,6 +1,6 @@
 // The Express app and the socket under it.
 import { once } from "node:events";
-import { createServer as createHttpServer, IncomingMessage, ServerResponse } from "node:http";
+import { createServer as createHttpServer, IncomingMessage, type Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import cors from "cors";
@@ -36,7 +36,7 @@ export function createServer(listener: Listener, originAllowed = isLoopbackOrigi
   const onRequest = (req: IncomingMessage, res: ServerResponse) =>
     app(req as Request, res as Response, (error) => wireOf(res).send(replyOf(refusalOf(error ?? malformedPath()))));
   const options = { ...messageClasses(app), requireHostHeader: false, keepAliveTimeout: KEEP_ALIVE_MS };
-  const http = createHttpServer(options, onRequest)
+  const http: Server = createHttpServer(options, onRequest)
     .on("checkExpectation", onRequest)
     .on("connect", (_req, socket) => refuseRaw(socket))
     .on("clientError", (_error, socket) => refuseRaw(socket));

@@ -14,7 +14,7 @@ export interface Effect extends Effects {
 }
 
 /** The `tool.progress` and `tool.invoked` events with one `toolCallId`. */
-interface Run {
+export interface Run {
   name: unknown;
   invokeId: unknown;
   firstAt: number;
