@@ -65,6 +65,15 @@ test("the proxy lends nobody the token, and refuses a foreign Host", async () =>
   expect((await finish()).tools["conformance-echo"].cases).toBeUndefined();
 });
 
+test("a body that the sidecar refuses passes through, and makes no call", async () => {
+  const { call, finish } = await record();
+  const oversize = JSON.stringify({ args: { text: "x".repeat(3 << 20) } });
+  for (const body of ["{", "[]", '{"args":7}']) expect(await call("echo", {}, { body })).toMatchObject({ status: 400 });
+  expect(await call("echo", {}, { body: oversize })).toMatchObject({ status: 413 });
+  await call("echo", { text: "kept" });
+  expect((await finish()).tools["conformance-echo"].cases).toMatchObject([{ args: { text: "kept" } }]);
+});
+
 test("no token is saved, wherever the sidecar echoes it", async () => {
   const token = "Secret+Token/42";
   const { proxy, call, finish } = await record({ token }, (sidecar) => sidecar.state.set("goal", { [token]: token }));
