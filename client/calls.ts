@@ -2,6 +2,7 @@ import { RETAINED_EVENTS } from "../specs/protocol/constants.ts";
 import type { ToolProgressEvent } from "../specs/protocol/wire.ts";
 import type { Connector } from "./connector.ts";
 import { idOf } from "./cursor.ts";
+import { UclError } from "./error.ts";
 import { type EventLog, followFrames } from "./event-log.ts";
 import { isEvent, toEvent } from "./events.ts";
 import type { FollowOptions } from "./reconnect.ts";
@@ -37,11 +38,16 @@ export class OwnCalls {
   async track<Result>(call: Call, send: () => Promise<Result>): Promise<Result> {
     this.running.add(call);
     for (const listener of this.listeners) listener();
+    let isReplyLost = false;
     try {
       return await send();
+    } catch (error) {
+      // The call may go on, so from here its events tell of it, as of anybody else's.
+      isReplyLost = error instanceof UclError && ["unreachable", "disconnected"].includes(error.code);
+      throw error;
     } finally {
       this.running.delete(call);
-      this.#ended = [...this.#ended.slice(-RETAINED_EVENTS), call.invokeId];
+      if (!isReplyLost) this.#ended = [...this.#ended.slice(-RETAINED_EVENTS), call.invokeId];
       for (const listener of this.listeners) listener();
     }
   }

@@ -42,6 +42,18 @@ describe.each([undefined, "pi"])("against the mock like %s", (like) => {
     expect(store.getSnapshot().calls).toEqual([]);
   });
 
+  it("lists a call whose reply was lost for as long as it goes on", async () => {
+    const { mock, client } = await mockAndClient({ like });
+    const store = subscribed(client);
+    const call = client.invoke("conformance-wait", { ms: 600_000 }, { invokeId: "lost" }).catch(({ code }) => code);
+    await store.shows({ calls: [{ progress: { details: { ms: 600_000 } } }] });
+    await mock.disrupt("drop-calls");
+    expect(await call).toBe("unreachable");
+    expect(store.getSnapshot().calls).toMatchObject([{ invokeId: "lost" }]);
+    await client.cancel("lost");
+    await store.shows({ calls: [] });
+  });
+
   it("lists the calls of others, also when several end at once", async () => {
     const { mock, client } = await mockAndClient({ like, clock: "manual" });
     const other = createClient({ url: mock.url });
