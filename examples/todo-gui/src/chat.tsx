@@ -11,16 +11,20 @@ export function Chat({ view, previews }: LiveState) {
   return (
     <section>
       <h2>Chat</h2>
-      {view.turns.map(({ id, role, parts }) => (
-        <p key={id} className={role}>
-          {parts.map(textOf).join(" ").trim()}
-        </p>
-      ))}
-      {previews.map(({ messageId, blocks }) => (
-        <p key={messageId} className="assistant">
-          {blocks.map(({ text }) => text).join(" ")}
-        </p>
-      ))}
+      <div role="log">
+        <div>
+          {view.turns.map(({ id, role, parts }) => (
+            <p key={id} className={role}>
+              {parts.map(textOf).join(" ").trim()}
+            </p>
+          ))}
+          {previews.map(({ messageId, blocks }) => (
+            <p key={messageId} className="assistant">
+              {blocks.flatMap(({ kind, text }) => (kind === "text" ? text : [])).join(" ")}
+            </p>
+          ))}
+        </div>
+      </div>
       <TextForm label="Message" button="Send" send={client.sendMessage} />
     </section>
   );

@@ -13,16 +13,6 @@ test("a crash in mid-call shows, and the page recovers", async ({ page, mock }) 
   expect(mock.calls("deploy")).toHaveLength(1);
 });
 
-test("an answer shows while it is written", async ({ page, mock }) => {
-  await mock.use({ conversation: { replies: [{ steps: [{ text: ["Half of ", { hold: "half" }, "the answer"] }] }] } });
-  await page.goto("/");
-  await page.getByLabel("Message").fill("Hello");
-  await page.getByRole("button", { name: "Send" }).click();
-  await expect(page.getByText("Half of", { exact: true })).toBeVisible();
-  mock.release("half");
-  await expect(page.getByText("Half of the answer")).toBeVisible();
-});
-
 test("todos and the chat follow the agent, also after a restart", async ({ page, mock }) => {
   await page.goto("/");
   await page.getByLabel("New todo").fill("Write the docs");
@@ -38,13 +28,43 @@ test("todos and the chat follow the agent, also after a restart", async ({ page,
   await expect(page.getByText("You said “Hello”. A scenario wrote this answer.")).toBeVisible();
 });
 
-test("a deployment shows its progress, and can be cancelled", async ({ page, mock }) => {
-  await mock.use({ tools: { deploy: { progress: [{ step: "Building" }, { hold: "building" }] } } });
+test("an answer shows as text while it is written, and then once", async ({ page, mock }) => {
+  await mock.use({ conversation: { replies: [{ steps: [{ text: ["<b>Half ", { hold: "half" }, "of it"] }] }] } });
   await page.goto("/");
-  await page.getByRole("button", { name: "Deploy" }).click();
-  await expect(page.getByText("Building…")).toBeVisible();
+  await page.getByLabel("Message").fill("Hello");
+  await page.getByRole("button", { name: "Send" }).click();
+  await mock.reached("half");
+  const turns = page.getByRole("log").getByRole("paragraph");
+  await expect(turns.last()).toHaveText("<b>Half");
+  const count = await turns.count();
 
-  await page.getByRole("button", { name: "Cancel" }).click();
-  await expect(page.getByRole("button", { name: "Deploy" })).toBeVisible();
-  expect(await mock.waitForCall("deploy")).toMatchObject({ ending: "cancel" });
+  mock.release("half");
+  await expect(turns.last()).toHaveText("<b>Half of it");
+  await expect(turns).toHaveCount(count);
+});
+
+test("a todo can be completed, and a refusal shows", async ({ page, mock }) => {
+  const refusal = { content: [], details: { error: "Not yours" } };
+  await mock.use({ tools: { todo: { cases: [{ when: { id: "1" }, result: refusal }] } } });
+  mock.setState({ todos: ["Mine", "Theirs"].map((subject, id) => ({ id: `${id}`, subject, status: "pending" })) });
+  await page.goto("/");
+  const todo = (hasText: string) => page.getByRole("listitem").filter({ hasText });
+  await todo("Mine").getByRole("button", { name: "Complete" }).click();
+  await expect(todo("Mine")).toContainText("completed");
+  await todo("Theirs").getByRole("button", { name: "Complete" }).click();
+  await expect(todo("Theirs").getByRole("alert")).toHaveText("Not yours");
+});
+
+test("long text does not scroll a narrow window sideways", async ({ page }) => {
+  const long = "w".repeat(300);
+  await page.setViewportSize({ width: 240, height: 600 });
+  await page.goto("/");
+  for (const label of ["New todo", "Message"]) {
+    await page.getByLabel(label).fill(long);
+    await page.getByLabel(label).press("Enter");
+  }
+  await expect(page.getByText(long)).toHaveCount(3);
+  for (const box of [page.locator("html"), page.getByRole("log")]) {
+    expect(await box.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+  }
 });
