@@ -4,10 +4,8 @@ import { REQUESTS, ROW_SETS } from "../harness/sidecar/steps/rows.ts";
 import { CALL_PHASES, type Case, ENDINGS } from "../specs/tables/calls.ts";
 import type { Excuse, Story } from "../specs/tables/cells.ts";
 import { STREAM_RULES } from "../specs/tables/streams.ts";
+import { code, type Table } from "./pages.ts";
 
-type Table = [head: string[], rows: string[][]];
-
-const code = (text: string) => `\`${text}\``;
 const inPlace = (cell: Story | Excuse) => ("story" in cell ? `in ${code(cell.story)}` : `*${cell.excuse}*`);
 
 const requests: Table = [

@@ -1,10 +1,13 @@
 // Writes every generated file. With --check it writes nothing and fails when one is stale.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { CHECK_TABLES } from "./check-tables.ts";
 import { openApiFiles } from "./openapi.ts";
-import { architecturePage, specPage } from "./pages.ts";
+import { pageWith } from "./pages.ts";
 import { schemaFiles } from "./schemas/generate.ts";
+import { SPEC_TABLES } from "./spec-tables.ts";
 
-const files = new Map([...schemaFiles(), ...openApiFiles(), specPage(), architecturePage()]);
+const pages = [pageWith("docs/spec.md", SPEC_TABLES), pageWith("docs/architecture.md", CHECK_TABLES)];
+const files = new Map([...schemaFiles(), ...openApiFiles(), ...pages]);
 const changed = [...files].filter(([path, text]) => !existsSync(path) || readFileSync(path, "utf8") !== text);
 const orphans = readdirSync("specs/schemas")
   .map((name) => `specs/schemas/${name}`)

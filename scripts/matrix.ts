@@ -1,9 +1,7 @@
 // Runs the whole suite on every faulty sidecar, and on a sidecar for each freedom. A fault must give one or two findings,
 // and the command under each must show it again. Arguments choose defects by how "ID: what it does" begins, or are "freedoms".
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { execa } from "execa";
 import pLimit from "p-limit";
 import { CHECKS } from "../harness/sidecar/checks/index.ts";
@@ -14,9 +12,9 @@ import type { Defect } from "../tests/subjects/faulty-sidecars/defect.ts";
 import { DEFECTS } from "../tests/subjects/faulty-sidecars/index.ts";
 import { FREEDOMS } from "../tests/subjects/permitted-sidecars/index.ts";
 import { HEARTBEAT_MS, startVariant, type VariantOptions } from "../tests/subjects/variant/start.ts";
+import { CLI, inEmptyProject } from "./project.ts";
 
 const SERVE = resolve("dist/tests/subjects/faulty-sidecars/serve.js");
-const CLI = resolve("dist/bin/ucl-conformance.js");
 const RUN = { heartbeatMs: HEARTBEAT_MS, seed: 1 };
 const isFinding = ({ status }: CheckResult) => status === "fail" || status === "warn";
 
@@ -40,7 +38,7 @@ async function isCaught(defect: Defect, cwd: string): Promise<boolean> {
   return faults.length === 0;
 }
 
-async function isAllowed(does: string, options: VariantOptions, cwd: string): Promise<boolean> {
+async function isAllowed([does, options]: [string, VariantOptions], cwd: string): Promise<boolean> {
   const sidecar = await startVariant({ ...options, cwd });
   const { checks } = await checkSidecar({ ...RUN, target: cwd }).finally(sidecar.close);
   const found = checks.filter(isFinding).map(({ id, message }) => `\n  ${id}: ${message}`);
@@ -51,20 +49,12 @@ async function isAllowed(does: string, options: VariantOptions, cwd: string): Pr
 const prefixes = process.argv.slice(2);
 const isChosen = (name: string) => !prefixes[0] || prefixes.some((prefix) => name.startsWith(prefix));
 const freedoms = isChosen("freedoms") ? FREEDOMS.flatMap(Object.entries<VariantOptions>) : [];
-const cases = [
-  ...DEFECTS.filter(({ breaks, does }) => isChosen(`${breaks}: ${does}`)).map(
-    (defect) => (cwd: string) => isCaught(defect, cwd),
-  ),
-  ...freedoms.map(
-    ([does, options]) =>
-      (cwd: string) =>
-        isAllowed(does, options, cwd),
-  ),
+const defects = DEFECTS.filter(({ breaks, does }) => isChosen(`${breaks}: ${does}`));
+const limit = pLimit(3);
+const right = [
+  ...(await limit.map(defects, (defect) => inEmptyProject(({ folder }) => isCaught(defect, folder)))),
+  ...(await limit.map(freedoms, (freedom) => inEmptyProject(({ folder }) => isAllowed(freedom, folder)))),
 ];
-const right = await pLimit(3).map(cases, (judge) => {
-  const cwd = mkdtempSync(join(tmpdir(), "ucl-matrix-"));
-  return judge(cwd).finally(() => rmSync(cwd, { recursive: true }));
-});
 
-console.log(`${right.filter(Boolean).length} of ${cases.length} sidecars were judged rightly`);
+console.log(`${right.filter(Boolean).length} of ${right.length} sidecars were judged rightly`);
 process.exitCode = right.every(Boolean) ? 0 : 1;

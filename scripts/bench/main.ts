@@ -1,8 +1,7 @@
 // Prints every figure beside its baseline from the same run. Arguments choose benchmarks by name.
 
 import { availableParallelism, cpus } from "node:os";
-import { startFigures, suiteFigures } from "./commands.ts";
-import { installFigures } from "./install.ts";
+import { installFigures, startFigures, suiteFigures } from "./commands.ts";
 import type { Figure } from "./measure.ts";
 import { recordFigures } from "./record.ts";
 import { healthFigures, memoryFigures } from "./serving.ts";

@@ -1,18 +1,18 @@
 // What the benchmarks share. They run the built package, so build it first.
-import { resolve } from "node:path";
-import { execaNode } from "execa";
-import { resolveTarget, type Target } from "../../harness/sidecar/target.ts";
-import { inEmptyProject } from "../package/install.ts";
+import { execa } from "execa";
+import { discoveryPathIn, ownerOf } from "../../io/discovery-file.ts";
+import { CLI, inEmptyProject, whileServing } from "../project.ts";
 
-export const CLI = resolve("dist/bin/ucl-conformance.js");
+export const MOCK = [CLI, "mock"];
 
-/** With these, Node ends by writing its peak memory in KiB to standard error. */
-export const PEAK_MEMORY = {
-  nodeOptions: [
-    "--import",
-    `data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))`,
-  ],
-};
+/** With these, Node ends by writing its peak memory to standard error, where `peakMbOf` reads it. */
+export const PEAK_MEMORY = [
+  "--import",
+  `data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))`,
+];
+export const peakMbOf = ({ stderr }: { stderr: string }) => Number(stderr) / 1024;
+
+export const node = (...args: string[]) => execa(process.execPath, args);
 
 /** One measurement beside its baseline from the same run. */
 export interface Figure {
@@ -33,16 +33,22 @@ export async function inTurns(rounds: number, ...measures: (() => Promise<number
   return results.map((values) => values.toSorted((a, b) => a - b)[rounds >> 1] ?? Number.NaN);
 }
 
-/** Runs the mock as a process for as long as `use` takes, and gives it the time at which it was spawned. */
-export function withRunningMock<T>(
-  use: (mock: Target & { folder: string }, spawnedAt: number) => Promise<T>,
-): Promise<T> {
+export interface Served {
+  origin: string;
+  token: string;
+  folder: string;
+  spawnedAt: number;
+  server: Promise<{ stderr: string }> & { kill(): void };
+}
+
+/** Runs a server in Node for as long as `use` takes. It must print once it listens: polling would slow its start. */
+export function withServer<T>(args: string[], use: (served: Served) => Promise<T>): Promise<T> {
   return inEmptyProject(async ({ folder }) => {
     const spawnedAt = performance.now();
-    const mock = execaNode(CLI, ["mock", "--cwd", folder], { reject: false });
-    // It prints once it listens. Polling instead would take CPU from a start that is being timed.
-    for await (const _ of mock)
-      return await use({ ...resolveTarget(folder), folder }, spawnedAt).finally(() => mock.kill());
-    throw new Error("The mock did not start");
+    const server = execa(process.execPath, args, { cwd: folder, env: { CI: "1" }, reject: false });
+    return whileServing(server, /./, () => {
+      const { port, token } = ownerOf(discoveryPathIn(folder)) ?? {};
+      return use({ origin: `http://127.0.0.1:${port}`, token: String(token), folder, spawnedAt, server });
+    });
   });
 }

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { execaNode } from "execa";
 import { Agent, request } from "undici";
-import { CLI, type Figure, PEAK_MEMORY, withRunningMock } from "./measure.ts";
+import { CLI, whileServing } from "../project.ts";
+import { type Figure, MOCK, node, PEAK_MEMORY, peakMbOf, withServer } from "./measure.ts";
 
 const CALLS = 50_000;
 const CALLERS = 4;
 
 /** The longest that any of these calls took. Each has arguments of its own, so each is saved. */
-async function slowestCall(origin: string, token: string | undefined, count: number): Promise<number> {
+async function slowestCall(origin: string, token: string, count: number): Promise<number> {
   const dispatcher = new Agent();
   const headers = { authorization: `Bearer ${token}` };
   let [sent, slowest] = [0, 0];
@@ -25,20 +25,16 @@ async function slowestCall(origin: string, token: string | undefined, count: num
   return slowest;
 }
 
-async function record(folder: string, token: string | undefined, count: number) {
-  const recorder = execaNode(CLI, ["record", folder, "--out", join(folder, `${count}.yaml`)], PEAK_MEMORY);
-  let slowest = 0;
-  for await (const line of recorder) {
-    const origin = /^Point the GUI at (\S+)/.exec(line)?.[1];
-    if (origin) slowest = await slowestCall(origin, token, count).finally(() => recorder.kill("SIGINT"));
-  }
-  const { stdout, stderr } = await recorder;
+async function record(folder: string, token: string, count: number) {
+  const recorder = node(...PEAK_MEMORY, CLI, "record", folder, "--out", join(folder, `${count}.yaml`));
+  const slowest = await whileServing(recorder, /(?<=^Point the GUI at )\S+/, (at) => slowestCall(at, token, count));
+  const { stdout } = await recorder;
   if (!stdout.replaceAll(",", "").includes(`${count} calls`)) throw new Error(`Not every call was saved: ${stdout}`);
-  return { slowest, peakMb: Number(stderr) / 1024 };
+  return { slowest, peakMb: peakMbOf(await recorder) };
 }
 
 export function recordFigures(): Promise<Figure[]> {
-  return withRunningMock(async ({ folder, origin, token }) => {
+  return withServer(MOCK, async ({ folder, origin, token }) => {
     const direct = await slowestCall(origin, token, CALLS);
     const [short, long] = [await record(folder, token, CALLS / 10), await record(folder, token, CALLS)];
     return [

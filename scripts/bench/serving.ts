@@ -2,11 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join, resolve } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
 import { execa } from "execa";
-import { discoveryPathIn, ownerOf } from "../../io/discovery-file.ts";
-import { inEmptyProject } from "../package/install.ts";
-import { CLI, type Figure, inTurns, PEAK_MEMORY } from "./measure.ts";
+import { type Figure, inTurns, MOCK, PEAK_MEMORY, peakMbOf, type Served, withServer } from "./measure.ts";
 
 const BARE = `import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -16,55 +13,41 @@ const server = createServer((_, response) => {
 }).listen(0, "127.0.0.1", () => {
   mkdirSync(".workflow");
   writeFileSync(".workflow/gui.json", JSON.stringify(server.address()));
+  console.log("listening");
 });`;
 const CALL = `wrk.method = "POST"\nwrk.body = '{"args":{"text":"hello"}}'`;
+const LIBRARY = `import(url.pathToFileURL(process.argv[1])).then(() => console.log("listening"))`;
 const SERVERS = [
-  { name: "the library", args: [resolve("fixtures/node-sidecar/agent.mjs")], share: 0.8 },
-  { name: "the mock", args: [CLI, "mock"], share: 0.7 },
+  { name: "the library", args: ["-e", LIBRARY, resolve("fixtures/node-sidecar/agent.mjs")], share: 0.8 },
+  { name: "the mock", args: MOCK, share: 0.7 },
 ];
 
-interface Served {
-  port: number;
-  token: string;
-  folder: string;
-}
-
-/** Runs a server for as long as `use` takes, and gives its peak memory in MB too. */
-function withServer<T>(args: string[], use: (served: Served) => Promise<T>): Promise<[T, peakMb: number]> {
-  return inEmptyProject(async ({ folder }) => {
-    const options = { cwd: folder, env: { CI: "1" }, reject: false };
-    const server = execa(process.execPath, [...PEAK_MEMORY.nodeOptions, ...args], options);
-    const published = () => ownerOf(discoveryPathIn(folder));
-    for (let tries = 0; tries < 200 && !published()?.port; tries++) await pause(50);
-    const served = { port: Number(published()?.port), token: String(published()?.token), folder };
-    return [await use(served).finally(() => server.kill()), Number((await server).stderr) / 1024];
-  });
-}
-
 /** How many requests were answered in that time. */
-async function wrk({ port, token }: Served, path: string, seconds: number, ...flags: string[]): Promise<number> {
+async function wrk({ origin, token }: Served, path: string, seconds: number, ...flags: string[]): Promise<number> {
   const load = ["-t1", "-c32", `-d${seconds}s`, "-H", `Authorization: Bearer ${token}`, ...flags];
-  const { stdout } = await execa("wrk", [...load, `http://127.0.0.1:${port}${path}`]);
+  const { stdout } = await execa("wrk", [...load, origin + path]);
   if (stdout.includes("Non-2xx")) throw new Error(`Some requests were refused:\n${stdout}`);
   return Number(/(\d+) requests in/.exec(stdout)?.[1]);
 }
 
-const healthRateOf = (args: string[]) => async () => {
-  const [count] = await withServer(args, (served) => wrk(served, "/health", 1).then(() => wrk(served, "/health", 3)));
-  return count / 3;
-};
+const healthRateOf = (args: string[]) => () =>
+  withServer(args, async (served) => {
+    await wrk(served, "/health", 1);
+    return (await wrk(served, "/health", 3)) / 3;
+  });
 
 /** Each call pushes an event, and one client of the stream never reads. */
-async function peakOverCalls(args: string[], count: number): Promise<number> {
-  const [, peakMb] = await withServer(args, async (served) => {
+function peakOverCalls(args: string[], count: number): Promise<number> {
+  return withServer([...PEAK_MEMORY, ...args], async (served) => {
     const script = join(served.folder, "call.lua");
     writeFileSync(script, CALL);
-    const stalled = connect(served.port, "127.0.0.1").on("error", () => {});
+    const stalled = connect(Number(new URL(served.origin).port), "127.0.0.1").on("error", () => {});
     stalled.pause().write(`GET /events?session=${served.token} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n`);
     for (let sent = 0; sent < count; ) sent += await wrk(served, "/tools/conformance-echo", 2, "-c8", "-s", script);
     stalled.destroy();
+    served.server.kill();
+    return peakMbOf(await served.server);
   });
-  return peakMb;
 }
 
 export async function healthFigures(): Promise<Figure[]> {

@@ -1,9 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa, execaNode } from "execa";
 import { plainTurn } from "../../harness/reducer/plain.ts";
-import { inEmptyProject } from "../package/install.ts";
-import { CLI, type Figure, PEAK_MEMORY } from "./measure.ts";
+import { CLI, inEmptyProject } from "../project.ts";
+import { type Figure, node, PEAK_MEMORY, peakMbOf } from "./measure.ts";
 
 const PARSE_LINES = "readline.createInterface({ input: fs.createReadStream(process.argv[1]) }).on('line', JSON.parse)";
 
@@ -25,11 +24,11 @@ export function validateFigures(): Promise<Figure[]> {
     async function validate(megabytes: number) {
       const path = join(folder, `${megabytes}.jsonl`);
       writeCapture(path, megabytes);
-      const { durationMs, stderr } = await execaNode(CLI, ["validate", path], PEAK_MEMORY);
-      return { path, ms: durationMs, peakMb: Number(stderr) / 1024 };
+      const run = await node(...PEAK_MEMORY, CLI, "validate", path);
+      return { path, ms: run.durationMs, peakMb: peakMbOf(run) };
     }
     const [usual, fourfold] = [await validate(100), await validate(400)];
-    const parsing = await execa(process.execPath, ["-e", PARSE_LINES, usual.path]);
+    const parsing = await node("-e", PARSE_LINES, usual.path);
     return [
       {
         what: "validate, 100 MB of JSON Lines",

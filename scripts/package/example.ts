@@ -1,12 +1,12 @@
-// Builds and tests examples/todo-gui as its README says, against the packed tarball.
+// Builds, tests and grades examples/todo-gui as its README says, against the packed tarball.
 import { once } from "node:events";
 import { cpSync, mkdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
-import express from "express";
+import { preview } from "vite";
 import { executablePath, launchBrowser } from "../../tests/support/browser.ts";
-import { inEmptyProject } from "./install.ts";
+import { inEmptyProject, whileServing } from "../project.ts";
 
 /** Generous, because they only end a test that hangs. */
 const PATIENCE_MS = 90_000;
@@ -32,37 +32,27 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** The suite takes the place of the agent behind the Vite plugin. */
+/** The suite takes the place of the agent behind the Vite plugin. With `--strict`, a warning fails too. */
 async function gradePage(folder: string): Promise<void> {
-  const [agent, port] = [join(folder, "agent"), await freePort()];
-  mkdirSync(agent);
-  const run = execa({ cwd: folder, env: { AGENT: agent, CHROMIUM: executablePath }, preferLocal: true });
-  const vite = run({ reject: false })`vite --host 127.0.0.1 --port ${port} --strictPort`;
-  try {
-    await Promise.race([once(vite.stdout, "data"), vite]);
-    await run`ucl-conformance client --page ${`http://127.0.0.1:${port}/`} --cwd ${agent} --strict`;
-  } finally {
-    vite.kill();
-    await vite;
-  }
+  const agent = join(folder, "agent");
+  mkdirSync(agent, { recursive: true });
+  const run = execa({ cwd: folder, env: { AGENT: agent, CHROMIUM: executablePath, NO_COLOR: "1" }, preferLocal: true });
+  const vite = run({ reject: false })`vite --host 127.0.0.1 --port ${await freePort()}`;
+  await whileServing(vite, /http:\S+/, (url) => run`ucl-conformance client --page ${url} --cwd ${agent} --strict`);
 }
 
-/** The demo needs only a server of files. */
+/** The demo needs only a server of files, which Vite is without the example's configuration. */
 async function useDemo(root: string): Promise<void> {
-  const files = express()
-    .use(express.static(join(root, "demo")))
-    .listen(0, "127.0.0.1");
-  await once(files, "listening");
+  const files = await preview({ root, configFile: false, build: { outDir: "demo" }, preview: { port: 0 } });
   const browser = await launchBrowser();
   try {
-    const page = await browser.newPage({ baseURL: `http://127.0.0.1:${(files.address() as AddressInfo).port}` });
+    const page = await browser.newPage({ baseURL: files.resolvedUrls?.local[0] });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.goto("/");
     await page.getByLabel("New todo").fill("Works with no server");
     await page.getByRole("button", { name: "Add" }).click();
     await page.getByText("Works with no server").waitFor();
   } finally {
-    await browser.close();
-    files.close();
+    await Promise.all([browser.close(), files.close()]);
   }
 }

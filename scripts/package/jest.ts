@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import type { Project } from "./install.ts";
+import type { Project } from "../project.ts";
 
 const TEST = `
 import { createClient } from "ucl-conformance/client";

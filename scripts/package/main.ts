@@ -5,12 +5,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import manifest from "../../package.json" with { type: "json" };
+import { inEmptyProject, type Project, packTarball, whileServing } from "../project.ts";
 import { testExample } from "./example.ts";
-import { findGo, testGoSidecar } from "./go-sidecar.ts";
-import { inEmptyProject, type Project, packTarball } from "./install.ts";
 import { testInJest } from "./jest.ts";
-import { pathWithNewestTools } from "./newest-tools.ts";
 import { importsOf, SAMPLES } from "./samples.ts";
+import { findGo, pathWithNewestTools } from "./toolchains.ts";
 
 const USERS_TOOLS = (["vitest", "vite", "@playwright/test", "typescript", "@types/node"] as const).map(
   (name) => `${name}@${manifest.devDependencies[name]}`,
@@ -24,27 +23,24 @@ async function step(name: string, action: () => Promise<unknown>): Promise<void>
   console.log(`ok  ${name}`);
 }
 
-async function useMock(folder: string): Promise<void> {
+function useMock(folder: string): Promise<void> {
   const cli = join(folder, "node_modules/ucl-conformance", manifest.bin["ucl-conformance"]);
   const mock = execa(process.execPath, [cli, "mock", "scenario.ts"], { cwd: folder, timeout: 60_000 });
-  let inspector: string | undefined;
-  for await (const line of mock.iterable({ preserveNewlines: false })) {
-    inspector = /Inspector +(http:\S+?)\/\?/.exec(line)?.[1];
-    if (!inspector) continue;
-    try {
-      const { port, token } = JSON.parse(readFileSync(join(folder, ".workflow/gui.json"), "utf8"));
-      const body = JSON.stringify({ token, args: { name: "you" } });
-      assert.match(
-        await (await fetch(`http://127.0.0.1:${port}/tools/greet`, { method: "POST", body })).text(),
-        /Hello, you/,
-      );
-      assert.match(await (await fetch(`${inspector}/?session=${token}`)).text(), /<script/);
-    } finally {
-      mock.kill();
-    }
-    break;
-  }
-  assert.ok(inspector, "the mock named no inspector");
+  return whileServing(mock, /(?<=Inspector +)http:\S+?(?=\/\?)/, async (inspector) => {
+    const { port, token } = JSON.parse(readFileSync(join(folder, ".workflow/gui.json"), "utf8"));
+    const body = JSON.stringify({ token, args: { name: "you" } });
+    const greeting = await fetch(`http://127.0.0.1:${port}/tools/greet`, { method: "POST", body });
+    assert.match(await greeting.text(), /Hello, you/);
+    assert.match(await (await fetch(`${inspector}/?session=${token}`)).text(), /<script/);
+  });
+}
+
+/** Builds the Go example from the installed package, and runs the installed gate on it. */
+async function testGoSidecar(go: string, folder: string): Promise<void> {
+  const cwd = join(folder, "node_modules/ucl-conformance/fixtures/go-sidecar");
+  await execa({ cwd, env: { CGO_ENABLED: "0" } })`${go} build -buildvcs=false -o ${join(folder, "sidecar")} .`;
+  const flags = ["--heartbeat", "200", "--strict", "--require", "core,invoke,lifecycle,conversation"];
+  await execa({ cwd: folder })`npx --no -- ucl-conformance --start ${"./sidecar --heartbeat 200"} ${flags}`;
 }
 
 async function use(source: string, { folder, install }: Project): Promise<void> {
@@ -94,8 +90,8 @@ await inEmptyProject(async (project) => {
   else console.log("not run  the sidecar in Go, which needs Go 1.24 or micromamba");
   await step("the example", () => testExample(tarball));
 
-  await inEmptyProject(async (tools) => {
-    const newest = await pathWithNewestTools(tools);
+  await inEmptyProject(async ({ folder }) => {
+    const newest = await pathWithNewestTools(folder);
     if (newest) {
       await installWith(["npm", "install", "--save-dev", tarball], newest);
       await installWith(["pnpm", "add", "--save-dev", tarball], newest);

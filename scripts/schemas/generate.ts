@@ -1,9 +1,8 @@
 import { buildGenerator, getProgramFromFiles } from "typescript-json-schema";
 import { eachNode, resolved, type SchemaNode } from "../../specs/schema-node.ts";
 import { chooseAmong } from "../../specs/schema-unions.ts";
-import { CONVERSATION_SHAPES, nameShapes } from "./named-shapes.ts";
+import { CONVERSATION_SHAPES, modelTheWire, nameShapes } from "./conversation.ts";
 import { SCHEMA_SETTINGS, SCHEMA_TARGETS } from "./targets.ts";
-import { modelTheWire } from "./wire-differences.ts";
 
 const program = getProgramFromFiles(Object.keys(SCHEMA_TARGETS), {
   strict: true,

@@ -1,7 +1,10 @@
+// How the scripts try the package: in a project of its own, and as a process.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { execa } from "execa";
+
+export const CLI = resolve("dist/bin/ucl-conformance.js");
 
 export interface Project {
   folder: string;
@@ -25,4 +28,17 @@ export async function inEmptyProject<T>(use: (project: Project) => Promise<T>): 
 export async function packTarball(folder: string): Promise<string> {
   const { stdout } = await execa("npm", ["pack", "--silent", "--ignore-scripts", "--pack-destination", folder]);
   return join(folder, stdout.trim().split("\n").at(-1) ?? "");
+}
+
+/** Waits until a program prints a line that fits `ready`, gives `use` the part that fits, and then stops the program. */
+export async function whileServing<T>(
+  program: AsyncIterable<string> & { kill(): void },
+  ready: RegExp,
+  use: (found: string) => Promise<T>,
+): Promise<T> {
+  for await (const line of program) {
+    const found = ready.exec(line)?.[0];
+    if (found) return await use(found).finally(() => program.kill());
+  }
+  throw new Error(`The program ended with no line like ${ready}`);
 }
