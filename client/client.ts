@@ -45,10 +45,11 @@ export function createClient<
     request<T>(await connector.link(signal), path, body);
 
   function call(name: string, args?: InvokeRequest["args"], options: InvokeOptions<ProgressOf<Events>> = {}) {
-    const { invokeId = newInvokeId(), onProgress, signal } = options;
-    const send = async () => invoke(await connector.linkForCall(), name, args, { ...options, invokeId });
+    const { invokeId = newInvokeId() } = options;
+    const named = { ...options, invokeId };
+    const send = async () => invoke(await connector.linkForCall(), name, args, named);
     return ownCalls.track({ invokeId, name }, () =>
-      onProgress ? withProgress(connector.clock, events, { invokeId, onProgress, signal }, send) : send(),
+      options.onProgress ? withProgress(connector.clock, events, named, send) : send(),
     );
   }
 

@@ -2,8 +2,7 @@ import type { Clock } from "../specs/clock.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../specs/protocol/constants.ts";
 import { systemClock } from "./clock.ts";
 import { defaultFetch } from "./direct-fetch.ts";
-import { discoverer } from "./discovery.ts";
-import { type Endpoint, endpointAt } from "./endpoint.ts";
+import { discoverer, type Endpoint, endpointAt } from "./endpoint.ts";
 import { type Link, request } from "./exchange.ts";
 
 export type Target =
@@ -18,7 +17,7 @@ export interface ClientOptions {
   /** The limit for every request but a tool call; 0 sets none. */
   requestTimeoutMs?: number;
   /** The wait before a stream is opened again doubles from `minMs` to `maxMs`. */
-  backoff?: Partial<Backoff>;
+  backoff?: { minMs?: number; maxMs?: number };
   fetch?: typeof fetch;
   /** For a test that moves the time itself. */
   clock?: Clock;
@@ -26,31 +25,15 @@ export interface ClientOptions {
   shareAcrossTabs?: boolean;
 }
 
-export interface Backoff {
-  minMs: number;
-  maxMs: number;
-}
-
 /** How a client reaches its sidecar. */
-export interface Connector {
-  link(signal?: AbortSignal): Promise<Link>;
-  linkForCall(): Promise<Link>;
-  backoff: Backoff;
-  clock: Clock;
-  /** The token comes from a discovery file or a proxy, so a refusal may end when the sidecar writes a new one. */
-  tokenMayChange: boolean;
-  /** The address comes from a discovery file, so a server that is no sidecar may give way to one. */
-  addressMayChange: boolean;
-  /** Tabs with the same name for their sidecar share its streams. Without one, this client shares none. */
-  nameAmongTabs: string | undefined;
-}
+export type Connector = ReturnType<typeof createConnector>;
 
 const PROBE_MS = 2000;
 
 /** Web Locks need a secure context, which loopback is. Node has them too, but no limit on connections. */
 const canTakeTurns = () => "document" in globalThis && typeof navigator.locks?.request === "function";
 
-export function createConnector(options: Target & ClientOptions): Connector {
+export function createConnector(options: Target & ClientOptions) {
   const {
     heartbeatMs = DEFAULT_HEARTBEAT_MS,
     requestTimeoutMs = 30_000,
@@ -95,8 +78,11 @@ export function createConnector(options: Target & ClientOptions): Connector {
     linkForCall,
     clock,
     backoff: { minMs: 250, maxMs: 5000, ...options.backoff },
+    /** The token comes from a discovery file or a proxy, so a refusal may end when the sidecar writes a new one. */
     tokenMayChange: !fixed?.token,
+    /** The address comes from a discovery file, so a server that is no sidecar may give way to one. */
     addressMayChange: !fixed,
+    /** Tabs with the same name for their sidecar share its streams. Without one, this client shares none. */
     nameAmongTabs: sharesConnections ? `${fixed.base} ${fixed.token}` : undefined,
   };
 }

@@ -15,70 +15,61 @@ export interface Link extends Endpoint {
   credentials?: "omit";
 }
 
-/** One request and its reply. Each failure is a `UclError`, or the reason of the link's signal. */
-export class Exchange {
-  readonly #link: Link;
-  readonly #hangUp = new AbortController();
-  readonly #abort = () => this.#hangUp.abort(this.#link.signal?.reason);
+/** Waits for more of a reply, within the link's patience. */
+export type Wait = <T>(pending: Promise<T>) => Promise<T>;
 
-  constructor(link: Link) {
-    link.signal?.throwIfAborted();
-    link.signal?.addEventListener("abort", this.#abort);
-    this.#link = link;
-  }
+/** One request, which is hung up once `read` ends. Each failure is a `UclError`, or the reason of the link's signal. */
+export async function exchange<Result>(
+  { base, token, file, fetch, credentials, clock, patienceMs, signal }: Link,
+  path: string,
+  init: { method?: string; body?: string; headers?: Record<string, string> },
+  read: (response: Response, wait: Wait) => Promise<Result>,
+): Promise<Result> {
+  const hangUp = new AbortController();
+  const giveUp = () => hangUp.abort(new UclError("timeout", `${base} sent nothing for ${patienceMs} ms`));
 
-  send(path: string, init: { method?: string; body?: string; headers?: Record<string, string> }): Promise<Response> {
-    const { base, token, fetch, credentials } = this.#link;
-    const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
-    const { signal } = this.#hangUp;
-    return this.wait(fetch(base + path, { ...init, headers, credentials, redirect: "manual", signal }));
-  }
-
-  /** Waits for something that the network owes us. */
-  async wait<T>(pending: Promise<T>, lost: "unreachable" | "disconnected" = "unreachable"): Promise<T> {
-    const { base, file, clock, patienceMs } = this.#link;
-    const giveUp = () => this.#hangUp.abort(new UclError("timeout", `${base} sent nothing for ${patienceMs} ms`));
+  async function wait<T>(pending: Promise<T>, code = "disconnected", message = `The connection to ${base} broke`) {
     const callOff = patienceMs > 0 ? clock.after(patienceMs, giveUp) : undefined;
     try {
       return await pending;
     } catch (cause) {
-      this.#hangUp.signal.throwIfAborted();
-      if (lost === "disconnected") throw new UclError(lost, `The connection to ${base} broke`, { cause });
-      throw new UclError(lost, `No answer from ${base}${file ? `: ${file.path} may be stale` : ""}`, { cause });
+      hangUp.signal.throwIfAborted();
+      throw new UclError(code, message, { cause });
     } finally {
       callOff?.();
     }
   }
 
-  /** The result in the reply's envelope. */
-  async unwrap<T>(response: Response): Promise<T> {
-    const { status } = response;
-    const envelope = parseJson(await this.wait(response.text(), "disconnected")) as GuiEnvelope<T> | undefined;
-    if (response.ok && envelope?.ok === true) return envelope.result;
-    if (envelope?.ok !== false) {
-      throw new UclError("invalid_reply", `${this.#link.base} answered ${status} with no UCL envelope`, { status });
-    }
-    const message = String(envelope.error);
-    const { base, token } = this.#link;
-    const safe = envelope.code === "unauthorized" && token ? `${base} refused the token` : message;
-    throw new UclError(envelope.code ?? "unknown", safe, { status });
+  const abort = () => hangUp.abort(signal?.reason);
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", abort);
+  try {
+    const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
+    const sent = fetch(base + path, { ...init, headers, credentials, redirect: "manual", signal: hangUp.signal });
+    const noAnswer = `No answer from ${base}${file ? `: ${file.path} may be stale` : ""}`;
+    return await read(await wait(sent, "unreachable", noAnswer), wait);
+  } finally {
+    signal?.removeEventListener("abort", abort);
+    hangUp.abort();
   }
+}
 
-  close(): void {
-    this.#link.signal?.removeEventListener("abort", this.#abort);
-    this.#hangUp.abort();
+/** The result in the reply's envelope. */
+export async function unwrap<T>({ base, token }: Link, response: Response, wait: Wait): Promise<T> {
+  const { status } = response;
+  const envelope = parseJson(await wait(response.text())) as GuiEnvelope<T> | undefined;
+  if (response.ok && envelope?.ok === true) return envelope.result;
+  if (envelope?.ok !== false) {
+    throw new UclError("invalid_reply", `${base} answered ${status} with no UCL envelope`, { status });
   }
+  const message = envelope.code === "unauthorized" && token ? `${base} refused the token` : String(envelope.error);
+  throw new UclError(envelope.code ?? "unknown", message, { status });
 }
 
 /** A GET, or with a body a POST. */
 export async function request<T>(link: Link, path: string, body?: object): Promise<T> {
   const init = body && { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  const exchange = new Exchange(link);
-  try {
-    return await exchange.unwrap<T>(await exchange.send(path, init ?? {}));
-  } finally {
-    exchange.close();
-  }
+  return exchange(link, path, init ?? {}, (response, wait) => unwrap<T>(link, response, wait));
 }
 
 /** `undefined` for what is not JSON. */

@@ -1,8 +1,9 @@
 import type { Clock } from "../specs/clock.ts";
 import { pause } from "./clock.ts";
 import { UclError } from "./error.ts";
-import { type EventLog, followFrames } from "./event-log.ts";
-import { isEvent, toEvent } from "./events.ts";
+import type { EventLog } from "./event-log.ts";
+import { followEvents, isEvent, type SidecarEvent } from "./events.ts";
+import type { InvokeOptions } from "./invoke.ts";
 import { inScope } from "./scope.ts";
 import type { SharedStream } from "./shared-stream.ts";
 
@@ -15,11 +16,7 @@ const LAST_REPORT_MS = 1000;
 export function withProgress<Progress, Result>(
   clock: Clock,
   events: SharedStream<EventLog>,
-  {
-    invokeId,
-    onProgress,
-    signal,
-  }: { invokeId: string; onProgress: (progress: Progress) => void; signal?: AbortSignal },
+  { invokeId, onProgress, signal }: InvokeOptions<Progress>,
   send: () => Promise<Result>,
 ): Promise<Result> {
   return inScope(undefined, async (following) => {
@@ -27,13 +24,12 @@ export function withProgress<Progress, Result>(
     let isSent = false;
     let failure: { error: unknown } | undefined;
     signal?.addEventListener("abort", () => tried.abort(), { signal: following });
-    followFrames(events, { signal: following, onStatus: () => tried.abort() }, (frames) => {
-      for (const event of isSent ? frames.map(toEvent) : []) {
-        if (isEvent(event, "tool.progress") && event.data.invokeId === invokeId)
-          onProgress(event.data.partial as Progress);
-        if (isEvent(event, "tool.invoked") && event.data.invokeId === invokeId) ended.abort();
-      }
-    }).catch((error: unknown) => {
+    function onEvent(event: SidecarEvent) {
+      if (!isSent || Object(event.data).invokeId !== invokeId) return;
+      if (isEvent(event, "tool.progress")) onProgress?.(event.data.partial as Progress);
+      if (isEvent(event, "tool.invoked")) ended.abort();
+    }
+    followEvents(events, { signal: following, onStatus: () => tried.abort(), onEvent }).catch((error: unknown) => {
       if (!(error instanceof UclError)) failure = { error };
       tried.abort();
       ended.abort();

@@ -1,5 +1,5 @@
 import type { Connector } from "./connector.ts";
-import { type Connect, type FollowOptions, keepConnected, type StreamStatus } from "./reconnect.ts";
+import { type Connect, type FollowOptions, keepConnected } from "./reconnect.ts";
 import { type News, takeTurns } from "./tabs.ts";
 
 /** How the stream of one route becomes a value. Values and updates are plain data, since they travel between tabs. */
@@ -20,110 +20,72 @@ export type SharedStream<Value> = (options: FollowOptions, onValue: OnValue<Valu
 
 /** One connection for all followers of a route, from the first that comes to the last that leaves. */
 export function shareStream<Value, Update>(connector: Connector, feed: Feed<Value, Update>): SharedStream<Value> {
-  let audience: Audience<Value, Update> | undefined;
-  return async (options, onValue) => {
+  type Listener = (news: News<Value, Update>) => void;
+  const followers = new Set<{ hear: Listener; fail(error: unknown): void }>();
+  /** The status and the value so far. */
+  let known: News<Value, Update> = {};
+  let reading = new AbortController();
+  const latest = () => known.value ?? feed.blank;
+
+  function hear({ status, value, update }: News<Value, Update>): void {
+    const next = update === undefined ? value : feed.apply(latest(), update);
+    known = { status: status ?? known.status, value: next ?? known.value };
+    for (const follower of followers) follower.hear({ status, value: next });
+  }
+
+  function read(signal: AbortSignal, relay?: Listener): Promise<void> {
+    const tell: Listener = (news) => {
+      signal.throwIfAborted();
+      relay?.(news);
+      hear(news);
+    };
+    const connect = feed.reader(latest, (update) => tell({ update }));
+    return keepConnected(connector, { signal, onStatus: (status) => tell({ status }) }, connect);
+  }
+
+  function start({ takesOver }: { takesOver: boolean }): void {
+    reading.abort();
+    reading = new AbortController();
+    const { signal } = reading;
+    const { nameAmongTabs } = connector;
+    const tab = { signal, takesOver, read, hear, summary: () => known };
+    const ended = nameAmongTabs ? takeTurns(`${nameAmongTabs} ${feed.name}`, tab) : read(signal);
+    ended.catch((error: unknown) => {
+      if (!signal.aborted) for (const follower of followers) follower.fail(error);
+    });
+  }
+
+  return async ({ signal, onStatus }, onValue) => {
     // No handler runs before its caller has the promise.
     await Promise.resolve();
-    if (options.signal?.aborted) return;
-    if (!audience || audience.isEmpty) audience = new Audience(connector, feed);
-    return audience.join(options, onValue);
-  };
-}
-
-interface Follower<Value, Update> {
-  hear(news: News<Value, Update>): void;
-  fail(error: unknown): void;
-}
-
-class Audience<Value, Update> {
-  readonly #connector: Connector;
-  readonly #feed: Feed<Value, Update>;
-  readonly #followers = new Set<Follower<Value, Update>>();
-  #status: StreamStatus | undefined;
-  #value: Value;
-  #reading = new AbortController();
-
-  constructor(connector: Connector, feed: Feed<Value, Update>) {
-    this.#connector = connector;
-    this.#feed = feed;
-    this.#value = feed.blank;
-    this.#start({ takesOver: false });
-  }
-
-  get isEmpty(): boolean {
-    return this.#followers.size === 0;
-  }
-
-  join({ signal, onStatus }: FollowOptions, onValue: OnValue<Value>): Promise<void> {
+    if (signal?.aborted) return;
+    if (followers.size === 0) {
+      known = {};
+      start({ takesOver: false });
+    }
     return new Promise((resolve, reject) => {
       const leave = () => {
         signal?.removeEventListener("abort", leave);
-        this.#followers.delete(follower);
-        if (this.isEmpty) this.#reading.abort();
+        if (followers.delete(follower) && followers.size === 0) reading.abort();
         resolve();
       };
-      const follower: Follower<Value, Update> = {
-        hear: ({ status, value }) => {
+      const follower = {
+        hear({ status, value }: News<Value, Update>) {
           try {
             if (status) onStatus?.(status);
-            if (value === undefined || signal?.aborted) return;
-            onValue(value, () => this.#start({ takesOver: true }));
+            if (value !== undefined && !signal?.aborted) onValue(value, () => start({ takesOver: true }));
           } catch (error) {
             follower.fail(error);
           }
         },
-        fail(error) {
+        fail(error: unknown) {
           reject(error);
           leave();
         },
       };
-      this.#followers.add(follower);
+      followers.add(follower);
       signal?.addEventListener("abort", leave);
-      follower.hear(this.#summary());
+      follower.hear(known);
     });
-  }
-
-  #summary(): News<Value, Update> {
-    return { status: this.#status, value: this.#value === this.#feed.blank ? undefined : this.#value };
-  }
-
-  #hear({ status, value, update }: News<Value, Update>): void {
-    const latest = update === undefined ? value : this.#feed.apply(this.#value, update);
-    this.#status = status ?? this.#status;
-    this.#value = latest ?? this.#value;
-    for (const follower of this.#followers) follower.hear({ status, value: latest });
-  }
-
-  #start({ takesOver }: { takesOver: boolean }): void {
-    this.#reading.abort();
-    this.#reading = new AbortController();
-    const { signal } = this.#reading;
-    const { nameAmongTabs } = this.#connector;
-    const reading = nameAmongTabs
-      ? takeTurns<Value, Update>(`${nameAmongTabs} ${this.#feed.name}`, {
-          signal,
-          takesOver,
-          read: (turn, relay) => this.#read(turn, relay),
-          hear: (news) => this.#hear(news),
-          summary: () => this.#summary(),
-        })
-      : this.#read(signal, () => {});
-    reading.catch((error: unknown) => {
-      for (const follower of this.#followers) follower.fail(error);
-    });
-  }
-
-  #read(signal: AbortSignal, relay: (news: News<Value, Update>) => void): Promise<void> {
-    const tell = (news: News<Value, Update>) => {
-      signal.throwIfAborted();
-      relay(news);
-      this.#hear(news);
-    };
-    const connect = this.#feed.reader(
-      () => this.#value,
-      (update) => tell({ update }),
-    );
-    const onStatus = (status: StreamStatus) => tell({ status });
-    return keepConnected(this.#connector, { signal, onStatus }, connect);
-  }
+  };
 }

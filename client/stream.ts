@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { RETAINED_BYTES, RETAINED_EVENTS } from "../specs/protocol/constants.ts";
 import { UclError } from "./error.ts";
-import { Exchange, type Link } from "./exchange.ts";
+import { exchange, type Link, unwrap, type Wait } from "./exchange.ts";
 
 /** An event as it travels. */
 export interface Frame {
@@ -26,33 +26,29 @@ export function append(old: Frame[], added: Frame[]): Frame[] {
 }
 
 /** Opens an SSE stream for as long as `read` runs. */
-export async function withStream(
+export function withStream(
   link: Link,
   path: string,
   lastEventId: string | undefined,
   read: (batches: Batches) => Promise<void>,
 ): Promise<void> {
-  const exchange = new Exchange({ ...link, patienceMs: link.silenceMs });
-  try {
-    const headers = { accept: "text/event-stream", ...(lastEventId && { "last-event-id": lastEventId }) };
-    const response = await exchange.send(path, { headers });
+  const headers = { accept: "text/event-stream", ...(lastEventId && { "last-event-id": lastEventId }) };
+  return exchange({ ...link, patienceMs: link.silenceMs }, path, { headers }, async (response, wait) => {
     const { ok, status, body } = response;
     if (!ok || !body || !/^text\/event-stream/i.test(response.headers.get("content-type") ?? "")) {
-      await exchange.unwrap(response);
+      await unwrap(link, response, wait);
       throw new UclError("invalid_reply", `${path} is not an event stream`, { status });
     }
-    await read(batchesOf(body, exchange, link.signal));
-  } finally {
-    exchange.close();
-  }
+    await read(batchesOf(body, wait, link.signal));
+  });
 }
 
 /** Reads ahead of its consumer, because `fetch` throws away what is still unread when a connection breaks. */
-function batchesOf(body: Body, exchange: Exchange, signal: AbortSignal | undefined): Batches {
+function batchesOf(body: Body, wait: Wait, signal: AbortSignal | undefined): Batches {
   const frames: Frame[] = [];
   let wake = () => {};
   let failure: { error: unknown } | undefined;
-  readFrames(body, exchange, (frame) => {
+  readFrames(body, wait, (frame) => {
     frames.push(frame);
     wake();
   }).catch((error: unknown) => {
@@ -73,14 +69,14 @@ function batchesOf(body: Body, exchange: Exchange, signal: AbortSignal | undefin
   })();
 }
 
-async function readFrames(body: Body, exchange: Exchange, onEvent: (frame: Frame) => void): Promise<never> {
+async function readFrames(body: Body, wait: Wait, onEvent: (frame: Frame) => void): Promise<never> {
   // A parser lives as long as its connection, so an event that was cut off is dropped whole.
   const parser = createParser({ onEvent });
   const decoder = new TextDecoder();
   const reader = body.getReader();
   let endedInCr = false;
   for (;;) {
-    const { done, value } = await exchange.wait(reader.read(), "disconnected");
+    const { done, value } = await wait(reader.read());
     if (done) throw new UclError("disconnected", "The sidecar ended the stream");
     const text = decoder.decode(value, { stream: true });
     // The parser holds a last CR back in case LF follows, which would delay each event of a stream that uses CR alone.

@@ -19,7 +19,7 @@ interface Tab<Value, Update> {
   /** Takes the lock from its holder at once, where a tab would otherwise wait for its turn. */
   takesOver: boolean;
   /** Reads the stream for as long as it is this tab's turn. */
-  read(turn: AbortSignal, relay: (news: News<Value, Update>) => void): Promise<void>;
+  read(turn: AbortSignal, relay?: (news: News<Value, Update>) => void): Promise<void>;
   hear(news: News<Value, Update>): void;
   summary(): News<Value, Update>;
 }
@@ -37,7 +37,7 @@ const UNANSWERED_PINGS = 2;
 /** Resolves when the tab's signal aborts, and rejects when its own reading fails for good. */
 export async function takeTurns<Value, Update>(secretName: string, tab: Tab<Value, Update>): Promise<void> {
   const name = await digest(secretName);
-  if (!(await grantsLocks(name))) return tab.read(tab.signal, () => {});
+  if (!(await grantsLocks(name))) return tab.read(tab.signal);
   if (tab.signal.aborted) return;
   const channel = new BroadcastChannel(name);
   const post = (message: Message<Value, Update>) => channel.postMessage(message);

@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { basename, resolve } from "node:path";
 import { type Plugin, type PreviewServer, type ResolvedConfig, resolveConfig, type ViteDevServer } from "vite";
-import { discoverer } from "../client/discovery.ts";
+import { discoverer } from "../client/endpoint.ts";
 import type { Mock, MockOptions } from "../mock-server/index.ts";
 import { refuse } from "../mock-server/node/proxy.ts";
 import { printable } from "../specs/printable.ts";
@@ -37,8 +37,9 @@ export function ucl({ path = DEFAULT_PATH, discovery, ...mockOptions }: UclOptio
   async function serve(server: ViteDevServer | PreviewServer): Promise<void> {
     const { root, logger, base } = server.config;
     const mounts = [base.replace(/\/$/, "") + mount, mount];
-    const { locate, mock } =
-      discovery === undefined ? await runMock(server.config, mockOptions) : findAgent(root, discovery);
+    const agent = resolve(root, discovery ?? "");
+    const mock = discovery === undefined ? await runMock(server.config, mockOptions) : undefined;
+    const locate = mock ? () => whereIs(mock) : locateAgent(agent);
     mocks.set(server.config, mock);
 
     server.middlewares.use((req, res, next) => {
@@ -58,7 +59,7 @@ export function ucl({ path = DEFAULT_PATH, discovery, ...mockOptions }: UclOptio
     server.printUrls = () => {
       printUrls.call(server);
       const link = new URL(mount + (mock ? INSPECTOR : ""), server.resolvedUrls?.local[0] ?? "http://localhost");
-      logger.info(mock ? `  ➜  Inspector: ${link}` : `  ➜  Agent:   ${link}, for ${resolve(root, discovery ?? "")}`);
+      logger.info(mock ? `  ➜  Inspector: ${link}` : `  ➜  Agent:   ${link}, for ${agent}`);
     };
     server.close = async () => {
       await Promise.all([close.call(server), mock?.close()]);
@@ -90,20 +91,15 @@ async function deniedByDefault(): Promise<string[]> {
   return (await resolveConfig({ configFile: false, envDir: false, logLevel: "silent" }, "serve")).server.fs.deny;
 }
 
-interface Backend {
-  locate: Locate;
-  mock?: Mock;
+function locateAgent(projectOrFile: string): Locate {
+  const discover = discoverer(projectOrFile);
+  return () => discover().then(({ base, token }) => ({ origin: base, token }));
 }
 
-function findAgent(root: string, discovery: string): Backend {
-  const discover = discoverer(resolve(root, discovery));
-  return { locate: () => discover().then(({ base, token }) => ({ origin: base, token })) };
-}
-
-async function runMock({ root, logger }: ResolvedConfig, options: MockOptions): Promise<Backend> {
+async function runMock({ root, logger }: ResolvedConfig, options: MockOptions): Promise<Mock> {
   // `vite build` needs none of it.
   const { startMock } = await import("../mock-server/index.ts");
-  const mock = await startMock({
+  return startMock({
     watch: true,
     onReload: () => logger.info("ucl: reloaded the scenario", { timestamp: true }),
     onWarning: (message) => logger.warn(`ucl: ${message.split("\n").map(printable).join("\n  ")}`, { timestamp: true }),
@@ -114,7 +110,6 @@ async function runMock({ root, logger }: ResolvedConfig, options: MockOptions): 
     if (error instanceof UserError) error.stack = [`ucl: ${error.message}`, error.hint ?? []].flat().join("\n");
     throw error;
   });
-  return { mock, locate: () => whereIs(mock) };
 }
 
 /** The inspector's own address holds the token, so neither a log nor a page's `fetch` gets to see it. */
