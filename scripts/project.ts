@@ -36,9 +36,12 @@ export async function whileServing<T>(
   ready: RegExp,
   use: (found: string) => Promise<T>,
 ): Promise<T> {
+  let used: { result: T } | undefined;
+  // To leave the loop would cut off what the program prints as it stops.
   for await (const line of program) {
     const found = ready.exec(line)?.[0];
-    if (found) return await use(found).finally(() => program.kill());
+    if (found) used ??= { result: await use(found).finally(() => program.kill()) };
   }
-  throw new Error(`The program ended with no line like ${ready}`);
+  if (!used) throw new Error(`The program ended with no line like ${ready}`);
+  return used.result;
 }
