@@ -8,12 +8,14 @@ function textOf(part: Part): string {
 }
 
 export function Chat({ view, previews }: LiveState) {
+  // Synthetic turns are the agent's notes to its model.
+  const turns = view.turns.filter(({ origin }) => origin?.kind !== "synthetic");
   return (
     <section>
       <h2>Chat</h2>
       <div role="log">
         <div>
-          {view.turns.map(({ id, role, parts }) => (
+          {turns.map(({ id, role, parts }) => (
             <p key={id} className={role}>
               {parts.map(textOf).join(" ").trim()}
             </p>

@@ -23,7 +23,12 @@ export function TextForm(props: { label: string; button: string; send(text: stri
         value={text}
         onChange={(event) => setText(event.target.value)}
       />
-      <button type="submit" disabled={isPending || !text.trim()}>
+      {/* A request can fail between the two clicks of a double click. */}
+      <button
+        type="submit"
+        disabled={isPending || !text.trim()}
+        onClick={(click) => click.detail > 1 && click.preventDefault()}
+      >
         {props.button}
       </button>
       {problem && <p role="alert">{problem}</p>}

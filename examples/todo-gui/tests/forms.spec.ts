@@ -34,7 +34,7 @@ for (const { label, name, path } of [
     mock.setFaults({ errors: [{ route: path, drop: true, times: 1 }] });
     await page.goto("/");
     await page.getByLabel(label).fill("Try again");
-    await page.getByRole("button", { name }).click();
+    await page.getByRole("button", { name }).dblclick({ delay: 100 });
     await expect(page.getByRole("alert")).toBeVisible();
     await expect(page.getByLabel(label)).toHaveValue("Try again");
 

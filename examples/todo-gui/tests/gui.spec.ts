@@ -43,6 +43,13 @@ test("an answer shows as text while it is written, and then once", async ({ page
   await expect(turns).toHaveCount(count);
 });
 
+test("the chat leaves out synthetic turns", async ({ page, mock }) => {
+  await mock.useScenario("showcase");
+  await page.goto("/");
+  await expect(page.getByRole("log")).toContainText("Send any message");
+  await expect(page.getByRole("log")).not.toContainText("A UI does not show this turn.");
+});
+
 test("a todo can be completed, and a refusal shows", async ({ page, mock }) => {
   const refusal = { content: [], details: { error: "Not yours" } };
   await mock.use({ tools: { todo: { cases: [{ when: { id: "1" }, result: refusal }] } } });
