@@ -1,5 +1,5 @@
 import type { Breach, Finding } from "../../specs/report.ts";
-import { type FileRuleId, VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
+import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { jsonPath } from "../../specs/validator.ts";
 import { NotRun, Violation } from "../runner/outcomes.ts";
 import { plural } from "../text/words.ts";
@@ -40,23 +40,23 @@ export class Findings {
   readonly #portablePaths = new Map<string, string>();
 
   /** Notes that these rules had something to judge. */
-  apply(...ids: FileRuleId[]): void {
+  apply(...ids: string[]): void {
     for (const id of ids) this.#rule(id).applied = true;
   }
 
-  add(id: FileRuleId, finding: Finding): void {
+  add(id: string, finding: Finding): void {
     const { file, line, path } = finding;
     this.addLazily(id, file, path ?? (line === undefined ? undefined : `line ${line}`), () => finding);
   }
 
   /** `about` names the thing at fault, such as a call. Without it, that is the field, in whichever frame. */
-  addAt(id: FileRuleId, place: Place, message: string, about = jsonPath(place.path).replace(/\[\d+\]/g, "[]")): void {
+  addAt(id: string, place: Place, message: string, about = jsonPath(place.path).replace(/\[\d+\]/g, "[]")): void {
     const { file, path } = place;
     this.addLazily(id, file, about, () => ({ file, line: lineAt(place), path: jsonPath(path), message }));
   }
 
   /** Makes the finding only if it will be shown. The file and `about` are its scope in a baseline. */
-  addLazily(id: FileRuleId, file: string, about: string | undefined, make: () => Finding): void {
+  addLazily(id: string, file: string, about: string | undefined, make: () => Finding): void {
     const rule = this.#rule(id);
     rule.applied = true;
     if (++rule.count <= MAX_LISTED[rule.level]) rule.listed.push(make());
@@ -67,7 +67,7 @@ export class Findings {
   }
 
   /** Throws what a rule has found, in the order of `files`. */
-  expectNone(id: FileRuleId, files: readonly string[]): void {
+  expectNone(id: string, files: readonly string[]): void {
     const { applied, count, listed, breaches } = this.#rule(id);
     if (!applied) throw new NotRun("No file was of the kind that this judges.");
     if (count === 0) return;
@@ -86,7 +86,7 @@ export class Findings {
     return path;
   }
 
-  #rule(id: FileRuleId) {
+  #rule(id: string) {
     const rule = this.#rules.get(id);
     if (!rule) throw new Error(`no rule has the id ${id}`);
     return rule;

@@ -1,5 +1,5 @@
 import type { Report } from "../../specs/report.ts";
-import { type FileRuleId, VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
+import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { pathArgument } from "../runner/results.ts";
 import { runSuite } from "../runner/run.ts";
@@ -49,7 +49,7 @@ function validate(
   const [findings, visited] = [new Findings(), files.map((file) => portablePath(file))];
   // All rules are judged in one reading, and standard input has no second.
   let reading: Promise<void> | undefined;
-  async function judge(id: FileRuleId): Promise<void> {
+  async function judge(id: string): Promise<void> {
     reading ??= read(findings);
     await reading;
     findings.expectNone(id, files);
@@ -57,7 +57,7 @@ function validate(
 
   const plan = async ({ selected }: Round): Promise<Plan> => ({
     subject: { kind: "files", name: files.length > 3 ? plural(files.length, "file") : files.join(", ") },
-    stages: [{ tasks: selected.map(({ id }) => ({ id, run: () => judge(id as FileRuleId) })) }],
+    stages: [{ tasks: selected.map(({ id }) => ({ id, run: () => judge(id) })) }],
     commandLine,
     judgedLast: new Set(selected.map(({ id }) => id)),
     conclude(outcomes) {

@@ -1,6 +1,5 @@
 import type { Arbitrary } from "fast-check";
 import type { AdapterEmit, LiveState, ViewState } from "../../specs/conversation/index.ts";
-import type { LawId } from "../../specs/requirements/reducer.ts";
 
 export type Log = AdapterEmit[];
 
@@ -21,7 +20,7 @@ export interface Reducer extends Partial<ReducerFunctions> {
 }
 
 export interface Law<Needs extends ExportName = ExportName> {
-  id: LawId;
+  id: string;
   /** The export without which it cannot run on a module. */
   needs?: Needs;
   /** Whether it has a meaning for a program, in spite of `needs`. */

@@ -1,6 +1,5 @@
 import fc, { type Arbitrary } from "fast-check";
 import type { AdapterEmit, ViewState } from "../../../specs/conversation/index.ts";
-import type { LawId } from "../../../specs/requirements/reducer.ts";
 import { type Law, type Log, law, viewOf } from "../law.ts";
 import { modelFold } from "../model.ts";
 import { expectSame } from "../violation.ts";
@@ -10,7 +9,7 @@ export function followedBy(logs: Arbitrary<Log>, last: Arbitrary<AdapterEmit>): 
 }
 
 interface StepRule {
-  id: LawId;
+  id: string;
   logs: Arbitrary<Log>;
   sweep?(): Log[];
   /** Whether the rule speaks of this event in this state. */

@@ -1,11 +1,10 @@
 import type { AdapterEmit, LiveState, Turn, ViewState } from "../../../specs/conversation/index.ts";
 import * as correct from "../../../specs/conversation/index.ts";
-import type { LawId } from "../../../specs/requirements/reducer.ts";
 
 export interface FaultyReducer {
   fault: string;
   /** The laws that must catch it. Others may too. */
-  breaks: LawId[];
+  breaks: string[];
   module: Partial<typeof correct>;
 }
 
