@@ -1,10 +1,9 @@
-import fc from "fast-check";
 import type { Time } from "../runner/time.ts";
-import type { Law, Log } from "./law.ts";
+import type { Law } from "./law.ts";
 import type { LogSet } from "./log-set.ts";
 import { showEvents } from "./notation.ts";
 import type { Samples } from "./samples.ts";
-import { ShrinkingLogs } from "./shrink.ts";
+import { simplerLogs } from "./shrink.ts";
 import type { Failure, Subject } from "./subjects/subject.ts";
 import type { Evidence } from "./violation.ts";
 
@@ -61,36 +60,22 @@ function shown({ events, evidence }: Failure): { evidence: Evidence } {
   return { evidence: { ...evidence, counterexample: evidence.counterexample ?? showEvents(events) } };
 }
 
+/** Takes the first simpler log that fails in the same way, again and again, until there is none or the time is up. */
 async function shrink(law: Law, found: Failure, { subject, time, timeoutMs, signal }: Search): Promise<Failure> {
   const { breakdown, message } = found.evidence;
   const hangs = breakdown === "hang";
   const until = time.now() + (breakdown ? BREAKDOWN_SHRINK_BUDGET_MS : SHRINK_BUDGET_MS);
-  let smallest = found;
-  // fast-check would take a fault of our own, or an abort, for a counterexample.
-  let fault: { error: unknown } | undefined;
+  const patience = hangs ? Math.min(timeoutMs, SHRINK_HANG_MS) : timeoutMs;
 
-  async function passes(events: Log): Promise<boolean> {
-    // A reducer with a memory may not fail on it twice.
-    if (events === found.events) return false;
-    signal?.throwIfAborted();
-    const failure = await subject.judge(
-      law,
-      { logs: [events] },
-      hangs ? Math.min(timeoutMs, SHRINK_HANG_MS) : timeoutMs,
-    );
-    if (!failure || failure.evidence.breakdown !== breakdown) return true;
-    smallest = hangs ? { events, evidence: { ...failure.evidence, message } } : failure;
-    return false;
+  async function smallestFrom(known: Failure): Promise<Failure> {
+    for (const events of simplerLogs(known.events)) {
+      if (time.now() >= until) break;
+      signal?.throwIfAborted();
+      const failure = await subject.judge(law, { logs: [events] }, patience);
+      if (!failure || failure.evidence.breakdown !== breakdown) continue;
+      return smallestFrom(hangs ? { events, evidence: { ...failure.evidence, message } } : failure);
+    }
+    return known;
   }
-
-  const shrinking = new ShrinkingLogs(fc.constant(found.events), () => !fault && time.now() < until);
-  const property = fc.asyncProperty(shrinking, (events) =>
-    passes(events).catch((error) => {
-      fault = { error };
-      return false;
-    }),
-  );
-  await fc.check(property, { numRuns: 1 });
-  if (fault) throw fault.error;
-  return smallest;
+  return smallestFrom(found);
 }

@@ -1,4 +1,3 @@
-import fc, { type Arbitrary } from "fast-check";
 import type { AdapterEmit } from "../../specs/conversation/index.ts";
 import { firstDifference, isObject } from "./data.ts";
 import type { Log } from "./law.ts";
@@ -8,36 +7,10 @@ const SHORT = 150;
 const SIMPLE_IDS = [..."abcdefg"];
 
 /**
- * Logs that shrink by what they hold, not by how they were generated. Only so can an id be renamed in every event
- * at once, or a long log shrink at all.
+ * The logs that are one step simpler. They go by what a log holds, and not as fast-check does by how it was generated.
+ * Only so can an id be renamed in every event at once, or a long log shrink at all.
  */
-export class ShrinkingLogs extends fc.Arbitrary<Log> {
-  readonly #source: Arbitrary<Log>;
-  readonly #mayGoOn: () => boolean;
-
-  constructor(source: Arbitrary<Log>, mayGoOn: () => boolean) {
-    super();
-    this.#source = source;
-    this.#mayGoOn = mayGoOn;
-  }
-
-  generate(random: fc.Random): fc.Value<Log> {
-    return new fc.Value(this.#source.generate(random, undefined).value, undefined);
-  }
-
-  canShrinkWithoutContext(value: unknown): value is Log {
-    return Array.isArray(value);
-  }
-
-  shrink(log: Log): fc.Stream<fc.Value<Log>> {
-    return fc
-      .stream(simplerLogs(log))
-      .takeWhile(this.#mayGoOn)
-      .map((simpler) => new fc.Value(simpler, undefined));
-  }
-}
-
-function* simplerLogs(log: Log): Generator<Log> {
+export function* simplerLogs(log: Log): Generator<Log> {
   for (let length = log.length; length >= 1; length >>= 1) yield log.slice(0, -length);
   // Each try of a long log is costly, and to know the first event that goes wrong is enough.
   if (log.length > SHORT) return;

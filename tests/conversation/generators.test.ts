@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fieldChanges } from "../../harness/reducer/generators/field-changes.ts";
 import { emitLog, eventLog, longLog, turnLog } from "../../harness/reducer/generators/index.ts";
-import { ShrinkingLogs } from "../../harness/reducer/shrink.ts";
+import { simplerLogs } from "../../harness/reducer/shrink.ts";
 import { validatorFor } from "../../specs/compile-validator.ts";
 import schema from "../../specs/schemas/adapter-emit.json" with { type: "json" };
 
@@ -35,8 +35,7 @@ test.each(["turn", "notice", "snapshot", "result"])("so is each change to a fiel
 });
 
 test("so is every event that shrinking makes", () => {
-  const shrinking = new ShrinkingLogs(emitLog, () => true);
-  const shrunk = logs.slice(0, 100).flatMap((log) => [...shrinking.shrink(log)].flatMap(({ value }) => value));
+  const shrunk = logs.slice(0, 100).flatMap((log) => [...simplerLogs(log)].flat());
   expect(shrunk.length).toBeGreaterThan(1000);
   expect(shrunk.flatMap((event) => problemsOf(event))).toEqual([]);
 });
