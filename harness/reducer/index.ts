@@ -7,7 +7,7 @@ import type { Plan, Round, RunOptions } from "../runner/suite.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
 import { moduleSubject } from "./subjects/module.ts";
 import { programSubject } from "./subjects/program.ts";
-import type { Subject } from "./subjects/subject.ts";
+import type { Hosting, Subject } from "./subjects/subject.ts";
 
 export const DEFAULT_RUNS = 100;
 
@@ -28,18 +28,12 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
   const { name, args, open } = targetOf(reducer);
 
   async function plan({ selected, seed, time, afterwards }: Round): Promise<Plan> {
-    // The subject's process starts while the laws load and the first logs are made.
-    const [subject, lawTasks] = await Promise.all([
-      Promise.resolve(open(timeoutMs, signal)).then((opened) => {
-        afterwards(() => opened.close());
-        return opened;
-      }),
-      import("./run-laws.ts").then(({ prepareLaws }) => prepareLaws({ selected, seed, afterwards }, runs)),
-    ]);
+    // The subject's process starts while the laws load.
+    const [subject, { lawTasks }] = await Promise.all([open({ timeoutMs, signal, afterwards }), import("./search.ts")]);
     const flags = { seed, runs: options.runs, timeout: options.timeoutMs, strict };
     return {
       subject: { kind: "reducer", name },
-      stages: [{ tasks: lawTasks({ subject, time, timeoutMs, signal }) }],
+      stages: [{ tasks: lawTasks(selected, { subject, seed, runs, time, timeoutMs, signal }) }],
       commandLine: (only) => args && { words: ["reducer", ...args], flags: { only, ...flags } },
     };
   }
@@ -50,16 +44,16 @@ interface Target {
   name: string;
   /** How the command line names it, if it can. */
   args?: string[];
-  open(timeoutMs: number, signal?: AbortSignal): Subject | Promise<Subject>;
+  open(hosting: Hosting): Subject | Promise<Subject>;
 }
 
 function targetOf(reducer: ReducerSubject): Target {
   if (typeof reducer === "string") {
-    return { name: reducer, args: [pathArgument(reducer)], open: (...limits) => hostedSubject(reducer, ...limits) };
+    return { name: reducer, args: [pathArgument(reducer)], open: (hosting) => hostedSubject(reducer, hosting) };
   }
   if ("exec" in reducer && typeof reducer.exec === "string") {
     const command = reducer.exec;
-    return { name: command, args: ["--exec", command], open: (...limits) => programSubject(command, ...limits) };
+    return { name: command, args: ["--exec", command], open: (hosting) => programSubject(command, hosting) };
   }
   return { name: "an imported module", open: () => moduleSubject(reducer, "The module") };
 }

@@ -1,12 +1,16 @@
+import fc from "fast-check";
+import type { Requirement } from "../../specs/requirements/requirement.ts";
+import { NotRun, Violation } from "../runner/outcomes.ts";
+import type { Task } from "../runner/suite.ts";
 import type { Time } from "../runner/time.ts";
-import type { Law } from "./law.ts";
-import type { LogSet } from "./log-set.ts";
+import type { Law, Log, LogSet } from "./law.ts";
 import { showEvents } from "./notation.ts";
-import type { Samples } from "./samples.ts";
 import { simplerLogs } from "./shrink.ts";
 import type { Failure, Subject } from "./subjects/subject.ts";
+import { lawWithId } from "./topics/index.ts";
 import type { Evidence } from "./violation.ts";
 
+const BATCH_SIZE = 100;
 const LONG_SIZES = [35, 70, 140, 280, 550, 1100];
 /** A quadratic reducer needs four times this for the next size, which must stay well inside the time-out. */
 const SLOW_MS = 500;
@@ -15,11 +19,11 @@ const SHRINK_BUDGET_MS = 2500;
 const BREAKDOWN_SHRINK_BUDGET_MS = 20_000;
 const SHRINK_HANG_MS = 300;
 
-export interface Search {
+interface Search {
   subject: Subject;
   seed: number;
   time: Time;
-  samples: Samples;
+  runs: number;
   timeoutMs: number;
   signal?: AbortSignal;
   /** Whether this fault is to be shown as it was found. */
@@ -28,7 +32,7 @@ export interface Search {
 
 /** Looks for a log that breaks a law. `note` says where the search fell short. */
 export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
-  const { subject, seed, samples, timeoutMs, signal, skipsShrinking } = options;
+  const { subject, seed, runs, timeoutMs, signal, skipsShrinking } = options;
   const judge = (logSet: LogSet) => {
     signal?.throwIfAborted();
     return subject.judge(law, logSet, timeoutMs);
@@ -36,7 +40,7 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
   const shrunk = async (failure: Failure) =>
     shown(skipsShrinking(failure.evidence) ? failure : await shrink(law, failure, options));
 
-  for (const logs of samples.batchesOf(law)) {
+  for (const logs of randomLogs(law, seed, runs)) {
     const failure = await judge({ logs });
     if (failure) return shrunk(failure);
   }
@@ -54,6 +58,20 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
     }
   }
   return {};
+}
+
+/** In batches. Each log depends only on the seed, its law and its place. */
+export function* randomLogs({ id, logs, effort = 1 }: Law, seed: number, runs: number): Generator<Log[]> {
+  const total = Math.ceil(runs * effort);
+  for (let made = 0; logs && made < total; made += BATCH_SIZE) {
+    const numRuns = Math.min(total - made, BATCH_SIZE);
+    yield fc.sample(logs, { seed: seedFor(`${id} ${made / BATCH_SIZE}`, seed), numRuns, unbiased: true });
+  }
+}
+
+/** Laws that share a generator should not share their logs, and nor should batches. */
+function seedFor(name: string, seed: number): number {
+  return [...name].reduce((hash, letter) => (Math.imul(hash, 31) + letter.charCodeAt(0)) | 0, seed);
 }
 
 function shown({ events, evidence }: Failure): { evidence: Evidence } {
@@ -78,4 +96,29 @@ async function shrink(law: Law, found: Failure, { subject, time, timeoutMs, sign
     return known;
   }
   return smallestFrom(found);
+}
+
+/** The laws as tasks that run one after another on a subject. Each cause of failure is shrunk once. */
+export function lawTasks(selected: readonly Requirement[], options: Omit<Search, "skipsShrinking">): Task[] {
+  const causes = new Set<string>();
+  const skipsShrinking = (evidence: Evidence) => causes.has(causeOf(evidence));
+  let hungIn: string | undefined;
+
+  async function run({ id, level }: Requirement): Promise<string | undefined> {
+    const law = lawWithId(id);
+    const obstacle = hungIn ? `The reducer hung in ${hungIn}. Mend that first.` : await options.subject.obstacle(law);
+    if (obstacle) throw new NotRun(obstacle);
+
+    const { evidence, note } = await search(law, { ...options, skipsShrinking });
+    if (!evidence) return note;
+    // Only a MUST that has failed makes it safe to leave the other laws out.
+    if (evidence.breakdown === "hang" && level === "must") hungIn = id;
+    if (level === "must") causes.add(causeOf(evidence));
+    throw new Violation(evidence.message, { ...evidence, cause: causeOf(evidence) });
+  }
+  return selected.map((requirement) => ({ id: requirement.id, run: () => run(requirement) }));
+}
+
+function causeOf({ breakdown, message, counterexample, actual }: Evidence): string {
+  return breakdown ? message : `${counterexample}\n${actual}`;
 }

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { checkReducer, DEFAULT_RUNS } from "../../harness/reducer/index.ts";
-import { Samples } from "../../harness/reducer/samples.ts";
 import { search } from "../../harness/reducer/search.ts";
 import { moduleSubject } from "../../harness/reducer/subjects/module.ts";
 import { LAWS, lawWithId } from "../../harness/reducer/topics/index.ts";
@@ -27,9 +26,8 @@ test.each(IDS)("our reducer keeps %s", async (id) => {
 
 /** The search of a default run, without the shrinking that takes most of its time. */
 async function breaksLaw(module, law, seed) {
-  const [subject, samples] = [moduleSubject(module, "The module"), new Samples([law], seed, DEFAULT_RUNS)];
-  const options = { subject, seed, samples, time: REAL_TIME, timeoutMs: Infinity, skipsShrinking: () => true };
-  return "evidence" in (await search(law, options).finally(() => samples.close()));
+  const options = { subject: moduleSubject(module, "The module"), seed, runs: DEFAULT_RUNS, time: REAL_TIME };
+  return "evidence" in (await search(law, { ...options, timeoutMs: Infinity, skipsShrinking: () => true }));
 }
 
 test.each(FAULTY_REDUCERS)("a reducer that $fault is caught with each of 20 seeds", async ({ module, breaks }) => {

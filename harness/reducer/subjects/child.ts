@@ -1,6 +1,7 @@
 import { ProcessTree } from "../../process/process-tree.ts";
 import { REAL_TIME, unlessAborted } from "../../runner/time.ts";
 import { LineTooLong, lineBatches } from "../../text/lines.ts";
+import { violation } from "../violation.ts";
 
 const MAX_LINE_LENGTH = 2 ** 26;
 const STDERR_TAIL_LENGTH = 1000;
@@ -63,5 +64,46 @@ export class Child {
 
   #noAnswer(what: string, hung = false): NoAnswer {
     return new NoAnswer(what, hung, this.#tree.printed.text().slice(-STDERR_TAIL_LENGTH).trim());
+  }
+}
+
+/** A process may take this much longer over its first answer, as it has to start. */
+export const START_ALLOWANCE_MS = 5000;
+
+/** A conversation with a child that is started again whenever it breaks down. */
+export class Session {
+  #child: Child | undefined;
+
+  constructor(
+    /** The subject of sentences about the child. */
+    private readonly name: string,
+    private readonly spawn: () => Child,
+    /** Waits until a new child is ready, or throws a `UserError`. */
+    private readonly greet: (child: Child) => Promise<void>,
+  ) {}
+
+  /** Runs one exchange, with a new child if there is none. Silence, or the child's end, becomes a `Violation`. */
+  async exchange<T>(talk: (child: Child) => Promise<T>): Promise<T> {
+    try {
+      if (!this.#child) {
+        this.#child = this.spawn();
+        await this.greet(this.#child);
+      }
+      return await talk(this.#child);
+    } catch (error) {
+      await this.close();
+      if (!(error instanceof NoAnswer)) throw error;
+      throw violation({
+        message: `${this.name} ${error.message}.${error.hung ? " It hangs, or needs a longer --timeout." : ""}`,
+        actual: error.stderr ? `on standard error:\n${error.stderr}` : undefined,
+        breakdown: error.hung ? "hang" : "refusal",
+      });
+    }
+  }
+
+  async close(): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    await child?.stop();
   }
 }

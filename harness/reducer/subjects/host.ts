@@ -7,7 +7,7 @@ import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../../specs/user-error.ts";
 import { lineBatches } from "../../text/lines.ts";
 import type { ExportName } from "../law.ts";
-import { type LogSet, logsOf } from "../log-set.ts";
+import { type LogSet, logsOf } from "../law.ts";
 import { lawWithId } from "../topics/index.ts";
 import type { Evidence } from "../violation.ts";
 import { describeThrow, moduleSubject } from "./module.ts";

@@ -3,12 +3,11 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { UserError } from "../../../specs/user-error.ts";
 import type { ExportName, Law, Log } from "../law.ts";
-import { logsOf } from "../log-set.ts";
+import { logsOf } from "../law.ts";
 import { evidenceFrom } from "../violation.ts";
-import { Child, NoAnswer } from "./child.ts";
+import { Child, NoAnswer, Session, START_ALLOWANCE_MS } from "./child.ts";
 import type { Answer, Greeting, Request } from "./host.ts";
-import { Session, START_ALLOWANCE_MS } from "./session.ts";
-import { missingExport, type Subject } from "./subject.ts";
+import { type Hosting, missingExport, type Subject } from "./subject.ts";
 
 // Found through the package, so that it is the built file also when this one runs from source.
 const MANIFEST = createRequire(import.meta.url).resolve("ucl-conformance/package.json");
@@ -19,7 +18,7 @@ const HEAP = ["--max-old-space-size=1024", "--min-semi-space-size=16", "--max-se
 const KNOWN_HANG_MS = 1000;
 
 /** Judges the module at a path, in a process of its own. */
-export async function hostedSubject(path: string, timeoutMs: number, signal?: AbortSignal): Promise<Subject> {
+export async function hostedSubject(path: string, { timeoutMs, signal, afterwards }: Hosting): Promise<Subject> {
   if (!existsSync(path)) {
     throw new UserError(`There is no file ${path}.`, "Give the path of a JS or TS module, or a command with --exec.");
   }
@@ -55,7 +54,8 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
     return undefined;
   }
 
-  await session.open();
+  afterwards(() => session.close());
+  await session.exchange(async () => {});
   return {
     obstacle: async (law) => missingExport(law, exported),
     async judge(law, logSet, timeoutMs) {
@@ -66,6 +66,5 @@ export async function hostedSubject(path: string, timeoutMs: number, signal?: Ab
       const found = brokeDown && suspects.length > 1 ? await firstToBreakDown(law, suspects, patience) : undefined;
       return { events: found ?? suspects[0] ?? [], evidence };
     },
-    close: () => session.close(),
   };
 }

@@ -1,11 +1,9 @@
 import { UserError } from "../../../specs/user-error.ts";
 import { copyOf } from "../data.ts";
-import { type ExportName, type Reducer, type ReducerFunctions, startState } from "../law.ts";
-import { logsOf } from "../log-set.ts";
+import { type ExportName, logsOf, type Reducer, type ReducerFunctions, startState } from "../law.ts";
 import { showValue } from "../notation.ts";
 import { violation } from "../violation.ts";
-import { liveProblem, viewProblem } from "./shape.ts";
-import { firstFailure, missingExport, type Subject } from "./subject.ts";
+import { firstFailure, liveProblem, missingExport, type Subject, viewProblem } from "./subject.ts";
 
 const EXPORT_NAMES = ["applyEvent", "emptyViewState", "applyEvents", "applyEmit", "emptyLiveState"] as const;
 
@@ -30,7 +28,6 @@ export function moduleSubject(module: object, name: string): Subject & { exporte
     // `obstacle` has seen to it that the law's own export is there.
     judge: (law, logSet) =>
       firstFailure(logsOf(law, logSet), (events) => law.holds(reducer as Reducer & ReducerFunctions, events)),
-    close: async () => {},
   };
 }
 

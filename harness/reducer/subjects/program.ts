@@ -3,13 +3,11 @@ import { UserError } from "../../../specs/user-error.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import { asciiJson } from "../../text/words.ts";
 import type { Log, Reducer, ReducerFunctions } from "../law.ts";
-import { logsOf } from "../log-set.ts";
+import { logsOf } from "../law.ts";
 import { showEvents, showValue } from "../notation.ts";
 import { evidenceFrom, violation } from "../violation.ts";
-import { Child, NoAnswer } from "./child.ts";
-import { Session, START_ALLOWANCE_MS } from "./session.ts";
-import { viewProblem } from "./shape.ts";
-import { firstFailure, type Subject } from "./subject.ts";
+import { Child, NoAnswer, Session, START_ALLOWANCE_MS } from "./child.ts";
+import { firstFailure, type Hosting, type Subject, viewProblem } from "./subject.ts";
 
 const PROTOCOL =
   "It must read one JSON array of events a line, and answer each at once with one line of JSON, flushed.\n" +
@@ -18,7 +16,7 @@ const PROTOCOL =
 const A_PREVIEW: Log = [{ kind: "preview", preview: { messageId: "a", parentToolUseId: null, blocks: [] } }];
 
 /** Judges a program, in any language, that folds one log a line. */
-export async function programSubject(command: string, timeoutMs: number, signal?: AbortSignal): Promise<Subject> {
+export async function programSubject(command: string, { timeoutMs, signal, afterwards }: Hosting): Promise<Subject> {
   const session = new Session("The program", () => new Child(command, signal), greet);
 
   async function greet(child: Child): Promise<void> {
@@ -40,7 +38,8 @@ export async function programSubject(command: string, timeoutMs: number, signal?
         }),
   });
 
-  await session.open();
+  afterwards(() => session.close());
+  await session.exchange(async () => {});
   return {
     async obstacle({ id, needs, alsoPrograms }) {
       if (needs && !alsoPrograms) return "A program shows only whole folds. These laws need a JS or TS module.";
@@ -53,7 +52,6 @@ export async function programSubject(command: string, timeoutMs: number, signal?
       firstFailure(logsOf(law, logSet), (events) =>
         law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events),
       ),
-    close: () => session.close(),
   };
 }
 
