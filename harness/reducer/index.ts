@@ -7,7 +7,7 @@ import type { Plan, Round, RunOptions } from "../runner/suite.ts";
 import { hostedSubject } from "./subjects/hosted.ts";
 import { moduleSubject } from "./subjects/module.ts";
 import { programSubject } from "./subjects/program.ts";
-import type { Hosting, Subject } from "./subjects/subject.ts";
+import type { Hosting } from "./subjects/subject.ts";
 
 export const DEFAULT_RUNS = 100;
 
@@ -40,20 +40,18 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
   return runSuite({ requirements: REDUCER_REQUIREMENTS, plan }, options);
 }
 
-interface Target {
-  name: string;
-  /** How the command line names it, if it can. */
-  args?: string[];
-  open(hosting: Hosting): Subject | Promise<Subject>;
-}
-
-function targetOf(reducer: ReducerSubject): Target {
+/** A reducer's name, the arguments that name it on the command line if any can, and the way to reach it. */
+function targetOf(reducer: ReducerSubject) {
   if (typeof reducer === "string") {
-    return { name: reducer, args: [pathArgument(reducer)], open: (hosting) => hostedSubject(reducer, hosting) };
+    return {
+      name: reducer,
+      args: [pathArgument(reducer)],
+      open: (hosting: Hosting) => hostedSubject(reducer, hosting),
+    };
   }
   if ("exec" in reducer && typeof reducer.exec === "string") {
     const command = reducer.exec;
-    return { name: command, args: ["--exec", command], open: (hosting) => programSubject(command, hosting) };
+    return { name: command, args: ["--exec", command], open: (hosting: Hosting) => programSubject(command, hosting) };
   }
   return { name: "an imported module", open: () => moduleSubject(reducer, "The module") };
 }

@@ -3,7 +3,7 @@ import type { Requirement } from "../../specs/requirements/requirement.ts";
 import { NotRun, Violation } from "../runner/outcomes.ts";
 import type { Task } from "../runner/suite.ts";
 import type { Time } from "../runner/time.ts";
-import type { Law, Log, LogSet } from "./law.ts";
+import type { Law, Log } from "./law.ts";
 import { showEvents } from "./notation.ts";
 import { simplerLogs } from "./shrink.ts";
 import type { Failure, Subject } from "./subjects/subject.ts";
@@ -33,25 +33,27 @@ interface Search {
 /** Looks for a log that breaks a law. `note` says where the search fell short. */
 export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
   const { subject, seed, runs, timeoutMs, signal, skipsShrinking } = options;
-  const judge = (logSet: LogSet) => {
+  const judge = (logs: Log[]) => {
     signal?.throwIfAborted();
-    return subject.judge(law, logSet, timeoutMs);
+    return subject.judge(law, logs, timeoutMs);
   };
   const shrunk = async (failure: Failure) =>
     shown(skipsShrinking(failure.evidence) ? failure : await shrink(law, failure, options));
 
   for (const logs of randomLogs(law, seed, runs)) {
-    const failure = await judge({ logs });
+    const failure = await judge(logs);
     if (failure) return shrunk(failure);
   }
-  const onSweep = law.sweep && (await judge({ sweep: true }));
+  const onSweep = law.sweep && (await judge(law.sweep()));
   if (onSweep) return shrunk(onSweep);
-  const onExample = law.example && (await judge({ logs: [law.example] }));
+  const onExample = law.example && (await judge([law.example]));
   if (onExample) return shown(onExample);
   if (!law.long) return {};
   for (const size of LONG_SIZES) {
+    // Parsed ids are interned, so a reducer that scans for an id compares them faster.
+    const log: Log = JSON.parse(JSON.stringify(law.long(size, seed)));
     const elapsed = options.time.stopwatch();
-    const failure = await judge({ size, seed });
+    const failure = await judge([log]);
     if (failure) return shrunk(failure);
     if (size !== LONG_SIZES.at(-1) && elapsed() > Math.min(SLOW_MS, timeoutMs / 10)) {
       return { note: `The reducer is slow, so no log had more than ${size} turns.` };
@@ -89,7 +91,7 @@ async function shrink(law: Law, found: Failure, { subject, time, timeoutMs, sign
     for (const events of simplerLogs(known.events)) {
       if (time.now() >= until) break;
       signal?.throwIfAborted();
-      const failure = await subject.judge(law, { logs: [events] }, patience);
+      const failure = await subject.judge(law, [events], patience);
       if (!failure || failure.evidence.breakdown !== breakdown) continue;
       return smallestFrom(hangs ? { events, evidence: { ...failure.evidence, message } } : failure);
     }

@@ -6,15 +6,14 @@ import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../../specs/user-error.ts";
 import { lineBatches } from "../../text/lines.ts";
-import type { ExportName } from "../law.ts";
-import { type LogSet, logsOf } from "../law.ts";
+import type { ExportName, Log } from "../law.ts";
 import { lawWithId } from "../topics/index.ts";
 import type { Evidence } from "../violation.ts";
 import { describeThrow, moduleSubject } from "./module.ts";
 import type { Subject } from "./subject.ts";
 
 export type Greeting = { exported: ExportName[] } | { error: string; hint?: string };
-export type Request = { id: string; logSet: LogSet };
+export type Request = { id: string; logs: Log[] };
 /** A request gets answers that say how far it is, and a last one: `null`, or how the next log broke the law. */
 export type Answer = { passed: number; evidence?: Evidence | null };
 
@@ -45,16 +44,16 @@ async function load(): Promise<Subject | undefined> {
   }
 }
 
-async function judge(subject: Subject | undefined, { id, logSet }: Request): Promise<Answer> {
+async function judge(subject: Subject | undefined, { id, logs }: Request): Promise<Answer> {
   const law = lawWithId(id);
   let answeredAt = performance.now();
   let passed = 0;
-  for (const events of logsOf(law, logSet)) {
+  for (const events of logs) {
     if (performance.now() - answeredAt > ANSWER_EVERY_MS) {
       await answer({ passed });
       answeredAt = performance.now();
     }
-    const failure = await subject?.judge(law, { logs: [events] }, Infinity);
+    const failure = await subject?.judge(law, [events], Infinity);
     if (failure) return { passed, evidence: failure.evidence };
     passed++;
   }

@@ -3,7 +3,6 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { UserError } from "../../../specs/user-error.ts";
 import type { ExportName, Law, Log } from "../law.ts";
-import { logsOf } from "../law.ts";
 import { evidenceFrom } from "../violation.ts";
 import { Child, NoAnswer, Session, START_ALLOWANCE_MS } from "./child.ts";
 import type { Answer, Greeting, Request } from "./host.ts";
@@ -49,7 +48,7 @@ export async function hostedSubject(path: string, { timeoutMs, signal, afterward
 
   async function firstToBreakDown({ id }: Law, suspects: Log[], timeoutMs: number): Promise<Log | undefined> {
     for (const events of suspects) {
-      if ((await ask({ id, logSet: { logs: [events] } }, timeoutMs)).brokeDown) return events;
+      if ((await ask({ id, logs: [events] }, timeoutMs)).brokeDown) return events;
     }
     return undefined;
   }
@@ -58,10 +57,10 @@ export async function hostedSubject(path: string, { timeoutMs, signal, afterward
   await session.exchange(async () => {});
   return {
     obstacle: async (law) => missingExport(law, exported),
-    async judge(law, logSet, timeoutMs) {
-      const { passed, evidence, brokeDown } = await ask({ id: law.id, logSet }, timeoutMs);
+    async judge(law, logs, timeoutMs) {
+      const { passed, evidence, brokeDown } = await ask({ id: law.id, logs }, timeoutMs);
       if (!evidence) return undefined;
-      const suspects = logsOf(law, logSet).slice(passed);
+      const suspects = logs.slice(passed);
       const patience = evidence.breakdown === "hang" ? Math.min(timeoutMs, KNOWN_HANG_MS) : timeoutMs;
       const found = brokeDown && suspects.length > 1 ? await firstToBreakDown(law, suspects, patience) : undefined;
       return { events: found ?? suspects[0] ?? [], evidence };

@@ -1,6 +1,6 @@
 import { UserError } from "../../../specs/user-error.ts";
 import { copyOf } from "../data.ts";
-import { type ExportName, logsOf, type Reducer, type ReducerFunctions, startState } from "../law.ts";
+import { type ExportName, type Reducer, type ReducerFunctions, startState } from "../law.ts";
 import { showValue } from "../notation.ts";
 import { violation } from "../violation.ts";
 import { firstFailure, liveProblem, missingExport, type Subject, viewProblem } from "./subject.ts";
@@ -25,9 +25,7 @@ export function moduleSubject(module: object, name: string): Subject & { exporte
   return {
     exported,
     obstacle: async (law) => missingExport(law, exported),
-    // `obstacle` has seen to it that the law's own export is there.
-    judge: (law, logSet) =>
-      firstFailure(logsOf(law, logSet), (events) => law.holds(reducer as Reducer & ReducerFunctions, events)),
+    judge: (law, logs) => firstFailure(law, logs, reducer),
   };
 }
 

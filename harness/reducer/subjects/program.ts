@@ -2,8 +2,7 @@ import type { ViewState } from "../../../specs/conversation/index.ts";
 import { UserError } from "../../../specs/user-error.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import { asciiJson } from "../../text/words.ts";
-import type { Log, Reducer, ReducerFunctions } from "../law.ts";
-import { logsOf } from "../law.ts";
+import type { Log, Reducer } from "../law.ts";
 import { showEvents, showValue } from "../notation.ts";
 import { evidenceFrom, violation } from "../violation.ts";
 import { Child, NoAnswer, Session, START_ALLOWANCE_MS } from "./child.ts";
@@ -47,11 +46,7 @@ export async function programSubject(command: string, { timeoutMs, signal, after
       const refusal = id === "preview.isolation" && (await evidenceFrom(() => reducerWith(timeoutMs).fold(A_PREVIEW)));
       return refusal ? "The program gives no state for a log with a preview in it. Have it skip previews." : undefined;
     },
-    // `obstacle` has kept away every law that calls an export.
-    judge: (law, logSet, timeoutMs) =>
-      firstFailure(logsOf(law, logSet), (events) =>
-        law.holds(reducerWith(timeoutMs) as Reducer & ReducerFunctions, events),
-      ),
+    judge: (law, logs, timeoutMs) => firstFailure(law, logs, reducerWith(timeoutMs)),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Round } from "../../runner/suite.ts";
 import { isObject } from "../data.ts";
-import type { ExportName, Law, Log, LogSet } from "../law.ts";
+import type { ExportName, Law, Log, Reducer, ReducerFunctions } from "../law.ts";
 import { type Evidence, evidenceFrom } from "../violation.ts";
 
 /** A log that breaks a law. */
@@ -14,7 +14,7 @@ export interface Subject {
   /** Why a law cannot run on it, if it cannot. */
   obstacle(law: Law): Promise<string | undefined>;
   /** Tries a law on each log in turn, until one breaks it. The time-out is for each log. */
-  judge(law: Law, logSet: LogSet, timeoutMs: number): Promise<Failure | undefined>;
+  judge(law: Law, logs: Log[], timeoutMs: number): Promise<Failure | undefined>;
 }
 
 /** What a subject in another process needs of the run. */
@@ -23,9 +23,10 @@ export interface Hosting extends Pick<Round, "afterwards"> {
   signal?: AbortSignal;
 }
 
-export async function firstFailure(logs: Log[], run: (events: Log) => unknown): Promise<Failure | undefined> {
+/** The subject's `obstacle` has seen to it that the reducer has the export that the law needs. */
+export async function firstFailure(law: Law, logs: Log[], reducer: Reducer): Promise<Failure | undefined> {
   for (const events of logs) {
-    const evidence = await evidenceFrom(() => run(events));
+    const evidence = await evidenceFrom(() => law.holds(reducer as Reducer & ReducerFunctions, events));
     if (evidence) return { events, evidence };
   }
   return undefined;
