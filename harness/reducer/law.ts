@@ -1,5 +1,7 @@
 import type { Arbitrary } from "fast-check";
 import type { AdapterEmit, LiveState, ViewState } from "../../specs/conversation/index.ts";
+import { modelFold } from "./model.ts";
+import { expectSame } from "./violation.ts";
 
 export type Log = AdapterEmit[];
 
@@ -18,6 +20,7 @@ export interface Reducer extends Partial<ReducerFunctions> {
   /** The state of a log, which it leaves alone. This is all that a program offers. */
   fold(events: Log): Promise<ViewState>;
 }
+export type ReducerWith<Name extends ExportName> = Reducer & Pick<ReducerFunctions, Name>;
 
 export interface Law<Needs extends ExportName = ExportName> {
   id: string;
@@ -36,7 +39,7 @@ export interface Law<Needs extends ExportName = ExportName> {
   /** Makes a log of a given size, to try at ever greater sizes. */
   long?(size: number, seed: number): Log;
   /** Throws a `Violation` if the law is broken. It must be true of any log at all, as shrinking may make any. */
-  holds(reducer: Reducer & Pick<ReducerFunctions, Needs>, events: Log): void | Promise<void>;
+  holds(reducer: ReducerWith<Needs>, events: Log): void | Promise<void>;
 }
 
 /** Lets a law's body use the export that it needs. */
@@ -46,6 +49,10 @@ export function law<Needs extends ExportName = never>(definition: Law<Needs>): L
 
 export function startState(reducer: Reducer): ViewState {
   return reducer.emptyViewState?.() ?? { turns: [], notices: [] };
+}
+
+export function startLive(reducer: Reducer): LiveState {
+  return reducer.emptyLiveState?.() ?? { view: startState(reducer), previews: [] };
 }
 
 export function withoutPreviews(events: Log): Log {
@@ -60,4 +67,28 @@ export function viewOf({ snapshot, turns, notices, result }: ViewState): ViewSta
 /** A whole state, with a `null` snapshot or result read as absent. */
 export function wholeOf(state: ViewState): ViewState {
   return { ...state, ...viewOf(state) };
+}
+
+interface StepRule extends Pick<Law, "id" | "logs" | "sweep"> {
+  /** Whether the rule speaks of this event in this state. */
+  covers(event: AdapterEmit, before: ViewState): boolean;
+  field: keyof ViewState;
+  message: string;
+}
+
+/**
+ * A law on what the last event of a log does to one field. It starts from the reducer's own state before that event,
+ * so it is not blamed for an earlier mistake.
+ */
+export function lastStepLaw({ covers, field, message, ...logSources }: StepRule): Law {
+  return law({
+    ...logSources,
+    async holds({ fold }, events) {
+      const last = events.at(-1);
+      const before = viewOf(await fold(events.slice(0, -1)));
+      if (!last || !covers(last, before)) return;
+      const after = viewOf(await fold(events));
+      expectSame(message, { [field]: modelFold([last], before)[field] }, { [field]: after[field] });
+    },
+  });
 }

@@ -1,21 +1,9 @@
 // Every way in which one field of an event can change, read from the schema so that no field is forgotten.
 // Random logs seldom change one given deep field, and a reducer that overlooks just that field would pass them.
 import type { StreamEvent } from "../../../specs/conversation/index.ts";
+import { resolved, type SchemaNode } from "../../../specs/schema-node.ts";
 import root from "../../../specs/schemas/stream-event.json" with { type: "json" };
 import { plainTurn } from "../plain.ts";
-
-interface Schema {
-  $ref?: string;
-  type?: string;
-  const?: unknown;
-  enum?: unknown[];
-  examples?: unknown[];
-  items?: Schema;
-  properties?: Record<string, Schema | undefined>;
-  required?: string[];
-  oneOf?: Schema[];
-  definitions?: Record<string, Schema>;
-}
 
 type Change = [before: unknown, after: unknown];
 
@@ -25,7 +13,7 @@ interface Place {
   changes: Change[];
 }
 
-const ROOT = root as Schema;
+const ROOT = root as object as SchemaNode;
 
 const everyPair = (values: unknown[]): Change[] =>
   values.flatMap((before) => values.filter((after) => after !== before).map((after): Change => [before, after]));
@@ -63,16 +51,16 @@ const ANY: Place = {
 /** The way down ends here. A reducer that reads nested turns reads them as it does the others. */
 const NESTED_TURN = oneOf(["x", "xy"].map((text) => ({ ...plainTurn("b"), parts: [{ type: "text", text }] })));
 
-function placeOf(schema: Schema, field = ""): Place {
+function placeOf(schema: SchemaNode, field = ""): Place {
   const { $ref, type, oneOf: branches, properties, items } = schema;
   if (field === "id") return oneOf(["a"]);
   if (items) return listOf(field === "transcript" ? NESTED_TURN : placeOf(items));
-  if ($ref) return placeOf(ROOT.definitions?.[$ref.replace("#/definitions/", "")] ?? {});
+  if ($ref) return placeOf(resolved(schema, ROOT));
   if (branches) return unionOf(branches.map((branch) => placeOf(branch)));
   if (properties) return recordOf(schema);
   if ("const" in schema) return oneOf([schema.const]);
   const values = schema.enum ?? schema.examples;
-  if (values) return oneOf(values);
+  if (Array.isArray(values)) return oneOf(values);
   if (type === "string") return /^(at|timestamp|updatedAt)$/.test(field) ? TIME : TEXT;
   if (type === "boolean") return oneOf([false, true]);
   return type === "number" ? NUMBER : type === "object" ? OBJECT : ANY;
@@ -89,10 +77,10 @@ function unionOf(branches: Place[]): Place {
   return { plain, changes: [...changes, ...branches.flatMap(({ changes }) => changes)] };
 }
 
-function recordOf({ properties = {}, required: onTheWire = [] }: Schema): Place {
+function recordOf({ properties = {}, required: onTheWire = [] }: SchemaNode): Place {
   // The wire may lack a call's input, but the contract's type has it, and a typed reducer may count on that.
   const required = [...onTheWire, "input"];
-  const fields = Object.entries(properties).map(([name, schema = {}]) => ({ name, ...placeOf(schema, name) }));
+  const fields = Object.entries(properties).map(([name, schema]) => ({ name, ...placeOf(schema, name) }));
   const plain = Object.fromEntries(
     fields.filter(({ name }) => required.includes(name)).map((field) => [field.name, field.plain]),
   );

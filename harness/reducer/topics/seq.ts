@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import type { AdapterEmit, Turn, ViewState } from "../../../specs/conversation/index.ts";
 import { asEvent } from "../generators/events.ts";
-import { turnLog } from "../generators/logs.ts";
+import { followedBy, turnLog } from "../generators/logs.ts";
 import { seq } from "../generators/values.ts";
-import { type Log, law } from "../law.ts";
+import { type Log, lastStepLaw, law } from "../law.ts";
 import { plainTurn } from "../plain.ts";
 import { expectSame } from "../violation.ts";
-import { followedBy, lastStepLaw } from "./last-step.ts";
 
 type Placed = Turn & { seq: number };
 

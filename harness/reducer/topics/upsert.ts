@@ -2,10 +2,9 @@ import fc from "fast-check";
 import { asEvent, noticeEvent, resultEvent, snapshotEvent, turnEvent } from "../generators/events.ts";
 import { fieldChanges } from "../generators/field-changes.ts";
 import { eventLog, logOf } from "../generators/logs.ts";
-import { type Log, law, type Reducer, wholeOf } from "../law.ts";
+import { type Log, lastStepLaw, law, type Reducer, wholeOf } from "../law.ts";
 import { modelFold } from "../model.ts";
 import { expectSame } from "../violation.ts";
-import { lastStepLaw } from "./last-step.ts";
 
 /** Logs of turns whose last one takes the id of an earlier one. */
 const endingInUpsert = fc.tuple(logOf(turnEvent, 6), fc.nat()).map(([log, choice]) => {
@@ -18,6 +17,8 @@ async function expectOneState({ fold }: Reducer, message: string, events: Log, v
   const expected = wholeOf(await fold(events));
   for (const variant of variants) expectSame(message, expected, wholeOf(await fold(variant)), variant);
 }
+
+const OWN_FIELD = { turn: "turns", notice: "notices", snapshot: "snapshot", result: "result" };
 
 export const upsertLaws = [
   lastStepLaw({
@@ -90,5 +91,17 @@ export const upsertLaws = [
     covers: ({ kind }) => kind === "result",
     field: "result",
     message: "A result did not replace the last one whole.",
+  }),
+  law({
+    id: "separation.own-field",
+    logs: logOf((id) => fc.oneof(turnEvent(id), noticeEvent(id), snapshotEvent, resultEvent), 8),
+    effort: 1.5,
+    async holds({ fold }, events) {
+      const kind = events.at(-1)?.kind;
+      if (!kind || kind === "preview") return;
+      const otherFields = async (log: typeof events) => ({ ...wholeOf(await fold(log)), [OWN_FIELD[kind]]: undefined });
+      const message = `The last event, a ${kind}, changed more than \`${OWN_FIELD[kind]}\`.`;
+      expectSame(message, await otherFields(events.slice(0, -1)), await otherFields(events));
+    },
   }),
 ];

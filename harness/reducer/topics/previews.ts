@@ -1,25 +1,36 @@
-import type { AdapterEmit, LiveState, StreamPreview } from "../../../specs/conversation/index.ts";
+// Previews stay out of the durable state, and `applyEmit` keeps them beside it.
+import type { AdapterEmit, LiveState, StreamPreview, ViewState } from "../../../specs/conversation/index.ts";
+import { Violation } from "../../runner/outcomes.ts";
 import { copyOf } from "../data.ts";
-import { emitLog } from "../generators/logs.ts";
+import { previewEmit } from "../generators/events.ts";
+import { emitLog, eventLog, followedBy } from "../generators/logs.ts";
 import { longLog } from "../generators/long-log.ts";
-import {
-  type Log,
-  law,
-  type Reducer,
-  type ReducerFunctions,
-  startState,
-  viewOf,
-  wholeOf,
-  withoutPreviews,
-} from "../law.ts";
+import { type Log, law, type Reducer, type ReducerWith, startLive, viewOf, wholeOf, withoutPreviews } from "../law.ts";
 import { modelPreviews } from "../model.ts";
 import { expectSame } from "../violation.ts";
-import { expectInputsKept, expectRepeatableSteps, expectRestorable } from "./pure-steps.ts";
 
-type LiveReducer = Reducer & Pick<ReducerFunctions, "applyEmit">;
+/** A preview lies outside the declared type of `applyEvent`, so to refuse one is not to let it in. */
+async function unlessRefused(fold: Reducer["fold"], events: Log): Promise<ViewState | undefined> {
+  try {
+    return await fold(events);
+  } catch (error) {
+    if (error instanceof Violation && error.evidence.breakdown === "refusal") return undefined;
+    throw error;
+  }
+}
 
-function startLive(reducer: Reducer): LiveState {
-  return reducer.emptyLiveState?.() ?? { view: startState(reducer), previews: [] };
+async function expectIsolated(message: string, fold: Reducer["fold"], events: Log): Promise<void> {
+  const taken: Log = [];
+  const compare = async (actual: ViewState) =>
+    expectSame(message, wholeOf(await fold(withoutPreviews(taken))), wholeOf(actual), taken);
+  for (const event of events) {
+    taken.push(event);
+    if (event.kind !== "preview") continue;
+    const state = await unlessRefused(fold, taken);
+    if (state) await compare(state);
+    else taken.pop();
+  }
+  await compare(await fold(taken));
 }
 
 /** The format leaves the order of previews open. */
@@ -29,7 +40,12 @@ function inIdOrder(previews: StreamPreview[]): Pick<LiveState, "previews"> {
   };
 }
 
-function expectPreviews(reducer: LiveReducer, events: Log, covers: (emit: AdapterEmit) => boolean, message: string) {
+function expectPreviews(
+  reducer: ReducerWith<"applyEmit">,
+  events: Log,
+  covers: (emit: AdapterEmit) => boolean,
+  message: string,
+) {
   events.reduce((before, emit, index) => {
     const expected = modelPreviews(copyOf(before.previews), emit);
     const after = reducer.applyEmit(before, copyOf(emit));
@@ -43,7 +59,29 @@ const manyPreviews: Log = Array.from({ length: 130 }, (_, index) => ({
   preview: { messageId: `m${index}`, parentToolUseId: null, blocks: [{ index: 0, kind: "text", text: "x" }] },
 }));
 
-export const liveLaws = [
+export const previewLaws = [
+  law({
+    id: "preview.ignored",
+    logs: followedBy(eventLog, previewEmit()),
+    effort: 0.3,
+    async holds({ fold }, events) {
+      const expected = wholeOf(await fold(withoutPreviews(events)));
+      expectSame("A preview changed the state.", expected, wholeOf(await fold(events)));
+    },
+  }),
+  law({
+    id: "preview.isolation",
+    logs: emitLog,
+    async holds({ fold, applyEvents }, events) {
+      await expectIsolated("A preview changed the durable state.", fold, events);
+      if (!applyEvents) return;
+      await expectIsolated(
+        "A preview changed the state that applyEvents gives.",
+        async (log) => applyEvents(copyOf(log)),
+        events,
+      );
+    },
+  }),
   law({
     id: "live.empty",
     needs: "emptyLiveState",
@@ -82,17 +120,5 @@ export const liveLaws = [
     effort: 4,
     holds: (reducer, events) =>
       expectPreviews(reducer, events, ({ kind }) => kind !== "preview", "The last event left the wrong previews."),
-  }),
-  law({
-    id: "live.pure",
-    needs: "applyEmit",
-    logs: emitLog,
-    effort: 0.7,
-    holds(reducer, events) {
-      const stepper = { name: "applyEmit", start: () => startLive(reducer), step: reducer.applyEmit };
-      expectInputsKept(stepper, events);
-      expectRepeatableSteps(stepper, events);
-      expectRestorable(stepper, events);
-    },
   }),
 ];
