@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../specs/conversation/index.ts";
 import { type Fields, quoted } from "./fields.ts";
-import { type Findings, lineAt, type Place, within } from "./findings.ts";
+import type { Place } from "./findings.ts";
 import type { CallAt, TurnAt } from "./turn-walk.ts";
 
 const ACTIVE: unknown[] = ["pending", "running"] satisfies ToolCall["state"][];
@@ -34,8 +34,6 @@ export class Calls {
   /** Those that are known, or have been reported. */
   readonly #providers = new Set(PROVIDERS);
 
-  constructor(private readonly findings: Findings) {}
-
   /** Takes a version of a turn. `run` numbers the run that it belongs to, from 0. */
   upsert(turnId: string, turns: TurnAt[], run: number): void {
     const cards = turns
@@ -51,12 +49,12 @@ export class Calls {
       for (const { id, key, state, place, activeSinceRun = Infinity } of cards) {
         const first = firstCards.get(key);
         if (first) {
-          const message = `${quoted(id)} also stands in another turn, at line ${lineAt(first.place)}`;
-          this.findings.addAt("stream.duplicate-call", within(place, "toolCallId"), message, about(id));
+          const message = `${quoted(id)} also stands in another turn, at line ${first.place.line}`;
+          place.at("toolCallId").breaks("stream.duplicate-call", message, about(id));
         }
         if (activeSinceRun < runsEnded) {
           const message = `call ${quoted(id)} is still ${state}, though its run has ended`;
-          this.findings.addAt("stream.unfinished-call", within(place, "state"), message, about(id));
+          place.at("state").breaks("stream.unfinished-call", message, about(id));
         }
       }
       for (const card of cards) if (!firstCards.has(card.key)) firstCards.set(card.key, card);
@@ -71,8 +69,8 @@ export class Calls {
     history.activeSinceRun = ACTIVE.includes(state) ? (history.activeSinceRun ?? run) : undefined;
     if (FINISHED.includes(state)) history.finishedAt ??= place;
     else if (history.finishedAt && ACTIVE.includes(state)) {
-      const message = `call ${quoted(id)} is ${state} again, after it finished at line ${lineAt(history.finishedAt)}`;
-      this.findings.addAt("stream.restarted-call", within(place, "state"), message, about(id));
+      const message = `call ${quoted(id)} is ${state} again, after it finished at line ${history.finishedAt.line}`;
+      place.at("state").breaks("stream.restarted-call", message, about(id));
       history.finishedAt = undefined;
     }
     return { id, key, state, place, activeSinceRun: history.activeSinceRun };
@@ -81,16 +79,12 @@ export class Calls {
   #checkFields(id: string, { input, provider }: Fields, place: Place, history: History): void {
     if (input === undefined && !history.lackedInput) {
       history.lackedInput = true;
-      this.findings.addAt("stream.call-input", within(place, "input"), `is missing in call ${quoted(id)}`);
+      place.at("input").breaks("stream.call-input", `is missing in call ${quoted(id)}`);
     }
     if (typeof provider === "string" && !this.#providers.has(provider)) {
       this.#providers.add(provider);
-      this.findings.addAt(
-        "stream.known-provider",
-        within(place, "provider"),
-        `${quoted(provider)} is not in the contract`,
-        `provider ${quoted(provider)}`,
-      );
+      const message = `${quoted(provider)} is not in the contract`;
+      place.at("provider").breaks("stream.known-provider", message, `provider ${quoted(provider)}`);
     }
   }
 }

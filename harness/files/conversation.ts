@@ -1,33 +1,26 @@
 import { Calls } from "./calls.ts";
 import { type Fields, fieldsOf, quoted } from "./fields.ts";
-import { type Findings, type Place, within } from "./findings.ts";
+import type { Place } from "./findings.ts";
 import { Previews } from "./previews.ts";
 import { turnsWithin } from "./turn-walk.ts";
 
 /** Follows one conversation through its runs. It keeps ids, states and places, and no turn's content. */
 export class Conversation {
-  readonly #calls: Calls;
-  readonly #previews: Previews;
+  readonly #calls = new Calls();
+  readonly #previews = new Previews();
   readonly #turnIds = new Set<string>();
   #runsEnded = 0;
   #betweenRuns = false;
 
-  constructor(private readonly findings: Findings) {
-    this.#calls = new Calls(findings);
-    this.#previews = new Previews(findings);
-  }
-
-  /** Takes a frame that has a `kind`, and says whether that is one of the contract's. */
-  emit(frame: Fields, place: Place): boolean {
+  emit(frame: Fields, place: Place): void {
     const { kind } = frame;
-    if (kind === "turn") this.#turn(fieldsOf(frame.turn), within(place, "turn"));
-    else if (kind === "preview") this.preview(fieldsOf(frame.preview), within(place, "preview"));
+    if (kind === "turn") this.#turn(fieldsOf(frame.turn), place.at("turn"));
+    else if (kind === "preview") this.preview(fieldsOf(frame.preview), place.at("preview"));
     else if (kind === "snapshot") this.#betweenRuns = false;
     else if (kind === "result") {
       this.#previews.clear();
       this.#endRun();
-    } else return kind === "notice";
-    return true;
+    }
   }
 
   preview(preview: Fields, place: Place): void {
@@ -58,7 +51,7 @@ export class Conversation {
     if (role === "user" && !known) this.#betweenRuns = false;
     if (this.#betweenRuns) {
       const message = `${quoted(id)} arrives after the end of its run`;
-      this.findings.addAt("stream.turn-after-end", place, message, `turn ${quoted(id)}`);
+      place.breaks("stream.turn-after-end", message, `turn ${quoted(id)}`);
     }
 
     const turns = turnsWithin(turn, place);

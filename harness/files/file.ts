@@ -2,7 +2,7 @@ import { discoveryProblems } from "../../specs/protocol/discovery.ts";
 import type { Finding } from "../../specs/report.ts";
 import { VALIDATE_REQUIREMENTS } from "../../specs/requirements/validate.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
-import { type Findings, within } from "./findings.ts";
+import type { Findings } from "./findings.ts";
 import { documents, formOf } from "./forms.ts";
 import { Frames } from "./frames.ts";
 import { type JsonText, parseJson } from "./json-text.ts";
@@ -72,7 +72,7 @@ async function judgeJson(
   findings: Findings,
   read: (judge: (json: JsonText) => void, keepScenario: (json: JsonText) => void) => Promise<void>,
 ): Promise<{ text: string } | undefined> {
-  const frames = new Frames(findings);
+  const frames = new Frames();
   let scenario: { text: string } | undefined;
   let isDiscovery = false;
 
@@ -94,7 +94,7 @@ async function judgeJson(
       isDiscovery = true;
       findings.apply("file.discovery");
       for (const { segments, message } of discoveryProblems(value)) {
-        findings.addAt("file.discovery", within(place, ...segments), message);
+        place.at(...segments).breaks("file.discovery", message);
       }
     }
   }

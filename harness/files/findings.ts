@@ -5,22 +5,36 @@ import { NotRun, Violation } from "../runner/outcomes.ts";
 import { plural } from "../text/words.ts";
 import { portablePath } from "./names.ts";
 
-export type Segments = (string | number)[];
+type Segments = (string | number)[];
 
-/** A JSON value in a file. */
-export interface Place {
+/** A JSON text in a file. */
+export interface Source {
   file: string;
-  /** The line on which a path of the whole JSON text stands. */
+  findings: Findings;
+  /** The line on which a path of the text stands. */
   lineOf(path: Segments): number;
-  path: Segments;
 }
 
-export function within(place: Place, ...path: Segments): Place {
-  return { ...place, path: [...place.path, ...path] };
-}
+/** A value in a JSON text. */
+export class Place {
+  constructor(
+    private readonly source: Source,
+    private readonly path: Segments = [],
+  ) {}
 
-export function lineAt({ lineOf, path }: Place): number {
-  return lineOf(path);
+  get line(): number {
+    return this.source.lineOf(this.path);
+  }
+
+  at(...path: Segments): Place {
+    return new Place(this.source, [...this.path, ...path]);
+  }
+
+  /** `about` names the thing at fault, such as a call. Without it, that is the field, in whichever frame. */
+  breaks(id: string, message: string, about = jsonPath(this.path).replace(/\[\d+\]/g, "[]")): void {
+    const { file, findings } = this.source;
+    findings.addLazily(id, file, about, () => ({ file, line: this.line, path: jsonPath(this.path), message }));
+  }
 }
 
 /** How many findings a rule lists. Further ones are counted, so that memory does not follow the size of a file. */
@@ -47,12 +61,6 @@ export class Findings {
   add(id: string, finding: Finding): void {
     const { file, line, path } = finding;
     this.addLazily(id, file, path ?? (line === undefined ? undefined : `line ${line}`), () => finding);
-  }
-
-  /** `about` names the thing at fault, such as a call. Without it, that is the field, in whichever frame. */
-  addAt(id: string, place: Place, message: string, about = jsonPath(place.path).replace(/\[\d+\]/g, "[]")): void {
-    const { file, path } = place;
-    this.addLazily(id, file, about, () => ({ file, line: lineAt(place), path: jsonPath(path), message }));
   }
 
   /** Makes the finding only if it will be shown. The file and `about` are its scope in a baseline. */

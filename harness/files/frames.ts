@@ -1,7 +1,7 @@
 import { problemsUnder } from "../../specs/validator.ts";
 import { Conversation } from "./conversation.ts";
 import { type Fields, fieldsOf } from "./fields.ts";
-import { type Findings, type Place, within } from "./findings.ts";
+import type { Place } from "./findings.ts";
 import { strangerOf } from "./strangers.ts";
 
 const KINDS: unknown[] = ["snapshot", "turn", "notice", "result", "preview"];
@@ -17,15 +17,13 @@ export class Frames {
   readonly #held: [value: unknown, place: Place][] = [];
   readonly #bySession = new Map<unknown, { workspaceId: unknown; conversation: Conversation }[]>();
 
-  constructor(private readonly findings: Findings) {}
-
   /** Takes a frame, an array of frames, or the envelope of such an array. */
   take(value: unknown, place: Place): void {
     const { ok, result, kind, type } = fieldsOf(value);
     if (ok === true && kind === undefined && type === undefined && Array.isArray(result)) {
-      this.take(result, within(place, "result"));
+      this.take(result, place.at("result"));
     } else if (Array.isArray(value)) {
-      for (const [index, frame] of value.entries()) this.#sort(frame, within(place, index));
+      for (const [index, frame] of value.entries()) this.#sort(frame, place.at(index));
     } else this.#sort(value, place);
   }
 
@@ -62,7 +60,8 @@ export class Frames {
       return;
     } else {
       this.#checkSchema(value, place, 0);
-      if (!conversation.emit(frame, place)) return;
+      if (!KINDS.includes(kind)) return;
+      conversation.emit(frame, place);
     }
     this.emits++;
   }
@@ -70,7 +69,7 @@ export class Frames {
   /** `added` is how many levels the value has that the file does not. */
   #checkSchema(value: unknown, place: Place, added: number): void {
     for (const { segments, message } of problemsUnder("adapter-emit", value)) {
-      this.findings.addAt("stream.schema", within(place, ...segments.slice(added)), message);
+      place.at(...segments.slice(added)).breaks("stream.schema", message);
     }
   }
 
@@ -79,7 +78,7 @@ export class Frames {
     const known = this.#bySession.get(sessionId ?? undefined) ?? [];
     let entry = known.findLast((entry) => !workspaceId || !entry.workspaceId || entry.workspaceId === workspaceId);
     if (!entry) {
-      entry = { workspaceId, conversation: new Conversation(this.findings) };
+      entry = { workspaceId, conversation: new Conversation() };
       this.#bySession.set(sessionId ?? undefined, [...known, entry]);
     }
     entry.workspaceId ||= workspaceId;

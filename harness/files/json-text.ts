@@ -1,7 +1,7 @@
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { jsonSyntaxError } from "../../specs/json-syntax.ts";
 import type { Finding } from "../../specs/report.ts";
-import type { Findings, Place } from "./findings.ts";
+import { type Findings, Place, type Source } from "./findings.ts";
 import { refuseDeepNesting } from "./limits.ts";
 
 /** A piece of a file that should hold one JSON value. */
@@ -23,7 +23,7 @@ export function parseJson(
   refuseDeepNesting(text, file, line);
   try {
     const lineOf = text.includes("\n") ? lineFinder(text, line) : constantly(line);
-    return { value: JSON.parse(text), place: { file, lineOf, path: [] } };
+    return { value: JSON.parse(text), place: new Place({ file, findings, lineOf }) };
   } catch {
     findings.addLazily("file.json", file, `line ${line}`, () => syntaxFinding(text, file, line));
     return undefined;
@@ -31,12 +31,12 @@ export function parseJson(
 }
 
 /** A function of its own, because a closure made beside the text would keep that alive. */
-function constantly(line: number): Place["lineOf"] {
+function constantly(line: number): Source["lineOf"] {
   return () => line;
 }
 
 /** The slower parser that knows positions runs only once there is a finding to place. */
-function lineFinder(text: string, firstLine: number): Place["lineOf"] {
+function lineFinder(text: string, firstLine: number): Source["lineOf"] {
   let tree: Node | undefined;
   let lineEnds: number[] | undefined;
   return function lineOf(path): number {

@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, itemsOf, quoted } from "./fields.ts";
-import { type Findings, type Place, within } from "./findings.ts";
+import type { Place } from "./findings.ts";
 import type { TurnAt } from "./turn-walk.ts";
 
 const about = (messageId: string) => `message ${quoted(messageId)}`;
@@ -10,8 +10,6 @@ export class Previews {
   /** The ids of the turns that have named each message. */
   readonly #namedBy = new Map<string, Set<unknown>>();
 
-  constructor(private readonly findings: Findings) {}
-
   frame({ messageId, blocks: sent }: Fields, place: Place): void {
     if (typeof messageId !== "string") return;
     const blocks = itemsOf(sent);
@@ -21,19 +19,14 @@ export class Previews {
 
     if (!last && blocks.length > 0 && this.#namedBy.has(messageId)) {
       const message = `${quoted(messageId)} is previewed after its turn`;
-      this.findings.addAt("stream.preview-after-turn", within(place, "messageId"), message, about(messageId));
+      place.at("messageId").breaks("stream.preview-after-turn", message, about(messageId));
     }
     const earlierTexts = new Map(last?.blocks.map(({ index, text }) => [index, text]));
     for (const [position, { index, text }] of blocks.entries()) {
       const earlier = earlierTexts.get(index);
       if (typeof text !== "string" || typeof earlier !== "string" || text.startsWith(earlier)) continue;
       const message = `does not continue the text that ${quoted(messageId)} had`;
-      this.findings.addAt(
-        "stream.preview-restarts",
-        within(place, "blocks", position, "text"),
-        message,
-        about(messageId),
-      );
+      place.at("blocks", position, "text").breaks("stream.preview-restarts", message, about(messageId));
     }
   }
 
@@ -44,12 +37,7 @@ export class Previews {
     const turnIds = this.#namedBy.get(apiMessageId) ?? new Set();
     if (turnIds.size > 0 && !turnIds.has(turn.id)) {
       const message = `${quoted(apiMessageId)} is named by an earlier turn too`;
-      this.findings.addAt(
-        "stream.shared-message-id",
-        within(place, "meta", "apiMessageId"),
-        message,
-        about(apiMessageId),
-      );
+      place.at("meta", "apiMessageId").breaks("stream.shared-message-id", message, about(apiMessageId));
     }
     this.#namedBy.set(apiMessageId, turnIds.add(turn.id));
   }
@@ -60,12 +48,9 @@ export class Previews {
 
   end(): void {
     for (const [messageId, { place }] of this.#open) {
-      this.findings.addAt(
-        "stream.preview-left-open",
-        within(place, "messageId"),
-        `${quoted(messageId)} is never removed`,
-        about(messageId),
-      );
+      place
+        .at("messageId")
+        .breaks("stream.preview-left-open", `${quoted(messageId)} is never removed`, about(messageId));
     }
   }
 }

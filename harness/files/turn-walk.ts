@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, itemsOf } from "./fields.ts";
-import { type Place, within } from "./findings.ts";
+import type { Place } from "./findings.ts";
 
 /** A turn, or one in the transcript of a subagent, with the tool calls that stand directly in it. */
 export interface TurnAt {
@@ -22,11 +22,11 @@ export function turnsWithin(turn: Fields, place: Place, owner = ""): TurnAt[] {
   const nested = itemsOf(turn.parts).flatMap((part, index) => {
     if (part.type !== "tool-call") return [];
     const call = fieldsOf(part.call);
-    const at = within(place, "parts", index, "call");
+    const at = place.at("parts", index, "call");
     const key = owner + JSON.stringify(call.toolCallId);
     if (typeof call.toolCallId === "string") own.calls.push({ id: call.toolCallId, key, call, place: at });
     const transcript = itemsOf(fieldsOf(call.subagent).transcript);
-    return transcript.flatMap((inner, index) => turnsWithin(inner, within(at, "subagent", "transcript", index), key));
+    return transcript.flatMap((inner, index) => turnsWithin(inner, at.at("subagent", "transcript", index), key));
   });
   return [own, ...nested];
 }
