@@ -1,7 +1,6 @@
 import type { ToolCall } from "../../specs/conversation/index.ts";
-import { type Fields, quoted } from "./fields.ts";
+import { type CallAt, type Fields, quoted, type TurnAt } from "./fields.ts";
 import type { Place } from "./findings.ts";
-import type { CallAt, TurnAt } from "./turn-walk.ts";
 
 const ACTIVE: unknown[] = ["pending", "running"] satisfies ToolCall["state"][];
 const FINISHED: unknown[] = ["success", "error", "approval-denied"] satisfies ToolCall["state"][];

@@ -1,8 +1,8 @@
+import { fieldsOf } from "../text/fields.ts";
 import { Calls } from "./calls.ts";
-import { type Fields, fieldsOf, quoted } from "./fields.ts";
+import { type Fields, quoted, turnsWithin } from "./fields.ts";
 import type { Place } from "./findings.ts";
 import { Previews } from "./previews.ts";
-import { turnsWithin } from "./turn-walk.ts";
 
 /** Follows one conversation through its runs. It keeps ids, states and places, and no turn's content. */
 export class Conversation {

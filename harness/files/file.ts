@@ -6,10 +6,9 @@ import type { Findings } from "./findings.ts";
 import { documents, formOf } from "./forms.ts";
 import { Frames } from "./frames.ts";
 import { type JsonText, parseJson } from "./json-text.ts";
-import { hasScenarioExtension, kindOf, startsAsYaml } from "./kinds.ts";
+import { hasScenarioExtension, kindOf, startsAsYaml, strangerOf } from "./kinds.ts";
 import { nameOf, STANDARD_INPUT } from "./names.ts";
 import { readLines, readText } from "./read.ts";
-import { strangerOf } from "./strangers.ts";
 
 /** Scenarios are the mock's to judge, and the harness does not import the mock. */
 export interface ScenarioChecker {
@@ -26,30 +25,30 @@ export interface FileOptions {
 export type FrameSource = Iterable<unknown> | AsyncIterable<unknown>;
 
 const STREAM_RULES = VALIDATE_REQUIREMENTS.map(({ id }) => id).filter((id) => id.startsWith("stream."));
+const NO_EVENTS =
+  "holds no event of a conversation, as a capture of GET /events does not, and is no discovery file or scenario";
 
 /** Judges one file as whatever kind it turns out to be. */
 export async function judgeFile(path: string, findings: Findings, { scenarios, signal }: FileOptions): Promise<void> {
   const file = nameOf(path);
-  findings.apply("file.has-events");
   const scenario = hasScenarioExtension(path)
-    ? { text: await readText(path) }
+    ? await readText(path)
     : await judgeJson(file, findings, (judge, keepScenario) => {
         const isYaml = (head: string[]) => path === STANDARD_INPUT && startsAsYaml(head);
         const choose = (head: string[]) => (isYaml(head) ? documents(file, keepScenario) : formOf(head)(file, judge));
         return readLines(path, choose, signal);
       });
-  if (!scenario) return;
-  if (!scenario.text.trim()) findings.add("file.has-events", { file, message: "is empty" });
+  if (scenario === undefined) return;
+  if (!scenario.trim()) findings.add("file.has-events", { file, message: "is empty" });
   if (!scenarios) throw new UserError(`${file} is a scenario.`, 'Check it with "ucl-conformance validate".');
   findings.apply("file.scenario");
   const found =
-    path === STANDARD_INPUT ? scenarios.checkScenarioText(scenario.text, file) : scenarios.checkScenarioFile(path);
+    path === STANDARD_INPUT ? scenarios.checkScenarioText(scenario, file) : scenarios.checkScenarioFile(path);
   for (const finding of await found) findings.add("file.scenario", finding);
 }
 
 /** Judges values as the JSON that they would be sent as. Each counts as a line. */
 export async function judgeFrames(frames: FrameSource, file: string, findings: Findings, signal?: AbortSignal) {
-  findings.apply("file.has-events");
   await judgeJson(file, findings, async (judge) => {
     let line = 0;
     for await (const frame of frames) {
@@ -71,13 +70,13 @@ async function judgeJson(
   file: string,
   findings: Findings,
   read: (judge: (json: JsonText) => void, keepScenario: (json: JsonText) => void) => Promise<void>,
-): Promise<{ text: string } | undefined> {
+): Promise<string | undefined> {
   const frames = new Frames();
-  let scenario: { text: string } | undefined;
+  let scenario: string | undefined;
   let isDiscovery = false;
 
   function keepScenario({ text, line }: JsonText): void {
-    scenario = { text: `${"\n".repeat(line - 1)}${text}\n` };
+    scenario = `${"\n".repeat(line - 1)}${text}\n`;
   }
 
   function judge(json: JsonText): void {
@@ -103,12 +102,7 @@ async function judgeJson(
   frames.end();
   if (frames.emits > 0) findings.apply(...STREAM_RULES);
   else if (!scenario && !isDiscovery) {
-    findings.add("file.has-events", {
-      file,
-      message:
-        frames.stranger ??
-        "holds no event of a conversation, as a capture of GET /events does not, and is no discovery file or scenario",
-    });
+    findings.add("file.has-events", { file, message: frames.stranger ?? NO_EVENTS });
   }
   return scenario;
 }

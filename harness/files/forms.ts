@@ -1,8 +1,35 @@
 // The forms in which JSON texts lie in a file, and how to tell them apart by its first lines.
+import { crc32 } from "node:zlib";
 import { createParser } from "eventsource-parser";
+import { UserError } from "../../specs/user-error.ts";
 import type { JsonText } from "./json-text.ts";
-import { MAX_TEXT_LENGTH, tooLong } from "./limits.ts";
-import { replayDetector } from "./replays.ts";
+
+/** The most characters in one JSON text: a line, an SSE event, or a document over many lines. */
+export const MAX_TEXT_LENGTH = 2 ** 26;
+
+export function tooLong(file: string, line: number): UserError {
+  return new UserError(
+    `${file}:${line}: this JSON text is longer than the limit of 64 MiB.`,
+    "JSON Lines, with one frame a line, may be of any size. jq -c '.[]' makes it from an array.",
+  );
+}
+
+/** So that memory does not follow the size of the file. */
+const MAX_REMEMBERED = 100_000;
+
+/** Tells whether an SSE event has come before, with the same id and data, as it does when a client connects again. */
+function replayDetector(): (id: string | undefined, data: string) => boolean {
+  const checksums = new Map<number | string, number>();
+  return (id, data) => {
+    if (!id) return false;
+    // A piece of a line would keep all of that text alive, and a number does not.
+    const key = /^[1-9]\d{0,14}$/.test(id) ? Number(id) : `#${crc32(id)}`;
+    const checksum = crc32(data);
+    if (checksums.get(key) === checksum) return true;
+    if (checksums.size < MAX_REMEMBERED || checksums.has(key)) checksums.set(key, checksum);
+    return false;
+  };
+}
 
 /** Takes a file's lines, and passes on each JSON text once it is whole. */
 export interface Form {

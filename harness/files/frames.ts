@@ -1,8 +1,9 @@
 import { problemsUnder } from "../../specs/validator.ts";
+import { fieldsOf } from "../text/fields.ts";
 import { Conversation } from "./conversation.ts";
-import { type Fields, fieldsOf } from "./fields.ts";
+import type { Fields } from "./fields.ts";
 import type { Place } from "./findings.ts";
-import { strangerOf } from "./strangers.ts";
+import { strangerOf } from "./kinds.ts";
 
 const KINDS: unknown[] = ["snapshot", "turn", "notice", "result", "preview"];
 const MOST_HELD = 1000;

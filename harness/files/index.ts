@@ -47,6 +47,7 @@ function validate(
   commandLine: Plan["commandLine"] = () => undefined,
 ): Promise<Report> {
   const [findings, visited] = [new Findings(), files.map((file) => portablePath(file))];
+  findings.apply("file.has-events");
   // All rules are judged in one reading, and standard input has no second.
   let reading: Promise<void> | undefined;
   async function judge(id: string): Promise<void> {

@@ -1,6 +1,6 @@
-import { type Fields, fieldsOf, itemsOf, quoted } from "./fields.ts";
+import { fieldsOf } from "../text/fields.ts";
+import { type Fields, itemsOf, quoted, type TurnAt } from "./fields.ts";
 import type { Place } from "./findings.ts";
-import type { TurnAt } from "./turn-walk.ts";
 
 const about = (messageId: string) => `message ${quoted(messageId)}`;
 
@@ -48,9 +48,8 @@ export class Previews {
 
   end(): void {
     for (const [messageId, { place }] of this.#open) {
-      place
-        .at("messageId")
-        .breaks("stream.preview-left-open", `${quoted(messageId)} is never removed`, about(messageId));
+      const message = `${quoted(messageId)} is never removed`;
+      place.at("messageId").breaks("stream.preview-left-open", message, about(messageId));
     }
   }
 }

@@ -2,8 +2,7 @@ import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { UserError } from "../../specs/user-error.ts";
 import { LineTooLong, lineBatches, NotUtf8 } from "../text/lines.ts";
-import type { Form } from "./forms.ts";
-import { MAX_TEXT_LENGTH, tooLong } from "./limits.ts";
+import { type Form, MAX_TEXT_LENGTH, tooLong } from "./forms.ts";
 import { nameOf, STANDARD_INPUT } from "./names.ts";
 
 const HEAD_LINES = 4;
