@@ -6,10 +6,14 @@ import { linesOf, logLine, pasteable } from "./log-text.ts";
 
 const MOST_PLACES = 20;
 
-/** One labelled part of what a check found, in printable lines. */
+/** One labelled part of what a check found, in printable lines. Without any, it is not shown. */
 export interface Detail {
   label: string;
   lines: string[];
+}
+
+export function detail(label: string, foreign: string | undefined): Detail {
+  return { label, lines: foreign === undefined ? [] : linesOf(foreign) };
 }
 
 export function findingLine({ file, line, path, message }: Finding): string {
@@ -29,64 +33,53 @@ export function runsOf({ repeats }: CheckResult): string | undefined {
   return failures > 0 ? `failed ${failures} of ${runs} runs` : `passed ${runs} of ${runs} runs`;
 }
 
-function places(label: string, all: string[]): Detail[] {
-  const more = all.length > MOST_PLACES ? [`and ${plural(all.length - MOST_PLACES, "other place")}`] : [];
-  return all.length > 0 ? [{ label, lines: [...all.slice(0, MOST_PLACES).map(printable), ...more] }] : [];
+function listed(places: string[]): string[] {
+  const more = places.length > MOST_PLACES ? [`and ${plural(places.length - MOST_PLACES, "other place")}`] : [];
+  return [...places.slice(0, MOST_PLACES).map(printable), ...more];
 }
 
 /** Where a check failed, with the places that the baseline names apart. Findings say their own places. */
-function placesOf(check: CheckResult): Detail[] {
-  const { breaches = [], findings, message: said } = newPartOf(check);
+function placesOf({ breaches = [], findings, message: said }: CheckResult): Detail[] {
   const fresh = findings?.length ? [] : breaches.filter(({ known }) => !known);
+  const where = fresh.map(({ scope, message }) => (message === said ? scope : `${scope}: ${message}`));
   return [
-    ...places(
-      "where",
-      fresh.map(({ scope, message }) => (message === said ? scope : `${scope}: ${message}`)),
-    ),
-    ...places(
-      "known",
-      breaches.flatMap(({ scope, known }) => (known ? [scope] : [])),
-    ),
+    { label: "where", lines: listed(where) },
+    { label: "known", lines: listed(breaches.flatMap(({ scope, known }) => (known ? scope : []))) },
   ];
 }
 
 /** What a check saw, in the order that every format shows it. A brief account leaves out the places. */
 export function evidenceOf(whole: CheckResult, isBrief = false): Detail[] {
   const check = newPartOf(whole);
-  const text = (label: string, value?: string) => (value === undefined ? [] : [{ label, lines: linesOf(value) }]);
   return [
-    ...text("runs", runsOf(check)),
-    ...text("input", check.counterexample),
-    ...text("expected", check.expected),
-    ...text("actual", check.actual),
-    ...text("timeline", check.timeline),
+    detail("runs", runsOf(check)),
+    detail("input", check.counterexample),
+    detail("expected", check.expected),
+    detail("actual", check.actual),
+    detail("timeline", check.timeline),
     ...(check.exchanges ?? []).map((exchange) => ({ label: "exchange", lines: exchangeLines(exchange, isBrief) })),
-    ...text("output", check.output),
-    ...(check.findings?.length ? [{ label: "findings", lines: check.findings.map(findingLine) }] : []),
-    ...(isBrief ? [] : placesOf(whole)),
+    detail("output", check.output),
+    { label: "findings", lines: check.findings?.map(findingLine) ?? [] },
+    ...(isBrief ? [] : placesOf(check)),
   ];
 }
 
-export function requirementOf({ requirement }: CheckResult): Detail[] {
-  return requirement ? [{ label: "requirement", lines: linesOf(requirement) }] : [];
-}
-
-export function repeatOf(check: CheckResult): Detail[] {
+export function repeatOf(check: CheckResult): string | undefined {
   const { repeat } = newPartOf(check);
-  return repeat ? [{ label: "repeat", lines: [pasteable(repeat)] }] : [];
+  return repeat ? pasteable(repeat) : undefined;
 }
 
 /** What the baseline says of a check, if it lists it. It is foreign text. */
 export function baselineNote({ baseline }: CheckResult): string | undefined {
   if (!baseline) return undefined;
-  const listed = baseline.state === "flaky" ? "Listed in the baseline as flaky" : "Listed in the baseline";
-  return baseline.reason ? `${listed}: ${baseline.reason}` : `${listed}.`;
+  const note = baseline.state === "flaky" ? "Listed in the baseline as flaky" : "Listed in the baseline";
+  return baseline.reason ? `${note}: ${baseline.reason}` : `${note}.`;
 }
 
 /** In one line, where and how often a known failure showed. It is foreign text. */
 export function extentOf(check: CheckResult): string {
-  const scopes = places("", check.breaches?.map(({ scope }) => scope) ?? []).map(({ lines }) => lines.join(", "));
-  return [...scopes.map((list) => `at ${list}`), runsOf(check)].filter(Boolean).join("; ");
+  const scopes = listed(check.breaches?.map(({ scope }) => scope) ?? []).join(", ");
+  return [scopes && `at ${scopes}`, runsOf(check)].filter(Boolean).join("; ");
 }
 
 export const LABEL_WIDTH = "requirement  ".length;
@@ -100,5 +93,5 @@ export function inColumns(details: readonly Detail[], paintLabel = (label: strin
 
 /** All there is to say about a check, as plain lines. */
 export function explanation(check: CheckResult): string[] {
-  return inColumns([...requirementOf(check), ...evidenceOf(check), ...repeatOf(check)]);
+  return inColumns([detail("requirement", check.requirement), ...evidenceOf(check), detail("repeat", repeatOf(check))]);
 }

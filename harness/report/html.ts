@@ -25,7 +25,7 @@ function row(label: string, content: Markup | string | undefined): Markup | unde
 }
 
 function detailRow({ label, lines }: Detail): Markup | undefined {
-  return row(label, markup`<pre class="${label}">${lines.join("\n")}</pre>`);
+  return lines.length > 0 ? row(label, markup`<pre class="${label}">${lines.join("\n")}</pre>`) : undefined;
 }
 
 /** No report holds the token. A command can do without one only if it finds it in a discovery file. */
@@ -34,15 +34,17 @@ function needsToken(command: string, subject: Subject | undefined): boolean {
   return namesUrl || command.includes("UCL_TOKEN");
 }
 
-function repeatRow({ label, lines }: Detail, subject: Subject | undefined): Markup | undefined {
-  if (label !== "repeat") return detailRow({ label, lines });
-  const command = lines.join("\n");
+function repeatRow(command: string | undefined, subject: Subject | undefined): Markup | undefined {
+  if (!command) return undefined;
   const note =
     needsToken(command, subject) && markup`<small>Set <code>UCL_TOKEN</code> to the sidecar's token first.</small>`;
   const probeNote =
     command.includes("UCL_PROBE") &&
     markup`<small>Set <code>UCL_PROBE</code> to the value of --probe first, and any numbered one to the next.</small>`;
-  return row(label, markup`<pre>${command}</pre><button type="button" class="copy">Copy</button>${note}${probeNote}`);
+  return row(
+    "repeat",
+    markup`<pre>${command}</pre><button type="button" class="copy">Copy</button>${note}${probeNote}`,
+  );
 }
 
 /** A report can come from a file, so nothing but base64 gets into the address. */
@@ -79,7 +81,7 @@ function checkElement(check: CheckResult, { strict, subject }: Report, alsoBroke
     row("screenshot", picture(check.screenshot)),
     row("same cause", links(sameCause)),
     row("held up by", links(check.heldUpBy ? [check.heldUpBy] : [])),
-    repeatOf(check).map((detail) => repeatRow(detail, subject)),
+    repeatRow(repeatOf(check), subject),
   ];
   return markup`<details class="check ${grade}" id="${check.id}" data-filters="${filtersOf(check, strict).join(" ")}"${alsoBroke && markup` open`}>
 <summary><span class="label">${LABELS[grade]}</span><span class="id">${check.id}</span>

@@ -4,7 +4,7 @@ export { applyBaseline, type Baseline, type BaselineEntry } from "./baseline.ts"
 export { parseBaseline, readBaseline } from "./baseline-read.ts";
 export { type BaselineUpdate, updateBaseline } from "./baseline-update.ts";
 export { toHtml } from "./html.ts";
-export { toJson } from "./json.ts";
 export { toJUnit } from "./junit.ts";
+export { toJson } from "./log-text.ts";
 export { toMarkdown } from "./markdown.ts";
 export { type TerminalStyle, toText } from "./terminal.ts";

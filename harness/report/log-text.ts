@@ -1,4 +1,5 @@
 import { printable } from "../../specs/printable.ts";
+import type { Report } from "../../specs/report.ts";
 
 // GitHub obeys `::name::` after any white space. It and other CIs obey `##[name]` or `##vso[name]` anywhere in a line.
 // Their matching may pass over marks that do not show.
@@ -28,4 +29,9 @@ export function pasteable(command: string): string {
     .map((mark) => (printable(mark) === mark ? mark : `'$'${octal(mark)}''`))
     .join("")
     .replace(INLINE_COMMAND, "'\\#'");
+}
+
+/** The report as JSON. What `logLine` respells is spelled as JSON would, so the value is the same and can be logged. */
+export function toJson(report: Report): string {
+  return `${JSON.stringify(report, null, 2).split("\n").map(logLine).join("\n")}\n`;
 }

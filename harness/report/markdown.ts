@@ -1,8 +1,8 @@
 import type { CheckResult, Report } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
-import { baselineNote, evidenceOf, extentOf, inColumns, repeatOf, requirementOf } from "./details.ts";
+import { baselineNote, detail, evidenceOf, extentOf, inColumns, repeatOf } from "./details.ts";
 import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, withGrade } from "./grade.ts";
-import { linesOf, logLine } from "./log-text.ts";
+import { logLine } from "./log-text.ts";
 import { countsOf, coverageOf, errorLines, runFacts, tally, verdictName, verdictNotes } from "./summary.ts";
 
 const VERDICT_MARKS = { conforms: "✅", fails: "❌", incomplete: "⚠️" };
@@ -32,17 +32,14 @@ function cut(text: string, bytes: number): string {
 }
 
 function problemSection({ check, alsoBroke, heldUp }: Problem, bytes: number): string[] {
-  const details = [
-    { label: "problem", lines: linesOf(headline(check)) },
-    ...requirementOf(check),
-    ...evidenceOf(check),
-  ];
+  const details = [detail("problem", headline(check)), detail("requirement", check.requirement), ...evidenceOf(check)];
+  const repeat = repeatOf(check);
   return [
     `### ${LABELS[gradeOf(check)]} ${code(check.id)} (${check.level.toUpperCase()}, ${check.profile})`,
     codeBlock("text", cut(inColumns(details).join("\n"), bytes)),
     ...(alsoBroke.length > 0 ? [`The same cause broke ${alsoBroke.map(code).join(", ")}.`] : []),
     ...(heldUp.length > 0 ? [`It keeps ${plural(heldUp.length, "check")} from running.`] : []),
-    ...repeatOf(check).map(({ lines }) => codeBlock("sh", lines.join("\n"))),
+    ...(repeat ? [codeBlock("sh", repeat)] : []),
   ];
 }
 

@@ -2,11 +2,7 @@ import { linesOf } from "./log-text.ts";
 
 /** HTML or XML that is known to be safe. */
 export class Markup {
-  readonly text: string;
-
-  constructor(text: string) {
-    this.text = text;
-  }
+  constructor(readonly text: string) {}
 }
 
 type Content = Markup | string | number | false | undefined | readonly Content[];

@@ -3,13 +3,13 @@ import type { CheckResult, Report, Subject } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
 import {
   baselineNote,
+  detail,
   evidenceOf,
   extentOf,
   findingLine,
   inColumns,
   LABEL_WIDTH,
   repeatOf,
-  requirementOf,
   runsOf,
 } from "./details.ts";
 import {
@@ -99,15 +99,17 @@ function problemBlock(problem: Problem, style: TerminalStyle): string[] {
   const top = [`${bold(resultLine(check, style))} ${dim(about)}`, ...prose(headline(check), 2, style)];
   if (gradeOf(check) === "stale") return [...top, ...prose(baselineNote(check) ?? "", 2, style).map(dim)];
 
-  const margin = LABEL_WIDTH + 2;
-  const requirement = requirementOf(check).map(({ label, lines }) => ({
+  const inWords = (label: string, text: string, columns?: number) => ({
     label,
-    lines: wrapped(lines.join(" "), style.columns && style.columns - margin),
-  }));
-  const lists = Object.entries(style.verbose ? { "same cause": alsoBroke, "not run": heldUp } : {}).flatMap(
-    ([label, ids]) => (ids.length > 0 ? { label, lines: wrapped(ids.join(", "), listColumns(style) - margin) } : []),
-  );
-  const details = [...requirement, ...evidenceOf(check, !style.verbose), ...lists, ...repeatOf(check)];
+    lines: text ? wrapped(text, columns && columns - LABEL_WIDTH - 2) : [],
+  });
+  const list = (label: string, ids: string[]) => inWords(label, ids.join(", "), listColumns(style));
+  const details = [
+    inWords("requirement", linesOf(check.requirement ?? "").join(" "), style.columns),
+    ...evidenceOf(check, !style.verbose),
+    ...(style.verbose ? [list("same cause", alsoBroke), list("not run", heldUp)] : []),
+    detail("repeat", repeatOf(check)),
+  ];
   return [...top, ...indented(inColumns(details, dim))];
 }
 
