@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Probe } from "../../harness/sidecar/run/options.ts";
-import type { CheckFlags, RunFlags } from "../run/checks.ts";
+import type { CheckFlags } from "../run/checks.ts";
 import { addSelectionFlags, list, milliseconds, seed } from "./flags.ts";
 import { addReportFlags } from "./report-flags.ts";
 
@@ -50,9 +50,9 @@ export function addCheckCommands(program: Command): void {
     .addHelpText("after", EXAMPLES);
   addRunFlags(program).action(async (target: string | undefined, flags: CheckFlags) => {
     if (flags.watch) await (await import("../watch/index.ts")).watchChecks(target, flags, program);
-    else await (await import("../run/checks.ts")).runChecks(target, flags);
+    else await (await import("../run/checks.ts")).runChecks(flags, { target });
   });
-  addRunFlags(program.command("demo").description("start the mock and test it")).action(async (flags: RunFlags) => {
+  addRunFlags(program.command("demo").description("start the mock and test it")).action(async (flags: CheckFlags) => {
     await (await import("../run/checks.ts")).runDemo(flags);
   });
 }

@@ -1,16 +1,10 @@
 import type { Command } from "commander";
 import { UserError } from "../../specs/user-error.ts";
-import { addSelectionFlags, integer, milliseconds, type SelectionFlags, seed } from "./flags.ts";
-import { addReportFlags, type ReportFlags } from "./report-flags.ts";
+import type { RunFlags } from "../output/reporting.ts";
+import { addSelectionFlags, integer, milliseconds, seed } from "./flags.ts";
+import { addReportFlags } from "./report-flags.ts";
 
-interface ReducerFlags extends SelectionFlags, ReportFlags {
-  exec?: string;
-  seed?: number;
-  runs?: number;
-  timeout?: number;
-}
-
-async function runReducer(module: string | undefined, flags: ReducerFlags): Promise<void> {
+async function runReducer(module: string | undefined, flags: RunFlags & { exec?: string }): Promise<void> {
   const subject = flags.exec ? { exec: flags.exec } : module;
   if (!subject || (module && flags.exec)) {
     throw new UserError(
@@ -19,25 +13,19 @@ async function runReducer(module: string | undefined, flags: ReducerFlags): Prom
     );
   }
   const { runAndReport } = await import("../output/reporting.ts");
-  const { ownCommand } = await import("../run/own-command.ts");
   const { checkReducer } = await import("../../harness/reducer/index.ts");
-  await runAndReport(flags, (reporting) =>
-    checkReducer(subject, { ...flags, timeoutMs: flags.timeout, command: ownCommand(), ...reporting }),
-  );
+  await runAndReport(flags, (options) => checkReducer(subject, options));
 }
 
-async function runValidate(files: string[], flags: SelectionFlags & ReportFlags): Promise<void> {
+async function runValidate(files: string[], flags: RunFlags): Promise<void> {
   const { runAndReport } = await import("../output/reporting.ts");
-  const { ownCommand } = await import("../run/own-command.ts");
   const { validateFiles } = await import("../../harness/files/index.ts");
   const checker = () => import("../../mock-server/node/scenario-file.ts");
   const scenarios = {
     checkScenarioFile: async (path: string) => (await checker()).checkScenarioFile(path),
     checkScenarioText: async (text: string, file: string) => (await checker()).checkScenarioText(text, file),
   };
-  await runAndReport(flags, (reporting) =>
-    validateFiles(files, { ...flags, scenarios, command: ownCommand(), ...reporting }),
-  );
+  await runAndReport(flags, (options) => validateFiles(files, { ...options, scenarios }));
 }
 
 export function addConversationCommands(program: Command): void {

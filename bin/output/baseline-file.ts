@@ -7,13 +7,6 @@ import { prepareToWrite, replaceFile } from "../../io/write-file.ts";
 import type { CheckResult, Report } from "../../specs/report.ts";
 import { writing } from "./report-files.ts";
 
-export interface BaselineFile {
-  ids: string[];
-  mark(result: CheckResult): CheckResult;
-  /** Updates the file if that was asked for, and applies it. The note says what changed. */
-  settle(report: Report): Promise<{ report: Report; note?: string }>;
-}
-
 /** An update holds the lock for milliseconds. The wait is a minute, which outlasts the lock of a run that was killed. */
 const LOCKING = { realpath: false, stale: 20_000, retries: { retries: 600, minTimeout: 100, maxTimeout: 100 } };
 
@@ -47,19 +40,15 @@ async function update(path: string, report: Report): Promise<{ report: Report; n
 }
 
 /** Finds what is wrong with `--baseline` before any check runs. */
-export async function openBaseline(path: string, updating: boolean): Promise<BaselineFile> {
-  const baseline = updating && !existsSync(path) ? new Map() : await readBaseline(path);
-  if (!updating) {
-    return {
-      ids: [...baseline.keys()],
-      mark: (result) => markResult(result, baseline),
-      settle: async (report) => ({ report: applyBaseline(report, baseline) }),
-    };
-  }
-  await writing("baseline", path, () => prepareToWrite(path));
+export async function openBaseline(path: string, updating: boolean) {
+  const listed: Baseline = updating && !existsSync(path) ? new Map() : await readBaseline(path);
+  if (updating) await writing("baseline", path, () => prepareToWrite(path));
+  const baseline: Baseline = updating ? new Map() : listed;
   return {
-    ids: [],
-    mark: (result) => result,
-    settle: (report) => writing("baseline", path, () => update(path, report)),
+    ids: [...baseline.keys()],
+    mark: (result: CheckResult) => markResult(result, baseline),
+    /** Updates the file if that was asked for, and applies it. The note says what changed. */
+    settle: async (report: Report): Promise<{ report: Report; note?: string }> =>
+      updating ? writing("baseline", path, () => update(path, report)) : { report: applyBaseline(report, baseline) },
   };
 }

@@ -1,10 +1,12 @@
 import { fstatSync, type Stats, statSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
+import { toAnnotations } from "../../harness/report/annotations.ts";
 import { toBadge } from "../../harness/report/badge.ts";
 import { toHtml } from "../../harness/report/html.ts";
-import { toJson } from "../../harness/report/json.ts";
 import { toJUnit } from "../../harness/report/junit.ts";
+import { logLine, toJson } from "../../harness/report/log-text.ts";
 import { toMarkdown } from "../../harness/report/markdown.ts";
+import type { Screen } from "../../harness/report/progress.ts";
 import { errorReport } from "../../harness/report/verdict.ts";
 import { destinationOf, prepareToWrite, replaceFile } from "../../io/write-file.ts";
 import type { Report } from "../../specs/report.ts";
@@ -59,7 +61,7 @@ function isFileOf(path: string, stat: () => Stats): boolean {
   }
 }
 
-export function isStepSummary(path: string): boolean {
+function isStepSummary(path: string): boolean {
   const summary = process.env.GITHUB_STEP_SUMMARY ?? "";
   return path === summary || isFileOf(path, () => statSync(summary));
 }
@@ -111,4 +113,15 @@ export async function writeReport({ format, path }: ReportFile, report: Report):
   const text = RENDERERS[format](report);
   const append = appenderFor(path);
   await writing(format, path, async () => (append ? append(text) : replaceFile(path, text)));
+}
+
+/** On GitHub Actions, annotates the run and adds to the step summary, unless one of `files` is that already. */
+export async function tellGitHub(report: Report, screen: Screen, files: ReportFile[]): Promise<void> {
+  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env;
+  if (GITHUB_ACTIONS === "true") screen.write(toAnnotations(report));
+  if (!GITHUB_STEP_SUMMARY || files.some(({ path }) => isStepSummary(path))) return;
+  // Nobody asked for the summary, and a container may not reach it, so its loss does not cost the verdict.
+  await appendFile(GITHUB_STEP_SUMMARY, `${toMarkdown(report)}\n`).catch((error) =>
+    console.error(logLine(`The step summary was not written: ${messageOf(error)}`)),
+  );
 }

@@ -4,17 +4,22 @@ import type { RunOptions } from "../../harness/runner/suite.ts";
 import type { Progress, Report, Verdict } from "../../specs/report.ts";
 import { UserError } from "../../specs/user-error.ts";
 import type { ReportFlags } from "../commands/report-flags.ts";
-import type { BaselineFile } from "./baseline-file.ts";
-import { tellGitHub } from "./github.ts";
+import { ownCommand } from "../run/own-command.ts";
 import { print } from "./print.ts";
-import { claimReports, reportFilesOf, STANDARD_OUTPUT, writeReport } from "./report-files.ts";
+import { claimReports, reportFilesOf, STANDARD_OUTPUT, tellGitHub, writeReport } from "./report-files.ts";
 import { hiddenIn, tokenHider } from "./tokens.ts";
 
 const EXIT_CODES: Record<Verdict, number> = { conforms: 0, fails: 1, incomplete: 3 };
 
-type Flags = ReportFlags & { bail?: boolean; watch?: boolean };
+/** What the flags of a run have beside the library's options of the same names. */
+export interface RunFlags extends ReportFlags, Pick<RunOptions, "bail"> {
+  watch?: boolean;
+  timeout?: number;
+  startTimeout?: number;
+  heartbeat?: number;
+}
 
-async function baselineOf({ baseline, updateBaseline = false, bail, watch }: Flags): Promise<BaselineFile> {
+async function baselineOf({ baseline, updateBaseline = false, bail, watch }: RunFlags) {
   if (updateBaseline && (bail || watch)) {
     throw new UserError(
       `--update-baseline does not go with --${bail ? "bail" : "watch"}.`,
@@ -23,16 +28,15 @@ async function baselineOf({ baseline, updateBaseline = false, bail, watch }: Fla
   }
   if (baseline) return (await import("./baseline-file.ts")).openBaseline(baseline, updateBaseline);
   if (updateBaseline) throw new UserError("--update-baseline needs a file to update.", "Add --baseline FILE.");
-  return { ids: [], mark: (result) => result, settle: async (report) => ({ report }) };
 }
 
 /**
  * Runs a command's checks, shows their progress, writes the reports and sets the exit code. All that can fail belongs
- * inside `run`, by which time the reports of earlier runs are gone.
+ * inside `run`, by which time the reports of earlier runs are gone. It gets the flags as the library takes them.
  */
-export async function runAndReport(
+export async function runAndReport<Flags extends RunFlags>(
   flags: Flags,
-  run: (options: Pick<RunOptions, "onProgress" | "excusable">, screen: Screen) => Promise<Report>,
+  run: (options: Flags & Pick<RunOptions, "onProgress" | "excusable" | "command">, screen: Screen) => Promise<Report>,
 ): Promise<Report> {
   const files = reportFilesOf(flags);
   await claimReports(files);
@@ -43,11 +47,14 @@ export async function runAndReport(
   const progress = showProgress(screen, process.env, flags.verbose);
   function onProgress(step: Progress): void {
     const event = hiddenIn(step, hide);
-    progress.on(event.type === "check-ended" ? { ...event, result: baseline.mark(event.result) } : event);
+    progress.on(baseline && event.type === "check-ended" ? { ...event, result: baseline.mark(event.result) } : event);
   }
-  const results = await run({ onProgress, excusable: baseline.ids }, screen).finally(progress.end);
+  const times = { timeoutMs: flags.timeout, startTimeoutMs: flags.startTimeout, heartbeatMs: flags.heartbeat };
+  const options = { ...flags, ...times, command: ownCommand(), onProgress, excusable: baseline?.ids };
+  const results = await run(options, screen).finally(progress.end);
 
-  const { report, note } = await baseline.settle(hiddenIn(results, hide));
+  const hidden = hiddenIn(results, hide);
+  const { report, note } = (await baseline?.settle(hidden)) ?? { report: hidden };
   await tellGitHub(report, screen, files);
   if (note) screen.write(`\n${note}\n`);
   const text = `\n${toText(report, { ...styleOf(screen, process.env), verbose: flags.verbose })}`;

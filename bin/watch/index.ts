@@ -14,7 +14,7 @@ import { couldNotTest } from "../output/could-not-test.ts";
 import { reportFilesOf, STANDARD_OUTPUT } from "../output/report-files.ts";
 import { runAndReport } from "../output/reporting.ts";
 import { tokenHider } from "../output/tokens.ts";
-import { type CheckFlags, optionsOf } from "../run/checks.ts";
+import { type CheckFlags, onWait } from "../run/checks.ts";
 import { untilInterrupted } from "../run/interruption.ts";
 import { runOnEachSave, type WatchedRun } from "./each-save.ts";
 
@@ -51,8 +51,8 @@ export async function watchChecks(target: string | undefined, flags: CheckFlags,
   }
   let failed: string[] = [];
   async function run({ signal, answered, ended }: WatchedRun): Promise<void> {
-    const report = await runAndReport(flags, (reporting, screen) =>
-      checkFailedFirst(failed, { ...optionsOf(flags), target, ...reporting, signal }, screen, answered).finally(ended),
+    const report = await runAndReport(flags, (options, screen) =>
+      checkFailedFirst(failed, { ...options, target, onWait, signal }, screen, answered).finally(ended),
     );
     failed = failedIn(report);
   }
