@@ -18,15 +18,10 @@ export function violation(evidence: Evidence): Violation<Evidence> {
   return new Violation(evidence.message, evidence);
 }
 
-/** Runs one case of a law, and gives the evidence if it was broken. */
-export async function evidenceFrom(run: () => unknown): Promise<Evidence | undefined> {
-  try {
-    await run();
-    return undefined;
-  } catch (error) {
-    if (error instanceof Violation) return error.evidence as Evidence;
-    throw error;
-  }
+/** The evidence of a broken law. Any other error is thrown on. */
+export function evidenceIn(error: unknown): Evidence {
+  if (error instanceof Violation) return error.evidence as Evidence;
+  throw error;
 }
 
 /** Breaks the law unless the two states, or parts of states, are equal. `events` is the log, if not the law's own. */

@@ -14,11 +14,8 @@ import type { Subject } from "./subject.ts";
 
 export type Greeting = { exported: ExportName[] } | { error: string; hint?: string };
 export type Request = { id: string; logs: Log[] };
-/** A request gets answers that say how far it is, and a last one: `null`, or how the next log broke the law. */
-export type Answer = { passed: number; evidence?: Evidence | null };
-
-/** An answer costs more than most logs do, so it is sent only this often. */
-const ANSWER_EVERY_MS = 10;
+/** Each log of a request gets one, up to the first that breaks the law. */
+export type Answer = Evidence | null;
 
 // The run is over before deep inlining pays for its compiling. On the command line, a flag that V8 drops would be fatal.
 setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
@@ -44,25 +41,18 @@ async function load(): Promise<Subject | undefined> {
   }
 }
 
-async function judge(subject: Subject | undefined, { id, logs }: Request): Promise<Answer> {
+async function judge(subject: Subject | undefined, { id, logs }: Request): Promise<void> {
   const law = lawWithId(id);
-  let answeredAt = performance.now();
-  let passed = 0;
   for (const events of logs) {
-    if (performance.now() - answeredAt > ANSWER_EVERY_MS) {
-      await answer({ passed });
-      answeredAt = performance.now();
-    }
     const failure = await subject?.judge(law, [events], Infinity);
-    if (failure) return { passed, evidence: failure.evidence };
-    passed++;
+    await answer(failure?.evidence ?? null);
+    if (failure) return;
   }
-  return { passed, evidence: null };
 }
 
 const subject = await load();
 for await (const lines of lineBatches(process.stdin, Infinity)) {
-  for (const line of lines) await answer(await judge(subject, JSON.parse(line)));
+  for (const line of lines) await judge(subject, JSON.parse(line));
 }
 // The module may have left a timer behind.
 process.exit();

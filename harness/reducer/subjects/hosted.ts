@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { UserError } from "../../../specs/user-error.ts";
-import type { ExportName, Law, Log } from "../law.ts";
-import { evidenceFrom } from "../violation.ts";
+import type { ExportName } from "../law.ts";
+import { evidenceIn } from "../violation.ts";
 import { Child, NoAnswer, Session, START_ALLOWANCE_MS } from "./child.ts";
 import type { Answer, Greeting, Request } from "./host.ts";
 import { type Hosting, missingExport, type Subject } from "./subject.ts";
@@ -13,8 +13,6 @@ const MANIFEST = createRequire(import.meta.url).resolve("ucl-conformance/package
 const HOST = join(MANIFEST, "../dist/harness/reducer/subjects/host.js");
 /** The laws make much short-lived garbage, and a large nursery collects it far less often. */
 const HEAP = ["--max-old-space-size=1024", "--min-semi-space-size=16", "--max-semi-space-size=16"];
-/** Once the module has hung, this is long enough to tell on which log. */
-const KNOWN_HANG_MS = 1000;
 
 /** Judges the module at a path, in a process of its own. */
 export async function hostedSubject(path: string, { timeoutMs, signal, afterwards }: Hosting): Promise<Subject> {
@@ -34,36 +32,18 @@ export async function hostedSubject(path: string, { timeoutMs, signal, afterward
     exported = greeting.exported;
   });
 
-  /** How far the host got. If it broke down, that was on the next log or soon after. */
-  async function ask(request: Request, timeoutMs: number): Promise<Answer & { brokeDown?: boolean }> {
-    let answer: Answer = { passed: 0 };
-    const breakdown = await evidenceFrom(() =>
-      session.exchange(async (child) => {
-        answer = JSON.parse(await child.ask(JSON.stringify(request), timeoutMs));
-        while (answer.evidence === undefined) answer = JSON.parse(await child.ask(undefined, timeoutMs));
-      }),
-    );
-    return breakdown ? { ...answer, evidence: breakdown, brokeDown: true } : answer;
-  }
-
-  async function firstToBreakDown({ id }: Law, suspects: Log[], timeoutMs: number): Promise<Log | undefined> {
-    for (const events of suspects) {
-      if ((await ask({ id, logs: [events] }, timeoutMs)).brokeDown) return events;
-    }
-    return undefined;
-  }
-
   afterwards(() => session.close());
   await session.exchange(async () => {});
   return {
     obstacle: async (law) => missingExport(law, exported),
-    async judge(law, logs, timeoutMs) {
-      const { passed, evidence, brokeDown } = await ask({ id: law.id, logs }, timeoutMs);
-      if (!evidence) return undefined;
-      const suspects = logs.slice(passed);
-      const patience = evidence.breakdown === "hang" ? Math.min(timeoutMs, KNOWN_HANG_MS) : timeoutMs;
-      const found = brokeDown && suspects.length > 1 ? await firstToBreakDown(law, suspects, patience) : undefined;
-      return { events: found ?? suspects[0] ?? [], evidence };
+    async judge({ id }, logs, timeoutMs) {
+      for (const [index, events] of logs.entries()) {
+        const request = index === 0 ? JSON.stringify({ id, logs } satisfies Request) : undefined;
+        const asking = session.exchange((child) => child.ask(request, timeoutMs));
+        const evidence: Answer = await asking.then(JSON.parse, evidenceIn);
+        if (evidence) return { events, evidence };
+      }
+      return undefined;
     },
   };
 }

@@ -4,7 +4,7 @@ import { Violation } from "../../runner/outcomes.ts";
 import { asciiJson } from "../../text/words.ts";
 import type { Log, Reducer } from "../law.ts";
 import { showEvents, showValue } from "../notation.ts";
-import { evidenceFrom, violation } from "../violation.ts";
+import { evidenceIn, violation } from "../violation.ts";
 import { Child, NoAnswer, Session, START_ALLOWANCE_MS } from "./child.ts";
 import { firstFailure, type Hosting, type Subject, viewProblem } from "./subject.ts";
 
@@ -42,8 +42,10 @@ export async function programSubject(command: string, { timeoutMs, signal, after
   return {
     async obstacle({ id, needs, alsoPrograms }) {
       if (needs && !alsoPrograms) return "A program shows only whole folds. These laws need a JS or TS module.";
+      if (id !== "preview.isolation") return undefined;
       // Each refusal would cost a restart, and show nothing.
-      const refusal = id === "preview.isolation" && (await evidenceFrom(() => reducerWith(timeoutMs).fold(A_PREVIEW)));
+      const folding = reducerWith(timeoutMs).fold(A_PREVIEW);
+      const refusal = await folding.then(() => undefined, evidenceIn);
       return refusal ? "The program gives no state for a log with a preview in it. Have it skip previews." : undefined;
     },
     judge: (law, logs, timeoutMs) => firstFailure(law, logs, reducerWith(timeoutMs)),

@@ -1,7 +1,7 @@
 import type { Round } from "../../runner/suite.ts";
 import { isObject } from "../data.ts";
 import type { ExportName, Law, Log, Reducer, ReducerFunctions } from "../law.ts";
-import { type Evidence, evidenceFrom } from "../violation.ts";
+import { type Evidence, evidenceIn } from "../violation.ts";
 
 /** A log that breaks a law. */
 export interface Failure {
@@ -26,8 +26,11 @@ export interface Hosting extends Pick<Round, "afterwards"> {
 /** The subject's `obstacle` has seen to it that the reducer has the export that the law needs. */
 export async function firstFailure(law: Law, logs: Log[], reducer: Reducer): Promise<Failure | undefined> {
   for (const events of logs) {
-    const evidence = await evidenceFrom(() => law.holds(reducer as Reducer & ReducerFunctions, events));
-    if (evidence) return { events, evidence };
+    try {
+      await law.holds(reducer as Reducer & ReducerFunctions, events);
+    } catch (error) {
+      return { events, evidence: evidenceIn(error) };
+    }
   }
   return undefined;
 }

@@ -1,20 +1,19 @@
 // Previews stay out of the durable state, and `applyEmit` keeps them beside it.
 import type { AdapterEmit, LiveState, StreamPreview, ViewState } from "../../../specs/conversation/index.ts";
-import { Violation } from "../../runner/outcomes.ts";
 import { copyOf } from "../data.ts";
 import { previewEmit } from "../generators/events.ts";
 import { emitLog, eventLog, followedBy } from "../generators/logs.ts";
 import { longLog } from "../generators/long-log.ts";
 import { type Log, law, type Reducer, type ReducerWith, startLive, viewOf, wholeOf, withoutPreviews } from "../law.ts";
 import { modelPreviews } from "../model.ts";
-import { expectSame } from "../violation.ts";
+import { evidenceIn, expectSame } from "../violation.ts";
 
 /** A preview lies outside the declared type of `applyEvent`, so to refuse one is not to let it in. */
 async function unlessRefused(fold: Reducer["fold"], events: Log): Promise<ViewState | undefined> {
   try {
     return await fold(events);
   } catch (error) {
-    if (error instanceof Violation && error.evidence.breakdown === "refusal") return undefined;
+    if (evidenceIn(error).breakdown === "refusal") return undefined;
     throw error;
   }
 }
