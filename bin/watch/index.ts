@@ -1,4 +1,7 @@
 // `--watch`: the gate on each save, with the checks that failed first.
+import { once } from "node:events";
+import { relative, resolve } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import type { Command } from "commander";
 import { headline } from "../../harness/report/grade.ts";
 import { logLine } from "../../harness/report/log-text.ts";
@@ -6,17 +9,24 @@ import { type Screen, styleOf } from "../../harness/report/progress.ts";
 import { resultLine } from "../../harness/report/terminal.ts";
 import { failsRun } from "../../harness/report/verdict.ts";
 import { checkSidecar } from "../../harness/sidecar/index.ts";
+import { StartFailure } from "../../harness/sidecar/launcher.ts";
 import type { SidecarOptions } from "../../harness/sidecar/run/options.ts";
 import { plural } from "../../harness/text/words.ts";
 import type { Report } from "../../specs/report.ts";
-import { UserError } from "../../specs/user-error.ts";
+import { messageOf, UserError } from "../../specs/user-error.ts";
 import { couldNotTest } from "../output/could-not-test.ts";
 import { reportFilesOf, STANDARD_OUTPUT } from "../output/report-files.ts";
 import { runAndReport } from "../output/reporting.ts";
 import { tokenHider } from "../output/tokens.ts";
 import { type CheckFlags, onWait } from "../run/checks.ts";
 import { untilInterrupted } from "../run/interruption.ts";
-import { runOnEachSave, type WatchedRun } from "./each-save.ts";
+import { gitFiles, watchProject } from "./project.ts";
+import { Saves } from "./saves.ts";
+
+/** Saving several files at once gives one run, and so does an editor that empties a file before it writes it. */
+const SETTLE_MS = 100;
+/** The file system's clock may be this far behind ours. */
+const COARSE_MS = 10;
 
 const failedIn = ({ checks, strict }: Report) => checks.flatMap((check) => (failsRun(check, strict) ? check.id : []));
 
@@ -36,6 +46,65 @@ async function checkFailedFirst(failed: string[], given: SidecarOptions, screen:
   return options.bail && stillFails ? first : checkSidecar(options);
 }
 
+/** A run for each save, which cuts short the run before it. It ends once the last run has cleaned up. */
+async function runOnEachSave(
+  target: string | undefined,
+  flags: CheckFlags,
+  program: Command,
+  interrupted: AbortSignal,
+) {
+  const cwd = resolve(flags.cwd ?? ".");
+  const reports = reportFilesOf(flags).map(({ path }) => path);
+  const say = reports.includes(STANDARD_OUTPUT) ? console.error : console.log;
+  const saves = new Saves(new Set(await gitFiles(cwd)), new Set(reports.map((path) => resolve(path))));
+  let failed: string[] = [];
+
+  async function run(signal: AbortSignal, saved: string | undefined): Promise<void> {
+    const answered = () => saves.answered(Date.now() - COARSE_MS);
+    const ended = () => saves.end(Date.now(), signal.aborted);
+    saves.begin(Date.now() - COARSE_MS);
+    // A file that this goes to shows by it that it is the run's.
+    say(logLine(saved ? `${saved} has changed.` : `Each save under ${cwd} starts a new run.`));
+    try {
+      const report = await runAndReport(flags, (options, screen) =>
+        checkFailedFirst(failed, { ...options, target, onWait, signal }, screen, answered).finally(ended),
+      );
+      failed = failedIn(report);
+    } catch (error) {
+      ended();
+      if (signal.aborted) return;
+      // Before any save, another error is one in the command line.
+      if (!(error instanceof StartFailure || (saved && error instanceof UserError))) throw error;
+      await couldNotTest(error, program);
+    }
+  }
+
+  let saving = new AbortController();
+  const project = await watchProject(
+    cwd,
+    (change) => saves.isSave(change) && saving.abort(relative(cwd, change.path)),
+    (error) => say(logLine(`Some files cannot be watched: ${messageOf(error)}`)),
+  );
+  try {
+    for (let saved: string | undefined; !interrupted.aborted; saved = saving.signal.reason) {
+      saving = new AbortController();
+      const signal = AbortSignal.any([interrupted, saving.signal]);
+      await run(signal, saved);
+      await project.askGit();
+      if (!signal.aborted) {
+        const own = [...saves.struckOut].map((path) => relative(cwd, path)).join(", ");
+        if (own)
+          say(`\n${logLine(own)} kept changing, and was taken for the run's own. If it is yours, save it again.`);
+        say("\nWatching for changes. Ctrl-C ends it.\n");
+        await once(signal, "abort");
+      }
+      await pause(SETTLE_MS);
+    }
+  } finally {
+    await project.close();
+  }
+}
+
 export async function watchChecks(target: string | undefined, flags: CheckFlags, program: Command): Promise<void> {
   if (flags.start === undefined) {
     throw new UserError("--watch goes with --start.", "Each save needs a new start of the sidecar.");
@@ -49,15 +118,5 @@ export async function watchChecks(target: string | undefined, flags: CheckFlags,
       process.kill(process.pid, "SIGHUP");
     }, 500).unref();
   }
-  let failed: string[] = [];
-  async function run({ signal, answered, ended }: WatchedRun): Promise<void> {
-    const report = await runAndReport(flags, (options, screen) =>
-      checkFailedFirst(failed, { ...options, target, onWait, signal }, screen, answered).finally(ended),
-    );
-    failed = failedIn(report);
-  }
-  const onError = (error: unknown) => couldNotTest(error, program);
-  const reports = reportFilesOf(flags).map(({ path }) => path);
-  const say = reports.includes(STANDARD_OUTPUT) ? console.error : console.log;
-  await untilInterrupted((signal) => runOnEachSave(flags.cwd ?? ".", signal, { reports, run, onError, say }));
+  await untilInterrupted((interrupted) => runOnEachSave(target, flags, program, interrupted));
 }
