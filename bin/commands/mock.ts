@@ -18,7 +18,7 @@ function origins(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...added];
 }
 
-export function addMockCommand(program: Command): void {
+export function addMockCommands(program: Command): void {
   program
     .command("mock")
     .description("run a sidecar with no agent behind it")
@@ -36,4 +36,15 @@ export function addMockCommand(program: Command): void {
     )
     .option("--no-watch", "do not take up edits of the scenario's files")
     .action(async (scenario, flags) => (await import("../run/mock.ts")).runMock(scenario, flags));
+
+  program
+    .command("record")
+    .description("stand in front of a real sidecar, and save what passes as a scenario for the mock")
+    .argument("[target]", "the sidecar: its URL, its gui.json or its project folder", ".")
+    .requiredOption("--out <file>", "the scenario to write: .yaml, .yml or .json", path)
+    .option("--port <port>", "the proxy's port (default: a free one)", port)
+    .option("--cwd <dir>", "a folder that gets a .workflow/gui.json for the proxy", path)
+    .option("--token <token>", "the sidecar's token, if the target lacks it (or set UCL_TOKEN)")
+    .option("--allow-remote", "let the target be a host outside loopback")
+    .action(async (target, flags) => (await import("../run/record.ts")).runRecord(target, flags));
 }

@@ -5,14 +5,7 @@ import { errorReport } from "../../harness/report/verdict.ts";
 import type { Report } from "../../specs/report.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { isPath } from "../commands/flags.ts";
-import {
-  checkTarget,
-  type ReportFile,
-  reportFilesOf,
-  STANDARD_OUTPUT,
-  tellGitHub,
-  writeReport,
-} from "./report-files.ts";
+import { checkTarget, reportFilesOf, STANDARD_OUTPUT, tellGitHub, writeReport } from "./report-files.ts";
 import { tokenHider } from "./tokens.ts";
 
 function explained(error: unknown): { message: string; hint?: string } {
@@ -36,7 +29,7 @@ export async function couldNotTest(error: unknown, program: Command): Promise<vo
 }
 
 /** The reports that a command line asks for, also one that the parser gave up on halfway. */
-function reportFilesIn(command: Command): ReportFile[] {
+function reportFilesIn(command: Command) {
   const options = Object.fromEntries(
     command.options.map((option) => [option.name(), { type: option.required ? "string" : "boolean" } as const]),
   );
