@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import type { Report } from "../../specs/report.ts";
 import { portablePath, STANDARD_INPUT_NAME } from "../files/names.ts";
 import { explanation, findingLine } from "./details.ts";
-import { headline, newPartOf, problemsOf } from "./grade.ts";
+import { headline, problemsOf } from "./grade.ts";
 import { logLine } from "./log-text.ts";
 import { shortfall, verdictName } from "./summary.ts";
 import { failsRun } from "./verdict.ts";
@@ -36,7 +36,7 @@ export function toAnnotations(report: Report, workspace = process.env.GITHUB_WOR
   const commands = problemsOf(report.checks).flatMap(({ check, alsoBroke }) => {
     const level = failsRun(check, report.strict) ? "error" : "warning";
     const title = alsoBroke.length > 0 ? `${check.id} and ${alsoBroke.length} more` : check.id;
-    const { findings } = newPartOf(check);
+    const { findings } = check;
     if (!findings?.length) return command(level, { title }, [headline(check), ...explanation(check)]);
     return findings.slice(0, FINDINGS_PER_CHECK).map((finding) => {
       const { line, path, message } = finding;

@@ -27,7 +27,7 @@ function exchangeLines({ request, response: whole }: Exchange, isBrief: boolean)
 }
 
 /** How often a check failed under `--repeat`. */
-export function runsOf({ repeats }: CheckResult): string | undefined {
+function runsOf({ repeats }: CheckResult): string | undefined {
   if (!repeats || repeats.runs < 2) return undefined;
   const { runs, failures } = repeats;
   return failures > 0 ? `failed ${failures} of ${runs} runs` : `passed ${runs} of ${runs} runs`;
@@ -76,10 +76,10 @@ export function baselineNote({ baseline }: CheckResult): string | undefined {
   return baseline.reason ? `${note}: ${baseline.reason}` : `${note}.`;
 }
 
-/** In one line, where and how often a known failure showed. It is foreign text. */
-export function extentOf(check: CheckResult): string {
+/** In one line, how often a known failure showed and, unless it is brief, where. It is foreign text. */
+export function extentOf(check: CheckResult, isBrief = false): string {
   const scopes = listed(check.breaches?.map(({ scope }) => scope) ?? []).join(", ");
-  return [scopes && `at ${scopes}`, runsOf(check)].filter(Boolean).join("; ");
+  return [!isBrief && scopes && `at ${scopes}`, runsOf(check)].filter(Boolean).join("; ");
 }
 
 export const LABEL_WIDTH = "requirement  ".length;

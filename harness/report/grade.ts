@@ -2,17 +2,16 @@ import type { CheckResult } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
 
 /** What a result means once the baseline is applied, from the most urgent to the least. */
-export const GRADES = ["fail", "stale", "warn", "known", "pass", "not-run"] as const;
-export type Grade = (typeof GRADES)[number];
-
-export const LABELS: Record<Grade, string> = {
-  fail: "FAIL",
-  stale: "STALE",
-  warn: "WARN",
-  known: "known",
-  pass: "pass",
-  "not-run": "not run",
-};
+export const GRADES = {
+  fail: { label: "FAIL", color: "red", phrase: (count: number) => `${count} failed` },
+  stale: { label: "STALE", color: "red", phrase: (count: number) => `${count} stale in the baseline` },
+  warn: { label: "WARN", color: "yellow", phrase: (count: number) => plural(count, "warning") },
+  known: { label: "known", color: "magenta", phrase: (count: number) => plural(count, "known failure") },
+  pass: { label: "pass", color: "green", phrase: (count: number) => `${count} passed` },
+  "not-run": { label: "not run", color: "dim", phrase: (count: number) => `${count} not run` },
+} as const;
+export type Grade = keyof typeof GRADES;
+export const BY_URGENCY = Object.keys(GRADES) as Grade[];
 
 export function gradeOf({ status, baseline }: CheckResult): Grade {
   if (baseline?.state === "stale") return "stale";
@@ -45,7 +44,7 @@ export function newPartOf(check: CheckResult): CheckResult {
   return { ...check, message, exchanges, output, repeat, ...ofFirstOnly };
 }
 
-/** One cause: the check that shows it in full, and the ids of the others that it broke. */
+/** One cause: the new part of the check that shows it in full, and the ids of the others that it broke. */
 export interface Problem {
   check: CheckResult;
   alsoBroke: string[];
@@ -67,7 +66,7 @@ export function problemsOf(checks: readonly CheckResult[]): Problem[] {
       const cause = check.sameCauseAs ?? check.id;
       const problem = problems.get(cause);
       if (problem) problem.alsoBroke.push(check.id);
-      else problems.set(cause, { check, alsoBroke: [], heldUp: [] });
+      else problems.set(cause, { check: newPartOf(check), alsoBroke: [], heldUp: [] });
     }
   }
   const all = [...problems.values()];
@@ -79,7 +78,7 @@ export function problemsOf(checks: readonly CheckResult[]): Problem[] {
     const root = [...chain].at(-1) ?? id;
     all.find(({ check, alsoBroke }) => check.id === root || alsoBroke.includes(root))?.heldUp.push(id);
   }
-  const urgency = ({ check }: Problem) => GRADES.indexOf(gradeOf(check));
+  const urgency = ({ check }: Problem) => BY_URGENCY.indexOf(gradeOf(check));
   return all.sort((a, b) => urgency(a) - urgency(b) || weightOf(b) - weightOf(a));
 }
 

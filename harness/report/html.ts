@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { CheckResult, Report, Subject } from "../../specs/report.ts";
 import { baselineNote, type Detail, evidenceOf, repeatOf } from "./details.ts";
-import { GRADES, type Grade, gradeOf, headline, LABELS, problemsOf, withGrade } from "./grade.ts";
+import { BY_URGENCY, GRADES, type Grade, gradeOf, headline, problemsOf, withGrade } from "./grade.ts";
 import { SCRIPT } from "./html-script.ts";
 import { STYLE } from "./html-style.ts";
 import { Markup, markup } from "./markup.ts";
@@ -84,7 +84,7 @@ function checkElement(check: CheckResult, { strict, subject }: Report, alsoBroke
     repeatRow(repeatOf(check), subject),
   ];
   return markup`<details class="check ${grade}" id="${check.id}" data-filters="${filtersOf(check, strict).join(" ")}"${alsoBroke && markup` open`}>
-<summary><span class="label">${LABELS[grade]}</span><span class="id">${check.id}</span>
+<summary><span class="label">${GRADES[grade].label}</span><span class="id">${check.id}</span>
 <span class="message">${gist(check, Boolean(alsoBroke))}</span><span class="kind">${check.level.toUpperCase()} · ${check.profile}</span></summary>
 <dl>${rows}</dl></details>\n`;
 }
@@ -105,20 +105,21 @@ function filterBar({ checks, strict }: Report): Markup {
     markup`<label class="${value}"><input type="radio" name="grade" value="${value}"${!value && markup` checked`}>${text}</label>`;
   return markup`<form role="search" autocomplete="off">
 <input type="search" name="words" placeholder="Filter by id, profile or text" aria-label="Filter the checks">
-<div role="radiogroup" aria-label="Result">${choice("", `All ${checks.length}`)}${GRADES.map((grade) => choice(grade, phrases.get(grade)))}</div>
+<div role="radiogroup" aria-label="Result">${choice("", `All ${checks.length}`)}${BY_URGENCY.map((grade) => choice(grade, phrases.get(grade)))}</div>
 </form>`;
 }
 
 function results(report: Report): Markup {
   const { checks } = report;
-  const causes = new Map(problemsOf(checks).map(({ check, alsoBroke }) => [check, alsoBroke]));
-  const causesFirst = [...new Set([...causes.keys(), ...checks])];
-  const ordered = GRADES.flatMap((grade) => withGrade(causesFirst, grade));
+  const problems = problemsOf(checks);
+  const causes = new Map(problems.map(({ check, alsoBroke }) => [check.id, alsoBroke]));
+  const causesFirst = [...problems.map(({ check }) => check), ...checks.filter(({ id }) => !causes.has(id))];
+  const ordered = BY_URGENCY.flatMap((grade) => withGrade(causesFirst, grade));
   return markup`<main>
 <ul class="coverage" aria-label="Coverage by profile">${coverageOf(report).map(coverageCard)}</ul>
 ${filterBar(report)}
 <section aria-label="Checks">
-${ordered.map((check) => checkElement(check, report, causes.get(check)))}<p id="nothing" role="status" hidden>No check matches.</p>
+${ordered.map((check) => checkElement(check, report, causes.get(check.id)))}<p id="nothing" role="status" hidden>No check matches.</p>
 </section>
 </main>
 <script>${new Markup(SCRIPT)}</script>`;

@@ -1,7 +1,7 @@
 import type { CheckResult, Report } from "../../specs/report.ts";
 import { plural } from "../text/words.ts";
 import { baselineNote, detail, evidenceOf, extentOf, inColumns, repeatOf } from "./details.ts";
-import { gradeOf, headline, LABELS, notRunGroups, type Problem, problemsOf, withGrade } from "./grade.ts";
+import { GRADES, gradeOf, headline, notRunGroups, type Problem, problemsOf, withGrade } from "./grade.ts";
 import { logLine } from "./log-text.ts";
 import { countsOf, coverageOf, errorLines, runFacts, tally, verdictName, verdictNotes } from "./summary.ts";
 
@@ -35,7 +35,7 @@ function problemSection({ check, alsoBroke, heldUp }: Problem, bytes: number): s
   const details = [detail("problem", headline(check)), detail("requirement", check.requirement), ...evidenceOf(check)];
   const repeat = repeatOf(check);
   return [
-    `### ${LABELS[gradeOf(check)]} ${code(check.id)} (${check.level.toUpperCase()}, ${check.profile})`,
+    `### ${GRADES[gradeOf(check)].label} ${code(check.id)} (${check.level.toUpperCase()}, ${check.profile})`,
     codeBlock("text", cut(inColumns(details).join("\n"), bytes)),
     ...(alsoBroke.length > 0 ? [`The same cause broke ${alsoBroke.map(code).join(", ")}.`] : []),
     ...(heldUp.length > 0 ? [`It keeps ${plural(heldUp.length, "check")} from running.`] : []),

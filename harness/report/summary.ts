@@ -1,6 +1,5 @@
 import type { CheckResult, Profile, Report } from "../../specs/report.ts";
-import { plural } from "../text/words.ts";
-import { GRADES, type Grade, withGrade } from "./grade.ts";
+import { BY_URGENCY, GRADES, type Grade, withGrade } from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
 
 export interface Coverage {
@@ -16,20 +15,11 @@ export function coverageOf({ checks: all }: Report): Coverage[] {
   });
 }
 
-const COUNT_PHRASES: Record<Grade, (count: number) => string> = {
-  fail: (count) => `${count} failed`,
-  stale: (count) => `${count} stale in the baseline`,
-  warn: (count) => plural(count, "warning"),
-  known: (count) => plural(count, "known failure"),
-  pass: (count) => `${count} passed`,
-  "not-run": (count) => `${count} not run`,
-};
-
 /** Each grade that occurs, with a phrase such as "2 warnings". */
 export function countsOf(checks: readonly CheckResult[]): { grade: Grade; count: number; phrase: string }[] {
-  return GRADES.flatMap((grade) => {
+  return BY_URGENCY.flatMap((grade) => {
     const count = withGrade(checks, grade).length;
-    return count > 0 ? [{ grade, count, phrase: COUNT_PHRASES[grade](count) }] : [];
+    return count > 0 ? [{ grade, count, phrase: GRADES[grade].phrase(count) }] : [];
   });
 }
 

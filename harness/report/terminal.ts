@@ -10,19 +10,8 @@ import {
   inColumns,
   LABEL_WIDTH,
   repeatOf,
-  runsOf,
 } from "./details.ts";
-import {
-  gradeOf,
-  headline,
-  LABELS,
-  newPartOf,
-  notRunGroups,
-  type Problem,
-  problemsOf,
-  weightOf,
-  withGrade,
-} from "./grade.ts";
+import { GRADES, gradeOf, headline, notRunGroups, type Problem, problemsOf, weightOf, withGrade } from "./grade.ts";
 import { linesOf, logLine } from "./log-text.ts";
 import { countsOf, runFacts, tally, verdictNotes } from "./summary.ts";
 import { failsRun } from "./verdict.ts";
@@ -35,14 +24,6 @@ export interface TerminalStyle {
   verbose?: boolean;
 }
 
-const GRADE_COLORS = {
-  fail: "red",
-  stale: "red",
-  warn: "yellow",
-  known: "magenta",
-  pass: "green",
-  "not-run": "dim",
-} as const;
 const VERDICT_COLORS = { conforms: "green", fails: "red", incomplete: "yellow" } as const;
 const LIST_COLUMNS = 100;
 /** What the log of a run on a sidecar may take. The findings that do not fit get one line. */
@@ -78,16 +59,16 @@ export function startLine(subject: Subject, seed: number, count: number, style: 
 }
 
 export function resultLine(check: CheckResult, style: TerminalStyle): string {
-  const grade = gradeOf(check);
-  return `${paints(style)[GRADE_COLORS[grade]](LABELS[grade].padEnd(5))} ${logLine(check.id)}`;
+  const { label, color } = GRADES[gradeOf(check)];
+  return `${paints(style)[color](label.padEnd(5))} ${logLine(check.id)}`;
 }
 
 /** One line for the checks of a topic, under the most urgent of their grades. `width` is that of the longest topic. */
 export function topicLine(topic: string, checks: CheckResult[], width: number, style: TerminalStyle): string {
   const counts = countsOf(checks);
-  const grade = counts[0]?.grade ?? "not-run";
-  const label = paints(style)[GRADE_COLORS[grade]](LABELS[grade].padEnd(LABELS["not-run"].length));
-  return `${label} ${logLine(topic).padEnd(width)}  ${counts.map(({ phrase }) => phrase).join(", ")}`;
+  const { label, color } = GRADES[counts[0]?.grade ?? "not-run"];
+  const painted = paints(style)[color](label.padEnd(GRADES["not-run"].label.length));
+  return `${painted} ${logLine(topic).padEnd(width)}  ${counts.map(({ phrase }) => phrase).join(", ")}`;
 }
 
 const holdsUp = (problem: Problem) => (weightOf(problem) > 0 ? `holds up ${plural(weightOf(problem), "check")}` : "");
@@ -116,7 +97,7 @@ function problemBlock(problem: Problem, style: TerminalStyle): string[] {
 /** On a terminal it is cut to one row. */
 function problemLine(problem: Problem, { columns = 2 * LIST_COLUMNS, color }: TerminalStyle): string {
   const { check } = problem;
-  const { expected, actual } = newPartOf(check);
+  const { expected, actual } = check;
   const got = actual && !headline(check).includes(actual) && `got ${actual}`;
   const more = [expected && `expected ${expected}`, got, holdsUp(problem)].filter(Boolean);
   const said = logLine(`${headline(check)}${more.length > 0 ? ` (${more.join("; ")})` : ""}`);
@@ -149,7 +130,7 @@ function problemBlocks(problems: Problem[], room: number, style: TerminalStyle):
 }
 
 function knownBlock(check: CheckResult, style: TerminalStyle): string[] {
-  const notes = [style.verbose ? extentOf(check) : (runsOf(check) ?? ""), baselineNote(check) ?? ""];
+  const notes = [extentOf(check, !style.verbose), baselineNote(check) ?? ""];
   const note = notes.flatMap((text) => prose(text, 2, style)).map(paints(style).dim);
   return [resultLine(check, style), ...prose(check.sameCauseAs ? "" : headline(check), 2, style), ...note];
 }
@@ -167,7 +148,7 @@ function fixFirstBlock(problems: Problem[], { strict }: Report, style: TerminalS
   const first = problems.filter(({ check }) => failsRun(check, strict)).slice(0, TO_FIX_FIRST);
   const items = first.flatMap((problem, at) => {
     const name = [logLine(problem.check.id), holdsUp(problem)].filter(Boolean).join(", which ");
-    const [finding] = newPartOf(problem.check).findings ?? [];
+    const [finding] = problem.check.findings ?? [];
     const said = finding ? findingLine(finding) : linesOf(headline(problem.check))[0];
     const [top = "", ...rest] = prose(`${name}: ${said}`, 5, style);
     return [`  ${at + 1}. ${top.trimStart()}`, ...rest];
