@@ -1,4 +1,3 @@
-import { fieldsOf } from "../text/fields.ts";
 import { Calls } from "./calls.ts";
 import { type Fields, quoted, turnsWithin } from "./fields.ts";
 import type { Place } from "./findings.ts";
@@ -12,19 +11,15 @@ export class Conversation {
   #runsEnded = 0;
   #betweenRuns = false;
 
-  emit(frame: Fields, place: Place): void {
-    const { kind } = frame;
-    if (kind === "turn") this.#turn(fieldsOf(frame.turn), place.at("turn"));
-    else if (kind === "preview") this.preview(fieldsOf(frame.preview), place.at("preview"));
+  /** Takes the turn of a turn event, the preview of a preview, and so on. */
+  emit(kind: string, payload: Fields, place: Place): void {
+    if (kind === "turn") this.#turn(payload, place);
+    else if (kind === "preview") this.#previews.frame(payload, place);
     else if (kind === "snapshot") this.#betweenRuns = false;
     else if (kind === "result") {
       this.#previews.clear();
       this.#endRun();
     }
-  }
-
-  preview(preview: Fields, place: Place): void {
-    this.#previews.frame(preview, place);
   }
 
   control({ kind, type, activity }: Fields): void {

@@ -6,6 +6,7 @@ import type { Place } from "./findings.ts";
 import { strangerOf } from "./kinds.ts";
 
 const KINDS: unknown[] = ["snapshot", "turn", "notice", "result", "preview"];
+const isKind = (kind: unknown): kind is string => KINDS.includes(kind);
 const MOST_HELD = 1000;
 
 /** The frames of one file. It holds each to the schema, and hands it to its own conversation. */
@@ -35,7 +36,7 @@ export class Frames {
 
   #sort(value: unknown, place: Place): void {
     const { kind, type } = fieldsOf(value);
-    if (this.emits === 0 && !KINDS.includes(kind) && type !== "preview") {
+    if (this.emits === 0 && !isKind(kind) && type !== "preview") {
       this.stranger ??= strangerOf(value);
       if (this.#held.length < MOST_HELD) this.#held.push([value, place]);
       else if (!this.stranger) this.#frame(value, place);
@@ -55,14 +56,14 @@ export class Frames {
     const conversation = this.#conversationOf(frame);
     if (kind === undefined && type === "preview") {
       this.#checkSchema({ kind: "preview", preview: frame }, place, 1);
-      conversation.preview(frame, place);
+      conversation.emit("preview", frame, place);
     } else if (kind === "stopped" || kind === "error" || (kind === undefined && typeof type === "string")) {
       conversation.control(frame);
       return;
     } else {
       this.#checkSchema(value, place, 0);
-      if (!KINDS.includes(kind)) return;
-      conversation.emit(frame, place);
+      if (!isKind(kind)) return;
+      conversation.emit(kind, fieldsOf(frame[kind]), place.at(kind));
     }
     this.emits++;
   }
