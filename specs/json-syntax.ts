@@ -1,16 +1,10 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 
-export interface JsonSyntaxError {
-  offset: number;
-  /** Counted from 1, as is the column. */
-  line: number;
-  column: number;
-  /** Such as "comma expected". It never quotes the text, which may hold a token. */
-  cause: string;
-}
-
-/** The first thing that keeps a text from being JSON. The message of `JSON.parse` may lack a place, and quotes the text. */
-export function jsonSyntaxError(text: string): JsonSyntaxError | undefined {
+/**
+ * The first thing that keeps a text from being JSON, with its line and column counted from 1. Its `cause`, such as "comma
+ * expected", never quotes the text, which may hold a token. The message of `JSON.parse` does, and may lack a place.
+ */
+export function jsonSyntaxError(text: string) {
   const error = firstError(text);
   if (!error) return undefined;
   const { offset, cause } = explained(text, error);
