@@ -22,15 +22,7 @@ export interface SidecarShapes {
     };
   };
   "GET /conversation": { result: StreamEvent[] };
-  "GET /conversation/events": {
-    events: {
-      snapshot: AdapterEmit;
-      turn: AdapterEmit;
-      notice: AdapterEmit;
-      result: AdapterEmit;
-      preview: AdapterEmit;
-    };
-  };
+  "GET /conversation/events": { events: Record<AdapterEmit["kind"], AdapterEmit> };
   "POST /conversation/messages": { body: wire.MessageRequest; result: wire.MessageResult };
 }
 
