@@ -82,6 +82,10 @@ export class Session {
     private readonly greet: (child: Child) => Promise<void>,
   ) {}
 
+  open(): Promise<void> {
+    return this.exchange(async () => {});
+  }
+
   /** Runs one exchange, with a new child if there is none. Silence, or the child's end, becomes a `Violation`. */
   async exchange<T>(talk: (child: Child) => Promise<T>): Promise<T> {
     try {

@@ -33,7 +33,7 @@ export async function hostedSubject(path: string, { timeoutMs, signal, afterward
   });
 
   afterwards(() => session.close());
-  await session.exchange(async () => {});
+  await session.open();
   return {
     obstacle: async (law) => missingExport(law, exported),
     async judge({ id }, logs, timeoutMs) {

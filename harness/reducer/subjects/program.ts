@@ -38,7 +38,7 @@ export async function programSubject(command: string, { timeoutMs, signal, after
   });
 
   afterwards(() => session.close());
-  await session.exchange(async () => {});
+  await session.open();
   return {
     async obstacle({ id, needs, alsoPrograms }) {
       if (needs && !alsoPrograms) return "A program shows only whole folds. These laws need a JS or TS module.";
