@@ -20,13 +20,13 @@ const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests
 
 /** Modules that several entries share, and that would each get a small file of their own. */
 const GROUPS = Object.entries({
-  base: /(text.words|log-text|client.error|specs.(user-error|printable|scenario|schema-(node|unions)|protocol.con\w+))\.ts$/,
+  base: /(text.(words|fields)|log-text|client.error|specs.(user-error|printable|scenario|schema-(node|unions)|protocol.con\w+))\.ts$/,
   validation: /specs.(validator|schema-problems|protocol.discovery)\.ts$/,
   reports: /harness.(report.(?!baseline|index)[\w-]+|files.names)\.ts$|taggedTemplateLiteral/,
   baselines: /harness.report.baseline[\w-]*\.ts$/,
   runner: /harness.(runner|process)[\\/]|harness.text.lines\.ts$/,
   output: /(bin.(output.(?!baseline)[\w-]+|run.(interruption|own-command))|io.write-file)\.ts$/,
-  laws: /harness.reducer.(data|plain|notation|violation|law|log-set|subjects.(subject|shape|module))\.ts$/,
+  laws: /harness.reducer.(data|plain|notation|violation|law|model|subjects.(subject|module))\.ts$/,
   machine: /(io.(discovery-file|process-table)|mock-server.node.(package-file|proxy|text-file))\.ts$/,
   core: /mock-server.core[\\/]/,
   mock: /mock-server.(behaviour|scenario(?!.check.(?!places|pi-shapes)))[\\/]|control.ids\.ts$/,

@@ -3,7 +3,7 @@ import { ALLOWED } from "../../runner/allowances.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import { squeezed } from "../sidecar/marks.ts";
 import type { Writer } from "../sidecar/state.ts";
-import { emit, expectFold, expectToFoldAfter, hasFold, misfold, preview, turn } from "../steps/conversation.ts";
+import { emit, expectFold, expectToFoldAfter, preview, turn } from "../steps/conversation.ts";
 import type { Session } from "../steps/session.ts";
 import {
   change,
@@ -29,10 +29,11 @@ const MANY_RETURNS = 7;
 
 /** What a story does with the state or the conversation. */
 interface Followed {
+  /** The checks of what these stories take for granted. */
+  reliesOn: string[];
   /** Makes news, and gives the function that makes more events while leaving the texts as they are. */
   startWork(s: Session): () => void;
-  hasNews(s: Session): boolean;
-  lateness(s: Session, when: string): Violation;
+  expectNews(s: Session, when: string): Promise<void>;
   /** Makes news that a client which is away has to fetch. */
   whileAway(s: Session): void;
   expectToFollowAfter(s: Session, what: string): Promise<void>;
@@ -41,27 +42,31 @@ interface Followed {
 }
 
 const STATE: Followed = {
+  reliesOn: ["sync.follows"],
   startWork(s) {
     change(s);
     const touched = (value: unknown): unknown =>
       Array.isArray(value) ? value.map(touched) : { ...(value as object), updatedAt: Date.now() };
     return () => change(s, Object.fromEntries(s.subsystems.map((name) => [name, touched(s.sidecar.state[name])])));
   },
-  hasNews: (s) => !s.subsystems.some((name) => flawInMarks(s, name)),
-  lateness: staleness,
+  expectNews: (s, when) =>
+    s.until(
+      () => !s.subsystems.some((name) => flawInMarks(s, name)),
+      () => staleness(s, when),
+    ),
   whileAway: changeAndEvict,
   expectToFollowAfter,
   expectWritten: (s, write, when) => changeAndExpect(s, when, nextState(s, write)),
 };
 
 const CONVERSATION: Followed = {
+  reliesOn: ["transcript.fold", "transcript.previews"],
   startWork(s) {
     const work = [turn(s), preview(s, "busy")];
     emit(s, ...work);
     return () => emit(s, ...work);
   },
-  hasNews: hasFold,
-  lateness: misfold,
+  expectNews: expectFold,
   whileAway: (s) => emit(s, turn(s), turn(s)),
   expectToFollowAfter: expectToFoldAfter,
   async expectWritten(s, write, when) {
@@ -75,16 +80,11 @@ const CONVERSATION: Followed = {
 };
 
 const keepingBusy =
-  ({ startWork, hasNews, lateness }: Followed): Story =>
+  ({ startWork, expectNews }: Followed): Story =>
   async (s) => {
     for (let round = 0; round < BUSY_ROUNDS; round++) {
       const stop = s.time.every(BUSY_GAP_MS, startWork(s));
-      await s
-        .until(
-          () => hasNews(s),
-          () => lateness(s, `while events keep coming, ${BUSY_GAP_MS} ms apart`),
-        )
-        .finally(stop);
+      await expectNews(s, `while events keep coming, ${BUSY_GAP_MS} ms apart`).finally(stop);
     }
   };
 
@@ -138,10 +138,10 @@ function markupCases({ expectWritten, expectToFollowAfter }: Followed): Check["c
 }
 
 function checksOn(prefix: string, about: Check["about"], followed: Followed): Check[] {
-  const common = { about, heartbeatMs: RARE_HEARTBEAT_MS };
+  const common = { about, reliesOn: followed.reliesOn, heartbeatMs: RARE_HEARTBEAT_MS };
   return [
     { id: `${prefix}.busy`, ...common, isLast: true, cases: { "a busy agent": keepingBusy(followed) } },
-    { id: `${prefix}.tab`, ...common, needs: "page", reliesOn: ["sync.evicted"], cases: tabCases(followed) },
+    { id: `${prefix}.tab`, ...common, needs: "page", cases: tabCases(followed) },
     { id: `${prefix}.markup`, ...common, needs: "page", cases: markupCases(followed) },
   ];
 }

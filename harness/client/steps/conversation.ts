@@ -43,7 +43,7 @@ export function hasFold(s: Session): boolean {
 }
 
 /** `when` ends the sentence. */
-export function misfold(s: Session, when: string): Violation {
+function misfold(s: Session, when: string): Violation {
   const { app, live, sidecar } = s;
   if (s.has("page")) {
     const expected = gistOf(sidecar.marks.in(live));
