@@ -2,7 +2,7 @@
 // answers in the same envelopes. Its port and token outlive a restart of the sidecar.
 import type { AdapterEmit } from "./conversation/contract.ts";
 import type { GuiStateSnapshot } from "./protocol/contract.ts";
-import type { Disruption, Faults, RouteFault, Scenario, StatePatch } from "./scenario.ts";
+import type { Disruption, Faults, RouteFault, Scenario, StatePatch, TimelineStep } from "./scenario.ts";
 
 export type { Disruption, Faults, RouteFault, StatePatch } from "./scenario.ts";
 
@@ -36,7 +36,7 @@ export interface ControlRoutes {
   "POST /api/scenario": { body: { name: string } | { scenario: Scenario }; result: MockStatus };
   /** Lays part of a scenario over the one that plays. */
   "POST /api/use": { body: { scenario: Scenario }; result: MockStatus };
-  /** Starts the scenario afresh, and clears the journal. Of the streams, only the conversation's end. */
+  /** Starts the scenario afresh, and clears the journal and the log of events. Of the streams, only the conversation's end. */
   "POST /api/reset": { result: MockStatus };
   "POST /api/stop": { body: StopOptions; result: MockStatus };
   "POST /api/start": { body: StartOptions; result: MockStatus };
@@ -80,6 +80,8 @@ export interface MockStatus {
   /** The names that `POST /api/scenario` takes. */
   scenarios: string[];
   faults: Faults;
+  /** The steps of the scenario's timeline that are yet to set faults or disrupt, and whether they may. */
+  timeline: { on: boolean; steps: FaultStep[] };
   approvals: Approval[];
   questions: PendingQuestion[];
   holds: Hold[];
@@ -99,9 +101,15 @@ export interface FaultChange {
   /** `false`, `0` or `[]` turns a fault off. */
   set?: Faults;
   addError?: RouteFault;
-  /** Removes the first route error that is the same, whatever its `times`. */
+  /** Removes a route error that is the same: one with these `times` if there is one, since they may have run down. */
   removeError?: RouteFault;
+  /** Its index in `errors`, which decides between equals. By default the first goes. */
+  removeAt?: number;
+  /** `false` keeps the scenario's timeline from setting faults and disrupting. All else that it does goes on. */
+  timeline?: boolean;
 }
+
+export type FaultStep = Pick<TimelineStep, "atMs" | "everyMs" | "times" | "faults" | "disrupt">;
 
 /** A call that waits to be allowed or denied. It is also the data of `permission.request`. */
 export interface Approval {

@@ -21,16 +21,14 @@ const ref = (name: string) => ({ $ref: `#/definitions/${name}` });
 const fromScenario = (name: string) => ({ definitions, ...ref(name) });
 const STOP = { crash: flag };
 const START = { keepAddress: flag, keepPort: flag, keepState: flag };
+const ERROR_CHANGES = { addError: ref("RouteFault"), removeError: ref("RouteFault"), removeAt: { type: "integer" } };
 
 const SCHEMAS = {
   event: fromScenario("ScenarioEvent"),
   state: fromScenario("StatePatch"),
   swap: { definitions, ...closed({ expected: ref("StatePatch"), next: ref("StatePatch") }, ["expected", "next"]) },
   faults: fromScenario("Faults"),
-  change: {
-    definitions,
-    ...closed({ set: ref("Faults"), addError: ref("RouteFault"), removeError: ref("RouteFault") }),
-  },
+  change: { definitions, ...closed({ set: ref("Faults"), ...ERROR_CHANGES, timeline: flag }) },
   emit: emitSchema,
   decision: closed({ allow: flag, reason: text }, ["allow"]),
   answers: { type: "array", items: { type: ["string", "array"], items: text } },

@@ -3,6 +3,7 @@ import type {
   Answer,
   Approval,
   Decision,
+  FaultStep,
   Hold,
   MockStatus,
   PendingQuestion,
@@ -40,13 +41,21 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   const newId = idSource(adapter.sha256, options.seed);
   const [journal, calls, faults, statusChanged] = [createJournal(clock), createCallLog(), faultsInForce(), emitter()];
   const closing = new AbortController();
+  const faultSteps = new Set<FaultStep>();
   const stamp = () => ({ id: newId(), at: clock.now() });
   const operator: Operator = {
     approvals: createPrompts<Approval, Decision>("approval", stamp, statusChanged.emit),
     questions: createPrompts<PendingQuestion, Answer[]>("question", stamp, statusChanged.emit),
     holds: createHolds(createPrompts<Hold, void>("hold", stamp, statusChanged.emit)),
-    setFaults: faults.script,
-    disrupt: (disruption) => inBackground(disrupt(disruption)),
+    foretell(step) {
+      faultSteps.add(step);
+      return () => faultSteps.delete(step) && statusChanged.emit();
+    },
+    disturb(step) {
+      if (!faults.isTimelineOn) return;
+      if (step.faults) faults.script(step.faults);
+      if (step.disrupt) inBackground(disrupt(step.disrupt));
+    },
     warn,
   };
   let down: string | undefined;
@@ -100,6 +109,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     if (how === "begin") {
       epoch += 1;
       operator.holds.reset();
+      session().core.events.clear();
     }
     faults.begin(next.definition.faults);
     session().player[how](next);
@@ -175,6 +185,8 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     /** A test that left the sidecar down must not fail the next, so it comes back where its clients look for it. */
     reset: () =>
       changing(async () => {
+        // First, so that the feed shows the events that a client can still be sent.
+        journal.clear();
         play(script.withoutParts(), "begin");
         if (down) await replaceSession({ keepAddress: true });
       }),
@@ -197,6 +209,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
       like: like ?? null,
       ...script.status(),
       faults: structuredClone(faults.now),
+      timeline: { on: faults.isTimelineOn, steps: structuredClone([...faultSteps]) },
       approvals: operator.approvals.pending(),
       questions: operator.questions.pending(),
       holds: operator.holds.pending(),

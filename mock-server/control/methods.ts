@@ -50,9 +50,8 @@ export function createControls(mock: Lifecycle): Controls {
     },
     async reset() {
       await mock.reset();
-      journal.reset();
+      journal.hideSoFar();
       calls.reset();
-      statusChanged.emit();
     },
     stop: async (options = {}) => mock.stop(checked("stop", options)),
     start: async (options = {}) => mock.start(checked("start", options)),

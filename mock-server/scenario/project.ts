@@ -1,6 +1,6 @@
-import type { Answer, Approval, Decision, PendingQuestion } from "../../specs/control.ts";
+import type { Answer, Approval, Decision, FaultStep, PendingQuestion } from "../../specs/control.ts";
 import type { AdapterEmit } from "../../specs/conversation/contract.ts";
-import type { Disruption, Effects, Faults, StatePatch } from "../../specs/scenario.ts";
+import type { Effects, StatePatch } from "../../specs/scenario.ts";
 import { messageOf } from "../../specs/user-error.ts";
 import { sleep } from "../core/clock.ts";
 import type { Core } from "../core/index.ts";
@@ -16,8 +16,9 @@ export interface Operator {
   approvals: Prompts<Approval, Decision>;
   questions: Prompts<PendingQuestion, Answer[]>;
   holds: Holds;
-  setFaults(faults: Faults): void;
-  disrupt(disruption: Disruption): void;
+  /** Lists a step in the status, until the returned function is called. */
+  foretell(step: FaultStep): () => void;
+  disturb(step: FaultStep): void;
   /** Reports a failure that no reply can carry. */
   warn(message: string): void;
 }

@@ -11,24 +11,20 @@ export function playTimeline(
   operator: Operator,
   values: Values,
 ): void {
-  for (const {
-    everyMs,
-    atMs = everyMs ?? 0,
-    times = everyMs ? Infinity : 1,
-    say,
-    faults,
-    disrupt,
-    ...effects
-  } of steps) {
-    project.background(async () => {
-      for (let count = 1; count <= times; count++) {
+  async function play(step: TimelineStep): Promise<void> {
+    const { everyMs, atMs = everyMs ?? 0, times = everyMs ? undefined : 1, say, faults, disrupt, ...effects } = step;
+    const forget = faults || disrupt ? operator.foretell({ atMs, everyMs, times, faults, disrupt }) : undefined;
+    try {
+      for (let count = 1; count <= (times ?? Infinity); count++) {
         await project.sleep(count === 1 ? atMs : (everyMs ?? 0));
         project.apply(fill(effects, { count, values }));
-        if (faults) operator.setFaults(faults);
-        if (disrupt) operator.disrupt(disrupt);
+        operator.disturb(step);
         // Waiting keeps a step that repeats faster than it speaks from piling up.
         if (say) await chat.say(fill(say, { count }));
       }
-    });
+    } finally {
+      forget?.();
+    }
   }
+  for (const step of steps) project.background(() => play(step));
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { JOURNAL_LENGTH } from "../../mock-server/behaviour/journal/journal.ts";
-import { call, eventually, listen, mockFor, send, sendRaw } from "./support.ts";
+import { call, drained, eventually, listen, mockFor, send, sendRaw } from "./support.ts";
 
 test("it pushes events, sets state and adds to the conversation", async () => {
   const mock = await mockFor({ scenario: "empty" });
@@ -222,6 +222,17 @@ test("a seed and a manual clock repeat a run exactly", async () => {
   expect(await run(8)).not.toBe(first);
 });
 
+test.each([["reset"], ["useScenario", "empty"]])("after %s only its own events are replayed", async (method, name) => {
+  const mock = await mockFor();
+  mock.pushEvent("seen");
+  mock.pushEvent("missed");
+  await mock[method](name);
+  for (const headers of [{}, { "last-event-id": "1" }]) {
+    const names = await drained(mock, await listen(mock, "/events", headers));
+    expect(names).toEqual(["todo.updated", "goal.changed", "plan.mode", "state.changed"]);
+  }
+});
+
 test("a swap sets the state only while it is as expected", async () => {
   const mock = await mockFor({ scenario: { state: { goal: { a: 1, b: 2 } } } });
   const swap = async (goal, next) => (await send(mock.control, "/api/state/swap", { expected: { goal }, next })).result;
@@ -248,6 +259,39 @@ describe("a user's faults", () => {
     await mock.reset();
     await mock.advance(7000);
     expect([mock.status().faults.latencyMs, routesOf(mock)]).toEqual([300, ["GET /state*"]]);
+  });
+
+  test("can keep the timeline from disturbing, whose steps are listed until their last time", async () => {
+    const [once, again] = [
+      { atMs: 5, faults: { crlf: true } },
+      { everyMs: 10, disrupt: "restart" },
+    ];
+    const timeline = [once, again, { atMs: 5, state: { goal: "set" } }];
+    const mock = await mockFor({ scenario: { timeline }, clock: "manual" });
+    const steps = [
+      { ...once, times: 1 },
+      { ...again, atMs: 10 },
+    ];
+    expect(mock.status().timeline).toEqual({ on: true, steps });
+    await mock.changeFaults({ timeline: false });
+    await mock.advance(20);
+    expect(mock.status()).toMatchObject({ restarts: 0, timeline: { on: false, steps: [steps[1]] } });
+    expect([mock.status().faults, mock.state().goal]).toEqual([{}, "set"]);
+    await mock.reset();
+    expect(mock.status().timeline).toEqual({ on: true, steps });
+    await mock.stop();
+    expect(mock.status().timeline.steps).toEqual([]);
+  });
+
+  test("lose the route error that is meant, also when the list has changed since it was read", async () => {
+    const errors = [1, 3, 5].map((times) => ({ route: "/state", times }));
+    const mock = await mockFor({ scenario: { faults: { errors } } });
+    await send(mock, "/state");
+    await mock.changeFaults({ removeError: errors[1], removeAt: 1 });
+    expect(mock.status().faults.errors).toEqual([errors[2]]);
+    await send(mock, "/state");
+    await mock.changeFaults({ removeError: errors[2] });
+    expect(mock.status().faults).toEqual({});
   });
 
   test.each(["GET /state ", " get  /state", "/sta*", "* /state"])("fire on the route %j", async (route) => {

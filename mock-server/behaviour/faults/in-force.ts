@@ -24,9 +24,10 @@ export function faultsInForce() {
     faults.changed.emit();
   }
 
-  function remove(error: RouteFault): void {
+  function remove(error: RouteFault, index = 0): void {
     const all = allErrors();
-    const found = all.find((other) => isSameError(other, error));
+    const alike = [all[index] ?? [], all].flat().filter((other) => isSameError(other, error));
+    const found = alike.find(({ times }) => times === error.times) ?? alike[0];
     if (!found) return;
     // The scenario's next step would bring one of its own back, so the whole list becomes the user's.
     if (!added.includes(found)) [chosen.errors, added] = [undefined, all];
@@ -35,10 +36,11 @@ export function faultsInForce() {
 
   const faults = {
     now: {} as Faults,
+    isTimelineOn: true,
     changed: emitter(),
     /** Starts from a scenario's faults, and forgets the user's. */
     begin(first: Faults = {}): void {
-      [chosen, added] = [{}, []];
+      [chosen, added, faults.isTimelineOn] = [{}, [], true];
       faults.script(first);
     },
     /** Replaces the scenario's faults. */
@@ -54,10 +56,11 @@ export function faultsInForce() {
       [chosen, added] = [{ ...chosen, ...jsonCopy(next) }, jsonCopy(errors)];
       publish();
     },
-    change({ set = {}, addError, removeError }: FaultChange): void {
+    change({ set = {}, addError, removeError, removeAt, timeline }: FaultChange): void {
+      faults.isTimelineOn = timeline ?? faults.isTimelineOn;
       for (const [key, value] of Object.entries(jsonCopy(set))) Object.assign(chosen, { [key]: value || undefined });
       if (set.errors) added = [];
-      if (removeError) remove(removeError);
+      if (removeError) remove(removeError, removeAt);
       if (addError) added = [...added.filter(({ times }) => times !== 0), jsonCopy(addError)];
       publish();
     },

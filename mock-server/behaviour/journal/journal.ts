@@ -16,24 +16,18 @@ export function createJournal(clock: Clock) {
   const noted = emitter<JournalRecord>();
   let lastId = 0;
   let revision = 0;
-  let resetAt = 0;
+  let hiddenUpTo = 0;
   let cleared = { at: 0, kept: [] as number[] };
-  /** They may be older than all that the rings hold. */
+  /** An exchange enters its ring when it ends, so that nothing pushes out an open stream. */
   const running = new Set<JournalRecord>();
   let firstToken: string | undefined;
-  const records = () => [...rings.exchange.items, ...rings.event.items];
-  const isWanted = (record: JournalRecord, filter: JournalFilter) => record.id > resetAt && matches(record, filter);
+  const records = () => [...running, ...rings.exchange.items, ...rings.event.items];
+  const isWanted = (record: JournalRecord, filter: JournalFilter) => record.id > hiddenUpTo && matches(record, filter);
   const read = (filter: JournalFilter = {}): JournalEntry[] =>
     records()
       .filter((record) => isWanted(record, filter))
       .sort((a, b) => a.id - b.id)
       .map(present);
-
-  function clear(): void {
-    cleared = { at: lastId, kept: [...running].map(({ id }) => id) };
-    Object.assign(rings, { exchange: ring(), event: ring() });
-    running.forEach(rings.exchange.add);
-  }
 
   return {
     stamp: () => ({ id: ++lastId, at: clock.now() }),
@@ -46,8 +40,7 @@ export function createJournal(clock: Clock) {
     note(record: JournalRecord): void {
       if (record.id <= cleared.at && !running.has(record)) return;
       if (record.kind === "exchange" && record.durationMs === undefined) running.add(record);
-      else if (record.revision > 0) running.delete(record);
-      if (record.revision === 0) rings[record.kind].add(record);
+      else if (record.revision === 0 || running.delete(record)) rings[record.kind].add(record);
       record.revision = ++revision;
       noted.emit(record);
     },
@@ -65,11 +58,13 @@ export function createJournal(clock: Clock) {
       return noted.on((record) => isWanted(record, filter) && found(present(record)));
     },
     cleared: () => structuredClone(cleared),
-    clear,
-    /** Only the feed goes on showing what is still running, so that one test never reads the traffic of the last. */
-    reset(): void {
-      clear();
-      resetAt = lastId;
+    clear(): void {
+      cleared = { at: lastId, kept: [...running].map(({ id }) => id) };
+      Object.assign(rings, { exchange: ring(), event: ring() });
+    },
+    /** Only the feed goes on showing these entries, so that one test never reads the traffic of the last. */
+    hideSoFar(): void {
+      hiddenUpTo = lastId;
     },
   };
 }
