@@ -9,7 +9,7 @@ import { ToolsView } from "./tools/tools-view.tsx";
 import { useCalls } from "./tools/use-calls.ts";
 import { TrafficView, useTraffic } from "./traffic/traffic-view.tsx";
 import { Empty } from "./ui/feedback.tsx";
-import { Conditions } from "./ui/use-action.ts";
+import { Conditions } from "./ui/use-action.tsx";
 import { useMock } from "./use-mock.ts";
 
 export function App() {
@@ -58,6 +58,7 @@ export function App() {
           {view === "faults" && <FaultsView status={status} />}
         </main>
       </div>
+      <div id="toasts" aria-live="polite" />
     </Conditions.Provider>
   );
 }

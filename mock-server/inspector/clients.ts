@@ -1,10 +1,13 @@
 import { createClient } from "../../client/index.ts";
 import { type ControlRoutes, SIDECAR_PREFIX } from "../../specs/control.ts";
 
-/** Encoded, so that a mistyped token is refused by the mock like any other wrong one. */
-export const token = new URLSearchParams(location.search).get("session")?.replace(/[^ -~]/gu, encodeURIComponent);
+export const pageQuery = new URLSearchParams(location.search);
 
-const clientAt = (url: string) => createClient({ url, token: token || "none", backoff: { maxMs: 2000 } });
+export function clientAt(url: string, query = pageQuery) {
+  // Encoded, so that a mistyped token is refused by the mock like any other wrong one.
+  const token = query.get("session")?.replace(/[^ -~]/gu, encodeURIComponent);
+  return createClient({ url, token: token || "none", backoff: { maxMs: 2000 } });
+}
 
 /** The sidecar, as any GUI sees it. */
 export const sidecar = clientAt(SIDECAR_PREFIX);

@@ -2,9 +2,9 @@ import { useEffect, useState } from "preact/hooks";
 import type { MockStatus } from "../../specs/control.ts";
 import { command } from "./clients.ts";
 import { countFaults } from "./faults/use-faults.ts";
-import { Badge, Problem } from "./ui/feedback.tsx";
+import { Badge } from "./ui/feedback.tsx";
 import { Icon } from "./ui/icon.tsx";
-import { useAction } from "./ui/use-action.ts";
+import { useAction } from "./ui/use-action.tsx";
 
 const VIEWS = [
   ["traffic", "Traffic"],
@@ -28,7 +28,7 @@ export function useView(): View {
 }
 
 export function Sidebar({ view, status, isDown }: { view: View; status: MockStatus; isDown: boolean }) {
-  const faults = countFaults(status.faults);
+  const faults = countFaults(status);
   return (
     <aside class="sidebar">
       <div class="brand">
@@ -50,7 +50,9 @@ export function Sidebar({ view, status, isDown }: { view: View; status: MockStat
 }
 
 function ScenarioControls({ status: { scenario, scenarios } }: { status: MockStatus }) {
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
+  const reset = () => run(() => command("/api/reset", {}), "Started the scenario afresh");
+  const restart = () => run(() => command("/api/restart", { keepAddress: true }), "Restarted the sidecar");
   return (
     <section class="stack tight scenario" aria-label="Mock">
       <label class="caption" for="scenario">
@@ -68,40 +70,32 @@ function ScenarioControls({ status: { scenario, scenarios } }: { status: MockSta
       </select>
       {scenario.description && <p class="hint">{scenario.description}</p>}
       <div class="row">
-        <button type="button" title="Start the scenario afresh" onClick={() => run(() => command("/api/reset", {}))}>
+        <button type="button" title="Start the scenario afresh" onClick={reset}>
           Reset
         </button>
-        <button
-          type="button"
-          title="Restart the sidecar on the same port"
-          onClick={() => run(() => command("/api/restart", { keepAddress: true }))}
-        >
+        <button type="button" title="Restart the sidecar on the same port" onClick={restart}>
           Restart
         </button>
       </div>
-      <Problem error={error} />
+      {problem}
     </section>
   );
 }
 
 function Address({ url, isDown }: { url: string; isDown: boolean }) {
-  const [copied, setCopied] = useState<string>();
-  const copy = () => navigator.clipboard.writeText(url).then(() => setCopied(url));
-  const label = copied === url ? "Copied" : "Copy the sidecar's URL, with its token";
+  const { run, problem } = useAction();
+  const copy = () => run(() => navigator.clipboard.writeText(url), "Copied the sidecar's URL");
+  const label = "Copy the sidecar's URL, with its token";
   return (
-    <p class="address">
-      <span class={isDown ? "dot bad" : "dot good"} />
-      <span class="spacer">{isDown ? "Offline" : new URL(url).host}</span>
-      <button
-        type="button"
-        class="quiet"
-        title={label}
-        aria-label={label}
-        onClick={copy}
-        onBlur={() => setCopied(undefined)}
-      >
-        <Icon name={copied === url ? "check" : "copy"} />
-      </button>
-    </p>
+    <>
+      <p class="address">
+        <span class={isDown ? "dot bad" : "dot good"} />
+        <span class="spacer">{isDown ? "Offline" : new URL(url).host}</span>
+        <button type="button" class="quiet" title={label} aria-label={label} onClick={copy}>
+          <Icon name="copy" />
+        </button>
+      </p>
+      {problem}
+    </>
   );
 }

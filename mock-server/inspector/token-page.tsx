@@ -1,17 +1,30 @@
 import { useState } from "preact/hooks";
+import { clientAt } from "./clients.ts";
 import { Empty } from "./ui/feedback.tsx";
 import { Form } from "./ui/form.tsx";
+import { useAction } from "./ui/use-action.tsx";
+
+const LOCAL_LINK = /http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/[^\s"'>]*/;
 
 /** Takes a token, or any text with a link that carries one. */
-function connect(pasted: string): void {
-  const inLink = /[?&](session=[^&#\s"'>]+)/.exec(pasted)?.[1];
+async function connect(pasted: string): Promise<void> {
+  const query = new URLSearchParams(/[?&](session=[^&#\s"'>]+)/.exec(pasted)?.[1] ?? { session: pasted.trim() });
+  const link = LOCAL_LINK.exec(pasted)?.[0];
+  if (link && new URL(link).port !== location.port) {
+    // It is another mock's, unless its token works here, as that in the sidecar's URL does.
+    const status = await clientAt("/", query)
+      .get("/api/status")
+      .catch(() => undefined);
+    if (!status) return location.assign(link);
+  }
   // Going to the address would load nothing if the page is there already, as when the same token is tried again.
-  history.replaceState(null, "", `?${new URLSearchParams(inLink ?? { session: pasted.trim() })}${location.hash}`);
+  history.replaceState(null, "", `?${query}${location.hash}`);
   location.reload();
 }
 
 export function TokenPage({ title }: { title: string }) {
   const [text, setText] = useState("");
+  const { run, problem } = useAction();
   return (
     <main class="whole-page">
       <div role="alert">
@@ -20,7 +33,7 @@ export function TokenPage({ title }: { title: string }) {
           new one, unless you give <code>--token</code>.
         </Empty>
       </div>
-      <Form label="Connect" class="row" onSubmit={() => connect(text)} takesFocus>
+      <Form label="Connect" class="row" onSubmit={() => run(() => connect(text))} takesFocus>
         <input
           aria-label="Token"
           placeholder="Link or token"
@@ -31,6 +44,7 @@ export function TokenPage({ title }: { title: string }) {
           Connect
         </button>
       </Form>
+      {problem}
     </main>
   );
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { mockFor } from "../mock/support.ts";
 import { noBrowser } from "../support/browser.ts";
 import {
   button,
@@ -6,6 +7,7 @@ import {
   field,
   GUARDED,
   goTo,
+  inSight,
   newestCall,
   say,
   shows,
@@ -66,6 +68,22 @@ describe.skipIf(noBrowser)("the inspector", () => {
     await page.getByRole("heading", { name: "Faults" }).waitFor();
   });
 
+  it("follows a pasted link to another mock, but takes its own sidecar's URL for a token", async () => {
+    const { mock, page } = await open();
+    const other = await mockFor();
+    const tab = await page.context().newPage();
+    for (const [link, { control }] of [
+      [other.control.url, other],
+      [mock.url, mock],
+    ]) {
+      await tab.goto(mock.control.origin);
+      await field(tab, "Token").fill(`Inspector  ${link}`);
+      await button(tab, "Connect").click();
+      await tab.getByRole("heading", { name: "Traffic" }).waitFor();
+      expect(tab.url()).toBe(control.url);
+    }
+  });
+
   it("tries a refused token again by itself", async () => {
     const { mock, page } = await open();
     await page.goto(`${mock.control.origin}/?session=later`);
@@ -80,12 +98,7 @@ describe.skipIf(noBrowser)("the inspector", () => {
     await goTo(page, "Chat");
     await page.getByText("This turn was replayed").scrollIntoViewIfNeeded();
     await page.keyboard.type("Look here\n");
-    const sent = page.getByRole("log").getByText("Look here");
-    const isInSight = (element) => {
-      const { x, y } = element.getBoundingClientRect();
-      return element.contains(document.elementFromPoint(x + 5, y + 5));
-    };
-    await expect.poll(() => sent.evaluate(isInSight), WAIT).toBe(true);
+    await inSight(page.getByRole("log").getByText("Look here"));
     await page.getByRole("button", { name: "Copy the sidecar's URL" }).press("Tab");
     expect(await field(page, "Message").evaluate((box) => box === document.activeElement)).toBe(true);
   });

@@ -104,6 +104,60 @@ describe.skipIf(noBrowser)("the inspector acts on what was meant", () => {
     expect(await field(page, "subject").inputValue()).toBe("Buy milk");
   });
 
+  it.each(["Deny", "Cancel"])("sends no field of a call with the next after %s", async (ending) => {
+    const permissions = [{ tool: "todo", when: { action: "create" }, action: "ask" }];
+    const { mock, page } = await open({ view: "tools", scenario: { extends: "default", permissions } });
+    await page.getByRole("option", { name: "todo", exact: true }).click();
+    await field(page, "action").selectOption("create");
+    await callTool(page, "todo", { subject: "Buy milk" });
+    await mock.nextApproval(WAIT.timeout);
+    await button(page, ending).click();
+    await button(page, "Reuse").waitFor();
+    await field(page, "action").selectOption("update");
+    await callTool(page, "todo", { id: "1" });
+    await shows(newestCall(page), "Updated");
+    expect(mock.calls()[1].args).toEqual({ action: "update", id: "1" });
+  });
+
+  it("repeats the whole call on a second Enter, and says so", async () => {
+    const { mock, page } = await open({ view: "tools" });
+    await page.getByRole("option", { name: "todo", exact: true }).click();
+    await field(page, "action").selectOption("create");
+    await field(page, "subject").fill("Tea");
+    for (const calls of [1, 2]) {
+      await page.keyboard.press("Enter");
+      await expect.poll(() => button(page, "Reuse").count(), WAIT).toBe(calls);
+    }
+    expect(mock.calls().map(({ args }) => args)).toEqual(Array(2).fill({ action: "create", subject: "Tea" }));
+    await button(page, "Call again").waitFor();
+  });
+
+  it("removes the route error whose button was pressed, among others like it", async () => {
+    const [once, always, other] = [{ route: "GET /state", times: 1 }, { route: "GET /state" }, { route: "/tools" }];
+    const { mock, page } = await open({
+      view: "faults",
+      scenario: { faults: { errors: [once, always, other, once] } },
+    });
+    const buttons = button(page, "Remove GET /state");
+    for (const left of [
+      [once, other, once],
+      [once, other],
+    ]) {
+      await buttons.nth(1).click();
+      await expect.poll(() => buttons.count(), WAIT).toBe(left.length - 1);
+      expect(mock.status().faults.errors).toEqual(left);
+    }
+  });
+
+  it("ticks the option that was clicked, beside another with its label", async () => {
+    const { page, client } = await open();
+    const options = ["here", "there"].map((description) => ({ label: "Same", description }));
+    client.invoke("ask-user-question", { questions: [{ question: "Which?", options }] }).catch(() => {});
+    await field(page, "Same here").click();
+    await field(page, "Your own answer").focus();
+    expect(await field(page, "Same here").isChecked()).toBe(true);
+  });
+
   it.each([3, 400])("holds %i rows still under the pointer, and goes on when it leaves", async (rows) => {
     const { mock, page } = await open({ scenario: {} });
     const push = (name, count) => Array.from({ length: count }, (_, n) => mock.pushEvent(`${name}.${n}`));

@@ -56,6 +56,16 @@ export const button = (scope, name) => scope.getByRole("button", { name, exact: 
 export const field = (scope, name) => scope.getByLabel(name, { exact: true });
 export const newestCall = (page) => page.getByRole("region", { name: "Calls" }).getByRole("article").first();
 
+/** Waits until nothing covers or clips an element, at its top or at its bottom. */
+export function inSight(locator) {
+  function whatHides(element) {
+    const { x, width, top, bottom } = element.getBoundingClientRect();
+    const isSeen = (y) => element.contains(document.elementFromPoint(x + width / 2, y));
+    return isSeen(top + 2) && isSeen(bottom - 2) ? "" : `Hidden: ${element.outerHTML}`;
+  }
+  return expect.poll(() => locator.evaluate(whatHides), WAIT).toBe("");
+}
+
 export async function goTo(page, name) {
   await page.getByRole("navigation").getByRole("link", { name }).click();
   await page.getByRole("heading", { name, level: 1 }).waitFor();

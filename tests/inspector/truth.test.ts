@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { listen } from "../mock/support.ts";
+import { drained, listen } from "../mock/support.ts";
 import { noBrowser } from "../support/browser.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { button, callTool, field, GUARDED, newestCall, say, shows, startAgain, useInspector, WAIT } from "./support.ts";
@@ -155,6 +155,60 @@ describe.skipIf(noBrowser)("the inspector shows what is so", () => {
     }
     await mock.disrupt("drop-streams");
     await shows(rows.last(), "dropped");
+  });
+
+  it("lists an open stream after 1,000 other requests and a reload", async () => {
+    const { mock, page, client } = await open({ view: "faults", scenario: {} });
+    await listen(mock);
+    for (let sent = 0; sent < 1000; sent++) await client.health();
+    await page.reload();
+    await page.getByRole("link", { name: "Traffic" }).click();
+    await field(page, "Filter").fill("/events");
+    await shows(page.getByRole("listbox"), "live");
+  });
+
+  it("says that the traffic is paused, and how much of what is looked for waits", async () => {
+    const { mock, page, client } = await open({ scenario: {} });
+    await button(page, "Pause").click();
+    mock.pushEvent("one");
+    await client.health();
+    await shows(page.getByRole("main"), "Paused. 2 newer entries");
+    await button(page, "Events").click();
+    await shows(page.getByRole("main"), "Paused. 1 newer entry");
+    await button(page, "Resume").click();
+    await page.getByText("Paused.").waitFor({ state: "detached" });
+  });
+
+  it("lists after a reset just the events that a new client is sent", async () => {
+    const { mock, page } = await open();
+    mock.pushEvent("old");
+    await page.getByRole("option", { name: "EVENT old" }).waitFor();
+    await button(page, "Reset").click();
+    await page.getByRole("option", { name: "EVENT old" }).waitFor({ state: "detached" });
+    const replayed = await drained(mock, await listen(mock));
+    expect(replayed).not.toContain("old");
+    await page.getByRole("option", { name: "sentinel" }).waitFor();
+    const rows = await page.getByRole("listbox").getByRole("option", { name: /EVENT/ }).allInnerTexts();
+    expect(rows.map((row) => /EVENT\s+(\S+)/.exec(row)[1]).reverse()).toEqual([...replayed, "sentinel"]);
+  });
+
+  it("shows the faults of the timeline, and turns them off with all others", async () => {
+    const { mock, page } = await open({ view: "faults", scenario: "flaky-network", clock: "manual" });
+    await button(page, "Turn all off").click();
+    await expect.poll(() => mock.status().faults, WAIT).toEqual({});
+    const stream = await listen(mock);
+    await mock.advance(12_000);
+    expect(mock.journal({ path: "/events" })).toMatchObject([{ state: "streaming" }]);
+    await stream.next("teammate.progress", 12);
+
+    const timeline = page.getByRole("region", { name: "The scenario's timeline" });
+    await shows(timeline, "Every 12.0 s");
+    await shows(timeline, "Drop streams");
+    await timeline.getByRole("checkbox").check();
+    await shows(page.getByRole("navigation"), "1 on");
+    await expect.poll(() => mock.status().timeline.on, WAIT).toBe(true);
+    await mock.advance(12_000);
+    expect(await stream.ended).toBe("abruptly");
   });
 
   it("comes back to life after its stream was answered with 404", async () => {

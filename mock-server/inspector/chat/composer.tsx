@@ -1,12 +1,11 @@
 import { sidecar } from "../clients.ts";
-import { Problem } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 
 export function Composer({ onSend }: { onSend: () => void }) {
   const [text, setText] = useKept("message", "");
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
   async function send() {
     setText("");
     onSend();
@@ -15,7 +14,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
   }
   return (
     <Form label="Send a message" class="composer stack tight" onSubmit={send} takesFocus>
-      <Problem error={error} />
+      {problem}
       <div class="row">
         <Text aria-label="Message" placeholder="Message the agent" required value={text} onChange={setText} />
         <button type="submit" class="primary">

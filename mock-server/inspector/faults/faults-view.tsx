@@ -1,18 +1,22 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { DISRUPTIONS, type Disruption, FAULT_KINDS, type Faults, type MockStatus } from "../../../specs/control.ts";
+import {
+  DISRUPTIONS,
+  type Disruption,
+  FAULT_KINDS,
+  type FaultStep,
+  type Faults,
+  type MockStatus,
+} from "../../../specs/control.ts";
 import { command } from "../clients.ts";
-import { Problem } from "../ui/feedback.tsx";
-import { useAction } from "../ui/use-action.ts";
+import { count, duration, facts } from "../ui/format.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 import { NumberBox } from "./number-box.tsx";
 import { RouteErrors } from "./route-errors.tsx";
 import { ALL_OFF, useFaults } from "./use-faults.ts";
 
-const DONE_SHOWN_MS = 3000;
-
-export function FaultsView({ status: { faults: inForce, down } }: { status: MockStatus }) {
-  const { faults, set, error } = useFaults(inForce);
+export function FaultsView({ status }: { status: MockStatus }) {
+  const { faults, set, problem } = useFaults(status);
   return (
     <>
       <header class="toolbar">
@@ -22,7 +26,7 @@ export function FaultsView({ status: { faults: inForce, down } }: { status: Mock
           Turn all off
         </button>
       </header>
-      <Problem error={error} />
+      {problem}
       <div class="pane padded">
         <div class="cards">
           <Group title="Until turned off">
@@ -41,13 +45,23 @@ export function FaultsView({ status: { faults: inForce, down } }: { status: Mock
             })}
           </Group>
           <Group title={FAULT_KINDS.errors.label}>
-            <RouteErrors errors={inForce.errors ?? []} />
+            <RouteErrors errors={status.faults.errors ?? []} />
           </Group>
+          {status.timeline.steps.length > 0 && (
+            <Group title="The scenario's timeline">
+              <Setting id="timeline" label="Play its faults" description="Its events and messages play either way.">
+                <Switch id="timeline" isOn={Boolean(faults.timeline)} onChange={(timeline) => set({ timeline })} />
+              </Setting>
+              {status.timeline.steps.map((step) => (
+                <Setting label={timingOf(step)} description={effectOf(step)} />
+              ))}
+            </Group>
+          )}
           <Group title="Once">
             <Disruptions />
           </Group>
           <Group title="The sidecar">
-            <Outage isDown={down !== undefined} />
+            <Outage isDown={status.down !== undefined} />
           </Group>
         </div>
       </div>
@@ -55,37 +69,39 @@ export function FaultsView({ status: { faults: inForce, down } }: { status: Mock
   );
 }
 
+function timingOf({ atMs = 0, everyMs, times }: FaultStep): string {
+  const start = atMs !== everyMs && `${duration(atMs)} after the start`;
+  return facts(everyMs && `Every ${duration(everyMs)}`, start, times !== 1 && times && count(times, "time"));
+}
+
+function effectOf({ faults, disrupt }: FaultStep): string {
+  const labels = Object.entries(faults ?? {}).flatMap(([name, value]) =>
+    value ? FAULT_KINDS[name as keyof Faults].label : [],
+  );
+  return facts(disrupt && DISRUPTIONS[disrupt].label, faults && `Sets the faults to: ${labels.join(", ") || "none"}`);
+}
+
 function Disruptions() {
-  const [done, setDone] = useState<string>();
-  const { run, error } = useAction();
-  useEffect(() => {
-    const timer = setTimeout(() => setDone(undefined), DONE_SHOWN_MS);
-    return () => clearTimeout(timer);
-  }, [done]);
-  async function disrupt(name: string) {
-    setDone(undefined);
-    if (await run(() => command("/api/disrupt", { disruption: name as Disruption }))) setDone(name);
-  }
+  const { run, problem } = useAction();
+  const trigger = (disruption: Disruption) =>
+    run(() => command("/api/disrupt", { disruption }), `Triggered: ${DISRUPTIONS[disruption].label}`);
   return (
     <>
       {Object.entries(DISRUPTIONS).map(([name, kind]) => (
         <Setting {...kind}>
-          <span class="hint" role="status">
-            {done === name && "Done"}
-          </span>
-          <button type="button" aria-label={`Trigger: ${kind.label}`} onClick={() => disrupt(name)}>
+          <button type="button" aria-label={`Trigger: ${kind.label}`} onClick={() => trigger(name as Disruption)}>
             Trigger
           </button>
         </Setting>
       ))}
-      <Problem error={error} />
+      {problem}
     </>
   );
 }
 
 function Outage({ isDown }: { isDown: boolean }) {
   const [keepState, setKeepState] = useKept("keep state", true);
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
   const button = (label: string, disabled: boolean, act: () => Promise<unknown>) => (
     <button type="button" aria-disabled={disabled} onClick={() => run(act)}>
       {label}
@@ -103,7 +119,7 @@ function Outage({ isDown }: { isDown: boolean }) {
       <Setting id="keepState" label="Keep the state" description="It comes back with its state and its conversation.">
         <Switch id="keepState" isOn={keepState} onChange={setKeepState} />
       </Setting>
-      <Problem error={error} />
+      {problem}
     </>
   );
 }
@@ -123,7 +139,7 @@ function Group({ title, children }: { title: string; children: ComponentChildren
   );
 }
 
-function Setting(props: { id?: string; label: string; description: string; children: ComponentChildren }) {
+function Setting(props: { id?: string; label: string; description: string; children?: ComponentChildren }) {
   return (
     <div class="setting">
       <div class="spacer">

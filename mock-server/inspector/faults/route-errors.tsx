@@ -2,12 +2,12 @@ import type { FaultChange, RouteFault } from "../../../specs/control.ts";
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
 import { onlyDelays } from "../../behaviour/faults/route.ts";
 import { command } from "../clients.ts";
-import { Badge, Problem } from "../ui/feedback.tsx";
+import { Badge } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
 import { count, facts } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { useSettling } from "../ui/stray-clicks.ts";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 
 /** The choices that are no error code. */
@@ -20,7 +20,7 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
   const [code, setCode] = useKept("error code", "internal");
   const [times, setTimes] = useKept("error times", "1");
   const [delay, setDelay] = useKept("error delay", "");
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
   const change = (change: FaultChange) => run(() => command("/api/faults/change", change));
   const numbers = { times: Number(times) || undefined, delayMs: Number(delay) || undefined };
   const add = () => change({ addError: { route, ...effectOf(code), ...numbers } });
@@ -31,7 +31,7 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
           key={`${index} ${fault.route} ${fault.code}`}
           fault={fault}
           position={index}
-          onRemove={() => change({ removeError: fault })}
+          onRemove={() => change({ removeError: fault, removeAt: index })}
         />
       ))}
       <Form key="add" label="Add a route error" class="route-error" onSubmit={add}>
@@ -72,7 +72,7 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
         </label>
         <button type="submit">Add</button>
         <p class="hint">In a route, * stands for any text.</p>
-        <Problem error={error} />
+        {problem}
       </Form>
     </>
   );

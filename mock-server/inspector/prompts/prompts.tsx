@@ -1,11 +1,11 @@
 import type { Approval, MockStatus } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
-import { Badge, Problem } from "../ui/feedback.tsx";
+import { Badge } from "../ui/feedback.tsx";
 import { brief } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
 import { OrJson } from "../ui/or-json.tsx";
 import { useSettling } from "../ui/stray-clicks.ts";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 import { QuestionPrompt } from "./question-prompt.tsx";
 
@@ -31,7 +31,7 @@ export function Prompts({ approvals, questions, holds }: MockStatus) {
 
 function HoldPrompt({ name, position }: { name: string; position: number }) {
   const prompt = useSettling<HTMLElement>(position);
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
   return (
     <article ref={prompt} class="prompt" aria-label={`Hold ${name}`}>
       <div class="row">
@@ -41,7 +41,7 @@ function HoldPrompt({ name, position }: { name: string; position: number }) {
           Release
         </button>
       </div>
-      <Problem error={error} />
+      {problem}
     </article>
   );
 }
@@ -49,7 +49,7 @@ function HoldPrompt({ name, position }: { name: string; position: number }) {
 function ApprovalPrompt({ approval: { id, tool, args, at }, position }: { approval: Approval; position: number }) {
   const prompt = useSettling<HTMLElement>(position);
   const [reason, setReason] = useKept(`reason for ${id} ${at}`, "");
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
   const decide = (allow: boolean) =>
     run(() => command("/api/approvals/:id", { allow, reason: reason || undefined }, id));
   return (
@@ -75,7 +75,7 @@ function ApprovalPrompt({ approval: { id, tool, args, at }, position }: { approv
           Allow
         </button>
       </div>
-      <Problem error={error} />
+      {problem}
     </article>
   );
 }

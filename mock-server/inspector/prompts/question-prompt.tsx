@@ -1,20 +1,22 @@
 import { useId } from "preact/hooks";
 import type { Answer, PendingQuestion, Question } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
-import { Badge, Problem } from "../ui/feedback.tsx";
+import { Badge } from "../ui/feedback.tsx";
 import { Form } from "../ui/form.tsx";
 import { useSettling } from "../ui/stray-clicks.ts";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 
 interface Choice {
-  labels: string[];
+  /** By index, since two options may have one label. */
+  picked: number[];
   ownWords: string;
 }
 
-const NOTHING: Choice = { labels: [], ownWords: "" };
+const NOTHING: Choice = { picked: [], ownWords: "" };
 
-function answerTo({ multiSelect }: Question, { labels, ownWords } = NOTHING): Answer {
+function answerTo({ options = [], multiSelect }: Question, { picked, ownWords } = NOTHING): Answer {
+  const labels = picked.flatMap((index) => options[index]?.label ?? []);
   const all = ownWords ? [...labels, ownWords] : labels;
   return multiSelect ? all : (all[0] ?? "");
 }
@@ -27,8 +29,8 @@ export function QuestionPrompt({
   position: number;
 }) {
   const prompt = useSettling<HTMLDivElement>(position);
-  const [choices, setChoices] = useKept<Record<number, Choice>>(`answers to ${id} ${at}`, {});
-  const { run, error } = useAction();
+  const [choices, setChoices] = useKept<Record<number, Choice>>(`choices for ${id} ${at}`, {});
+  const { run, problem } = useAction();
   const answers = questions.map((question, index) => answerTo(question, choices[index]));
   return (
     <Form label="Question" class="prompt" onSubmit={() => run(() => command("/api/questions/:id", { answers }, id))}>
@@ -47,18 +49,18 @@ export function QuestionPrompt({
           Answer
         </button>
       </div>
-      <Problem error={error} />
+      {problem}
     </Form>
   );
 }
 
 function Options(props: { question: Question; choice: Choice; onChange: (choice: Choice) => void }) {
   const { question, header, options = [], multiSelect } = props.question;
-  const { labels, ownWords } = props.choice;
+  const { picked, ownWords } = props.choice;
   const group = useId();
-  const pick = (label: string) => {
-    const toggled = labels.includes(label) ? labels.filter((other) => other !== label) : [...labels, label];
-    props.onChange(multiSelect ? { labels: toggled, ownWords } : { labels: [label], ownWords: "" });
+  const pick = (index: number) => {
+    const toggled = picked.includes(index) ? picked.filter((other) => other !== index) : [...picked, index];
+    props.onChange(multiSelect ? { picked: toggled, ownWords } : { picked: [index], ownWords: "" });
   };
   return (
     <fieldset>
@@ -66,13 +68,13 @@ function Options(props: { question: Question; choice: Choice; onChange: (choice:
         <strong>{question}</strong> <span class="hint">{header}</span>
       </legend>
       <div class="options">
-        {options.map(({ label, description }) => (
+        {options.map(({ label, description }, index) => (
           <label class="option">
             <input
               type={multiSelect ? "checkbox" : "radio"}
               name={group}
-              checked={labels.includes(label)}
-              onChange={() => pick(label)}
+              checked={picked.includes(index)}
+              onChange={() => pick(index)}
             />
             {label} {description && <span class="hint">{description}</span>}
           </label>
@@ -80,9 +82,9 @@ function Options(props: { question: Question; choice: Choice; onChange: (choice:
         <input
           aria-label="Your own answer"
           placeholder="Your own answer"
-          required={labels.length === 0}
+          required={picked.length === 0}
           value={ownWords}
-          onInput={(e) => props.onChange({ labels: multiSelect ? labels : [], ownWords: e.currentTarget.value })}
+          onInput={(e) => props.onChange({ picked: multiSelect ? picked : [], ownWords: e.currentTarget.value })}
         />
       </div>
     </fieldset>

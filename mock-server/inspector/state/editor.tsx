@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
 import type { StatePatch } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
-import { Problem, reveal } from "../ui/feedback.tsx";
+import { reveal } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
 import { parseJson, pretty } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 
 export interface Edit {
   text: string;
@@ -24,7 +24,7 @@ interface Props {
 export function Editor({ name, edit, takesFocus, onChange, onSaved }: Props) {
   /** Set when a save was refused. */
   const [conflict, setConflict] = useState<{ newer: unknown }>();
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
 
   async function saveIf(expected: StatePatch) {
     const next = { [name]: parseJson(edit.text, "The value") };
@@ -47,7 +47,7 @@ export function Editor({ name, edit, takesFocus, onChange, onSaved }: Props) {
         </button>
         <span class="hint">Ctrl+Enter</span>
       </div>
-      <Problem error={error} />
+      {problem}
       {conflict && (
         <div ref={reveal} class="conflict warn stack tight">
           <p role="alert">

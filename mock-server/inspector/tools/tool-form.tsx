@@ -1,16 +1,22 @@
 import type { ToolView } from "../../../specs/protocol/wire.ts";
-import { Problem } from "../ui/feedback.tsx";
+import { Badge } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
-import { isRecord, parseJson, pretty } from "../ui/format.ts";
+import { brief, isRecord, pretty } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { keep, useKept } from "../ui/use-kept.ts";
 import { type Draft, jsonOf, requiredPart, toDraft, toValue } from "./draft.ts";
 import { Fields } from "./fields.tsx";
 import { shapeOf } from "./shape.ts";
 import type { Call, Calls } from "./use-calls.ts";
 
-const draftKey = (tool: ToolView) => `arguments of ${tool.name}`;
+interface Filled {
+  draft: Draft;
+  /** What it held before a call emptied a part of it. Until the next edit, that is what it sends. */
+  sent?: Draft;
+}
+
+const formKey = (tool: ToolView) => `form of ${tool.name}`;
 
 /** Arguments are an object, whatever the schema says. */
 function shapeOfArguments({ parameters }: ToolView) {
@@ -19,56 +25,79 @@ function shapeOfArguments({ parameters }: ToolView) {
 }
 
 export function putInForm(tool: ToolView, args: unknown): void {
-  keep(draftKey(tool), isRecord(args) ? toDraft(shapeOfArguments(tool), args) : { json: pretty(args) });
+  keep(formKey(tool), { draft: isRecord(args) ? toDraft(shapeOfArguments(tool), args) : { json: pretty(args) } });
 }
 
 export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
   const shape = shapeOfArguments(tool);
-  const [draft, setDraft] = useKept<Draft>(draftKey(tool), "");
-  const { run, error } = useAction();
+  const [{ draft, sent }, setFilled] = useKept<Filled>(formKey(tool), { draft: "" });
+  const setDraft = (draft: Draft) => setFilled({ draft });
+  const { run, problem } = useAction();
   const json = jsonOf(draft);
-  const readArgs = () => (json === undefined ? toValue(shape, draft, "args") : parseJson(json, "The text"));
+  const argsIn = (draft: Draft) => toValue(shape, draft, "The text");
 
   function toggleJson() {
-    const args = readArgs();
+    const args = argsIn(draft);
     if (json === undefined) return setDraft({ json: pretty(args) });
     if (!isRecord(args)) throw new Error("The form can show only a JSON object.");
     putInForm(tool, args);
   }
 
   function call() {
-    const args = readArgs() as Call["args"];
+    const whole = sent ?? draft;
+    const args = argsIn(whole) as Call["args"];
     if (calls.isFull) return;
-    const left = requiredPart(shape, draft);
-    setDraft(left);
-    // A call that fails gives its arguments back to be corrected, unless new ones are being typed.
-    void calls.start(tool.name, args).then((succeeded) => succeeded || setDraft((now) => (now === left ? draft : now)));
+    const left = requiredPart(shape, whole);
+    const emptied = { draft: left, sent: pretty(argsIn(left)) === pretty(args) ? undefined : whole };
+    setFilled(emptied);
+    // Wrong arguments come back to be corrected, unless new ones are being typed.
+    const giveBack = () => setFilled((now) => (now === emptied ? { draft: whole } : now));
+    void calls.start(tool.name, args).then((wereWrong) => wereWrong && giveBack());
   }
 
   return (
-    <Form label={`Call ${tool.name}`} onSubmit={() => run(call)}>
-      {json === undefined ? (
-        <Fields members={shape.members} isRequired draft={draft} onChange={setDraft} />
-      ) : (
-        <Text code aria-label="Arguments as JSON" value={json} onChange={(json) => setDraft({ json })} />
-      )}
-      <div class="row wraps form-actions">
-        <button type="submit" class="primary" aria-disabled={calls.isFull}>
-          Call
-        </button>
-        <button type="button" onClick={() => run(toggleJson)}>
-          {json === undefined ? "Edit as JSON" : "Back to the form"}
-        </button>
-        <button type="button" onClick={() => run(() => setDraft(""))}>
-          Start over
-        </button>
-        {calls.isFull && <span class="hint">Wait for a running call, or cancel one.</span>}
-        <Problem error={error} />
+    <Form label={`Call ${tool.name}`} class="tool-form stack" onSubmit={() => run(call)}>
+      <div class="pane stack">
+        <ToolHeading tool={tool} />
+        {json === undefined ? (
+          <Fields members={shape.members} isRequired draft={draft} onChange={setDraft} />
+        ) : (
+          <Text code aria-label="Arguments as JSON" value={json} onChange={(json) => setDraft({ json })} />
+        )}
+        <details>
+          <summary>Schema</summary>
+          <Json value={tool.parameters} />
+        </details>
       </div>
-      <details>
-        <summary>Schema</summary>
-        <Json value={tool.parameters} />
-      </details>
+      <footer class="stack tight">
+        <div class="row wraps">
+          <button type="submit" class="primary" aria-disabled={calls.isFull} title={sent && brief(argsIn(sent))}>
+            {sent ? "Call again" : "Call"}
+          </button>
+          <button type="button" onClick={() => run(toggleJson)}>
+            {json === undefined ? "Edit as JSON" : "Back to the form"}
+          </button>
+          <button type="button" onClick={() => run(() => setDraft(""))}>
+            Start over
+          </button>
+        </div>
+        {calls.isFull && <p class="hint">Wait for a running call, or cancel one.</p>}
+        {problem}
+      </footer>
     </Form>
+  );
+}
+
+function ToolHeading({ tool }: { tool: ToolView }) {
+  return (
+    <header class="stack tight">
+      <div class="row wraps">
+        <h2 class="mono">{tool.name}</h2>
+        <Badge>{tool.owner}</Badge>
+        {tool.mutating && <Badge>mutating</Badge>}
+        {!tool.guiCallable && <Badge tone="warn">not callable</Badge>}
+      </div>
+      <p class="muted">{tool.description}</p>
+    </header>
   );
 }

@@ -2,10 +2,10 @@ import { useContext, useEffect, useState } from "preact/hooks";
 import type { RunningCall } from "../../../client/index.ts";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
-import { Badge, Empty, Problem, StreamProblem } from "../ui/feedback.tsx";
+import { Empty, StreamProblem } from "../ui/feedback.tsx";
 import { contains, Filter } from "../ui/filter.tsx";
 import { PickList } from "../ui/pick-list.tsx";
-import { Conditions, useAction } from "../ui/use-action.ts";
+import { Conditions, useAction } from "../ui/use-action.tsx";
 import { useFollow } from "../ui/use-follow.ts";
 import { useKept } from "../ui/use-kept.ts";
 import { CallCard } from "./call-card.tsx";
@@ -13,7 +13,10 @@ import { putInForm, ToolForm } from "./tool-form.tsx";
 import type { Call, Calls } from "./use-calls.ts";
 
 export function ToolsView({ calls }: { calls: Calls }) {
-  const { tools, error, load } = useTools();
+  const [tools, setTools] = useState<ToolView[]>([]);
+  const { run, problem } = useAction();
+  const load = () => sidecar.tools().then(setTools);
+  useEffect(() => void run(load), [useContext(Conditions)]);
   const [running, setRunning] = useState<RunningCall[]>([]);
   const connection = useFollow((options) => sidecar.followCalls({ ...options, onCalls: setRunning }));
   const [search, setSearch] = useKept("tools filter", "");
@@ -32,12 +35,12 @@ export function ToolsView({ calls }: { calls: Calls }) {
         <h1>Tools</h1>
         <Filter value={search} onChange={setSearch} />
         <span class="spacer" />
-        <button type="button" onClick={load}>
+        <button type="button" onClick={() => run(load, "Read the catalogue again")}>
           Refresh
         </button>
       </header>
       <StreamProblem connection={connection} />
-      <Problem error={error} />
+      {problem}
       <div class="split tools">
         <div class="pane">
           <PickList
@@ -50,20 +53,17 @@ export function ToolsView({ calls }: { calls: Calls }) {
             {({ name, guiCallable }) => <span class={guiCallable ? "clipped" : "clipped muted"}>{name}</span>}
           </PickList>
         </div>
-        <div class="pane workbench">
+        <div class="split workbench">
           {tool ? (
-            <section class="stack">
-              <ToolHeading tool={tool} />
-              <ToolForm key={tool.name} tool={tool} calls={calls} />
-            </section>
+            <ToolForm key={tool.name} tool={tool} calls={calls} />
           ) : (
             <Empty icon="tools" title="Pick a tool">
               Its form is made from its schema. The call goes through the sidecar's real routes, as your GUI's would.
             </Empty>
           )}
-          {tool && calls.all.length === 0 && <p class="placeholder">Progress and results appear here.</p>}
-          {calls.all.length > 0 && (
-            <section class="stack calls" aria-label="Calls">
+          {(tool || calls.all.length > 0) && (
+            <section class="pane stack calls" aria-label="Calls">
+              {calls.all.length === 0 && <p class="placeholder">Progress and results appear here.</p>}
               {calls.all.map((call) => (
                 <CallCard
                   key={call.invokeId}
@@ -78,26 +78,4 @@ export function ToolsView({ calls }: { calls: Calls }) {
       </div>
     </>
   );
-}
-
-function ToolHeading({ tool }: { tool: ToolView }) {
-  return (
-    <header class="stack tight">
-      <div class="row">
-        <h2 class="mono">{tool.name}</h2>
-        <Badge>{tool.owner}</Badge>
-        {tool.mutating && <Badge>mutating</Badge>}
-        {!tool.guiCallable && <Badge tone="warn">not callable</Badge>}
-      </div>
-      <p class="muted">{tool.description}</p>
-    </header>
-  );
-}
-
-function useTools() {
-  const [tools, setTools] = useState<ToolView[]>([]);
-  const { run, error } = useAction();
-  const load = () => run(async () => setTools(await sidecar.tools()));
-  useEffect(() => void load(), [useContext(Conditions)]);
-  return { tools, error, load };
 }

@@ -21,7 +21,7 @@ export type Calls = ReturnType<typeof useCalls>;
 export function useCalls() {
   const [all, setAll] = useState<Call[]>([]);
 
-  /** Tells whether the call succeeded. */
+  /** Tells whether the arguments were found wrong, by the sidecar or by the tool. */
   async function start(tool: string, args: Call["args"]): Promise<boolean> {
     const abort = new AbortController();
     const call: Call = { invokeId: crypto.randomUUID(), tool, args, cancel: () => abort.abort() };
@@ -33,7 +33,7 @@ export function useCalls() {
     );
     const ending = { ...outcome, durationMs: performance.now() - startedAt };
     setAll((calls) => calls.map((other) => (other === call ? { ...call, ending } : other)));
-    return "result" in outcome && !errorIn(outcome.result);
+    return "result" in outcome ? Boolean(errorIn(outcome.result)) : Object(outcome.error).code === "invalid_args";
   }
 
   return { all, start, isFull: all.filter(({ ending }) => !ending).length >= MAX_RUNNING };

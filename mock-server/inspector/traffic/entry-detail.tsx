@@ -3,7 +3,9 @@ import type { JournalBody, JournalEntry } from "../../../specs/control.ts";
 import { facts } from "../ui/format.ts";
 import { Json } from "../ui/json.tsx";
 import { Outcome } from "./entry-row.tsx";
-import { summaryOf, titleOf } from "./summary.ts";
+import { summaryOf } from "./summary.ts";
+
+const STREAM_PATHS = { events: "/events", conversation: "/conversation/events" };
 
 /** Follows the picked entry as it changes. Once it has left the journal, the last that was known of it stays. */
 export function EntryDetail({ picked, current }: { picked: JournalEntry; current: JournalEntry | undefined }) {
@@ -11,33 +13,16 @@ export function EntryDetail({ picked, current }: { picked: JournalEntry; current
   if (current) lastKnown.current = current;
   const entry = lastKnown.current;
   const { time, took } = summaryOf(entry);
-  const gone = !current && "no longer in the journal";
-  if (entry.kind === "event") {
-    const route = entry.stream === "events" ? "/events" : "/conversation/events";
-    return (
-      <>
-        <Heading entry={entry} note={facts(time, `on ${route}`, gone)} />
-        <Message title="Data" message={entry} />
-      </>
-    );
-  }
+  const isEvent = entry.kind === "event";
+  const where = isEvent ? `on ${STREAM_PATHS[entry.stream]}` : entry.url.slice(entry.path.length);
   return (
     <>
-      <Heading entry={entry} note={facts(time, took, entry.url.slice(entry.path.length), gone)} />
-      <Message title="Request" message={entry.request} />
-      {entry.response && <Message title="Response" message={entry.response} />}
-    </>
-  );
-}
-
-function Heading({ entry, note }: { entry: JournalEntry; note: string }) {
-  return (
-    <header class="stack tight">
-      <h2 class="mono">{titleOf(entry)}</h2>
       <p class="row hint">
-        <Outcome entry={entry} /> {note}
+        <Outcome entry={entry} /> {facts(time, took, where, !current && "no longer in the journal")}
       </p>
-    </header>
+      {isEvent ? <Message title="Data" message={entry} /> : <Message title="Request" message={entry.request} />}
+      {!isEvent && entry.response && <Message title="Response" message={entry.response} />}
+    </>
   );
 }
 

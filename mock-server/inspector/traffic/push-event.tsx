@@ -1,21 +1,17 @@
 import { command } from "../clients.ts";
-import { Problem } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
 import { parseJson } from "../ui/format.ts";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 
 export function PushEvent() {
   const [name, setName] = useKept("event name", "state.changed");
   const [payload, setPayload] = useKept("event payload", "{}");
-  const { run, error } = useAction();
-  const push = () => run(() => command("/api/events", { name, payload: parseJson(payload, "The payload") }));
+  const { run, problem } = useAction();
+  const push = () => command("/api/events", { name, payload: parseJson(payload, "The payload") });
   return (
-    <Form label="Push an event" onSubmit={push} takesFocus>
-      <header class="stack tight">
-        <h2>Push an event</h2>
-        <p class="hint">Every client of /events gets it, and the log keeps it for replay.</p>
-      </header>
+    <Form label="Push an event" onSubmit={() => run(push, `Pushed ${name}`)} takesFocus>
+      <p class="hint">Every client of /events gets it, and the log keeps it for replay.</p>
       <label class="field">
         Name
         <input class="mono" required value={name} onInput={(e) => setName(e.currentTarget.value)} />
@@ -24,7 +20,7 @@ export function PushEvent() {
         <label for="payload">Payload</label>
         <Text code id="payload" value={payload} onChange={setPayload} />
       </div>
-      <Problem error={error} />
+      {problem}
       <div class="row">
         <button type="submit" class="primary">
           Push

@@ -1,15 +1,16 @@
 import { useState } from "preact/hooks";
 import type { JournalEntry, MockStatus } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
-import { Empty, Problem } from "../ui/feedback.tsx";
+import { Empty } from "../ui/feedback.tsx";
 import { Filter } from "../ui/filter.tsx";
+import { count } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
-import { useAction } from "../ui/use-action.ts";
+import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 import { EntryDetail } from "./entry-detail.tsx";
 import { EntryList } from "./entry-list.tsx";
 import { PushEvent } from "./push-event.tsx";
-import { isSame, keyOf, matches } from "./summary.ts";
+import { isSame, keyOf, matches, titleOf } from "./summary.ts";
 
 const KINDS = { All: "", Requests: "exchange", Events: "event" };
 
@@ -24,11 +25,12 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
   const [search, setSearch] = useKept("traffic filter", "");
   const [kind, setKind] = useKept("traffic kind", KINDS.All);
   const [opened, setOpened] = useKept<JournalEntry | "push" | null>("traffic detail", null);
-  const { run, error } = useAction();
+  const { run, problem } = useAction();
 
   const entries = paused ?? journal;
+  const isWanted = (entry: JournalEntry) => (!kind || entry.kind === kind) && matches(entry, search);
   const isFiltered = Boolean(search || kind);
-  const found = entries.filter((entry) => (!kind || entry.kind === kind) && matches(entry, search));
+  const found = entries.filter(isWanted);
   const picked = opened && opened !== "push" ? opened : undefined;
   const current = picked && journal.find((entry) => isSame(entry, picked));
   const clear = () => run(() => command("/api/journal/clear", {}).then(() => setPaused(undefined)));
@@ -57,7 +59,8 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
           </button>
         </div>
       </header>
-      <Problem error={error} />
+      {problem}
+      {paused && <Paused shown={paused} current={journal.filter(isWanted)} />}
       <div class="split traffic">
         <EntryList key={`${search} ${kind}`} entries={found} picked={picked} onPick={setOpened}>
           {!isFiltered && !entries.some((entry) => entry.kind === "exchange") && (
@@ -72,14 +75,27 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
           )}
         </EntryList>
         {opened && (
-          <section class="pane detail stack" aria-label="Detail">
-            <button type="button" class="quiet close" aria-label="Close" onClick={() => setOpened(null)}>
-              <Icon name="close" />
-            </button>
-            {picked ? <EntryDetail key={keyOf(picked)} picked={picked} current={current} /> : <PushEvent />}
+          <section key={picked && keyOf(picked)} class="detail stack tight" aria-label="Detail">
+            <header class="row">
+              <h2 class={picked ? "spacer mono" : "spacer"}>{picked ? titleOf(picked) : "Push an event"}</h2>
+              <button type="button" class="quiet" aria-label="Close" onClick={() => setOpened(null)}>
+                <Icon name="close" />
+              </button>
+            </header>
+            <div class="pane stack">{picked ? <EntryDetail picked={picked} current={current} /> : <PushEvent />}</div>
           </section>
         )}
       </div>
     </>
+  );
+}
+
+function Paused({ shown, current }: { shown: JournalEntry[]; current: JournalEntry[] }) {
+  const keys = new Set(shown.map(keyOf));
+  const waiting = current.filter((entry) => !keys.has(keyOf(entry)));
+  return (
+    <p class="banner info">
+      <strong>Paused.</strong> {count(waiting.length, "newer entry waits", "newer entries wait")}.
+    </p>
   );
 }

@@ -13,10 +13,10 @@ export function Badge({ tone = "neutral", children }: { tone?: Tone; children: C
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
-export function Problem({ error }: { error: Error | undefined }) {
+export function Problem({ error, reveals }: { error: Error | undefined; reveals?: boolean }) {
   if (!error) return null;
   return (
-    <p class="problem" role="alert">
+    <p key={error} ref={reveals ? reveal : undefined} class="problem" role="alert">
       {error instanceof UclError && <code>{facts(error.status, error.code)}</code>} {error.message}
     </p>
   );

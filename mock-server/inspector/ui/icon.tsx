@@ -7,7 +7,6 @@ const PATHS = {
   faults: "M13 3L5 14h6l-1 7 8-11h-6z",
   close: "M6 6l12 12M18 6L6 18",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
-  check: "M5 13l4 4L19 7",
   lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
 };
 

@@ -1,25 +1,34 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import { UclError } from "../../../client/index.ts";
+import { Problem } from "./feedback.tsx";
 
 /** Changes when an outage begins or ends. What the mock answered before then no longer holds. */
 export const Conditions = createContext("");
 
-/** Runs what a person asked for, and keeps the error to show them. `run` tells whether it worked. */
+/** Runs what a person asked for. `run` tells whether it worked, and if not, `problem` shows them why. */
 export function useAction() {
   const [error, setError] = useState<Error>();
   const conditions = useContext(Conditions);
   useEffect(() => setError((shown) => (shown instanceof UclError ? undefined : shown)), [conditions]);
 
-  async function run(action: () => unknown): Promise<boolean> {
+  /** An action that may change nothing in sight has a `confirmation`. */
+  async function run(action: () => unknown, confirmation?: string): Promise<boolean> {
     try {
       await action();
       setError(undefined);
+      if (confirmation) showToast(confirmation);
       return true;
     } catch (thrown) {
       setError(thrown as Error);
       return false;
     }
   }
-  return { run, error };
+  return { run, problem: <Problem error={error} reveals /> };
+}
+
+function showToast(text: string): void {
+  const toast = Object.assign(document.createElement("p"), { className: "toast", textContent: text });
+  toast.addEventListener("animationend", () => toast.remove());
+  document.getElementById("toasts")?.replaceChildren(toast);
 }
