@@ -8,9 +8,11 @@ import { TokenPage } from "./token-page.tsx";
 import { ToolsView } from "./tools/tools-view.tsx";
 import { useCalls } from "./tools/use-calls.ts";
 import { TrafficView, useTraffic } from "./traffic/traffic-view.tsx";
-import { Empty } from "./ui/feedback.tsx";
+import { Banner, Empty } from "./ui/feedback.tsx";
 import { Conditions } from "./ui/use-action.tsx";
 import { useMock } from "./use-mock.ts";
+
+const RECONNECTS = `This page reconnects when it is back on ${location.host}.`;
 
 export function App() {
   const { error, isRefused, status, journal } = useMock();
@@ -34,22 +36,10 @@ export function App() {
     <Conditions.Provider value={conditionsOf(status, isDown)}>
       <div class="app">
         <Sidebar view={view} status={status} isDown={isDown} />
-        <main>
-          {isDown && (
-            <p class="banner bad" role="alert">
-              <strong>The mock is not answering.</strong> This page reconnects when it is back on {location.host}.
-            </p>
-          )}
-          {status.down && !isDown && (
-            <p class="banner bad" role="alert">
-              <strong>The mock is up, but no sidecar is running.</strong> {status.down}
-            </p>
-          )}
-          {status.scenario.error && (
-            <p class="banner warn" role="alert">
-              <strong>The scenario's last edit was not loaded.</strong> {status.scenario.error}
-            </p>
-          )}
+        <main class="column">
+          <Banner tone="bad" title="The mock is not answering." text={isDown && RECONNECTS} />
+          <Banner tone="bad" title="The mock is up, but no sidecar is running." text={!isDown && status.down} />
+          <Banner tone="warn" title="The scenario's last edit was not loaded." text={status.scenario.error} />
           {!isDown && <Prompts {...status} />}
           {view === "traffic" && <TrafficView traffic={traffic} status={status} />}
           {view === "tools" && <ToolsView calls={calls} />}

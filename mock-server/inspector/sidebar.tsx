@@ -3,7 +3,7 @@ import type { MockStatus } from "../../specs/control.ts";
 import { command } from "./clients.ts";
 import { countFaults } from "./faults/use-faults.ts";
 import { Badge } from "./ui/feedback.tsx";
-import { Icon } from "./ui/icon.tsx";
+import { Icon, IconButton } from "./ui/icon.tsx";
 import { useAction } from "./ui/use-action.tsx";
 
 const VIEWS = [
@@ -29,73 +29,56 @@ export function useView(): View {
 
 export function Sidebar({ view, status, isDown }: { view: View; status: MockStatus; isDown: boolean }) {
   const faults = countFaults(status);
+  const { scenario, scenarios, sidecar, like } = status;
+  const isOffline = isDown || status.down !== undefined;
+  const { run, problem } = useAction();
+  const choose = (name: string) => run(() => command("/api/scenario", { name }));
+  const reset = () => run(() => command("/api/reset", {}), "Started the scenario afresh");
+  const restart = () => run(() => command("/api/restart", { keepAddress: true }), "Restarted the sidecar");
+  const copy = () => run(() => navigator.clipboard.writeText(sidecar.url), "Copied the sidecar's URL");
   return (
-    <aside class="sidebar">
-      <div class="brand">
-        <Icon name="logo" /> <span class="name">UCL mock</span>{" "}
-        {status.like && <Badge tone="info">like {status.like}</Badge>}
+    <aside class="sidebar column">
+      <div class="brand row">
+        <Icon name="logo" /> <strong class="name">UCL mock</strong> {like && <Badge tone="info">like {like}</Badge>}
       </div>
       <nav aria-label="Views">
         {VIEWS.map(([name, label]) => (
-          <a href={`#${name}`} aria-current={name === view ? "page" : undefined}>
+          <a href={`#${name}`} class="row" aria-current={name === view ? "page" : undefined}>
             <Icon name={name} /> {label}
             {name === "faults" && faults > 0 && <Badge tone="warn">{faults} on</Badge>}
           </a>
         ))}
       </nav>
-      <ScenarioControls status={status} />
-      <Address url={status.sidecar.url} isDown={isDown || status.down !== undefined} />
-    </aside>
-  );
-}
-
-function ScenarioControls({ status: { scenario, scenarios } }: { status: MockStatus }) {
-  const { run, problem } = useAction();
-  const reset = () => run(() => command("/api/reset", {}), "Started the scenario afresh");
-  const restart = () => run(() => command("/api/restart", { keepAddress: true }), "Restarted the sidecar");
-  return (
-    <section class="stack tight scenario" aria-label="Mock">
-      <label class="caption" for="scenario">
-        Scenario
-      </label>
-      <select
-        id="scenario"
-        title={scenario.description}
-        value={scenario.name}
-        onChange={({ currentTarget: { value } }) => run(() => command("/api/scenario", { name: value }))}
-      >
-        {[...new Set([...scenarios, scenario.name])].map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
-      {scenario.description && <p class="hint">{scenario.description}</p>}
-      <div class="row">
-        <button type="button" title="Start the scenario afresh" onClick={reset}>
-          Reset
-        </button>
-        <button type="button" title="Restart the sidecar on the same port" onClick={restart}>
-          Restart
-        </button>
-      </div>
-      {problem}
-    </section>
-  );
-}
-
-function Address({ url, isDown }: { url: string; isDown: boolean }) {
-  const { run, problem } = useAction();
-  const copy = () => run(() => navigator.clipboard.writeText(url), "Copied the sidecar's URL");
-  const label = "Copy the sidecar's URL, with its token";
-  return (
-    <>
-      <p class="address">
-        <span class={isDown ? "dot bad" : "dot good"} />
-        <span class="spacer">{isDown ? "Offline" : new URL(url).host}</span>
-        <button type="button" class="quiet" title={label} aria-label={label} onClick={copy}>
-          <Icon name="copy" />
-        </button>
+      <section class="stack tight scenario" aria-label="Mock">
+        <label class="caption" for="scenario">
+          Scenario
+        </label>
+        <select
+          id="scenario"
+          title={scenario.description}
+          value={scenario.name}
+          onChange={(e) => choose(e.currentTarget.value)}
+        >
+          {[...new Set([...scenarios, scenario.name])].map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+        {scenario.description && <p class="hint">{scenario.description}</p>}
+        <div class="row">
+          <button type="button" title="Start the scenario afresh" onClick={reset}>
+            Reset
+          </button>
+          <button type="button" title="Restart the sidecar on the same port" onClick={restart}>
+            Restart
+          </button>
+        </div>
+        {problem}
+      </section>
+      <p class="address row">
+        <span class={isOffline ? "dot bad" : "dot good"} />
+        <span class="spacer">{isOffline ? "Offline" : new URL(sidecar.url).host}</span>
+        <IconButton icon="copy" label="Copy the sidecar's URL, with its token" onClick={copy} />
       </p>
-      {problem}
-    </>
+    </aside>
   );
 }

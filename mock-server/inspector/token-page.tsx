@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { clientAt } from "./clients.ts";
 import { Empty } from "./ui/feedback.tsx";
-import { Form } from "./ui/form.tsx";
+import { Form, Input } from "./ui/form.tsx";
 import { useAction } from "./ui/use-action.tsx";
 
 const LOCAL_LINK = /http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/[^\s"'>]*/;
@@ -34,12 +34,7 @@ export function TokenPage({ title }: { title: string }) {
         </Empty>
       </div>
       <Form label="Connect" class="row" onSubmit={() => run(() => connect(text))} takesFocus>
-        <input
-          aria-label="Token"
-          placeholder="Link or token"
-          required
-          onInput={(e) => setText(e.currentTarget.value)}
-        />
+        <Input label="Token" placeholder="Link or token" required value={text} onChange={setText} />
         <button type="submit" class="primary">
           Connect
         </button>

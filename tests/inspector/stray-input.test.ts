@@ -129,7 +129,7 @@ describe.skipIf(noBrowser)("the inspector acts on what was meant", () => {
       await expect.poll(() => button(page, "Reuse").count(), WAIT).toBe(calls);
     }
     expect(mock.calls().map(({ args }) => args)).toEqual(Array(2).fill({ action: "create", subject: "Tea" }));
-    await button(page, "Call again").waitFor();
+    await button(page, "Repeat").waitFor();
   });
 
   it("removes the route error whose button was pressed, among others like it", async () => {

@@ -12,16 +12,16 @@ export const JOURNAL_LENGTH = 1000;
 export type Journal = ReturnType<typeof createJournal>;
 
 export function createJournal(clock: Clock) {
-  const rings = { exchange: ring(), event: ring() };
+  const ended = { exchange: [] as JournalRecord[], event: [] as JournalRecord[] };
   const noted = emitter<JournalRecord>();
   let lastId = 0;
   let revision = 0;
   let hiddenUpTo = 0;
   let cleared = { at: 0, kept: [] as number[] };
-  /** An exchange enters its ring when it ends, so that nothing pushes out an open stream. */
+  /** Apart from those that have ended, so that nothing pushes out an open stream. */
   const running = new Set<JournalRecord>();
   let firstToken: string | undefined;
-  const records = () => [...running, ...rings.exchange.items, ...rings.event.items];
+  const records = () => [...running, ...ended.exchange, ...ended.event];
   const isWanted = (record: JournalRecord, filter: JournalFilter) => record.id > hiddenUpTo && matches(record, filter);
   const read = (filter: JournalFilter = {}): JournalEntry[] =>
     records()
@@ -40,7 +40,8 @@ export function createJournal(clock: Clock) {
     note(record: JournalRecord): void {
       if (record.id <= cleared.at && !running.has(record)) return;
       if (record.kind === "exchange" && record.durationMs === undefined) running.add(record);
-      else if (record.revision === 0 || running.delete(record)) rings[record.kind].add(record);
+      else if (record.revision === 0 || running.delete(record)) ended[record.kind].push(record);
+      if (ended[record.kind].length > JOURNAL_LENGTH) ended[record.kind].shift();
       record.revision = ++revision;
       noted.emit(record);
     },
@@ -60,7 +61,7 @@ export function createJournal(clock: Clock) {
     cleared: () => structuredClone(cleared),
     clear(): void {
       cleared = { at: lastId, kept: [...running].map(({ id }) => id) };
-      Object.assign(rings, { exchange: ring(), event: ring() });
+      Object.assign(ended, { exchange: [], event: [] });
     },
     /** Only the feed goes on showing these entries, so that one test never reads the traffic of the last. */
     hideSoFar(): void {
@@ -85,16 +86,4 @@ function matches(
     fits(status, record.status) &&
     matchesGlob(path ?? "*", record.url.split("?", 1).join())
   );
-}
-
-function ring() {
-  const items: JournalRecord[] = [];
-  let next = 0;
-  return {
-    items,
-    add(record: JournalRecord): void {
-      items[next] = record;
-      next = (next + 1) % JOURNAL_LENGTH;
-    },
-  };
 }

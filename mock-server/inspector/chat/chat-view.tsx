@@ -18,7 +18,7 @@ export function ChatView() {
   const items = useMemo(() => inOrder(view.turns, view.notices), [view]);
   return (
     <>
-      <header class="toolbar">
+      <header class="toolbar row wraps">
         <h1>Chat</h1>
         <span class="hint clipped spacer">{describe(view)}</span>
         {view.result && <LastResult result={view.result} />}

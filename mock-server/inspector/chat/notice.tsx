@@ -27,7 +27,7 @@ function wording(notice: SystemNotice): string {
 
 export function Notice({ notice }: { notice: SystemNotice }) {
   return (
-    <p class="notice" role="note">
+    <p class="notice row" role="note">
       {wording(notice)}
     </p>
   );

@@ -1,6 +1,6 @@
 import type { Part } from "../../../specs/conversation/index.ts";
 import { duration, facts } from "../ui/format.ts";
-import { Json } from "../ui/json.tsx";
+import { FoldedJson } from "../ui/json.tsx";
 
 export function PartView({ part }: { part: Exclude<Part, { type: "tool-call" }> }) {
   switch (part.type) {
@@ -18,7 +18,7 @@ export function PartView({ part }: { part: Exclude<Part, { type: "tool-call" }> 
       return (
         <details open>
           <summary>{facts("Reasoning", part.durationMs && duration(part.durationMs))}</summary>
-          <p class="prose reasoning">{part.text}</p>
+          <p class="prose reasoning nested">{part.text}</p>
         </details>
       );
     case "file":
@@ -28,12 +28,7 @@ export function PartView({ part }: { part: Exclude<Part, { type: "tool-call" }> 
     case "source-document":
       return <Reference kind="Source" title={facts(part.title, part.mediaType)} />;
     case "data":
-      return (
-        <details>
-          <summary>Data: {part.name}</summary>
-          <Json value={part.data} />
-        </details>
-      );
+      return <FoldedJson title={`Data: ${part.name}`} value={part.data} />;
   }
 }
 
@@ -41,7 +36,7 @@ export function PartView({ part }: { part: Exclude<Part, { type: "tool-call" }> 
 function Reference({ kind, title, url = "" }: { kind: string; title?: string; url?: string }) {
   const text = title || url;
   return (
-    <p class="reference">
+    <p class="reference row">
       <span class="caption">{kind}</span>
       {/^https?:\/\//i.test(url) ? (
         <a class="clipped" href={url} target="_blank" rel="noreferrer">

@@ -8,17 +8,13 @@ export const PreviewsContext = createContext<StreamPreview[]>([]);
 /** What is being written by the subagent of one tool call, or with `null` by the main agent. */
 export function Previews({ of }: { of: string | null }) {
   const previews = useContext(PreviewsContext).filter(({ parentToolUseId }) => parentToolUseId === of);
-  return (
-    <>
-      {previews.map(({ messageId, blocks }) => (
-        <div key={messageId} class="preview stack tight" aria-busy="true">
-          {blocks.map(({ index, kind, text }) => (
-            <p key={index} class={kind === "reasoning" ? "prose reasoning" : "prose"}>
-              {text}
-            </p>
-          ))}
-        </div>
+  return previews.map(({ messageId, blocks }) => (
+    <div key={messageId} class="preview stack tight" aria-busy="true">
+      {blocks.map(({ index, kind, text }) => (
+        <p key={index} class={kind === "reasoning" ? "prose reasoning nested" : "prose"}>
+          {text}
+        </p>
       ))}
-    </>
-  );
+    </div>
+  ));
 }

@@ -23,10 +23,12 @@ export function ToolCard({ call, children }: { call: ToolCall; children: Compone
     <section class="card tool-card" aria-label={`Tool ${call.name}`}>
       <details>
         <summary>
-          <strong class="mono">{call.name}</strong>
-          {source && <Badge>{source}</Badge>}
-          <span class="mono muted clipped spacer">{brief(call.input)}</span>
-          <Badge tone={TONES[call.state]}>{call.state}</Badge>
+          <span class="row">
+            <strong class="mono">{call.name}</strong>
+            {source && <Badge>{source}</Badge>}
+            <span class="mono muted clipped spacer">{brief(call.input)}</span>
+            <Badge tone={TONES[call.state]}>{call.state}</Badge>
+          </span>
         </summary>
         <div class="stack tight">
           <Labelled label="Input" value={call.input} />

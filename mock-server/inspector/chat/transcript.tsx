@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { SystemNotice, Turn } from "../../../specs/conversation/index.ts";
-import { OrJson } from "../ui/or-json.tsx";
+import { OrJson } from "../ui/json.tsx";
 import { Notice } from "./notice.tsx";
 import { PartView } from "./part.tsx";
 import { Previews } from "./previews.tsx";
@@ -25,13 +25,7 @@ export function inOrder(turns: Turn[], notices: SystemNotice[] = []): Item[] {
 }
 
 export function Transcript({ items }: { items: Item[] }) {
-  return (
-    <>
-      {items.map((item) => (
-        <Entry key={`${"role" in item ? "turn" : "notice"} ${item.id}`} item={item} />
-      ))}
-    </>
-  );
+  return items.map((item) => <Entry key={`${"role" in item ? "turn" : "notice"} ${item.id}`} item={item} />);
 }
 
 /** The reducer keeps the identity of a turn that has not changed, so that is all the memo needs. */

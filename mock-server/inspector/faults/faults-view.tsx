@@ -19,7 +19,7 @@ export function FaultsView({ status }: { status: MockStatus }) {
   const { faults, set, problem } = useFaults(status);
   return (
     <>
-      <header class="toolbar">
+      <header class="toolbar row wraps">
         <h1>Faults</h1>
         <span class="hint spacer">They hit every client, this page included. Yours overrule the scenario's.</span>
         <button type="button" onClick={() => set(ALL_OFF)}>
@@ -131,7 +131,7 @@ function Switch({ id, isOn, onChange }: { id: string; isOn: boolean; onChange(is
 function Group({ title, children }: { title: string; children: ComponentChildren }) {
   return (
     <section class="card" aria-label={title}>
-      <header>
+      <header class="row">
         <h2>{title}</h2>
       </header>
       {children}
@@ -141,7 +141,7 @@ function Group({ title, children }: { title: string; children: ComponentChildren
 
 function Setting(props: { id?: string; label: string; description: string; children?: ComponentChildren }) {
   return (
-    <div class="setting">
+    <div class="setting row">
       <div class="spacer">
         <label for={props.id}>{props.label}</label>
         <p class="hint">{props.description}</p>

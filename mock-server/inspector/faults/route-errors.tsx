@@ -3,10 +3,10 @@ import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
 import { onlyDelays } from "../../behaviour/faults/route.ts";
 import { command } from "../clients.ts";
 import { Badge } from "../ui/feedback.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, LabelledInput } from "../ui/form.tsx";
 import { count, facts } from "../ui/format.ts";
-import { Icon } from "../ui/icon.tsx";
-import { useSettling } from "../ui/stray-clicks.ts";
+import { IconButton } from "../ui/icon.tsx";
+import { Settling } from "../ui/stray-clicks.tsx";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 
@@ -24,21 +24,22 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
   const change = (change: FaultChange) => run(() => command("/api/faults/change", change));
   const numbers = { times: Number(times) || undefined, delayMs: Number(delay) || undefined };
   const add = () => change({ addError: { route, ...effectOf(code), ...numbers } });
+  const remove = (index: number) => change({ removeError: errors[index], removeAt: index });
   return (
     <>
       {errors.map((fault, index) => (
-        <Listed
-          key={`${index} ${fault.route} ${fault.code}`}
-          fault={fault}
-          position={index}
-          onRemove={() => change({ removeError: fault, removeAt: index })}
-        />
+        <Settling key={`${index} ${fault.route} ${fault.code}`} position={index} class="setting row">
+          <span class="mono clipped spacer">{fault.route}</span>
+          {fault.delayMs !== undefined && <Badge tone="warn">{fault.delayMs} ms</Badge>}
+          {!onlyDelays(fault) && (
+            <Badge tone="bad">{fault.drop ? DROP : facts(fault.status, fault.code) || "internal"}</Badge>
+          )}
+          <span class="hint end">{fault.times ? count(fault.times, "time") : "always"}</span>
+          <IconButton icon="close" label={`Remove ${fault.route}`} onClick={() => remove(index)} />
+        </Settling>
       ))}
       <Form key="add" label="Add a route error" class="route-error" onSubmit={add}>
-        <label class="field">
-          Route
-          <input class="mono" required value={route} onInput={(e) => setRoute(e.currentTarget.value)} />
-        </label>
+        <LabelledInput label="Route" class="mono" required value={route} onChange={setRoute} />
         <label class="field">
           Error
           <select value={code} onChange={(e) => setCode(e.currentTarget.value)}>
@@ -49,48 +50,20 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
             <option>{DELAY}</option>
           </select>
         </label>
-        <label class="field">
-          Delay, ms
-          <input
-            type="number"
-            min={1}
-            placeholder="None"
-            required={code === DELAY}
-            value={delay}
-            onInput={(e) => setDelay(e.currentTarget.value)}
-          />
-        </label>
-        <label class="field">
-          Times
-          <input
-            type="number"
-            min={1}
-            placeholder="Always"
-            value={times}
-            onInput={(e) => setTimes(e.currentTarget.value)}
-          />
-        </label>
+        <LabelledInput
+          label="Delay, ms"
+          type="number"
+          min={1}
+          placeholder="None"
+          required={code === DELAY}
+          value={delay}
+          onChange={setDelay}
+        />
+        <LabelledInput label="Times" type="number" min={1} placeholder="Always" value={times} onChange={setTimes} />
         <button type="submit">Add</button>
         <p class="hint">In a route, * stands for any text.</p>
         {problem}
       </Form>
     </>
-  );
-}
-
-function Listed({ fault, position, onRemove }: { fault: RouteFault; position: number; onRemove: () => void }) {
-  const row = useSettling<HTMLDivElement>(position);
-  return (
-    <div ref={row} class="setting">
-      <span class="mono clipped spacer">{fault.route}</span>
-      {fault.delayMs !== undefined && <Badge tone="warn">{fault.delayMs} ms</Badge>}
-      {!onlyDelays(fault) && (
-        <Badge tone="bad">{fault.drop ? DROP : facts(fault.status, fault.code) || "internal"}</Badge>
-      )}
-      <span class="hint end">{fault.times ? count(fault.times, "time") : "always"}</span>
-      <button type="button" class="quiet" aria-label={`Remove ${fault.route}`} onClick={onRemove}>
-        <Icon name="close" />
-      </button>
-    </div>
   );
 }

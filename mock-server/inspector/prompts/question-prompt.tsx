@@ -2,8 +2,7 @@ import { useId } from "preact/hooks";
 import type { Answer, PendingQuestion, Question } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
 import { Badge } from "../ui/feedback.tsx";
-import { Form } from "../ui/form.tsx";
-import { useSettling } from "../ui/stray-clicks.ts";
+import { Form, Input } from "../ui/form.tsx";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 
@@ -21,34 +20,25 @@ function answerTo({ options = [], multiSelect }: Question, { picked, ownWords } 
   return multiSelect ? all : (all[0] ?? "");
 }
 
-export function QuestionPrompt({
-  pending: { id, questions, at },
-  position,
-}: {
-  pending: PendingQuestion;
-  position: number;
-}) {
-  const prompt = useSettling<HTMLDivElement>(position);
+export function QuestionPrompt({ id, questions, at }: PendingQuestion) {
   const [choices, setChoices] = useKept<Record<number, Choice>>(`choices for ${id} ${at}`, {});
   const { run, problem } = useAction();
   const answers = questions.map((question, index) => answerTo(question, choices[index]));
   return (
-    <Form label="Question" class="prompt" onSubmit={() => run(() => command("/api/questions/:id", { answers }, id))}>
-      <div ref={prompt} class="row">
-        <Badge tone="warn">Question</Badge>
-        <div class="stack spacer">
-          {questions.map((question, index) => (
-            <Options
-              question={question}
-              choice={choices[index] ?? NOTHING}
-              onChange={(choice) => setChoices({ ...choices, [index]: choice })}
-            />
-          ))}
-        </div>
-        <button type="submit" class="primary">
-          Answer
-        </button>
+    <Form label="Question" class="row wraps" onSubmit={() => run(() => command("/api/questions/:id", { answers }, id))}>
+      <Badge tone="warn">Question</Badge>
+      <div class="stack spacer">
+        {questions.map((question, index) => (
+          <Options
+            question={question}
+            choice={choices[index] ?? NOTHING}
+            onChange={(choice) => setChoices({ ...choices, [index]: choice })}
+          />
+        ))}
       </div>
+      <button type="submit" class="primary">
+        Answer
+      </button>
       {problem}
     </Form>
   );
@@ -67,9 +57,9 @@ function Options(props: { question: Question; choice: Choice; onChange: (choice:
       <legend>
         <strong>{question}</strong> <span class="hint">{header}</span>
       </legend>
-      <div class="options">
+      <div class="options row wraps tight">
         {options.map(({ label, description }, index) => (
-          <label class="option">
+          <label class="option row tight">
             <input
               type={multiSelect ? "checkbox" : "radio"}
               name={group}
@@ -79,12 +69,11 @@ function Options(props: { question: Question; choice: Choice; onChange: (choice:
             {label} {description && <span class="hint">{description}</span>}
           </label>
         ))}
-        <input
-          aria-label="Your own answer"
-          placeholder="Your own answer"
+        <Input
+          label="Your own answer"
           required={picked.length === 0}
           value={ownWords}
-          onInput={(e) => props.onChange({ picked: multiSelect ? picked : [], ownWords: e.currentTarget.value })}
+          onChange={(ownWords) => props.onChange({ picked: multiSelect ? picked : [], ownWords })}
         />
       </div>
     </fieldset>

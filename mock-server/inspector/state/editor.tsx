@@ -4,7 +4,7 @@ import { command } from "../clients.ts";
 import { reveal } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
 import { parseJson, pretty } from "../ui/format.ts";
-import { Json } from "../ui/json.tsx";
+import { FoldedJson } from "../ui/json.tsx";
 import { useAction } from "../ui/use-action.tsx";
 
 export interface Edit {
@@ -61,10 +61,7 @@ export function Editor({ name, edit, takesFocus, onChange, onSaved }: Props) {
               Discard my edit and load it
             </button>
           </div>
-          <details>
-            <summary>The newer value</summary>
-            <Json value={conflict.newer} />
-          </details>
+          <FoldedJson title="The newer value" value={conflict.newer} />
         </div>
       )}
     </Form>

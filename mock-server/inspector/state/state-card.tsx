@@ -22,7 +22,7 @@ export function StateCard({ name, value }: { name: keyof StatePatch; value: unkn
   }
   return (
     <section class="card" aria-label={name}>
-      <header>
+      <header class="row">
         <h2 class="mono">{name}</h2>
         {Array.isArray(value) && <Badge>{value.length.toLocaleString("en")}</Badge>}
         <span class="spacer" />

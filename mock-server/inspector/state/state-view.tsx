@@ -12,7 +12,7 @@ export function StateView() {
   const connection = useFollow((options) => sidecar.followState({ ...options, onState: setState }));
   return (
     <>
-      <header class="toolbar">
+      <header class="toolbar row wraps">
         <h1>State</h1>
         <span class="hint">What GET /state answers now. An edit sends the usual events.</span>
       </header>

@@ -21,7 +21,7 @@ export function TodoList({ todos }: { todos: Todo[] }) {
     <>
       <ul class="value todos">
         {todos.slice(0, limit).map(({ id, subject, status }) => (
-          <li>
+          <li class="row">
             <span class="mono muted">{brief(id)}</span>
             <span class="spacer">{subject}</span>
             {status !== undefined && <Badge tone={TONES[brief(status)]}>{brief(status)}</Badge>}

@@ -1,8 +1,7 @@
 import { UclError } from "../../../client/index.ts";
 import { Badge, Problem, reveal } from "../ui/feedback.tsx";
-import { brief, duration, isRecord } from "../ui/format.ts";
-import { Json } from "../ui/json.tsx";
-import { errorIn } from "../ui/result.ts";
+import { brief, duration, errorIn, isRecord } from "../ui/format.ts";
+import { FoldedJson, Json } from "../ui/json.tsx";
 import type { Call } from "./use-calls.ts";
 
 export function CallCard({ call, progress, onReuse }: { call: Call; progress: unknown; onReuse: () => void }) {
@@ -11,7 +10,7 @@ export function CallCard({ call, progress, onReuse }: { call: Call; progress: un
   const reported = errorIn(ending?.result);
   return (
     <article ref={ending ? undefined : reveal} class="card" aria-label={`Call of ${call.tool}`}>
-      <header>
+      <header class="row">
         <span class="row" role="status">
           {!ending && <Badge tone="info">running</Badge>}
           {ending?.result && (reported ? <Badge tone="bad">error</Badge> : <Badge tone="good">done</Badge>)}
@@ -49,10 +48,7 @@ function Output({ output }: { output: unknown }) {
   return (
     <>
       <p class="prose">{texts.join("\n")}</p>
-      <details>
-        <summary>JSON</summary>
-        <Json value={output} />
-      </details>
+      <FoldedJson title="JSON" value={output} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { useId } from "preact/hooks";
-import { Text } from "../ui/form.tsx";
+import { Input, Text } from "../ui/form.tsx";
 import { brief, facts } from "../ui/format.ts";
-import { Icon } from "../ui/icon.tsx";
+import { IconButton } from "../ui/icon.tsx";
 import { type Draft, fieldOf, fieldsOf, isBlank, itemsOf, jsonOf, membersIn, textOf } from "./draft.ts";
 import type { Member, Shape } from "./shape.ts";
 
@@ -48,7 +48,7 @@ function Field({ member, isItem, ...editing }: Editing & { member: Member; isIte
   if (!isJson && (shape.kind === "object" || shape.kind === "list")) {
     return (
       <fieldset class="stack tight" aria-label={name}>
-        <div class="field-name">
+        <div class="field-name row">
           <span class="mono">{name}</span> {notes}
         </div>
         <div class={shape.kind === "list" ? "stack tight" : "stack tight nested"}>
@@ -62,7 +62,7 @@ function Field({ member, isItem, ...editing }: Editing & { member: Member; isIte
   }
   return (
     <div class="field">
-      <div class="field-name">
+      <div class="field-name row">
         <label class="mono" for={id}>
           {name}
         </label>
@@ -89,14 +89,11 @@ function Items({ name, shape, draft, onChange }: Editing & { name: string; shape
             draft={item}
             onChange={(value) => onChange(items.with(index, value))}
           />
-          <button
-            type="button"
-            class="quiet"
-            aria-label={`Remove ${name}[${index}]`}
+          <IconButton
+            icon="close"
+            label={`Remove ${name}[${index}]`}
             onClick={() => onChange(items.toSpliced(index, 1))}
-          >
-            <Icon name="close" />
-          </button>
+          />
         </div>
       ))}
       <div key="add">
@@ -110,9 +107,7 @@ function Items({ name, shape, draft, onChange }: Editing & { name: string; shape
 
 function Control({ shape, draft, onChange, ...box }: Editing & { shape: Shape; id: string; required: boolean }) {
   const value = textOf(draft);
-  if (shape.kind === "number") {
-    return <input {...box} type="number" step="any" value={value} onInput={(e) => onChange(e.currentTarget.value)} />;
-  }
+  if (shape.kind === "number") return <Input {...box} type="number" step="any" value={value} onChange={onChange} />;
   if (shape.kind === "choice") {
     return (
       <select {...box} value={value} onChange={(e) => onChange(e.currentTarget.value)}>

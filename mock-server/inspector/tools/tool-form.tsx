@@ -2,7 +2,7 @@ import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { Badge } from "../ui/feedback.tsx";
 import { Form, Text } from "../ui/form.tsx";
 import { brief, isRecord, pretty } from "../ui/format.ts";
-import { Json } from "../ui/json.tsx";
+import { FoldedJson } from "../ui/json.tsx";
 import { useAction } from "../ui/use-action.tsx";
 import { keep, useKept } from "../ui/use-kept.ts";
 import { type Draft, jsonOf, requiredPart, toDraft, toValue } from "./draft.ts";
@@ -56,7 +56,7 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
   }
 
   return (
-    <Form label={`Call ${tool.name}`} class="tool-form stack" onSubmit={() => run(call)}>
+    <Form label={`Call ${tool.name}`} class="tool-form column" onSubmit={() => run(call)}>
       <div class="pane stack">
         <ToolHeading tool={tool} />
         {json === undefined ? (
@@ -64,15 +64,12 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
         ) : (
           <Text code aria-label="Arguments as JSON" value={json} onChange={(json) => setDraft({ json })} />
         )}
-        <details>
-          <summary>Schema</summary>
-          <Json value={tool.parameters} />
-        </details>
+        <FoldedJson title="Schema" value={tool.parameters} />
       </div>
       <footer class="stack tight">
         <div class="row wraps">
           <button type="submit" class="primary" aria-disabled={calls.isFull} title={sent && brief(argsIn(sent))}>
-            {sent ? "Call again" : "Call"}
+            {sent ? "Repeat" : "Call"}
           </button>
           <button type="button" onClick={() => run(toggleJson)}>
             {json === undefined ? "Edit as JSON" : "Back to the form"}

@@ -3,7 +3,8 @@ import type { RunningCall } from "../../../client/index.ts";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
 import { Empty, StreamProblem } from "../ui/feedback.tsx";
-import { contains, Filter } from "../ui/filter.tsx";
+import { Input } from "../ui/form.tsx";
+import { contains } from "../ui/format.ts";
 import { PickList } from "../ui/pick-list.tsx";
 import { Conditions, useAction } from "../ui/use-action.tsx";
 import { useFollow } from "../ui/use-follow.ts";
@@ -31,9 +32,9 @@ export function ToolsView({ calls }: { calls: Calls }) {
 
   return (
     <>
-      <header class="toolbar">
+      <header class="toolbar row wraps">
         <h1>Tools</h1>
-        <Filter value={search} onChange={setSearch} />
+        <Input type="search" label="Filter" value={search} onChange={setSearch} />
         <span class="spacer" />
         <button type="button" onClick={() => run(load, "Read the catalogue again")}>
           Refresh

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { InvokeRequest, InvokeResult } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
-import { errorIn } from "../ui/result.ts";
+import { errorIn } from "../ui/format.ts";
 
 export interface Call {
   invokeId: string;

@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import type { JournalBody, JournalEntry } from "../../../specs/control.ts";
 import { facts } from "../ui/format.ts";
-import { Json } from "../ui/json.tsx";
+import { FoldedJson, Json } from "../ui/json.tsx";
 import { Outcome } from "./entry-row.tsx";
 import { summaryOf } from "./summary.ts";
 
@@ -27,16 +27,11 @@ export function EntryDetail({ picked, current }: { picked: JournalEntry; current
 }
 
 function Message({ title, message }: { title: string; message: JournalBody & { headers?: Record<string, string> } }) {
-  const headers = Object.entries(message.headers ?? {});
+  const headers = Object.entries(message.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
   return (
     <section class="stack tight">
       <h3 class="caption">{title}</h3>
-      {headers.length > 0 && (
-        <details>
-          <summary>Headers ({headers.length})</summary>
-          <Json value={headers.map(([name, value]) => `${name}: ${value}`).join("\n")} />
-        </details>
-      )}
+      {headers.length > 0 && <FoldedJson title={`Headers (${headers.length})`} value={headers.join("\n")} />}
       {message.body !== undefined && <Json value={message.body} />}
       {message.truncated && <p class="hint">The journal keeps only the start of a long body.</p>}
     </section>

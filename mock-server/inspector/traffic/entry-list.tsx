@@ -35,7 +35,7 @@ export function EntryList({ entries, picked, onPick, children }: Props) {
   }
 
   return (
-    <div class="entries">
+    <div class="entries column">
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only notices that the list in it is being used */}
       <div
         ref={pane}

@@ -1,5 +1,5 @@
 import { command } from "../clients.ts";
-import { Form, Text } from "../ui/form.tsx";
+import { Form, LabelledInput, Text } from "../ui/form.tsx";
 import { parseJson } from "../ui/format.ts";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
@@ -12,10 +12,7 @@ export function PushEvent() {
   return (
     <Form label="Push an event" onSubmit={() => run(push, `Pushed ${name}`)} takesFocus>
       <p class="hint">Every client of /events gets it, and the log keeps it for replay.</p>
-      <label class="field">
-        Name
-        <input class="mono" required value={name} onInput={(e) => setName(e.currentTarget.value)} />
-      </label>
+      <LabelledInput label="Name" class="mono" required value={name} onChange={setName} />
       <div class="field">
         <label for="payload">Payload</label>
         <Text code id="payload" value={payload} onChange={setPayload} />

@@ -2,9 +2,7 @@
 import type { ExchangeEntry, JournalEntry } from "../../../specs/control.ts";
 import type { Part, StreamEvent } from "../../../specs/conversation/index.ts";
 import type { Tone } from "../ui/feedback.tsx";
-import { contains } from "../ui/filter.tsx";
-import { brief, duration, facts, isRecord, timeOfDay } from "../ui/format.ts";
-import { errorIn } from "../ui/result.ts";
+import { brief, contains, duration, errorIn, facts, isRecord, timeOfDay } from "../ui/format.ts";
 
 export interface Summary {
   time: string;

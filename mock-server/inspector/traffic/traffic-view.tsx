@@ -2,9 +2,9 @@ import { useState } from "preact/hooks";
 import type { JournalEntry, MockStatus } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
 import { Empty } from "../ui/feedback.tsx";
-import { Filter } from "../ui/filter.tsx";
+import { Input } from "../ui/form.tsx";
 import { count } from "../ui/format.ts";
-import { Icon } from "../ui/icon.tsx";
+import { IconButton } from "../ui/icon.tsx";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 import { EntryDetail } from "./entry-detail.tsx";
@@ -37,9 +37,9 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
 
   return (
     <>
-      <header class="toolbar">
+      <header class="toolbar row wraps">
         <h1>Traffic</h1>
-        <Filter value={search} onChange={setSearch} />
+        <Input type="search" label="Filter" value={search} onChange={setSearch} />
         <div class="segments">
           {Object.entries(KINDS).map(([label, value]) => (
             <button type="button" aria-pressed={kind === value} onClick={() => setKind(value)}>
@@ -75,12 +75,10 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
           )}
         </EntryList>
         {opened && (
-          <section key={picked && keyOf(picked)} class="detail stack tight" aria-label="Detail">
+          <section key={picked && keyOf(picked)} class="detail column tight" aria-label="Detail">
             <header class="row">
               <h2 class={picked ? "spacer mono" : "spacer"}>{picked ? titleOf(picked) : "Push an event"}</h2>
-              <button type="button" class="quiet" aria-label="Close" onClick={() => setOpened(null)}>
-                <Icon name="close" />
-              </button>
+              <IconButton icon="close" label="Close" onClick={() => setOpened(null)} />
             </header>
             <div class="pane stack">{picked ? <EntryDetail picked={picked} current={current} /> : <PushEvent />}</div>
           </section>

@@ -22,6 +22,16 @@ export function Problem({ error, reveals }: { error: Error | undefined; reveals?
   );
 }
 
+/** Shows nothing without a text. */
+export function Banner({ tone, title, text }: { tone: Tone; title: string; text: string | false | undefined }) {
+  if (!text) return null;
+  return (
+    <p class={`banner ${tone}`} role="alert">
+      <strong>{title}</strong> {text}
+    </p>
+  );
+}
+
 /** Says why a view is not live. */
 export function StreamProblem({ connection }: { connection: Connection }) {
   if (!("error" in connection)) return null;

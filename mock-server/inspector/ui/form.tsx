@@ -1,5 +1,5 @@
-import type { ComponentChildren, TargetedKeyboardEvent } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import type { ComponentChildren, InputHTMLAttributes, TargetedKeyboardEvent } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 
 interface FormProps {
   label: string;
@@ -23,6 +23,27 @@ export function Form({ label, onSubmit, takesFocus, class: className = "stack", 
     <form ref={form} aria-label={label} class={className} onSubmit={submit}>
       {children}
     </form>
+  );
+}
+
+type InputProps = Omit<InputHTMLAttributes<HTMLInputElement>, "onChange"> & {
+  label?: string;
+  onChange: (value: string) => void;
+};
+
+/** A box for one line. Its label is out of sight, and stands in for a placeholder. */
+export function Input({ label, onChange, ...props }: InputProps) {
+  const box = { "aria-label": label, placeholder: label, ...props } as InputHTMLAttributes<HTMLInputElement>;
+  return <input {...box} onInput={(event) => onChange(event.currentTarget.value)} />;
+}
+
+export function LabelledInput({ label, ...props }: InputProps) {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <Input id={id} {...props} />
+    </div>
   );
 }
 

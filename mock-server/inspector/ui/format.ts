@@ -3,6 +3,14 @@ export const pretty = (value: unknown) => JSON.stringify(value, null, 2) ?? "";
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** pi's tools report a mistake in a call that succeeds, as `details.error`. */
+export const errorIn = (result: unknown): unknown =>
+  isRecord(result) && isRecord(result.details) ? result.details.error : undefined;
+
+const searchable = (text: string) => text.toLowerCase().replace(/\s+/g, " ").trim();
+
+export const contains = (text: string, search: string) => searchable(text).includes(searchable(search));
+
 const BRIEF_LENGTH = 160;
 /** They are long, and tell the eye nothing. */
 const ID_FIELDS = ["toolCallId", "invokeId", "correlationId"];

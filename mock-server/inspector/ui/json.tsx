@@ -1,4 +1,5 @@
-import { useState } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useErrorBoundary, useState } from "preact/hooks";
 import { count, pretty } from "./format.ts";
 
 const TOKEN = /("(?:[^"\\]|\\.)*":?|-?\d[\d.e+-]*|true|false|null)/;
@@ -22,6 +23,21 @@ export function Json({ value }: { value: unknown }) {
       )}
     </pre>
   );
+}
+
+export function FoldedJson({ title, value }: { title: string; value: unknown }) {
+  return (
+    <details>
+      <summary>{title}</summary>
+      <Json value={value} />
+    </details>
+  );
+}
+
+/** A scenario can send any shape. What cannot be drawn is shown as JSON, and harms nothing around it. */
+export function OrJson({ value, children }: { value: unknown; children: ComponentChildren }) {
+  const [error] = useErrorBoundary();
+  return error ? <Json value={value} /> : children;
 }
 
 /** A line that wraps stays inside its indent. */

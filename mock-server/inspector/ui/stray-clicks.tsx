@@ -1,4 +1,5 @@
 // A click must act once, and on what the person saw when they aimed.
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** The usual limit for a double click, and about as long as it takes to notice a change. */
@@ -23,12 +24,12 @@ export function ignoreRepeatedPresses(): void {
   );
 }
 
-/** The ref for an item of a list that changes by itself. For a moment after it has come or moved, it takes no clicks. */
-export function useSettling<Item extends HTMLElement>(position: number) {
-  const item = useRef<Item>(null);
+/** An item of a list that changes by itself. For a moment after it has come or moved, it takes no clicks. */
+export function Settling({ position, ...props }: { position: number; class: string; children: ComponentChildren }) {
+  const item = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!item.current?.closest("main:hover")) return;
     item.current.animate({ pointerEvents: ["none", "none"], opacity: [0.3, 1] }, SETTLE_MS);
   }, [position]);
-  return item;
+  return <div ref={item} {...props} />;
 }
