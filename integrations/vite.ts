@@ -51,7 +51,8 @@ export function ucl({ path = DEFAULT_PATH, discovery, ...mockOptions }: UclOptio
       if (objection) return refuse(res, 403, "unauthorized", objection);
       const test = markedAddress(req);
       if (test) return void relay(req, res, test.prefix + rest, () => test).catch(next);
-      if (mock && rest === INSPECTOR && isNavigation(req)) return redirect(res, mock.control.url);
+      const isInspector = rest.replace(/\/?(\?.*)?$/, "") === INSPECTOR;
+      if (mock && isInspector && isNavigation(req)) return redirect(res, mock.control.url);
       relay(req, res, rest, locate).catch(next);
     });
 
