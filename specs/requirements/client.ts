@@ -342,7 +342,7 @@ const TRANSCRIPT = [
     "transcript.fold",
     "CU",
     "The application's view is the fold of the conversation's stored events.",
-    "Compares the view after a short and a long history, live turns, new versions, repeats, late turns and other parts than text. A driver also gets a large turn and a random log.",
+    "Compares the view after a short and a long history, live turns, new versions, repeats, late turns, other parts than text, each form of an event and a tool call that ends. A driver also gets a large turn and a random log.",
   ),
   must(
     "transcript.previews",

@@ -71,6 +71,10 @@ export const PAGE_DEFECTS = [
     /still shows the preview .* after previews and their turn/,
     ["previews.delete(", "void ("],
   ),
+  defect("transcript.fold", "redraws a turn only when its text has changed", /"Tool \d+" after a tool call ended/, [
+    "turns[known] = turn",
+    "turns[known] = turn.parts[0]?.text === turns[known].parts[0]?.text ? turns[known] : turn",
+  ]),
   defect("transcript.markup", "draws only the chat with innerHTML", /does not show the preview "<b>\d+"/, [
     DRAWING,
     '{ [id === "chat" ? "innerHTML" : "textContent"]: text }',

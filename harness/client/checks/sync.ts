@@ -172,7 +172,7 @@ export const SYNC_CHECKS: Check[] = [
       },
       ...casesFor<State>({ "an empty list": EMPTY, null: {} }, async (s, values, name) => {
         const emptied = Object.fromEntries(s.subsystems.map((subsystem) => [subsystem, values[subsystem] ?? null]));
-        await changeAndExpect(s, `after the state became ${name}`, emptied);
+        await changeAndExpect(s, `after the state became ${values === EMPTY ? "empty" : name}`, emptied);
         await changeAndExpect(s, `when there were values again after ${name}`);
       }),
       async "awkward text"(s) {

@@ -3,8 +3,18 @@ import type { AdapterEmit, Part, StreamEvent } from "../../../specs/conversation
 import { eventLog } from "../../reducer/generators/logs.ts";
 import { ALLOWED } from "../../runner/allowances.ts";
 import type { Break } from "../sidecar/feed.ts";
+import { bytesOf, FORM_NAMES, nameOf } from "../sidecar/forms.ts";
 import { BREAK_NAMES, refuseConnections, SERVER_ERRORS } from "../steps/breaks.ts";
-import { emit, expectFold, expectToFoldAfter, hasFold, preview, turn } from "../steps/conversation.ts";
+import {
+  emit,
+  expectFold,
+  expectToFoldAfter,
+  frameOf,
+  hasFold,
+  preview,
+  toolTurn,
+  turn,
+} from "../steps/conversation.ts";
 import type { Session } from "../steps/session.ts";
 import { AWKWARD_TEXTS, textOf } from "../steps/values.ts";
 import { type Check, fromStart, type Story } from "./check.ts";
@@ -13,10 +23,6 @@ const AT = "2026-01-01T00:00:00.000Z";
 const LONG_HISTORY = 120;
 const OTHER_PARTS: Part[] = [
   { type: "reasoning", text: "", redacted: true },
-  {
-    type: "tool-call",
-    call: { toolCallId: "run", name: "echo", caller: "model", state: "success", input: {}, output: "Done." },
-  },
   { type: "data", name: "acme", data: { count: 1 } },
 ];
 const NOT_ASKED = "The client did not ask for the conversation.";
@@ -98,6 +104,29 @@ export const TRANSCRIPT_CHECKS: Check[] = [
       "other parts": after("turns with other parts than text", (s) =>
         [OTHER_PARTS, []].map((parts) => turn(s, { parts })),
       ),
+      "each form of an event": {
+        reliesOn: ["sse.line-endings", "sse.fields", "sse.comments"],
+        async story(s) {
+          s.sidecar.conversation.send(FORM_NAMES.map((form) => frameOf(s, turn(s), form)));
+          await after("events in each form that SSE allows", () => [])(s);
+        },
+      },
+      "a cut inside a character": {
+        reliesOn: ["sse.chunks"],
+        async story(s) {
+          const frame = frameOf(s, turn(s, {}, s.sidecar.marks.next("assistant", "Né 日 ")));
+          const bytes = bytesOf(frame);
+          const sendRest = s.sidecar.conversation.sendUpTo(bytes, bytes.indexOf("日") + 1, nameOf(frame));
+          await s.pause(ALLOWED.moment);
+          sendRest();
+          await expectFold(s, "after an event that was cut inside a character");
+        },
+      },
+      async "a tool call that ends"(s) {
+        await after("a tool call began", () => [toolTurn(s, "card", "running")])(s);
+        emit(s, toolTurn(s, "card", "success"));
+        await expectFold(s, "after a tool call ended");
+      },
       "a long history": fromStart(async (s) => {
         emit(
           s,

@@ -3,14 +3,14 @@ import { UserError } from "../../../specs/user-error.ts";
 import { ALLOWED } from "../../runner/allowances.ts";
 import { show, Violation } from "../../runner/outcomes.ts";
 import type { Place } from "../sidecar/marks.ts";
-import { emit, preview, turn } from "../steps/conversation.ts";
+import { emit, preview, toolTurn, turn } from "../steps/conversation.ts";
 import { type Session, SHOWN_SUBSYSTEMS } from "../steps/session.ts";
 import { change } from "../steps/state.ts";
 import { ROLES } from "../steps/transcript.ts";
 import type { Need, Reach, Subject } from "../subjects/subject.ts";
 import { type Setting, withClient } from "./sessions.ts";
 
-export const PLACES: readonly Place[] = [...SHOWN_SUBSYSTEMS, ...ROLES, "preview"];
+export const PLACES: readonly Place[] = [...SHOWN_SUBSYSTEMS, ...ROLES, "output", "preview"];
 const EXCHANGES = 10;
 
 const exchange = (s: Session) => ROLES.map((role) => turn(s, { role }));
@@ -22,7 +22,9 @@ async function lookAt(s: Session): Promise<Reach> {
     for (const { place } of s.app.marks) seen.add(place);
     return seen.size;
   }
-  emit(s, ...Array.from({ length: EXCHANGES }, () => exchange(s)).flat());
+  const history = Array.from({ length: EXCHANGES }, () => exchange(s)).flat();
+  // Not in the newest exchange, since a page may fold older cards up.
+  emit(s, ...history.toSpliced(-2, 0, toolTurn(s, "card", "success")));
   s.follow();
   await s.until(() => s.sidecar.requests.length, "It does not ask the sidecar.");
   await s.within(ALLOWED.reconnect + s.options.timeoutMs, look);

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import type { Subsystem } from "../../../specs/protocol/constants.ts";
 
-/** A kind of text that an application may show. */
-export type Place = Subsystem | "user" | "assistant" | "preview";
+/** A kind of text that an application may show. An `output` is that of a tool call. */
+export type Place = Subsystem | "user" | "assistant" | "output" | "preview";
 
 /** How a text begins. It is short, so that a page which cuts long text still shows it. */
 export interface Mark {
@@ -19,6 +19,7 @@ const LABELS: Record<Place, string> = {
   swarm: "Hive ",
   user: "Ask ",
   assistant: "Turn ",
+  output: "Tool ",
   preview: "Note ",
 };
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type AdapterEmit, applyEmit, type StreamEvent, type Turn } from "../../../specs/conversation/index.ts";
 import { show, Violation } from "../../runner/outcomes.ts";
 import type { JsonObject } from "../json.ts";
+import type { Form, SseEvent } from "../sidecar/forms.ts";
 import { gistOf } from "../sidecar/marks.ts";
 import { differenceOf } from "./difference.ts";
 import type { Session } from "./session.ts";
@@ -13,23 +14,29 @@ export function turn(s: Session, fields: Partial<Turn> = {}, text?: string): Str
   return { kind: "turn", turn: { id: `turn-${s.unique()}`, role, origin: { kind: "user-input" }, parts, ...fields } };
 }
 
+export function toolTurn(s: Session, id: string, state: "running" | "success"): StreamEvent {
+  const output = state === "success" ? { output: s.sidecar.marks.next("output") } : {};
+  const call = { toolCallId: id, name: "echo", caller: "model" as const, state, input: {}, ...output };
+  return turn(s, { id, parts: [{ type: "tool-call", call }] });
+}
+
 /** With no text, it withdraws the preview. */
 export function preview(s: Session, messageId: string, text = s.sidecar.marks.next("preview")): AdapterEmit {
   const blocks = text ? [{ index: 0, kind: "text" as const, text }] : [];
   return { kind: "preview", preview: { messageId, parentToolUseId: null, blocks } };
 }
 
-/** Stores and sends events. A preview is only sent, and has no id. */
-export function emit(s: Session, ...emits: AdapterEmit[]): void {
+/** Stores an event, and gives the frame to send. A preview is not stored, and has no id. */
+export function frameOf(s: Session, data: AdapterEmit, form?: Form): SseEvent {
   const { conversation } = s.sidecar;
-  const frames = emits.flatMap((data) => {
-    const frame = { name: data.kind, data };
-    return data.kind === "preview" ? frame : conversation.store([frame]);
-  });
-  conversation.send(frames);
-  const last = emits.at(-1);
-  s.live = emits.reduce(applyEmit, s.live);
-  s.isWriting = last?.kind === "preview" && last.preview.blocks.length > 0 && conversation.streams.size > 0;
+  const frame = { name: data.kind, data, form };
+  s.live = applyEmit(s.live, data);
+  s.isWriting = data.kind === "preview" && data.preview.blocks.length > 0 && conversation.streams.size > 0;
+  return data.kind === "preview" ? frame : (conversation.store([frame])[0] ?? frame);
+}
+
+export function emit(s: Session, ...emits: AdapterEmit[]): void {
+  s.sidecar.conversation.send(emits.map((data) => frameOf(s, data)));
 }
 
 /** The four fields of a view. Many languages write an absent or empty one as `null`. */

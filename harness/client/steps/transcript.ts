@@ -15,7 +15,7 @@ function flawInTurns(s: Session): string | undefined {
   const { view, previews } = s.live;
   const isJudged = (mark?: Mark): mark is Mark => !!mark && s.has(mark.place);
   const turns = view.turns.map((turn) => s.sidecar.marks.in(turn)[0]);
-  const [due, shown] = [turns.filter(isJudged), s.app.marksIn(...ROLES).filter(isJudged)];
+  const [due, shown] = [turns.filter(isJudged), s.app.marksIn(...ROLES, "output").filter(isJudged)];
 
   // A title may repeat the first turn, and a header or a live region the newest of a role. Where those stand says nothing.
   const echoed = [due[0], ...ROLES.map((role) => due.findLast(({ place }) => place === role))];

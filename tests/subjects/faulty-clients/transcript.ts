@@ -7,9 +7,9 @@ import {
   type ViewState,
 } from "../../../specs/conversation/index.ts";
 import { dataOf, type Follower, PlainClient } from "../plain-client/client.ts";
-import type { Frame } from "../plain-client/parser.ts";
+import { type Frame, Parser } from "../plain-client/parser.ts";
 import { later } from "../world.ts";
-import { defect } from "./defect.ts";
+import { defect, parsingWith } from "./defect.ts";
 
 export const TRANSCRIPT_DEFECTS = [
   defect(
@@ -113,5 +113,15 @@ export const TRANSCRIPT_DEFECTS = [
         });
       }
     },
+  ),
+  defect(
+    "transcript.fold",
+    "decodes each chunk of the conversation by itself",
+    /after an event that was cut inside a character/,
+    parsingWith(
+      class extends Parser {
+        override decode = (chunk: Buffer) => chunk.toString();
+      },
+    ),
   ),
 ];
