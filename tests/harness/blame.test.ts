@@ -79,6 +79,14 @@ test("a file with no ownerToken is not said to have the same one twice", async (
   expect(resultOf(report, "restart.owner-token").message).toContain("discovery.shape");
 });
 
+test("a sidecar that waits for the conversation's slowest client is not said to lose events", async () => {
+  const index = DEFECTS.findIndex(({ breaks }) => breaks === "conversation.stalled-reader");
+  const only = ["conversation.{stalled-reader,no-loss}"];
+  const report = await inFolder((cwd) => checkSidecar({ start: serveCommand(index), cwd, only, timeoutMs: 2500 }));
+  expect(idsWith("fail", report)).toEqual(["conversation.stalled-reader"]);
+  expect(resultOf(report, "conversation.no-loss").heldUpBy).toBe("conversation.stalled-reader");
+});
+
 test("expected and actual do not differ by the order of their keys", () => {
   const compare = () => expectEqual("It", { b: 1, a: 2, c: 0 }, { a: 2, b: 1, c: 3 });
   const evidence = { actual: '{"a":2,"b":1,"c":0}', expected: '{"a":2,"b":1,"c":3}' };

@@ -6,18 +6,20 @@ import { MIB } from "../../http/limits.ts";
 import { mayChat, resultsOn, SLOW_REPLIES } from "../../steps/conversation.ts";
 import { follow, settle } from "../../steps/events.ts";
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
-import { observation } from "../../steps/findings.ts";
+import { type Findings, type Judge, observation } from "../../steps/findings.ts";
 import { readAlongside } from "../../steps/flood.ts";
 import { IN_CONVERSATION, messageOfText, post, say, turnIn } from "../../steps/messages.ts";
 import { CONVERSATION } from "../../steps/rows.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import type { Check } from "../check.ts";
+import { check } from "../check.ts";
 
 /** More than the 256 of the event log, and than the 1,024 of a common queue. */
 const LONG_CONVERSATION = 1100;
 const POSTING_MS = 1500;
 /** The kernel can buffer over 4 MiB for one connection. The fifth fills that, and a stall shows only at the next. */
 const BACKED_UP_MIB = 6;
+
+const [NO_LOSS, STALLED] = ["conversation.no-loss", "conversation.stalled-reader"];
 
 const idsOn = (stream: EventStream) => stream.events.flatMap(({ id, name }) => (id && name !== "preview" ? id : []));
 
@@ -34,8 +36,9 @@ async function backUp(s: Sidecar, reader: EventStream): Promise<void> {
 /** Posts until the conversation is long, the sidecar refuses, or time is up. */
 async function lengthen(s: Sidecar, reader: EventStream): Promise<void> {
   const [elapsed, results] = [s.time.stopwatch(), resultsOn(reader)];
+  const goOn = () => relyingOn([STALLED], () => post(s, messageOfText("Go on")));
   for (let posted = 0; idsOn(reader).length < LONG_CONVERSATION && elapsed() < POSTING_MS; posted += 10) {
-    const taken = await Promise.all(Array.from({ length: 10 }, () => post(s, messageOfText("Go on"))));
+    const taken = await Promise.all(Array.from({ length: 10 }, goOn));
     const turnIds = taken.flatMap((one) => one?.turnId ?? []);
     await relyingOn(["conversation.overlap"], () =>
       expectEqual("The turns of equal messages", turnIds, [...new Set(turnIds)]),
@@ -60,49 +63,42 @@ const lacking = (seen: unknown[], kept: unknown[]) => {
   return seen.filter((id) => id && !known.has(id));
 };
 
+/** Lengthens the conversation past a client that has paused, and compares what each kind of client then has. */
+async function expectNothingLost(s: Sidecar, judge: Judge, findings: Findings): Promise<void> {
+  const [reader, paused] = [await follow(s, {}, { light: true }), await s.stream({}, { light: true })];
+  await Promise.all([settle(s, reader), settle(s, paused)]);
+  paused.pause();
+  const isShort = idsOn(reader).length < LONG_CONVERSATION;
+  if (isShort && !(await mayChat(s))) throw new NotRun(`It needs a long conversation. ${SLOW_REPLIES}`);
+  await judge(STALLED, () => backUp(s, reader));
+  if (isShort) await lengthen(s, reader);
+  await settle(s, reader);
+  const [seen, turns] = [idsOn(reader), reader.events.map(({ payload }) => turnIn(payload).id)];
+  const replay = await follow(s, {}, { light: true });
+  // A client that joins, and does not read its replay, must hold up nobody either.
+  replay.pause();
+  const history = await relyingOn([STALLED], () => s.send(CONVERSATION));
+  replay.readOn();
+  await replay.arrival(({ id }) => id === seen.at(-1));
+  await settle(s, replay);
+  const all = idsOn(replay);
+  paused.readOn();
+  await judge(NO_LOSS, async () => {
+    expectEqual("The events that the replay of a long conversation lacks", lacking(seen, all), [], replay);
+    const clients = Object.entries({ "a live client": reader, "a client that had paused": paused });
+    await eachInTurn(clients, ([who, stream]) => expectWhole(s, who, stream, all));
+    const stored = [history.result].flat().map((event) => turnIn(event).id);
+    expectEqual("The turns that the history of a long conversation lacks", lacking(turns, stored), [], history);
+  });
+  if (all.length < LONG_CONVERSATION) findings.note = `The conversation could be made only ${all.length} events long.`;
+}
+
 const longConversation = observation((parent, findings) =>
-  findings.play(
-    parent.with(IN_CONVERSATION),
-    ["conversation.no-loss", "conversation.stalled-reader"],
-    "",
-    async (s, judge) => {
-      const [reader, paused] = [await follow(s, {}, { light: true }), await s.stream({}, { light: true })];
-      await Promise.all([settle(s, reader), settle(s, paused)]);
-      paused.pause();
-      const isShort = idsOn(reader).length < LONG_CONVERSATION;
-      if (isShort && !(await mayChat(s))) throw new NotRun(`It needs a long conversation. ${SLOW_REPLIES}`);
-      await judge("conversation.stalled-reader", () => backUp(s, reader));
-      if (isShort) await lengthen(s, reader);
-      await settle(s, reader);
-      const [seen, turns] = [idsOn(reader), reader.events.map(({ payload }) => turnIn(payload).id)];
-      const replay = await follow(s, {}, { light: true });
-      // A client that joins, and does not read its replay, must hold up nobody either.
-      replay.pause();
-      const history = await relyingOn(["conversation.stalled-reader"], () => s.send(CONVERSATION));
-      replay.readOn();
-      await replay.arrival(({ id }) => id === seen.at(-1));
-      await settle(s, replay);
-      const all = idsOn(replay);
-      paused.readOn();
-      await judge("conversation.no-loss", async () => {
-        expectEqual("The events that the replay of a long conversation lacks", lacking(seen, all), [], replay);
-        const clients = Object.entries({ "a live client": reader, "a client that had paused": paused });
-        await eachInTurn(clients, ([who, stream]) => expectWhole(s, who, stream, all));
-        const stored = [history.result].flat().map((event) => turnIn(event).id);
-        expectEqual("The turns that the history of a long conversation lacks", lacking(turns, stored), [], history);
-      });
-      if (all.length < LONG_CONVERSATION)
-        findings.note = `The conversation could be made only ${all.length} events long.`;
-    },
+  findings.play(parent.with(IN_CONVERSATION), [NO_LOSS, STALLED], "", (s, judge) =>
+    expectNothingLost(s, judge, findings),
   ),
 );
 
-export const LONG_CONVERSATION_CHECKS = ["conversation.no-loss", "conversation.stalled-reader"].map(
-  (id): Check => ({
-    id,
-    needs: ["conversation"],
-    phase: "harmful",
-    plain: true,
-    run: (s) => longConversation(s, id),
-  }),
+export const LONG_CONVERSATION_CHECKS = [NO_LOSS, STALLED].map((id) =>
+  check(id, { needs: ["conversation"], phase: "harmful", plain: true }, (s) => longConversation(s, id)),
 );
