@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECKS } from "../../harness/sidecar/checks/index.ts";
-import { SIDECAR_REQUIREMENTS } from "../../specs/requirements/index.ts";
+import { SIDECAR_REQUIREMENTS, SIDECAR_SECTIONS } from "../../specs/requirements/index.ts";
 import { DEFECTS } from "../subjects/faulty-sidecars/index.ts";
 import { ROOT } from "../support/cli.ts";
 
@@ -16,14 +16,12 @@ test("every check has a faulty sidecar", () => {
   expect([...new Set(DEFECTS.map(({ breaks }) => breaks))].sort()).toEqual(sortedIds(CHECKS));
 });
 
-test.for(["specs/requirements/sidecar", "tests/subjects/faulty-sidecars"])(
-  "%s files each id under its topic",
-  (folder) => {
-    const files = readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(".ts"));
-    const isFiled = (id) =>
-      files
-        .filter((name) => name.split(/[./\\]/)[0] === id.split(".")[0])
-        .some((name) => readFileSync(join(ROOT, folder, name), "utf8").includes(`"${id}"`));
-    expect(sortedIds(CHECKS).filter((id) => !isFiled(id))).toEqual([]);
-  },
-);
+test("each faulty sidecar is filed under its topic", () => {
+  const textOf = (topic) => readFileSync(join(ROOT, "tests/subjects/faulty-sidecars", `${topic}.ts`), "utf8");
+  expect(sortedIds(CHECKS).filter((id) => !textOf(id.split(".")[0]).includes(`"${id}"`))).toEqual([]);
+});
+
+test.for(Object.entries(SIDECAR_SECTIONS))("the requirements of the section %s are in its file", ([name, section]) => {
+  const text = readFileSync(join(ROOT, "specs/requirements/sidecar", `${name}.ts`), "utf8");
+  expect(sortedIds(section).filter((id) => !text.includes(`"${id}"`))).toEqual([]);
+});

@@ -5,7 +5,46 @@ const invoke = inProfile("invoke");
 const BORROWING =
   "It passes over any that somebody else changes and, without `--start`, any that is not empty. It puts the old values back.";
 
-export const STATE_REQUIREMENTS = [
+export const READING_REQUIREMENTS = [
+  core.must(
+    "health.shape",
+    "G",
+    "`GET /health` is 200 with `healthy: true` and a string `sessionId`.",
+    "Validates the result against `health.json`. It also judges every such reply that another check receives.",
+  ),
+  core.must(
+    "health.session-id",
+    "C",
+    "`sessionId` is the same in `/health` and, unless it is null there, in `/state`.",
+    "Reads both, and again if the session changed in between.",
+  ),
+  invoke.must(
+    "health.after-use",
+    "CG",
+    "Health, tools and state keep their shapes, unique names and one `sessionId` after calls have run and failed.",
+    "Asks every route after each ending in the table of calls, which takes every error path of the fixture tools. Then it repeats those checks of `core`.",
+  ),
+
+  core.must(
+    "tools.shape",
+    "G",
+    "`GET /tools` is an array of `{name, description, parameters, sourceInfo?, guiCallable, mutating, owner}`.",
+    "Validates the result against `tool-list.json`. It also judges every such reply that another check receives.",
+  ),
+  core.must("tools.unique-names", "G", "No two tools have the same name.", "Compares the names in the list."),
+  core.should(
+    "tools.parameters-valid",
+    "G",
+    "Each tool's `parameters` is a valid JSON Schema.",
+    "Validates it against the meta-schema that its `$schema` names or, without one, against any draft from 4 to 2020-12.",
+  ),
+  core.should(
+    "tools.parameters-usable",
+    "U",
+    "A GUI can use each `parameters` as it stands: every `$ref` resolves inside it, and every pattern compiles and does not backtrack without end.",
+    "Resolves each reference without fetching anything, and runs each pattern on short hostile strings under a time limit.",
+  ),
+
   core.must(
     "state.shape",
     "CG",
