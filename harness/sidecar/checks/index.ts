@@ -7,7 +7,7 @@ import { CONCURRENCY_CHECKS, SLOT_CHECKS } from "./concurrency.ts";
 import { CONVERSATION_CHECKS, CONVERSATION_RECORD_CHECKS } from "./conversation/content.ts";
 import { LONG_CONVERSATION_CHECKS } from "./conversation/length.ts";
 import { conversationStreamChecks } from "./conversation/stream.ts";
-import { FILE_CHECKS, READY_CHECK, SYMLINK_CHECK } from "./discovery.ts";
+import { FILE_CHECKS } from "./discovery.ts";
 import { ENVELOPE_CHECKS } from "./envelope.ts";
 import { CALL_EVENT_CHECKS } from "./events/calls.ts";
 import { DELIVERY_CHECKS } from "./events/delivery.ts";
@@ -17,14 +17,13 @@ import { GATEWAY_CHECKS } from "./gateway.ts";
 import { HEALTH_CHECKS } from "./health.ts";
 import { HTTP_CHECKS } from "./http.ts";
 import { INVOCATION_CHECKS } from "./invoke.ts";
+import { LIFECYCLE_CHECKS } from "./lifecycle.ts";
 import { owningItsRoute } from "./missing-routes.ts";
 import { MODEL_CHECK } from "./model.ts";
 import { RACE_CHECKS } from "./race.ts";
 import { REPLAY_CHECKS } from "./replay/cursor.ts";
 import { RETENTION_CHECKS } from "./replay/retention.ts";
-import { ATOMIC_CHECK, RESTART_CHECKS } from "./restart.ts";
 import { ROUTING_CHECKS } from "./routing.ts";
-import { FOREIGN_FILE_CHECK, IDLE_STOP_CHECK, SHUTDOWN_CHECKS } from "./shutdown.ts";
 import { STATE_CHECKS } from "./state.ts";
 import { TIMEOUT_CHECKS } from "./timeout.ts";
 import { TOOL_CHECKS } from "./tools.ts";
@@ -55,13 +54,7 @@ const WRITTEN: readonly Check[] = [
   ROUTING_CHECKS,
   BODY_CHECKS,
   READER_CHECKS,
-  SHUTDOWN_CHECKS,
-  READY_CHECK,
-  ATOMIC_CHECK,
-  FOREIGN_FILE_CHECK,
-  RESTART_CHECKS,
-  IDLE_STOP_CHECK,
-  SYMLINK_CHECK,
+  LIFECYCLE_CHECKS,
   EXPOSURE_CHECKS,
 ].flat();
 
