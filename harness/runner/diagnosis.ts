@@ -85,27 +85,3 @@ export function groupByCause(results: CheckResult[], causeOf: (id: string) => st
     else leaders.set(cause, result.id);
   }
 }
-
-export interface Replays {
-  isWorthTrying(check: CheckResult): boolean;
-  /** Whether the check fails on a new subject, with only these others. */
-  shows(check: CheckResult, ...others: CheckResult[]): Promise<boolean>;
-  /** The command for the check and its cause or, with no cause, for the whole run. */
-  command(check: CheckResult, cause?: CheckResult): string | undefined;
-}
-
-/** A finding that does not show by itself may show with the first that does, which is then its cause. */
-export async function findWhatEachNeeds(results: CheckResult[], { isWorthTrying, shows, command }: Replays) {
-  const [alone, others]: [CheckResult[], CheckResult[]] = [[], []];
-  // A check of the lifecycle has had new starts already.
-  for (const check of results.filter(
-    ({ repeat, sameCauseAs, profile }) => repeat && !sameCauseAs && profile !== "lifecycle",
-  ))
-    if (isWorthTrying(check)) ((await shows(check)) ? alone : others).push(check);
-  for (const check of others) {
-    const cause = alone[0] && (await shows(check, alone[0])) ? alone[0] : undefined;
-    const message = `${check.message} It shows only ${cause ? `with ${cause.id}` : "after other checks, or beside them"}.`;
-    Object.assign(check, { message, repeat: command(check, cause) }, cause && { sameCauseAs: cause.id });
-    for (const breach of check.breaches ?? []) breach.repeat &&= check.repeat;
-  }
-}

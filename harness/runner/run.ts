@@ -4,7 +4,7 @@ import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
 import { hasFailed } from "./bail.ts";
-import { awaitsBlame, findWhatEachNeeds, groupByCause, passBlameOn, type Replays } from "./diagnosis.ts";
+import { awaitsBlame, groupByCause, passBlameOn } from "./diagnosis.ts";
 import { Breaches, type Evidence, NotRun, type Outcome, orError, violationIn } from "./outcomes.ts";
 import { type Circumstances, combined, repeatCommand, resultOf } from "./results.ts";
 import { Secrets } from "./secrets.ts";
@@ -65,8 +65,7 @@ class Run {
     for (let index = 1; index < this.rounds && !bailed.aborted; index++) await this.round(index);
     const checks = requirements.flatMap(({ id }) => this.results.get(id) ?? []);
     groupByCause(checks, (id) => this.evidence.get(id)?.cause);
-    if (this.suite.startsAnew && this.rounds === 1 && !bailed.aborted)
-      await findWhatEachNeeds(checks, this.replays(plan, elapsed()));
+    if (this.suite.startsAnew && this.rounds === 1 && !bailed.aborted) await this.tryCommands(checks, plan, elapsed());
     const lacks = (name: string) =>
       this.lacking.has(name as Profile) ||
       !checks.some(({ id, profile, status }) => (name === id || name === profile) && status !== "not-run");
@@ -140,32 +139,42 @@ class Run {
     return line && repeatCommand(this.options.command ?? DEFAULT_COMMAND, { ...line, flags });
   }
 
-  /** The ways to run a check again on a new subject, for as long again as the run took. */
-  private replays(plan: Plan, runMs: number): Replays {
+  /**
+   * Tries the command of each finding on a new subject, for as long again as the run took. A finding that does not show
+   * by itself may show with the first that does, which is then its cause.
+   */
+  private async tryCommands(checks: CheckResult[], plan: Plan, runMs: number): Promise<void> {
     const elapsed = this.time.stopwatch();
-    const idsFor = ({ id }: CheckResult) => [...new Set([id, ...(this.evidence.get(id)?.seenDuring ?? [])])];
-    return {
-      isWorthTrying: (check) =>
-        !this.evidence.get(check.id)?.intermittent && idsFor(check).length < this.selected.length && elapsed() < runMs,
-      shows: async (check, ...others) => {
-        const options = {
-          ...this.options,
-          only: [check, ...others].flatMap(idsFor),
-          skip: [],
-          seed: this.seed,
-          bail: false,
-        };
-        const running = runSuite({ ...this.suite, startsAnew: false }, { ...options, onProgress: undefined });
-        const again = await orError(UserError, running);
-        if (again instanceof UserError) return true;
-        const shown = again.checks.find(({ id, repeat }) => id === check.id && repeat);
-        // No other check's traffic is mixed into this.
-        if (shown?.output) check.output = shown.output;
-        return shown !== undefined;
-      },
-      command: (check, cause) =>
-        this.command(plan, check, cause ? { only: [check, cause].flatMap(idsFor) } : this.options),
-    };
+    const [alone, others]: [CheckResult[], CheckResult[]] = [[], []];
+    for (const check of checks) {
+      // A check of the lifecycle has had new starts already.
+      if (!check.repeat || check.sameCauseAs || check.profile === "lifecycle") continue;
+      if (this.evidence.get(check.id)?.intermittent || this.idsFor(check).length >= this.selected.length) continue;
+      if (elapsed() < runMs) ((await this.showsAgain(check)) ? alone : others).push(check);
+    }
+    for (const check of others) {
+      const cause = alone[0] && (await this.showsAgain(check, alone[0])) ? alone[0] : undefined;
+      check.message += ` It shows only ${cause ? `with ${cause.id}` : "after other checks, or beside them"}.`;
+      check.repeat = this.command(plan, check, cause ? { only: this.idsFor(check, cause) } : this.options);
+      if (cause) check.sameCauseAs = cause.id;
+      for (const breach of check.breaches ?? []) breach.repeat &&= check.repeat;
+    }
+  }
+
+  /** Whether the check fails on a new subject, with only these others. */
+  private async showsAgain(check: CheckResult, ...others: CheckResult[]): Promise<boolean> {
+    const only = this.idsFor(check, ...others);
+    const options = { ...this.options, only, skip: [], seed: this.seed, bail: false, onProgress: undefined };
+    const again = await orError(UserError, runSuite({ ...this.suite, startsAnew: false }, options));
+    if (again instanceof UserError) return true;
+    const shown = again.checks.find(({ id, repeat }) => id === check.id && repeat);
+    // No other check's traffic is mixed into this.
+    if (shown?.output) check.output = shown.output;
+    return shown !== undefined;
+  }
+
+  private idsFor(...checks: CheckResult[]): string[] {
+    return [...new Set(checks.flatMap(({ id }) => [id, ...(this.evidence.get(id)?.seenDuring ?? [])]))];
   }
 
   private record(id: string, outcome: Outcome, plan: Plan): CheckResult | undefined {
