@@ -4,20 +4,13 @@ import { shellCommand } from "../text/words.ts";
 import { HeldUp, NotRun, type Outcome, type Violation } from "./outcomes.ts";
 import type { Secrets } from "./secrets.ts";
 
-/** What only the run knows of a violation. */
-export interface Circumstances {
-  /** The command that shows it again. */
-  repeat(violation: Violation, result: CheckResult): string | undefined;
-  /** What the subject printed meanwhile. */
-  output?(violation: Violation): string | undefined;
-}
-
-/** The report's entry for an outcome, with every secret hidden. */
+/** The report's entry for an outcome, with every secret hidden, the command for each violation and what was printed. */
 export function resultOf(
   requirement: Requirement,
   outcome: Outcome,
   secrets: Secrets,
-  { repeat, output }: Circumstances,
+  repeat: (violation: Violation, result: CheckResult) => string | undefined,
+  output?: (violation: Violation) => string | undefined,
 ): CheckResult {
   const { id, level, profile, text } = requirement;
   const { problem, note, visited, durationMs } = outcome;
@@ -90,12 +83,8 @@ function defined<T extends object>(fields: T): T {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 }
 
-/** A value that must not be written down. The shell that runs the command takes it from this variable. */
-export interface FromEnvironment {
-  variable: string;
-}
-
-type FlagValue = string | number | boolean | FromEnvironment | undefined;
+/** A value that must not be written down is given as the variable from which the shell takes it. */
+type FlagValue = string | number | boolean | { variable: string } | undefined;
 
 export interface CommandLine {
   /** The subcommand and its arguments. */

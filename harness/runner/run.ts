@@ -5,8 +5,8 @@ import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
 import { hasFailed } from "./bail.ts";
 import { awaitsBlame, groupByCause, passBlameOn } from "./diagnosis.ts";
-import { Breaches, type Evidence, NotRun, type Outcome, orError, violationIn } from "./outcomes.ts";
-import { type Circumstances, combined, repeatCommand, resultOf } from "./results.ts";
+import { Breaches, type Evidence, NotRun, type Outcome, orError, type Violation, violationIn } from "./outcomes.ts";
+import { combined, repeatCommand, resultOf } from "./results.ts";
 import { Secrets } from "./secrets.ts";
 import { type Filter, randomSeed, select } from "./selection.ts";
 import { runStage } from "./stage.ts";
@@ -181,14 +181,11 @@ class Run {
     const requirement = this.suite.requirements.find((known) => known.id === id);
     if (!requirement) throw new Error(`the check ${id} has no requirement`);
     if (outcome.problem instanceof NotRun && outcome.problem.lacking) this.lacking.add(requirement.profile);
-    const repeat: Circumstances["repeat"] = ({ evidence: { seenDuring = [], intermittent } }, result) => {
+    const repeat = ({ evidence: { seenDuring = [], intermittent } }: Violation, result: CheckResult) => {
       const times = Math.max(this.rounds, intermittent ? REPEATS_FOR_A_RACE : 1);
       return this.command(plan, result, { only: [id, ...seenDuring] }, times);
     };
-    const all = [
-      ...(this.history.get(id) ?? []),
-      resultOf(requirement, outcome, this.secrets, { repeat, output: plan.outputAt }),
-    ];
+    const all = [...(this.history.get(id) ?? []), resultOf(requirement, outcome, this.secrets, repeat, plan.outputAt)];
     const result = this.rounds > 1 ? combined(all) : all[0];
     this.history.set(id, all);
     this.evidence.set(id, this.evidence.get(id) ?? violationIn(outcome)?.evidence);
