@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
+import picomatch from "picomatch";
 import type { CheckResult, Profile, Report, Subject } from "../../specs/report.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
-import { hasFailed } from "./bail.ts";
 import { awaitsBlame, groupByCause, passBlameOn } from "./diagnosis.ts";
 import { Breaches, type Evidence, NotRun, type Outcome, orError, type Violation, violationIn } from "./outcomes.ts";
 import { combined, repeatCommand, resultOf } from "./results.ts";
@@ -192,4 +192,20 @@ class Run {
     if (result) this.results.set(id, result);
     return result;
   }
+}
+
+/** For `--bail`: whether a round already has a failure that the rest of it could not take back. */
+function hasFailed({ requirements }: Suite, plan: Plan, round: Round, options: RunOptions): boolean {
+  const { strict, excusable = [] } = options;
+  const soFar = new Map<string, Outcome>(round.outcomes);
+  plan.conclude?.(soFar);
+  const hasPassed = (id: string) => soFar.has(id) && !soFar.get(id)?.problem;
+  return requirements.some(({ id, level }) => {
+    const violation = violationIn(soFar.get(id));
+    if (!violation || (level === "should" && !strict) || excusable.includes(id)) return false;
+    // Whichever check takes the blame for it fails the run too, unless a baseline knows that one.
+    if (excusable.length === 0) return true;
+    const isReliedOn = picomatch(violation.evidence.reliesOn ?? []);
+    return !plan.judgedLast?.has(id) && round.selected.every((other) => !isReliedOn(other.id) || hasPassed(other.id));
+  });
 }

@@ -1,7 +1,7 @@
 // One observation that serves many requirements. Each check then ends as its own part of the observation did.
 
-import { type Tried, weigh } from "../../runner/attempt.ts";
 import { HeldUp, NotRun, Violation, violationIn } from "../../runner/outcomes.ts";
+import { type Tried, weigh } from "../../runner/stage.ts";
 import { evictionIn } from "./events.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
 
