@@ -21,11 +21,8 @@ const SHORTAGES = ["EADDRNOTAVAIL", "EADDRINUSE", "EMFILE", "ENFILE", "ENOBUFS",
 /** Tests a sidecar and gives the report. It prints nothing, and rejects with a `UserError` when it cannot test. */
 export async function checkSidecar(options: SidecarOptions = {}): Promise<Report> {
   refuseConflicts(options);
-  const suite = {
-    requirements: SIDECAR_REQUIREMENTS,
-    required: options.require ?? [],
-    startsAnew: options.start !== undefined,
-  };
+  const { require: required = [], start } = options;
+  const suite = { requirements: SIDECAR_REQUIREMENTS, required, startsAnew: start !== undefined };
   const cannotGoOn = new AbortController();
   const signal = AbortSignal.any([cannotGoOn.signal, options.signal ?? []].flat());
   return runSuite({ ...suite, plan: (round) => reachAndPlan(options, round, cannotGoOn) }, { ...options, signal });

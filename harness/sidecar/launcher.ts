@@ -5,13 +5,13 @@ import { isListener } from "../process/listeners.ts";
 import { excerptOf } from "../process/printed.ts";
 import { ProcessTree } from "../process/process-tree.ts";
 import { ALLOWED } from "../runner/allowances.ts";
-import type { Span, Violation } from "../runner/outcomes.ts";
+import { orError, type Span, type Violation } from "../runner/outcomes.ts";
 import type { Round } from "../runner/suite.ts";
 import { HttpClient } from "./http/client.ts";
 import { accepts } from "./http/connections.ts";
 import { type Discovery, readDiscovery, type Target, targetOf } from "./target.ts";
 
-export interface LaunchOptions extends Pick<Round, "time" | "transport" | "secrets" | "signal"> {
+interface LaunchOptions extends Pick<Round, "time" | "transport" | "secrets" | "signal"> {
   command: string;
   cwd: string;
   timeoutMs: number;
@@ -81,7 +81,7 @@ export class Launcher {
       const text = this.readText();
       if (text === undefined || text === seen) continue;
       seen = text;
-      const found = this.readTarget();
+      const found = await orError(UserError, this.readTarget());
       if (found instanceof UserError) unusable = found;
       else {
         const token = found.token ?? "no-token-published";
@@ -209,12 +209,7 @@ export class Launcher {
     }
   }
 
-  private readTarget(): ReturnType<typeof targetOf> | UserError {
-    try {
-      return targetOf(readDiscovery(this.path));
-    } catch (error) {
-      if (error instanceof UserError) return error;
-      throw error;
-    }
+  private async readTarget() {
+    return targetOf(readDiscovery(this.path));
   }
 }

@@ -8,7 +8,6 @@ import type { Plan, Round } from "../../runner/suite.ts";
 import type { Check, Need } from "../checks/check.ts";
 import { STAYS_UP } from "../checks/http.ts";
 import { CHECKS } from "../checks/index.ts";
-import { HttpClient } from "../http/client.ts";
 import { VARIATIONS } from "../http/variations.ts";
 import type { Launcher } from "../launcher.ts";
 import { MESSAGES } from "../steps/messages.ts";
@@ -57,10 +56,8 @@ export async function planFor(
   );
   const runnable = checks.filter(({ id }) => !obstacles.get(id));
   for (const { id } of runnable) planned.add(id);
-  for (const probe of runnable.some(({ needs }) => needs?.includes("safe-call")) ? context.probes : []) {
-    const probing = new HttpClient(http);
-    await tryProbe(probing, probe, context).finally(() => probing.close());
-  }
+  const callsProbes = runnable.some(({ needs }) => needs?.includes("safe-call"));
+  for (const probe of callsProbes ? context.probes : []) await tryProbe(http, probe, context);
 
   const unskipped = new Set(select(SIDECAR_REQUIREMENTS, { skip: options.skip }).map(({ id }) => id));
   function* stages() {

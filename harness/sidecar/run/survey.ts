@@ -1,6 +1,7 @@
 import { FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
 import { UserError } from "../../../specs/user-error.ts";
 import { NoReply, orError, show } from "../../runner/outcomes.ts";
+import { unlessAborted } from "../../runner/time.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { HttpClient, type HttpOptions } from "../http/client.ts";
 import { type Address, accepts } from "../http/connections.ts";
@@ -12,28 +13,17 @@ import { type RunContext, unique } from "../steps/sidecar.ts";
 import type { Target } from "../target.ts";
 import type { Probe } from "./options.ts";
 
-/** What the runner learns before the first check. */
-type Survey = Pick<RunContext, "listedTools" | "hasConversation" | "takesMessages" | "refusesBlanks" | "roundTripMs"> &
-  Pick<HttpOptions, "credential" | "keepAlive">;
-
 const isRefusal = ({ status }: Reply) => status === 401 || status === 403;
 
 /** Makes sure that there is something to test, and finds out what it offers. It judges nothing. */
-export async function survey(target: Target, address: Address, signal: AbortSignal): Promise<Survey> {
+export async function survey(target: Target, address: Address, signal: AbortSignal) {
   const { origin, token = unique("no-token-given") } = target;
   if (!(await accepts(address, 200)))
     throw cannotTest(target, `Nothing is listening at ${origin}`, "Start the sidecar, or check the port.");
   for (const carrier of ["header", "query"] as const) {
     const http = new HttpClient({ ...address, credential: { carrier, token } });
-    const close = () => http.close();
-    signal.addEventListener("abort", close);
-    try {
-      const found = await lookAround(http, target);
-      if (found) return found;
-    } finally {
-      signal.removeEventListener("abort", close);
-      close();
-    }
+    const found = await unlessAborted(signal, lookAround(http, target)).finally(() => http.close());
+    if (found) return found;
   }
   const hint =
     "Give the token as ?session= in the URL, with --token or in UCL_TOKEN. It is in .workflow/gui.json, and changes on every start.";
@@ -41,7 +31,7 @@ export async function survey(target: Target, address: Address, signal: AbortSign
   throw cannotTest(target, `The sidecar at ${origin} ${problem}`, hint);
 }
 
-async function lookAround(http: HttpClient, target: Target): Promise<Survey | undefined> {
+async function lookAround(http: HttpClient, target: Target) {
   const ask = (path: string) => orError(NoReply, http.get(path));
   const [health, tools] = await Promise.all([ask("/health"), ask("/tools")]);
   if (health instanceof NoReply && tools instanceof NoReply) {
@@ -104,15 +94,14 @@ function cannotTest({ discovery }: Target, cause: string, hint: string): UserErr
 }
 
 /** A probe that cannot succeed is the user's mistake, and would fail every check that relies on it. */
-export async function tryProbe(http: HttpClient, { tool, args }: Probe, { listedTools }: RunContext): Promise<void> {
+export async function tryProbe(options: HttpOptions, { tool, args }: Probe, { listedTools }: RunContext) {
   const hint = "Choose a callable tool from GET /tools, with arguments for which it succeeds.";
   if (listedTools && !listedTools.has(tool))
     throw new UserError(`--probe names ${show(tool)}, which the sidecar does not list.`, hint);
-  const reply = await orError(NoReply, http.post(toolPath(tool), { args }));
+  const http = new HttpClient(options);
+  const reply = await orError(NoReply, http.post(toolPath(tool), { args })).finally(() => http.close());
   if (reply instanceof Reply && isError(reply, "invalid_args", "not_invocable", "permission_denied", "tool_error")) {
-    throw new UserError(
-      `The --probe call of ${show(tool)} was answered ${reply.summary}: ${show(reply.envelope.error)}.`,
-      hint,
-    );
+    const answer = `${reply.summary}: ${show(reply.envelope.error)}`;
+    throw new UserError(`The --probe call of ${show(tool)} was answered ${answer}.`, hint);
   }
 }
