@@ -16,7 +16,7 @@ const stream = fc.tuple(fc.constantFrom("", "\uFEFF"), lines).map(([bom, all]) =
 
 function ours(bytes, cuts) {
   const events = [];
-  const parser = new SseParser({ onFrame: ({ name, id, data }) => events.push({ event: name, id, data }) });
+  const parser = new SseParser(({ name, id, data }) => events.push({ event: name, id, data }));
   const decoder = new TextDecoder();
   const offsets = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
   for (const [index, to] of offsets.slice(1).entries()) {

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
-import type { Client, Dispatcher } from "undici";
+import type { Client } from "undici";
 import { messageOf } from "../../../specs/user-error.ts";
 import { type Evidence, NoReply, type Traced } from "../../runner/outcomes.ts";
 import type { Variation } from "../../runner/suite.ts";
@@ -48,21 +48,16 @@ export class HttpClient {
   /** The newest exchange. */
   last: Traced | undefined;
   private readonly closing = new AbortController();
+  private readonly signal = this.closing.signal;
+  readonly time: Time;
   readonly connections: Connections;
   private readonly style: Style;
 
   constructor(readonly options: HttpOptions) {
     setMaxListeners(0, this.signal);
+    this.time = options.time;
     this.connections = new Connections(options, this.signal);
     this.style = styleOf(options.variations ?? []);
-  }
-
-  get time(): Time {
-    return this.options.time;
-  }
-
-  get signal(): AbortSignal {
-    return this.closing.signal;
   }
 
   get(path: string, request: Partial<Request> = {}): Promise<Reply> {
@@ -88,10 +83,11 @@ export class HttpClient {
       dropped = true;
       connections.end(client);
     };
-    const settled = this.dispatch(client, outgoing)
-      .then(async (response) => {
-        begun = true;
-        const reply = await this.read(outgoing, response);
+    const onBegun = () => {
+      begun = true;
+    };
+    const settled = this.dispatch(client, outgoing, onBegun)
+      .then(({ head: reply }) => {
         // After a refusal, the body may lie unread on the connection. http.connection-reuse judges that by itself.
         const clean = !reply.json.problem && (reply.succeeded || outgoing.text === undefined);
         if (mayShare && clean) connections.idle.push(client);
@@ -165,13 +161,8 @@ export class HttpClient {
   private async connect(request: Partial<Request>): Promise<Source> {
     const headers = { accept: "text/event-stream", ...request.headers };
     const outgoing = this.prepare({ method: "GET", path: this.options.streamPath ?? "/events", ...request, headers });
-    const client = this.connections.fresh();
     const { timeoutMs } = this.options;
-    const opening = this.dispatch(client, outgoing).then(async (response) => ({
-      head: await this.read(outgoing, response),
-      body: response.body,
-      close: () => this.connections.end(client),
-    }));
+    const opening = this.dispatch(this.connections.fresh(), outgoing);
     const source = await this.time.within(timeoutMs, opening).catch((error) => {
       throw this.noReply(outgoing, `got no reply: ${messageOf(error)}`, { reliesOn: ["events.frees-streams"] });
     });
@@ -180,17 +171,15 @@ export class HttpClient {
     throw this.noReply(outgoing, `got no headers within ${timeoutMs} ms`, { allowedMs: timeoutMs, reliesOn });
   }
 
-  private async dispatch(client: Client, outgoing: Outgoing): Promise<Dispatcher.ResponseData> {
-    const { method, path, headers } = outgoing;
+  /** Sends a request, and reads its whole reply or, of a stream, only the head. */
+  private async dispatch(client: Client, outgoing: Outgoing, onBegun?: () => void): Promise<Source> {
+    const { method, path } = outgoing;
     // undici takes an iterable too, though its types leave that out.
-    const response = await client.request({ method, path, headers, body: outgoing.body(this.time) as string });
-    response.body.on("error", () => {});
-    return response;
-  }
-
-  /** Reads a whole reply or, of a stream, only the head. */
-  private async read(outgoing: Outgoing, { statusCode, headers, body }: Dispatcher.ResponseData): Promise<Reply> {
-    const isStream = statusCode === 200 && STREAM_PATHS.some((path) => outgoing.route.endsWith(` ${path}`));
+    const sent = { method, path, headers: outgoing.headers, body: outgoing.body(this.time) as string };
+    const { statusCode, headers, body } = await client.request(sent);
+    body.on("error", () => {});
+    onBegun?.();
+    const isStream = statusCode === 200 && STREAM_PATHS.includes(outgoing.request.path);
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of isStream ? [] : body) {
@@ -202,7 +191,7 @@ export class HttpClient {
     const reply = new Reply(outgoing, statusCode, headers, bytes, this.time.now());
     this.last = reply;
     if (!isStream) this.options.onReply?.(reply, String(this.options.credential.token));
-    return reply;
+    return { head: reply, body, close: () => this.connections.end(client) };
   }
 
   private noReply(outgoing: Outgoing, what: string, evidence?: Evidence): NoReply {

@@ -5,15 +5,7 @@ import { type Evidence, type NotRun, type Traced, Violation } from "../../runner
 import type { Time } from "../../runner/time.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Reply } from "./exchange.ts";
-import {
-  beyondLimit,
-  ENDLESS_BYTES,
-  MAX_EVENT_CHARACTERS,
-  MAX_STREAM_CHARACTERS,
-  MAX_STREAM_EVENTS,
-  MIB,
-  parseJson,
-} from "./limits.ts";
+import { beyondLimit, ENDLESS_BYTES, MAX_STREAM, MIB, parseJson } from "./limits.ts";
 import { type SseFrame, SseParser } from "./sse-parser.ts";
 
 export interface SseEvent extends SseFrame {
@@ -137,7 +129,7 @@ export class EventStream implements Traced {
       this.comments++;
       if (this.commentTimes.push(this.readAt) > 8) this.commentTimes.shift();
     };
-    return new SseParser({ onFrame: (frame) => this.add(frame), onComment }, MAX_EVENT_CHARACTERS);
+    return new SseParser((frame) => this.add(frame), onComment, MAX_STREAM.charactersPerEvent);
   }
 
   private listen(): void {
@@ -179,8 +171,8 @@ export class EventStream implements Traced {
     if (this.parser.eventSize > ENDLESS_BYTES) {
       const message = `An event on the stream had not ended after ${ENDLESS_BYTES / MIB} MiB.`;
       this.overflow = new Violation(message, { shown: [this], cause: message });
-    } else if (this.events.length > MAX_STREAM_EVENTS || this.held > MAX_STREAM_CHARACTERS) {
-      const limit = `more than ${MAX_STREAM_EVENTS} events or ${MAX_STREAM_CHARACTERS / MIB} MiB`;
+    } else if (this.events.length > MAX_STREAM.events || this.held > MAX_STREAM.characters) {
+      const limit = `more than ${MAX_STREAM.events} events or ${MAX_STREAM.characters / MIB} MiB`;
       this.overflow = beyondLimit(`The stream of ${this.head.request.route} carried ${limit} during one check`);
     }
     if (this.overflow) this.close();
@@ -195,7 +187,7 @@ export class EventStream implements Traced {
       : frame;
     const { value: payload, problem, excess } = kept && !frame.cut ? parseJson(data) : {};
     if (kept && (frame.cut || excess)) {
-      this.overflow ??= beyondLimit(`An event ${excess ?? `is over ${MAX_EVENT_CHARACTERS / MIB} MiB`}`);
+      this.overflow ??= beyondLimit(`An event ${excess ?? `is over ${MAX_STREAM.charactersPerEvent / MIB} MiB`}`);
     }
     const number = id !== undefined && /^-?\d{1,40}$/.test(id) ? BigInt(id) : undefined;
     const event = { name, id, data, number, payload, problem, arrivedAt: this.readAt };

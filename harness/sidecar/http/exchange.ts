@@ -121,7 +121,7 @@ export class Outgoing {
 }
 
 /** A request or a reply as a report shows it. */
-export function httpText(firstLine: string, headers: Record<string, unknown>, body = ""): string {
+function httpText(firstLine: string, headers: Record<string, unknown>, body = ""): string {
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
   const head = clip([firstLine, ...lines].join("\n"), SHOWN_CHARACTERS);
   return body === "" ? head : `${head}\n\n${clip(body, SHOWN_CHARACTERS)}`;
@@ -140,7 +140,7 @@ async function* inPieces(bytes: Buffer, cuts: number[], pausing: Time | undefine
   yield bytes.subarray(from);
 }
 
-export type Headers = Record<string, string | string[] | undefined>;
+type Headers = Record<string, string | string[] | undefined>;
 
 /** A whole reply. It is read as kindly as it can be, so that one flaw does not hide the rest. */
 export class Reply implements Traced {

@@ -7,11 +7,6 @@ export interface SseFrame {
   cut?: true;
 }
 
-export interface SseHandlers {
-  onFrame(frame: SseFrame): void;
-  onComment?(): void;
-}
-
 /**
  * Reads decoded `text/event-stream` text, cut anywhere (WHATWG HTML, 9.2.6). Unlike a client's reader it tells what an
  * event left out, and how much of an unfinished one it holds.
@@ -27,7 +22,8 @@ export class SseParser {
   eventSize = 0;
 
   constructor(
-    private readonly handlers: SseHandlers,
+    private readonly onFrame: (frame: SseFrame) => void,
+    private readonly onComment = () => {},
     private readonly maxEventSize = Number.POSITIVE_INFINITY,
   ) {}
 
@@ -62,7 +58,7 @@ export class SseParser {
     const field = colon < 0 ? line : line.slice(0, colon);
     const value = colon < 0 ? "" : line.slice(colon + (line[colon + 1] === " " ? 2 : 1));
     if (line === "") this.dispatch();
-    else if (colon === 0) this.handlers.onComment?.();
+    else if (colon === 0) this.onComment();
     else if (field === "event") this.name = value || undefined;
     else if (field === "data" && this.eventSize > this.maxEventSize) this.data = "";
     else if (field === "data") this.data = this.data === undefined ? value : `${this.data}\n${value}`;
@@ -74,6 +70,6 @@ export class SseParser {
     const cut = this.eventSize > this.maxEventSize;
     this.name = this.id = this.data = undefined;
     this.eventSize = 0;
-    if (data !== undefined) this.handlers.onFrame({ name, id, data, ...(cut && { cut }) });
+    if (data !== undefined) this.onFrame({ name, id, data, ...(cut && { cut }) });
   }
 }

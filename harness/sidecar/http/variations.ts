@@ -18,8 +18,8 @@ export interface Style {
   chunked?: true;
 }
 
-export const capitalised = (name: string) => name.replace(/\b[a-z]/g, (first) => first.toUpperCase());
-export const inUpperCase = (name: string) => name.toUpperCase();
+const capitalised = (name: string) => name.replace(/\b[a-z]/g, (first) => first.toUpperCase());
+const inUpperCase = (name: string) => name.toUpperCase();
 
 /** Cookies belong to a host and not to a port, so a browser sends a sidecar those of every local server. */
 const BROWSER_HEADERS = {

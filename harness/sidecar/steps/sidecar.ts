@@ -53,6 +53,10 @@ const STREAMS_OPEN = ["events.opens", "events.frees-streams"];
 
 /** The sidecar as one try of one check sees it. Whatever is opened through it is closed by `finish`. */
 export class Sidecar extends HttpClient {
+  readonly token = String(this.options.credential.token);
+  readonly timeoutMs = this.options.timeoutMs;
+  /** Whether the stream that it reads is the conversation's. */
+  readonly inConversation = this.options.streamPath === "/conversation/events";
   private readonly cleanUps: ((s: Sidecar) => Promise<unknown>)[] = [];
   private readonly given: HttpOptions;
   private child: Sidecar | undefined;
@@ -73,14 +77,6 @@ export class Sidecar extends HttpClient {
     };
     super({ ...options, onRequest, onDoubt });
     this.given = options;
-  }
-
-  get token(): string {
-    return String(this.options.credential.token);
-  }
-
-  get timeoutMs(): number {
-    return this.options.timeoutMs;
   }
 
   private get lastExchange(): Traced | undefined {
@@ -106,11 +102,6 @@ export class Sidecar extends HttpClient {
   private adopt(child: Sidecar): Sidecar {
     this.afterwards(() => child.finish());
     return child;
-  }
-
-  /** Whether the stream that it reads is the conversation's. */
-  get inConversation(): boolean {
-    return this.options.streamPath === "/conversation/events";
   }
 
   allowed(name: Allowance): number {
