@@ -1,6 +1,6 @@
 import { ERROR_STATUS, MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
 import { describeVariations } from "../../runner/diagnosis.ts";
-import { eachInTurn } from "../../runner/outcomes.ts";
+import { eachInTurn, NoReply, orError } from "../../runner/outcomes.ts";
 import type { Variation } from "../../runner/suite.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { Request } from "../http/exchange.ts";
@@ -11,10 +11,9 @@ import { echoed, fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { follow } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, relyingOn } from "../steps/expect.ts";
 import { IN_CONVERSATION, isTurnWith, messageOfText, say, textsOf } from "../steps/messages.ts";
-import { expectAnswer, rowsOf } from "../steps/routes.ts";
+import { rowsOf, withToken } from "../steps/routes.ts";
 import { ABSENT_ID, CALL_NOTHING, CANCEL_NOTHING, HEALTH, type Row } from "../steps/rows.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../steps/sidecar.ts";
-import { withToken } from "../steps/tokens.ts";
 import { type Check, check, column, type Traits } from "./check.ts";
 
 const MULTI_BYTE = "é你🙂";
@@ -41,6 +40,16 @@ function chunked(way: Partial<Request> = {}): Partial<Request> {
 
 const withMultiByte = (row: Row): Row =>
   row === CANCEL_NOTHING ? { ...row, json: { invokeId: `${ABSENT_ID}/${MULTI_BYTE}` } } : row;
+
+/** The row, sent in some way, must get the answer that shows that it was read. */
+async function expectAnswer(s: Sidecar, row: Row, way: Partial<Request> = {}): Promise<void> {
+  const reply = await orError(NoReply, s.send({ ...row, ...way }));
+  // An unknown tool may be refused unread, which cuts off a body that is still being written.
+  const isCutOff = reply instanceof NoReply && !reply.evidence.allowedMs && (way.cuts || way.text);
+  if (isCutOff && row.path === CALL_NOTHING.path) return;
+  if (reply instanceof NoReply) throw reply;
+  await relyingOn([row.owner], () => row.answer && expectError(reply, row.answer));
+}
 
 function invalidBodies(id: string, bodies: string[]): Check {
   async function expectInvalid(s: Sidecar, text: string) {

@@ -8,8 +8,7 @@ import { Call } from "../steps/in-flight.ts";
 import { answersOf, expectSameAnswers } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
-import type { Check } from "./check.ts";
-import { byCalls, check } from "./check.ts";
+import { byCalls, type Check, check } from "./check.ts";
 
 export const CONCURRENCY_CHECKS: Check[] = [
   check("concurrency.side-by-side", { needs: ["wait", "log"], phase: "unwatched" }, async (s) => {

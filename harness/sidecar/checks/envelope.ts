@@ -4,10 +4,9 @@ import { NoReply, orError, show } from "../../runner/outcomes.ts";
 import type { Reply } from "../http/exchange.ts";
 import { awkward, CUT_ANYWHERE } from "../steps/awkward.ts";
 import { describeProblems, expectOk, expectShape } from "../steps/expect.ts";
-import { odd, read } from "../steps/routes.ts";
+import { odd, read, withNoToken } from "../steps/routes.ts";
 import { CALL_NOTHING, CANCEL_NOTHING, HEALTH } from "../steps/rows.ts";
 import { oncePerRun, type Sidecar, unique } from "../steps/sidecar.ts";
-import { withNoToken } from "../steps/tokens.ts";
 import type { Check } from "./check.ts";
 
 const STATUS_OF_CODE = new Map<unknown, number>(Object.entries(ERROR_STATUS));

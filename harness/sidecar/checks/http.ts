@@ -1,16 +1,13 @@
 import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
 import { NoReply, orError } from "../../runner/outcomes.ts";
-import type { Request } from "../http/exchange.ts";
-import { Reply } from "../http/exchange.ts";
+import { Reply, type Request } from "../http/exchange.ts";
 import { dropConnections, expectStatuses, halfSend, statusesOn } from "../steps/by-hand.ts";
 import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectEqual, expectThat, showing } from "../steps/expect.ts";
-import { answers, answersOf, expectSameAnswers, odd } from "../steps/routes.ts";
+import { answers, answersOf, expectSameAnswers, odd, withNoToken, withToken } from "../steps/routes.ts";
 import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, type Row } from "../steps/rows.ts";
 import { type Sidecar, variationsOf, withEach } from "../steps/sidecar.ts";
-import { withNoToken, withToken } from "../steps/tokens.ts";
-import type { Check } from "./check.ts";
-import { byCalls, check, column } from "./check.ts";
+import { byCalls, type Check, check, column } from "./check.ts";
 import { onEveryReply } from "./envelope.ts";
 
 const CUTS: Record<string, (whole: string) => number> = {

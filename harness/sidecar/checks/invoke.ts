@@ -21,8 +21,7 @@ import { ABSENT_TOOL, isStream } from "../steps/rows.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { Borrowed, expectValue, mishapOf } from "../steps/state.ts";
 import { Tally } from "../steps/tally.ts";
-import type { Check } from "./check.ts";
-import { byCalls, check, EVERY_SAFE_CALL } from "./check.ts";
+import { byCalls, type Check, check, EVERY_SAFE_CALL } from "./check.ts";
 import { resultFits } from "./envelope.ts";
 
 function resultProblem(reply: Reply, token: string): string | undefined {

@@ -1,37 +1,27 @@
 // The checks that stop and start the sidecar.
 
 import { existsSync, lstatSync, readFileSync, writeFileSync } from "node:fs";
-import { chmod, mkdtemp, open, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, open, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { eachInTurn, NoReply, NotRun, orError, Violation } from "../../runner/outcomes.ts";
 import { named } from "../http/event-stream.ts";
 import { Reply } from "../http/exchange.ts";
-import { type Launch, StartFailure } from "../launcher.ts";
+import { type Launch, type Launcher, StartFailure } from "../launcher.ts";
 import { expectShape, expectThat, isError, relying, setUp } from "../steps/expect.ts";
 import {
+  causeOfWaiting,
   gracefulStop,
   graceMs,
-  LEFT_OPEN,
   launcherOf,
   reach,
   started,
-  stopAndClear,
   stopWith,
   terminate,
 } from "../steps/lifecycle.ts";
 import { oncePerRun, type Sidecar, unique } from "../steps/sidecar.ts";
 import { type Check, lifecycleCheck } from "./check.ts";
 import { FILE_RULES, shownFile } from "./discovery.ts";
-
-/** Tries nothing, and then each kind of thing by itself, on a new start. */
-async function causeOfWaiting(s: Sidecar): Promise<{ cause: string; waitedMs: number } | undefined> {
-  const singly = Object.keys(LEFT_OPEN).map((kind) => [kind]);
-  for (const kinds of [[], ...singly.reverse()]) {
-    const { exited, waitedMs } = await stopWith(s, await started(launcherOf(s).restart()), kinds);
-    if (!exited) return { cause: kinds[0] ?? "nothing", waitedMs };
-  }
-}
 
 /** Three connections fit in any listen queue, so here a refusal is final. */
 function askRoutes(s: Sidecar, launch: Launch) {
@@ -64,6 +54,13 @@ async function brokenRules(s: Sidecar, launch: Launch): Promise<Map<string, Viol
     }
   }
   return broken;
+}
+
+/** Clears the way for a start, and gives the text of a file that the last sidecar could have left. */
+async function stopAndClear(launcher: Launcher): Promise<string> {
+  await launcher.clear();
+  await mkdir(dirname(launcher.path), { recursive: true, mode: 0o700 });
+  return launcher.launches.at(-1)?.discovery.text ?? "";
 }
 
 /** Starts over a file with this text and a wide mode, as a crash may leave it. */

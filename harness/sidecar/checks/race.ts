@@ -9,8 +9,7 @@ import { caughtUp, History, idOf } from "../steps/events.ts";
 import { type Findings, type Judge, observation } from "../steps/findings.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { Borrowed, InUse, mishapOf } from "../steps/state.ts";
-import type { Check, Need } from "./check.ts";
-import { check } from "./check.ts";
+import { type Check, check, type Need } from "./check.ts";
 
 /** A race that shows in 1 of 20 reconnects escapes this many in fewer than 2 runs of 1,000. */
 const RECONNECTS = 128;

@@ -6,8 +6,7 @@ import { odd, read, rowsOf } from "../steps/routes.ts";
 import { ABSENT_TOOL, CALL_NOTHING, CANCEL_NOTHING, HEALTH, hasBody, isExtension } from "../steps/rows.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
-import type { Check } from "./check.ts";
-import { check, column } from "./check.ts";
+import { type Check, check, column } from "./check.ts";
 
 const NOWHERE = unique("no-route");
 

@@ -10,8 +10,7 @@ import { expectEqual, expectError, expectFields, expectThat, relyingOn, showing 
 import { disguises, expectRefusal, INHERITED_NAMES, odd, read, readBothRoutes } from "../steps/routes.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 import { type Borrowed, expectValue, ofSteadySubsystems } from "../steps/state.ts";
-import type { Check } from "./check.ts";
-import { check } from "./check.ts";
+import { type Check, check } from "./check.ts";
 import { shapeCheck } from "./envelope.ts";
 
 /** What a check that reads a value back takes for granted. */

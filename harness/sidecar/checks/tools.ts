@@ -3,8 +3,7 @@ import { fieldsOf } from "../../text/fields.ts";
 import { expectOk, expectThat } from "../steps/expect.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { invalidityOf, unusabilityOf } from "../steps/tool-schemas.ts";
-import type { Check } from "./check.ts";
-import { check } from "./check.ts";
+import { type Check, check } from "./check.ts";
 import { shapeCheck } from "./envelope.ts";
 
 async function listedTools(s: Sidecar): Promise<Record<string, unknown>[]> {

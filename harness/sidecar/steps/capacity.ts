@@ -146,3 +146,10 @@ export async function expectNoRoomBeyond(s: Sidecar, limit: number): Promise<voi
 export function roomForChecks(run: RunContext): number {
   return Math.min(Math.max(knownLimits.get(run) ?? 0, SMALLEST_LIMIT), 16);
 }
+
+/** Calls that have nothing to do with what a check plays, and must outlive it. */
+export async function bystandersOf(s: Sidecar): Promise<Call[]> {
+  await expectCancelEnds(s);
+  const hasRoom = hasFixtures(s, "held") && roomForChecks(s.run) > SMALLEST_LIMIT;
+  return [await running(s, 24 * s.timeoutMs), ...(hasRoom ? [await held(s)] : [])];
+}

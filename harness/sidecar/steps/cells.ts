@@ -1,8 +1,7 @@
 // One cell of the table of calls: how it is brought about, and what must hold of it afterwards.
 
 import { type ErrorCode, FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
-import type { Cell } from "../../../specs/tables/calls.ts";
-import { ENDINGS, type Ending } from "../../../specs/tables/calls.ts";
+import { type Cell, ENDINGS, type Ending } from "../../../specs/tables/calls.ts";
 import { HeldUp, NoReply, NotRun, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
@@ -13,8 +12,7 @@ import { expectEqual, expectError, expectFields, expectOk, expectThat, relyingOn
 import type { Judge } from "./findings.ts";
 import { Call, held, reaching, running } from "./in-flight.ts";
 import { CALL_NOTHING, HEALTH } from "./rows.ts";
-import type { Sidecar } from "./sidecar.ts";
-import { unique } from "./sidecar.ts";
+import { type Sidecar, unique } from "./sidecar.ts";
 
 /** A cell that has been played. */
 export interface Played {
@@ -159,14 +157,6 @@ export function dueEvents({ cell, reply }: Played): object[] {
   if (!fields || reply?.code === "invalid_args") return [];
   const ofReply = reply?.succeeded && { toolCallId: expectFields(reply).toolCallId };
   return [{ name: FIXTURE_TOOLS[cell.tool], ...fields, ...ofReply }];
-}
-
-/** The call's own `tool.invoked` events. The other call that had its id is the last `conformance-wait`, or its rival. */
-export function ownEvents(events: SseEvent[], { cell, call, hasHeir }: Played): SseEvent[] {
-  const announced = events.filter(named("tool.invoked", { invokeId: call.id }));
-  const others = announced.filter(named("tool.invoked", { name: FIXTURE_TOOLS[cell.rival ?? "wait"] }));
-  if (cell.tool === "wait") others.splice(0, others.length - Number(hasHeir));
-  return announced.filter((event) => !others.includes(event));
 }
 
 /** There must be one event for each that is due, with those fields, and no progress of its call after it. */

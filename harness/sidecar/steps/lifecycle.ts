@@ -1,6 +1,4 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { dirname } from "node:path";
 import { eachAtOnce, NoReply, orError, Violation } from "../../runner/outcomes.ts";
 import type { HttpOptions } from "../http/client.ts";
 import { EventStream } from "../http/event-stream.ts";
@@ -31,17 +29,8 @@ export function reach(s: Sidecar, { origin, token }: Launch, options?: Partial<H
   return s.with({ origin, credential: { ...s.options.credential, token }, keepAlive: false, ...options });
 }
 
-/** Clears the way for a start, and gives the text of a file that the last sidecar could have left. */
-export async function stopAndClear(launcher: Launcher): Promise<string> {
-  await launcher.clear();
-  await mkdir(dirname(launcher.path), { recursive: true, mode: 0o700 });
-  return launcher.launches.at(-1)?.discovery.text ?? "";
-}
-
 /** How long a graceful stop may take. */
-export function graceMs(s: Sidecar): number {
-  return 2 * s.timeoutMs;
-}
+export const graceMs = (s: Sidecar) => 2 * s.timeoutMs;
 
 /** Sends SIGTERM, and tells whether the process then exits. */
 export function terminate(s: Sidecar, { tree, discovery }: Launch): Promise<boolean> {
@@ -57,7 +46,7 @@ export function fileStays(s: Sidecar): Promise<boolean> {
 }
 
 /** Each kind of thing that a stop may wait for, and the way to leave one open. */
-export const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
+const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
   "a client that does not read": async (s) =>
     hasFixtures(s, "emit") && s.run.standingOf("events.stalled-reader") !== "broken" && backUp(s),
   "a stream": async (s) => {
@@ -120,3 +109,12 @@ export const gracefulStop = oncePerRun(async (s) => {
   const worn = ["events.frees-streams", "http.stays-up"].some((id) => s.run.standingOf(id) === "broken");
   return stopWith(s, await started(worn ? launcher.restart() : launcher.running()), Object.keys(LEFT_OPEN));
 });
+
+/** Tries nothing, and then each kind of thing by itself, on a new start. */
+export async function causeOfWaiting(s: Sidecar): Promise<{ cause: string; waitedMs: number } | undefined> {
+  const singly = Object.keys(LEFT_OPEN).map((kind) => [kind]);
+  for (const kinds of [[], ...singly.reverse()]) {
+    const { exited, waitedMs } = await stopWith(s, await started(launcherOf(s).restart()), kinds);
+    if (!exited) return { cause: kinds[0] ?? "nothing", waitedMs };
+  }
+}

@@ -7,20 +7,11 @@ import { HeldUp, NoReply, orError } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import { HttpClient } from "../http/client.ts";
 import { Reply, type Request } from "../http/exchange.ts";
+import type { Carrier } from "../http/variations.ts";
 import { refusedValues } from "./awkward.ts";
 import { sendCall } from "./calls.ts";
-import { expectEqual, expectError, isError, relyingOn, unexpected } from "./expect.ts";
-import {
-  CALL_NOTHING,
-  HEALTH,
-  hasBody,
-  isExtension,
-  isStream,
-  REQUESTS,
-  ROW_SETS,
-  type Row,
-  type RowSet,
-} from "./rows.ts";
+import { expectEqual, expectError, isError, unexpected } from "./expect.ts";
+import { HEALTH, hasBody, isExtension, isStream, REQUESTS, ROW_SETS, type Row, type RowSet } from "./rows.ts";
 import type { RunContext, Sidecar } from "./sidecar.ts";
 
 /** Found on every object, so a lookup in a plain one finds them. */
@@ -38,16 +29,6 @@ export function rowsOf({ run, trail }: Sidecar, set: RowSet = "every route"): Ro
 export function needRoute({ missingRoutes }: RunContext, route = ""): void {
   const owner = missingRoutes.get(route);
   if (owner) throw new HeldUp(owner, `It uses the route ${route}.`);
-}
-
-/** The row, sent in some way, must get the answer that shows that it was read. */
-export async function expectAnswer(s: Sidecar, row: Row, way: Partial<Request> = {}): Promise<void> {
-  const reply = await orError(NoReply, s.send({ ...row, ...way }));
-  // An unknown tool may be refused unread, which cuts off a body that is still being written.
-  const isCutOff = reply instanceof NoReply && !reply.evidence.allowedMs && (way.cuts || way.text);
-  if (isCutOff && row.path === CALL_NOTHING.path) return;
-  if (reply instanceof NoReply) throw reply;
-  await relyingOn([row.owner], () => row.answer && expectError(reply, row.answer));
 }
 
 /** A row that is sent in another legal way must be answered as it is plainly. */
@@ -106,6 +87,20 @@ export function disguises(name: string): string[] {
 export async function expectRefusal(s: Sidecar, request: Request): Promise<void> {
   const reply = await sendCall(s, { ...request, credential: s.options.credential });
   if (reply.status < 300) throw unexpected(reply, "a refusal");
+}
+
+const CARRIERS: Record<Carrier, string> = { header: "the header", query: "the query", body: "the body" };
+
+export function withToken(request: Request, carrier: Carrier, token: unknown, description = "the token"): Request {
+  return { ...request, credential: { carrier, token }, note: `with ${description} in ${CARRIERS[carrier]}` };
+}
+
+export function withNoToken(request: Request): Request {
+  return { ...request, credential: "none", note: "with no token" };
+}
+
+export function carriersOf(request: Request): Carrier[] {
+  return hasBody(request) ? ["header", "query", "body"] : ["header", "query"];
 }
 
 /** Paths that an HTTP library may refuse or redirect by itself. */

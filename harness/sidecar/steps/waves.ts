@@ -1,33 +1,16 @@
 // Plays the table of calls: one ending at a time with no stream open, and then all of them together beside a stream.
 
+import { FIXTURE_TOOLS } from "../../../specs/protocol/constants.ts";
 import { CELLS, type Cell, ENDINGS, type Ending } from "../../../specs/tables/calls.ts";
 import { HeldUp, NotRun, orError } from "../../runner/outcomes.ts";
 import { Room } from "../../runner/room.ts";
-import type { SseEvent } from "../http/event-stream.ts";
+import { named, type SseEvent } from "../http/event-stream.ts";
 import { hasFixtures } from "./calls.ts";
-import {
-  expectCancelEnds,
-  expectNoRoomBeyond,
-  expectRoomFor,
-  LARGEST_LIMIT,
-  limitOf,
-  roomForChecks,
-  SMALLEST_LIMIT,
-} from "./capacity.ts";
-import {
-  announcementOf,
-  describeCell,
-  dueEvents,
-  expectAnnounced,
-  idsOf,
-  ownEvents,
-  type Played,
-  playCell,
-} from "./cells.ts";
+import { bystandersOf, expectNoRoomBeyond, expectRoomFor, LARGEST_LIMIT, limitOf, roomForChecks } from "./capacity.ts";
+import { announcementOf, describeCell, dueEvents, expectAnnounced, idsOf, type Played, playCell } from "./cells.ts";
 import { History } from "./events.ts";
 import { relyingOn, showing } from "./expect.ts";
 import { type Findings, type Judge, observation } from "./findings.ts";
-import { type Call, held, running } from "./in-flight.ts";
 import { answersOf, expectSameAnswers } from "./routes.ts";
 import type { Sidecar } from "./sidecar.ts";
 
@@ -54,6 +37,14 @@ function idsIn({ cells, slot, others, row }: Wave): string[] {
   return [...new Set([others, slot, ROUTES_ANSWER, ...(row ? [] : ["concurrency.limit"]), ...cells.flatMap(idsOf)])];
 }
 
+/** The call's own `tool.invoked` events. The other call that had its id is the last `conformance-wait`, or its rival. */
+function ownEvents(events: SseEvent[], { cell, call, hasHeir }: Played): SseEvent[] {
+  const announced = events.filter(named("tool.invoked", { invokeId: call.id }));
+  const others = announced.filter(named("tool.invoked", { name: FIXTURE_TOOLS[cell.rival ?? "wait"] }));
+  if (cell.tool === "wait") others.splice(0, others.length - Number(hasHeir));
+  return announced.filter((event) => !others.includes(event));
+}
+
 /** One playing of a wave. */
 class Playing {
   private readonly played = new Map<Cell, Played>();
@@ -78,7 +69,7 @@ class Playing {
     const [limit = 0, usual] = [await judge(wave.slot, () => limitOf(s)), await answersOf(s)];
     const history = await this.ofEvents(() => History.begin(s));
     if (wave.row) history?.live.close();
-    const bystanders = (await judge(wave.others, () => this.bystanders())) ?? [];
+    const bystanders = (await judge(wave.others, () => bystandersOf(s))) ?? [];
     const room = new Room(Number.POSITIVE_INFINITY, roomForChecks(s.run) - bystanders.length - 1);
     await this.playCells(room);
     if (history) await this.ofEvents(() => this.judgeEvents(history));
@@ -91,14 +82,6 @@ class Playing {
     await this.after(ROUTES_ANSWER, () => expectSameAnswers(s, usual));
     if (limit > 0) await this.after(wave.slot, () => expectRoomFor(s, limit));
     if (limit > 0 && !wave.row) await this.after("concurrency.limit", () => expectNoRoomBeyond(s, limit));
-  }
-
-  /** Calls that have nothing to do with the cells, and must outlive them. */
-  private async bystanders(): Promise<Call[]> {
-    const { s } = this;
-    await expectCancelEnds(s);
-    const hasRoom = hasFixtures(s, "held") && roomForChecks(s.run) > SMALLEST_LIMIT;
-    return [await running(s, 24 * s.timeoutMs), ...(hasRoom ? [await held(s)] : [])];
   }
 
   private async playCells(room: Room): Promise<void> {

@@ -5,10 +5,9 @@ import { dropConnections } from "../../steps/by-hand.ts";
 import { call, fixturePath, hasFixtures } from "../../steps/calls.ts";
 import { expectThat, unexpected } from "../../steps/expect.ts";
 import { fileStays, launcherOf, reach, started, terminate } from "../../steps/lifecycle.ts";
-import { expectAsUsual, odd, rowsOf } from "../../steps/routes.ts";
+import { carriersOf, expectAsUsual, odd, rowsOf, withNoToken, withToken } from "../../steps/routes.ts";
 import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, type Row } from "../../steps/rows.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import { carriersOf, withNoToken, withToken } from "../../steps/tokens.ts";
 import { isLoopback } from "../../target.ts";
 import { type Check, check, column, lifecycleCheck } from "../check.ts";
 

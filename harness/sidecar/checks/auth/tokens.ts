@@ -1,14 +1,14 @@
 import { unescape as unescapeUri } from "node:querystring";
 import { SUBSYSTEMS } from "../../../../specs/protocol/constants.ts";
 import { eachAtOnce, eachInTurn, NotRun } from "../../../runner/outcomes.ts";
-import { fullyEscaped } from "../../../runner/secrets.ts";
+import { fullyEscaped, nearMisses } from "../../../runner/secrets.ts";
 import type { Reply, Request } from "../../http/exchange.ts";
 import type { Carrier } from "../../http/variations.ts";
 import { echoed, fixturePath, sendCall } from "../../steps/calls.ts";
 import { resuming } from "../../steps/events.ts";
 import { expectEqual, expectError, expectOk, isError, relyingOn, unexpected } from "../../steps/expect.ts";
 import { running } from "../../steps/in-flight.ts";
-import { expectAsUsual, odd, rowsOf } from "../../steps/routes.ts";
+import { carriersOf, expectAsUsual, odd, rowsOf, withNoToken, withToken } from "../../steps/routes.ts";
 import {
   CALL_NOTHING,
   CANCEL_NOTHING,
@@ -22,18 +22,7 @@ import {
 } from "../../steps/rows.ts";
 import { type Sidecar, unique, variationsOf, withEach } from "../../steps/sidecar.ts";
 import { Tally } from "../../steps/tally.ts";
-import {
-  carriersOf,
-  EMPTY_TOKENS,
-  nearTokens,
-  withBadTokens,
-  withEveryBadToken,
-  withNoToken,
-  withToken,
-  wrongTokens,
-} from "../../steps/tokens.ts";
-import type { Check } from "../check.ts";
-import { check, column } from "../check.ts";
+import { type Check, check, column } from "../check.ts";
 
 /** A token this short may stand in a message by chance. */
 const SHORTEST_TELLING_TOKEN = 8;
@@ -52,6 +41,52 @@ const SIDE_DOORS: Row[] = [
   { ...EVENTS, ...resuming(0n) },
   ...SUBSYSTEMS.map((name) => ({ ...REQUESTS["GET /state/:sub"], path: `/state/${name}` })),
 ];
+
+type BadToken = [description: string, token: unknown, only?: Carrier];
+
+const EMPTY_TOKENS: BadToken[] = [["an empty token", ""]];
+
+function wrongTokens(token: string): BadToken[] {
+  const filler = /^x+$/i.test(token) ? "y" : "x";
+  return [
+    ["a wrong token", unique("wrong")],
+    ["a wrong token of the right length", filler.repeat(token.length)],
+    // As many characters and more bytes, which makes a careless constant-time comparison throw.
+    ["a wrong token that is not ASCII", "é".repeat(token.length), "query"],
+    ["a wrong token that is not ASCII", "é".repeat(token.length), "body"],
+    ["true for a token", true, "body"],
+    ["null for a token", null, "body"],
+    ["an object for a token", {}, "body"],
+  ];
+}
+
+function nearTokens(token: string): BadToken[] {
+  const misses = nearMisses(token).map(([how, miss]): BadToken => [`the token ${how}`, miss]);
+  // A header loses the spaces at its ends on the way.
+  const padded = (["query", "body"] as const).map((only): BadToken => ["the token and a space", `${token} `, only]);
+  return [
+    ...misses,
+    ...padded,
+    ["the token and a line break", `${token}\n`, "query"],
+    ["the token inside an array", [token], "body"],
+  ];
+}
+
+/** The request with each bad token, in each place that it can go. */
+function withBadTokens(request: Request, tokens: BadToken[]): Request[] {
+  return tokens.flatMap(([description, token, only]) =>
+    carriersOf(request)
+      .filter((carrier) => carrier === (only ?? carrier))
+      .map((carrier) => withToken(request, carrier, token, description)),
+  );
+}
+
+function withEveryBadToken(request: Request, token: string): Request[] {
+  return [
+    withNoToken(request),
+    ...withBadTokens(request, [...EMPTY_TOKENS, ...wrongTokens(token), ...nearTokens(token)]),
+  ];
+}
 
 /** Reports each route that refuses the token there. The extension's come last, and only if no other does. */
 function accepted(id: string, carrier: Carrier): Check {

@@ -8,8 +8,7 @@ import { MESSAGES, textsOf, turnIn } from "../../steps/messages.ts";
 import { expectRefusedValues } from "../../steps/routes.ts";
 import { BLANK_MESSAGE } from "../../steps/rows.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import type { Check } from "../check.ts";
-import { check, type Phase } from "../check.ts";
+import { type Check, check, type Phase } from "../check.ts";
 
 const content = (events: SseEvent[]) => events.map(({ id, name, payload }) => ({ id, name, payload }));
 

@@ -9,8 +9,7 @@ import { expectEqual, expectFields, expectThat } from "../../steps/expect.ts";
 import { Call } from "../../steps/in-flight.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { unique } from "../../steps/sidecar.ts";
-import type { Check } from "../check.ts";
-import { byCalls, check, EVERY_SAFE_CALL } from "../check.ts";
+import { byCalls, type Check, check, EVERY_SAFE_CALL } from "../check.ts";
 
 const STEPS = [1, 2, 3, 4, 5];
 

@@ -24,8 +24,7 @@ import {
 import { describeProblems, expectEqual, relying } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
-import type { Check, EventRule } from "../check.ts";
-import { check } from "../check.ts";
+import { type Check, check, type EventRule } from "../check.ts";
 
 const SCHEMAS = new Map<string, SchemaName>([
   ["tool.invoked", "tool-invoked"],

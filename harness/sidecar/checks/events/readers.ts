@@ -8,8 +8,7 @@ import { NoSession } from "../../steps/expect.ts";
 import { expectNoLoss, flood } from "../../steps/flood.ts";
 import { CONVERSATION_EVENTS, EVENTS } from "../../steps/rows.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
-import type { Check } from "../check.ts";
-import { check } from "../check.ts";
+import { type Check, check } from "../check.ts";
 
 /** More than the queue that a sidecar commonly keeps for a client. */
 const BURSTS = [1000, 5000];

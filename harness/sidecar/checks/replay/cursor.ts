@@ -24,8 +24,7 @@ import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import { Borrowed, InUse } from "../../steps/state.ts";
-import type { Check } from "../check.ts";
-import { check } from "../check.ts";
+import { type Check, check } from "../check.ts";
 import { crowdCheck } from "../race.ts";
 
 /** Browsers and libraries differ in how they spell the header. */
