@@ -2,9 +2,9 @@ import { NotRun, show } from "../../runner/outcomes.ts";
 import { named } from "../http/event-stream.ts";
 import { call, cancelEnded, echoed, fixturePath } from "../steps/calls.ts";
 import { expectRoomFor, fullLoad, LARGEST_LIMIT, Load, limitOf, SMALLEST_LIMIT } from "../steps/capacity.ts";
-import { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat, NO_FREE_SLOT } from "../steps/expect.ts";
 import { Call } from "../steps/in-flight.ts";
+import { beginHistory } from "../steps/replay.ts";
 import { answersOf, expectSameAnswers } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
@@ -37,7 +37,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
     expectThat(limit <= LARGEST_LIMIT, `${limit} calls ran at once, and none was refused.`, { shown: [] });
   }),
   check("concurrency.refusal", { needs: ["echo", "wait", "log"], phase: "alone" }, async (s) => {
-    const history = await History.begin(s);
+    const history = await beginHistory(s);
     const { load, limit } = await fullLoad(s);
     if (limit > LARGEST_LIMIT)
       throw new NotRun(`It needs a limit of ${LARGEST_LIMIT} calls or fewer: see concurrency.limit.`);

@@ -5,7 +5,8 @@ import { EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import { Reply } from "../http/exchange.ts";
 import { awkward, DOUBLES } from "../steps/awkward.ts";
 import { call, cancel, fixturePath, hasFixtures, safeCall, safeTools, sendCall, toolPath } from "../steps/calls.ts";
-import { caughtUp, distinctEvents, emit, expectDelivered, idOf, subscribe } from "../steps/events.ts";
+import { distinctEvents, emit, expectDelivered } from "../steps/emit.ts";
+import { caughtUp, idOf, subscribe } from "../steps/events.ts";
 import {
   expectEqual,
   expectError,

@@ -5,8 +5,9 @@ import { CallRace } from "../crowd/calls.ts";
 import { EventRace } from "../crowd/events.ts";
 import { StateRace } from "../crowd/state.ts";
 import { hasFixtures } from "../steps/calls.ts";
-import { caughtUp, History, idOf } from "../steps/events.ts";
+import { caughtUp, idOf } from "../steps/events.ts";
 import { type Findings, type Judge, observation } from "../steps/findings.ts";
+import { beginHistory } from "../steps/replay.ts";
 import type { Sidecar } from "../steps/sidecar.ts";
 import { Borrowed, InUse, mishapOf } from "../steps/state.ts";
 import { type Check, check, type Need } from "./check.ts";
@@ -27,7 +28,7 @@ async function playState(s: Sidecar, states: Set<StateRace>, state: StateRace): 
 
 /** Gives how many clients reconnected. */
 async function playRound(s: Sidecar, judge: Judge, playStates: () => Promise<unknown>): Promise<number> {
-  const history = await History.begin(s);
+  const history = await beginHistory(s);
   if (!s.inConversation) s.trail.replayedFrom = idOf(history.start);
   const events = new EventRace(s, history.live, history.start);
   const calls = !s.inConversation && hasFixtures(s, "echo", "wait") ? new CallRace(s, history) : undefined;

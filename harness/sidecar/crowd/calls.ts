@@ -2,9 +2,9 @@ import { fieldsOf } from "../../text/fields.ts";
 import { named, type SseEvent } from "../http/event-stream.ts";
 import { Reply } from "../http/exchange.ts";
 import { cancel, echoed } from "../steps/calls.ts";
-import type { History } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, expectThat } from "../steps/expect.ts";
 import { Call } from "../steps/in-flight.ts";
+import type { History } from "../steps/replay.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
 
 const CALLERS = 2;

@@ -1,7 +1,8 @@
 import { eachAtOnce, eachInTurn } from "../../runner/outcomes.ts";
 import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import { watchConversation } from "../steps/conversation.ts";
-import { distinctEvents, emit, follow, idOf, type Matcher, reached, resuming } from "../steps/events.ts";
+import { distinctEvents, emit, type Matcher } from "../steps/emit.ts";
+import { follow, idOf, reached, resuming } from "../steps/events.ts";
 import { expectEqual, expectOk, expectThat } from "../steps/expect.ts";
 import { isTurnWith, messageOfText, post, turnIn } from "../steps/messages.ts";
 import { CONVERSATION } from "../steps/rows.ts";

@@ -13,7 +13,7 @@ import type { Outgoing, Request } from "../http/exchange.ts";
 import { chooseVariations } from "../http/variations.ts";
 import { toolPath } from "../steps/calls.ts";
 import { roomForChecks } from "../steps/capacity.ts";
-import { canEmit, marker } from "../steps/events.ts";
+import { canEmit, marker } from "../steps/emit.ts";
 import { relying } from "../steps/expect.ts";
 import { IN_CONVERSATION } from "../steps/messages.ts";
 import { needRoute } from "../steps/routes.ts";

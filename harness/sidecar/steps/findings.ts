@@ -2,7 +2,7 @@
 
 import { HeldUp, NotRun, Violation, violationIn } from "../../runner/outcomes.ts";
 import { type Tried, weigh } from "../../runner/stage.ts";
-import { evictionIn } from "./events.ts";
+import { evictionIn } from "./replay.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
 
 /** Gives a step's value, or files what it throws under that requirement. */

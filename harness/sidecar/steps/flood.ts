@@ -4,17 +4,8 @@ import { RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
 import { HeldUp, orError, Violation } from "../../runner/outcomes.ts";
 import { type EventStream, named } from "../http/event-stream.ts";
 import { MIB } from "../http/limits.ts";
-import {
-  distinctEvents,
-  type Emitted,
-  emit,
-  follow,
-  fromNow,
-  type Matcher,
-  marker,
-  resuming,
-  subscribe,
-} from "./events.ts";
+import { distinctEvents, type Emitted, emit, type Matcher, marker } from "./emit.ts";
+import { follow, fromNow, resuming, subscribe } from "./events.ts";
 import { expectThat } from "./expect.ts";
 import { observation } from "./findings.ts";
 import type { Sidecar } from "./sidecar.ts";

@@ -6,9 +6,11 @@ import { fieldsOf } from "../../text/fields.ts";
 import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import { cancelEnded, hasFixtures } from "./calls.ts";
 import { begin, dueEvents, end, type Played } from "./cells.ts";
-import { caughtUp, emit, History, idOf, resuming, subscribe } from "./events.ts";
+import { emit } from "./emit.ts";
+import { caughtUp, idOf, resuming, subscribe } from "./events.ts";
 import { expectEqual, expectError } from "./expect.ts";
 import { Call } from "./in-flight.ts";
+import { beginHistory, type History } from "./replay.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
 export const CALL_IDS = ["x", "y"] as const;
@@ -141,7 +143,7 @@ class ClientModel {
 export async function playSequence(check: Sidecar, steps: Step[]): Promise<void> {
   const s = check.with({});
   try {
-    const history = await History.begin(s);
+    const history = await beginHistory(s);
     const calls = new CallModel(s);
     const clients = new ClientModel(s, history.start);
     for (const step of steps) {

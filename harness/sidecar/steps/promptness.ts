@@ -1,6 +1,6 @@
 import { NotRun } from "../../runner/outcomes.ts";
 import type { EventStream } from "../http/event-stream.ts";
-import type { Matcher } from "./events.ts";
+import type { Matcher } from "./emit.ts";
 import { expectThat } from "./expect.ts";
 import type { Sidecar } from "./sidecar.ts";
 

@@ -8,9 +8,9 @@ import { named, type SseEvent } from "../http/event-stream.ts";
 import { hasFixtures } from "./calls.ts";
 import { bystandersOf, expectNoRoomBeyond, expectRoomFor, LARGEST_LIMIT, limitOf, roomForChecks } from "./capacity.ts";
 import { announcementOf, describeCell, dueEvents, expectAnnounced, idsOf, type Played, playCell } from "./cells.ts";
-import { History } from "./events.ts";
 import { relyingOn, showing } from "./expect.ts";
 import { type Findings, type Judge, observation } from "./findings.ts";
+import { beginHistory, type History } from "./replay.ts";
 import { answersOf, expectSameAnswers } from "./routes.ts";
 import type { Sidecar } from "./sidecar.ts";
 
@@ -67,7 +67,7 @@ class Playing {
     );
     if (broken) throw new HeldUp(broken);
     const [limit = 0, usual] = [await judge(wave.slot, () => limitOf(s)), await answersOf(s)];
-    const history = await this.ofEvents(() => History.begin(s));
+    const history = await this.ofEvents(() => beginHistory(s));
     if (wave.row) history?.live.close();
     const bystanders = (await judge(wave.others, () => bystandersOf(s))) ?? [];
     const room = new Room(Number.POSITIVE_INFINITY, roomForChecks(s.run) - bystanders.length - 1);

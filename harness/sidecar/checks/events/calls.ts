@@ -4,10 +4,11 @@ import { named, type SseEvent } from "../../http/event-stream.ts";
 import { awkward } from "../../steps/awkward.ts";
 import { hasFixtures, safeCall, safeTools } from "../../steps/calls.ts";
 import { expectAnnounced } from "../../steps/cells.ts";
-import { History, subscribe } from "../../steps/events.ts";
+import { subscribe } from "../../steps/events.ts";
 import { expectEqual, expectFields, expectThat } from "../../steps/expect.ts";
 import { Call } from "../../steps/in-flight.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
+import { beginHistory } from "../../steps/replay.ts";
 import { unique } from "../../steps/sidecar.ts";
 import { byCalls, type Check, check, EVERY_SAFE_CALL } from "../check.ts";
 
@@ -30,11 +31,10 @@ function updatesOf(events: SseEvent[], call: Record<"invokeId" | "toolCallId" | 
 export const CALL_EVENT_CHECKS: Check[] = [
   check("events.invoked-on-result", { ...EVERY_SAFE_CALL, phase: "alone" }, async (s) => {
     for (const probe of safeTools(s)) {
-      const history = await History.begin(s);
+      const history = await beginHistory(s);
       for (const fields of [{ invokeId: awkward(s, "invoked").ids()[0] }, {}]) {
         const { toolCallId, invokeId } = expectFields(await safeCall(s, fields, probe));
         const events = await history.read((soFar) => soFar.some(invoked(invokeId)));
-        s.last = history.live;
         const due = { toolCallId, name: probe.tool, ok: true, cancelled: false };
         expectAnnounced(events, events.filter(invoked(invokeId)), [due]);
       }
@@ -46,13 +46,12 @@ export const CALL_EVENT_CHECKS: Check[] = [
   byCalls("events.invoked-on-disconnect"),
   byCalls("events.invoked-only-if-run"),
   check("events.progress", { needs: ["safe-call", "progress"], callsProbes: true, phase: "alone" }, async (s) => {
-    const [history, ids] = [await History.begin(s), awkward(s, "progress").ids()];
+    const [history, ids] = [await beginHistory(s), awkward(s, "progress").ids()];
     const calls = [0, 3].map(
       (intervalMs, at) => new Call(s, "progress", { steps: STEPS.length, intervalMs }, { invokeId: ids[at] }),
     );
     const results = await Promise.all(calls.map(async (own) => expectFields(await own.finished())));
     const events = await history.read((soFar) => calls.every(({ id }) => soFar.some(invoked(id))));
-    s.last = history.live;
     const last = events.findLast(named("tool.progress"));
     if (last) await history.live.expect("The last tool.progress of the log", ({ id }) => id === last.id);
     for (const { invokeId, toolCallId } of results) {
@@ -64,7 +63,6 @@ export const CALL_EVENT_CHECKS: Check[] = [
     for (const probe of s.run.probes) {
       const { invokeId, toolCallId } = expectFields(await safeCall(s, {}, probe));
       const logged = await history.read((soFar) => soFar.some(invoked(invokeId)));
-      s.last = history.live;
       updatesOf(logged, { invokeId, toolCallId, name: probe.tool });
     }
   }),

@@ -4,25 +4,11 @@ import { named, type SseEvent } from "../../http/event-stream.ts";
 import type { Request } from "../../http/exchange.ts";
 import { awkward, DEEP_VALUES } from "../../steps/awkward.ts";
 import { call, hasFixtures } from "../../steps/calls.ts";
-import {
-  announcedCall,
-  canEmit,
-  caughtUp,
-  distinctEvents,
-  EVENTS_ARRIVE,
-  emit,
-  expectDelivered,
-  follow,
-  fromNow,
-  goLive,
-  marker,
-  pastEvents,
-  resuming,
-  settle,
-  subscribe,
-} from "../../steps/events.ts";
+import { announcedCall, canEmit, distinctEvents, emit, expectDelivered, marker } from "../../steps/emit.ts";
+import { caughtUp, EVENTS_ARRIVE, follow, fromNow, goLive, resuming, settle, subscribe } from "../../steps/events.ts";
 import { describeProblems, expectEqual, relying } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
+import { pastEvents } from "../../steps/replay.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import { type Check, check, type EventRule } from "../check.ts";
 

@@ -3,7 +3,8 @@ import { eachAtOnce, eachInTurn, NotRun, orError, Violation } from "../../../run
 import type { Request } from "../../http/exchange.ts";
 import { statusesOn } from "../../steps/by-hand.ts";
 import { hasFixtures } from "../../steps/calls.ts";
-import { distinctEvents, emit, fromNow, marker, resuming, settle } from "../../steps/events.ts";
+import { distinctEvents, emit, marker } from "../../steps/emit.ts";
+import { fromNow, resuming, settle } from "../../steps/events.ts";
 import { NoSession } from "../../steps/expect.ts";
 import { expectNoLoss, flood } from "../../steps/flood.ts";
 import { CONVERSATION_EVENTS, EVENTS } from "../../steps/rows.ts";

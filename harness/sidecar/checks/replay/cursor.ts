@@ -3,25 +3,11 @@ import { orError } from "../../../runner/outcomes.ts";
 import type { EventStream, SseEvent } from "../../http/event-stream.ts";
 import { awkward } from "../../steps/awkward.ts";
 import { call, hasFixtures } from "../../steps/calls.ts";
-import {
-  canEmit,
-  caughtUp,
-  distinctEvents,
-  emit,
-  expectDelivered,
-  expectReplayed,
-  follow,
-  goLive,
-  idOf,
-  marker,
-  pastEvents,
-  REPLAY_WORKS,
-  replayFrom,
-  resuming,
-  subscribe,
-} from "../../steps/events.ts";
+import { canEmit, distinctEvents, emit, expectDelivered, marker } from "../../steps/emit.ts";
+import { caughtUp, follow, goLive, idOf, resuming, subscribe } from "../../steps/events.ts";
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
+import { expectReplayed, pastEvents, REPLAY_WORKS, replayFrom } from "../../steps/replay.ts";
 import { type Sidecar, unique } from "../../steps/sidecar.ts";
 import { Borrowed, InUse } from "../../steps/state.ts";
 import { type Check, check } from "../check.ts";

@@ -1,19 +1,9 @@
 import { RETAINED_BYTES, RETAINED_EVENTS } from "../../../../specs/protocol/constants.ts";
 import { type EventStream, named, type SseEvent } from "../../http/event-stream.ts";
-import {
-  caughtUp,
-  crowdedOut,
-  distinctEvents,
-  type Emitted,
-  EVENTS_ARRIVE,
-  emit,
-  expectReplayed,
-  follow,
-  replayFrom,
-  resuming,
-  subscribe,
-} from "../../steps/events.ts";
+import { distinctEvents, type Emitted, emit } from "../../steps/emit.ts";
+import { caughtUp, EVENTS_ARRIVE, follow, resuming, subscribe } from "../../steps/events.ts";
 import { expectThat } from "../../steps/expect.ts";
+import { crowdedOut, expectReplayed, replayFrom } from "../../steps/replay.ts";
 import type { Sidecar } from "../../steps/sidecar.ts";
 import { type Check, check, LONG_HOLD_MS, longHold } from "../check.ts";
 
