@@ -62,6 +62,11 @@ const refusal = (id: string, code: ErrorCode, call: Case): Case => ({
 });
 const conflict = (rival: Case["rival"]) =>
   refusal("invoke.id-conflict", "invoke_conflict", { ...HELLO, rival, heir: "invoke.conflict-harmless" });
+/** One call that must be answered at once, and one whose gateway is waited out, after which it must not run. */
+const stoppedAtTheGateway = (id: string, neverRuns: string): Case[] => [
+  { tool: "held", takes: "long", answer: [id], atOnce: id },
+  { tool: "held", takes: "a window", answer: [id], counts: [neverRuns, NEVER_RAN] },
+];
 const inBothWays = (...cases: Case[]) => [false, true].flatMap((resets) => cases.map((one) => ({ ...one, resets })));
 
 export const ENDINGS: Record<string, Ending> = {
@@ -143,15 +148,7 @@ export const ENDINGS: Record<string, Ending> = {
     invoked: ["events.invoked-on-cancel", ABORTED],
     cells: {
       refused: [{ ...conflict("wait"), ...TIMED }],
-      "in authorization": [
-        { tool: "held", takes: "long", answer: ["timeout.authorizing"], atOnce: "timeout.authorizing" },
-        {
-          tool: "held",
-          takes: "a window",
-          answer: ["timeout.authorizing"],
-          counts: ["timeout.authorizing", NEVER_RAN],
-        },
-      ],
+      "in authorization": stoppedAtTheGateway("timeout.authorizing", "timeout.authorizing"),
       executing: [
         { tool: "wait", takes: "long", answer: ["timeout.executing"], counts: ["timeout.executing", { aborted: 1 }] },
         { ...STUBBORN, answer: ["timeout.never-200"], atOnce: "cancel.stubborn-tool" },
@@ -172,15 +169,7 @@ export const ENDINGS: Record<string, Ending> = {
     invoked: ["events.invoked-on-cancel", ABORTED],
     cells: {
       refused: { story: "cancel.not-remembered" },
-      "in authorization": [
-        { tool: "held", takes: "long", answer: ["cancel.authorizing"], atOnce: "cancel.authorizing" },
-        {
-          tool: "held",
-          takes: "a window",
-          answer: ["cancel.authorizing"],
-          counts: ["cancel.authorizing-never-runs", NEVER_RAN],
-        },
-      ],
+      "in authorization": stoppedAtTheGateway("cancel.authorizing", "cancel.authorizing-never-runs"),
       executing: [
         { tool: "wait", takes: "long", answer: ["cancel.executing"], counts: ["cancel.aborts-tool", { aborted: 1 }] },
         { ...TIMED, tool: "wait", answer: ["cancel.executing"] },

@@ -7,7 +7,7 @@ import type { Request } from "../http/exchange.ts";
 import { chooseVariations, VARIATIONS } from "../http/variations.ts";
 import { awkward } from "../steps/awkward.ts";
 import { expectStatuses } from "../steps/by-hand.ts";
-import { echoed, fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
+import { callOf, echoed, fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { follow } from "../steps/events.ts";
 import { expectEqual, expectError, expectFields, relyingOn } from "../steps/expect.ts";
 import { IN_CONVERSATION, isTurnWith, messageOfText, say, textsOf } from "../steps/messages.ts";
@@ -83,7 +83,7 @@ const usable = (s: Sidecar, variations: Variation[]) =>
   variations.filter(({ requirement }) => s.run.standingOf(requirement) !== "broken");
 
 async function expectEchoed(s: Sidecar, what: string, text: string, way?: (typeof WAYS)[0][1]): Promise<void> {
-  const request = { method: "POST", path: fixturePath("echo"), json: { args: { text } } };
+  const request = callOf("echo", { text });
   const reply = await sendCall(s, { ...request, ...way?.(request) });
   expectEqual(`The echo of ${what}`, echoed(reply), text);
   const [part] = [expectFields(reply).content].flat();
@@ -160,7 +160,7 @@ export const BODY_CHECKS: Check[] = [
       };
       await expectAllRead(s, way);
       // These arguments are refused only if they were read.
-      const call = { method: "POST", path: fixturePath("denied"), json: { args: [] }, ...way };
+      const call = { ...callOf("denied", []), ...way };
       if (hasFixtures(s, "denied"))
         await relyingOn(["invoke.args-not-object"], async () => expectError(await sendCall(s, call), "invalid_args"));
     }),

@@ -2,7 +2,7 @@ import { MAX_BODY_BYTES } from "../../../specs/protocol/constants.ts";
 import { NoReply, orError } from "../../runner/outcomes.ts";
 import { Reply, type Request } from "../http/exchange.ts";
 import { dropConnections, expectStatuses, halfSend, statusesOn } from "../steps/by-hand.ts";
-import { fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
+import { callOf, fixturePath, hasFixtures, sendCall } from "../steps/calls.ts";
 import { expectEqual, expectThat, showing } from "../steps/expect.ts";
 import { answers, answersOf, expectSameAnswers, odd, withNoToken, withToken } from "../steps/routes.ts";
 import { CALL_NOTHING, CANCEL_NOTHING, HEALTH, type Row } from "../steps/rows.ts";
@@ -116,7 +116,7 @@ export const HTTP_CHECKS: Check[] = [
     await expectStatuses(s, `GET /health and ${routeOf(row)} in one write`, due, [s.written(HEALTH) + s.written(row)]);
     if (row !== CALL_NOTHING || !hasFixtures(s, "wait")) return;
     // A sidecar that watches for a hang-up reads the connection now and then while the call runs.
-    const call = { method: "POST", path: fixturePath("wait"), json: { args: { ms: s.allowed("moment") / 2 } } };
+    const call = callOf("wait", { ms: s.allowed("moment") / 2 });
     const pieces = [call, HEALTH].map((request) => s.written(request));
     const statuses = [(await sendCall(s, { ...call, json: { args: { ms: 1 } } })).status, due[0] ?? 200];
     // It cannot be sent again for lack of room, as other calls are.

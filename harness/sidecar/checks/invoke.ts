@@ -4,7 +4,17 @@ import { fieldsOf } from "../../text/fields.ts";
 import { EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import { Reply } from "../http/exchange.ts";
 import { awkward, DOUBLES } from "../steps/awkward.ts";
-import { call, cancel, fixturePath, hasFixtures, safeCall, safeTools, sendCall, toolPath } from "../steps/calls.ts";
+import {
+  call,
+  callOf,
+  cancel,
+  fixturePath,
+  hasFixtures,
+  safeCall,
+  safeTools,
+  sendCall,
+  toolPath,
+} from "../steps/calls.ts";
 import { distinctEvents, emit, expectDelivered } from "../steps/emit.ts";
 import { caughtUp, idOf, subscribe } from "../steps/events.ts";
 import {
@@ -198,9 +208,9 @@ export const INVOCATION_CHECKS: Check[] = [
   }),
   check("invoke.args-not-object", { needs: ["echo", "denied"] }, async (s) => {
     for (const args of [null, [], "text", 0, true]) {
-      const body = { method: "POST", json: { args }, note: `with args: ${JSON.stringify(args)}` };
-      expectError(await sendCall(s, { ...body, path: fixturePath("echo") }), "invalid_args");
-      expectError(await sendCall(s, { ...body, path: fixturePath("denied") }), "invalid_args");
+      const note = `with args: ${JSON.stringify(args)}`;
+      for (const tool of ["echo", "denied"] as const)
+        expectError(await sendCall(s, { ...callOf(tool, args), note }), "invalid_args");
     }
   }),
   check("invoke.args-required", { needs: ["echo", "log"] }, async (s) => {

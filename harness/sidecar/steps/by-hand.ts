@@ -2,28 +2,23 @@
 
 import type { Socket } from "node:net";
 import { clip } from "../../runner/outcomes.ts";
-import { BETWEEN_PIECES_MS } from "../http/exchange.ts";
+import { BETWEEN_PIECES_MS, type Request } from "../http/exchange.ts";
 import { MIB, SHOWN_CHARACTERS } from "../http/limits.ts";
 import { expectThat } from "./expect.ts";
 import { rowsOf } from "./routes.ts";
 import { HEALTH, hasBody } from "./rows.ts";
 import type { Sidecar } from "./sidecar.ts";
 
-/** A request cut in two. */
-type Halves = [sent: string, rest: string];
-
-function insideHeaders(whole: string): Halves {
-  const at = whole.indexOf("\r\n") + 6;
+/** A request cut in two: inside its body or, if it has none, inside its headers. */
+function halvesOf(s: Sidecar, request: Request): [sent: string, rest: string] {
+  const whole = s.written(request);
+  const at = hasBody(request) ? -5 : whole.indexOf("\r\n") + 6;
   return [whole.slice(0, at), whole.slice(at)];
-}
-
-function insideBody(whole: string): Halves {
-  return [whole.slice(0, -5), whole.slice(-5)];
 }
 
 /** Leaves one request inside its headers and one on each route inside its body. Gives the way to finish them. */
 export async function halfSend(s: Sidecar): Promise<() => Promise<unknown>> {
-  const halves = [insideHeaders(s.written(HEALTH)), ...rowsOf(s, "bodies").map((row) => insideBody(s.written(row)))];
+  const halves = [HEALTH, ...rowsOf(s, "bodies")].map((row) => halvesOf(s, row));
   const sockets = await Promise.all(halves.map(([sent]) => s.raw(sent)));
   return () => Promise.all(sockets.map((socket, at) => statusesOn(s, socket.end(halves[at]?.[1] ?? ""), 200)));
 }
@@ -56,13 +51,8 @@ export async function expectStatuses(s: Sidecar, what: string, due: number[], pi
   const isRight = due.every((status, at) => statuses[at] === status || (hasClosed && due[1] && !statuses[at]));
   // A stream or a call may have passed a lawful limit.
   if (!isRight && (what.includes("/events") || statuses.includes(429))) s.doubt();
-  const request = clip(
-    pieces
-      .join("⟨pause⟩")
-      .replaceAll("\r\n", "\n")
-      .replace(/(.{120}).+/g, "$1…"),
-    SHOWN_CHARACTERS,
-  );
+  const sent = pieces.join("⟨pause⟩").replaceAll("\r\n", "\n");
+  const request = clip(sent.replace(/(.{120}).+/g, "$1…"), SHOWN_CHARACTERS);
   const actual = statuses.join(" and ") || "no reply";
   expectThat(isRight, `${what} got ${statuses.length === 1 && due[1] ? "only " : ""}${actual}.`, {
     ...{ expected: due.join(" and "), actual, allowedMs: s.timeoutMs },
@@ -76,7 +66,7 @@ export async function dropConnections(s: Sidecar, how: "destroy" | "resetAndDest
   for (const row of rowsOf(s)) {
     const whole = s.written(row);
     (await s.raw(whole))[how]();
-    const [inside] = hasBody(row) ? insideBody(whole) : insideHeaders(whole);
+    const [inside] = halvesOf(s, row);
     const [unfinished, answered] = [await s.raw(inside), await s.raw(whole)];
     // By the time that the later request is answered, the sidecar is reading the earlier one.
     await statusesOn(s, answered, 200);

@@ -57,8 +57,12 @@ export function sendCall(s: Sidecar, request: Request): Promise<Reply> {
   );
 }
 
-export function call(s: Sidecar, fixture: Fixture, args: unknown, fields: CallFields = {}): Promise<Reply> {
-  return sendCall(s, { method: "POST", path: fixturePath(fixture), json: { args, ...fields } });
+export function callOf(fixture: Fixture, args: unknown, fields: CallFields = {}): Request {
+  return { method: "POST", path: fixturePath(fixture), json: { args, ...fields } };
+}
+
+export function call(s: Sidecar, fixture: Fixture, args: unknown, fields?: CallFields): Promise<Reply> {
+  return sendCall(s, callOf(fixture, args, fields));
 }
 
 const ECHO: Probe = { tool: FIXTURE_TOOLS.echo, args: { text: "hello" } };

@@ -2,7 +2,7 @@ import { NoReply, NotRun, orError, show, Violation } from "../../../runner/outco
 import { accepts } from "../../http/connections.ts";
 import type { Request } from "../../http/exchange.ts";
 import { dropConnections } from "../../steps/by-hand.ts";
-import { call, fixturePath, hasFixtures } from "../../steps/calls.ts";
+import { call, callOf, fixturePath, hasFixtures } from "../../steps/calls.ts";
 import { expectThat, unexpected } from "../../steps/expect.ts";
 import { fileStays, launcherOf, reach, started, terminate } from "../../steps/lifecycle.ts";
 import { carriersOf, expectAsUsual, odd, rowsOf, withNoToken, withToken } from "../../steps/routes.ts";
@@ -40,11 +40,7 @@ async function isAnotherProgram(s: Sidecar, origin: string): Promise<boolean> {
 /** A sidecar may log only what goes wrong, so each failure comes with the token in each of its places. */
 async function causeEveryKindOfLogLine(s: Sidecar): Promise<void> {
   const calls = (["fail", "denied", "echo"] as const).filter((tool) => hasFixtures(s, tool)).map(fixturePath);
-  const failing = [...calls, "/no-such-route"].map((path) => ({
-    method: "POST",
-    path,
-    json: { args: { message: "" } },
-  }));
+  const failing = [...calls, "/no-such-route"].map((path) => ({ ...callOf("fail", { message: "" }), path }));
   for (const request of [...rowsOf(s), ...failing, { ...CANCEL_NOTHING, text: "{" }, odd("GET", "/state/%zz")]) {
     const ways = [withNoToken(request), ...carriersOf(request).map((carrier) => withToken(request, carrier, s.token))];
     for (const way of ways) await orError(NoReply, s.send(way));

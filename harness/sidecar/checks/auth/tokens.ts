@@ -4,7 +4,7 @@ import { eachAtOnce, eachInTurn, NotRun } from "../../../runner/outcomes.ts";
 import { fullyEscaped, nearMisses } from "../../../runner/secrets.ts";
 import type { Reply, Request } from "../../http/exchange.ts";
 import type { Carrier } from "../../http/variations.ts";
-import { echoed, fixturePath, sendCall } from "../../steps/calls.ts";
+import { callOf, echoed, sendCall } from "../../steps/calls.ts";
 import { resuming } from "../../steps/events.ts";
 import { expectEqual, expectError, expectOk, isError, relyingOn, unexpected } from "../../steps/expect.ts";
 import { running } from "../../steps/in-flight.ts";
@@ -176,7 +176,7 @@ export const TOKEN_CHECKS: Check[] = [
     await expectAsUsual(s, row, await s.send({ ...row, ...way, credential: "none" }));
   }),
   check("auth.call-with-any-form", { needs: ["echo"] }, async (s) => {
-    const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "let in" } } };
+    const request = callOf("echo", { text: "let in" });
     for (const carrier of carriersOf(request)) {
       const reply = await sendCall(s, withToken(request, carrier, s.token));
       const reliesOn = [`auth.${carrier === "header" ? "bearer" : carrier}`];
@@ -185,7 +185,7 @@ export const TOKEN_CHECKS: Check[] = [
   }),
   check("auth.no-tool-runs", { needs: ["echo", "log"] }, async (s) => {
     const tally = new Tally(s);
-    const request = { method: "POST", path: fixturePath("echo"), json: { args: { text: "hello", key: tally.key } } };
+    const request = callOf("echo", { text: "hello", key: tally.key });
     for (const spoiled of withEveryBadToken(request, s.token)) expectError(await s.send(spoiled), "unauthorized");
     await tally.expect({ started: 0 });
     expectOk(await sendCall(s, request));
