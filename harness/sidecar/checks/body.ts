@@ -112,7 +112,7 @@ async function expectMessagesRead(s: Sidecar): Promise<void> {
   await expectRead(`a body ${describeVariations(variations)}`, undefined, s.with({ variations }));
 }
 
-/** By hand, with all that the standard lets a chunk have,, cut inside a size and before its end. */
+/** By hand, with all that the standard lets a chunk have, cut inside a size and before its end. */
 async function expectChunkSyntaxRead(s: Sidecar, row: Row): Promise<void> {
   const [head = "", body = ""] = s.written(row).split("\r\n\r\n");
   const chunks = `A;part=1\r\n${body.slice(0, 10)}\r\n${(body.length - 10).toString(16).padStart(2, "0")}\r\n${body.slice(10)}\r\n`;

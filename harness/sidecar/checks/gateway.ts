@@ -3,37 +3,27 @@ import { call } from "../steps/calls.ts";
 import { expectEqual, expectError, expectOk, expectThat, showing } from "../steps/expect.ts";
 import { held } from "../steps/in-flight.ts";
 import { answersOf, expectSameAnswers } from "../steps/routes.ts";
+import type { Sidecar } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
 import { byCalls, type Check, check } from "./check.ts";
 
+async function expectNobodyHeldUp(s: Sidecar): Promise<void> {
+  const [usual, ms] = [await answersOf(s, true), s.allowed("lasting")];
+  s.attempt.doubts.raise(ms / 2);
+  const waiting = await showing([], "While a call waited for the gateway: ", async () => {
+    const first = await held(s, ms);
+    await expectSameAnswers(s, usual);
+    await call(s, "echo", { text: "meanwhile" });
+    expectOk(await call(s, "held", { ms: 1 }));
+    return first;
+  });
+  const age = Math.round(waiting.age());
+  const message = `Other requests were answered only after ${age} ms, when the gateway was done with a call.`;
+  expectThat(age < ms * 0.9, message, { expected: `answers well before ${ms} ms`, shown: [waiting] });
+}
+
 export const GATEWAY_CHECKS: Check[] = [
-  check(
-    "gateway.holds-up-nobody",
-    {
-      needs: ["echo", "held", "log"],
-      phase: "unwatched",
-    },
-    async (s) => {
-      const [usual, ms] = [await answersOf(s, true), s.allowed("lasting")];
-      s.attempt.doubts.raise(ms / 2);
-      const waiting = await showing([], "While a call waited for the gateway: ", async () => {
-        const first = await held(s, ms);
-        await expectSameAnswers(s, usual);
-        await call(s, "echo", { text: "meanwhile" });
-        expectOk(await call(s, "held", { ms: 1 }));
-        return first;
-      });
-      const age = Math.round(waiting.age());
-      expectThat(
-        age < ms * 0.9,
-        `Other requests were answered only after ${age} ms, when the gateway was done with a call.`,
-        {
-          expected: `answers well before ${ms} ms`,
-          shown: [waiting],
-        },
-      );
-    },
-  ),
+  check("gateway.holds-up-nobody", { needs: ["echo", "held", "log"], phase: "unwatched" }, expectNobodyHeldUp),
   check("gateway.asked-first", { needs: ["echo", "held", "log"] }, async (s) => {
     const ordinary = new Tally(s);
     for (const authorized of [1, 2]) {

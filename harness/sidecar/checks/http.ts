@@ -61,10 +61,9 @@ async function expectNoSpill(s: Sidecar, row: Row): Promise<void> {
   for (const earlier of predecessors(row)) {
     const first = await orError(NoReply, s.send(earlier, connection));
     if (first instanceof NoReply) continue;
-    for (const [next, status] of [
-      ...usual,
-      ...(earlier.text?.startsWith(" ") && first.status !== 413 ? [[earlier, first.status] as const] : []),
-    ]) {
+    // A large body comes twice, in case the two are counted as one.
+    const comesAgain = earlier.text?.startsWith(" ") && first.status !== 413;
+    for (const [next, status] of comesAgain ? new Map(usual).set(earlier, first.status) : usual) {
       const reply = await orError(NoReply, s.send({ ...next, note: "on the same connection" }, connection));
       // It may have closed the connection, but must not sit on it.
       if (reply instanceof NoReply && reply.evidence.allowedMs) throw reply.with({ scope: undefined, shown: [first] });
@@ -153,9 +152,7 @@ export const HTTP_CHECKS: Check[] = [
   check(STAYS_UP, { phase: "last", plain: true }, async (s) => {
     expectThat(await answers(s), "The sidecar no longer answers.");
     const send = async (text: string) => statusesOn(s, (await s.raw("")).end(text, "latin1"), s.allowed("moment"));
-    await expectSurvives(
-      s,
-      unfitRequests(s).map(([what, text]) => [what, () => send(text)]),
-    );
+    const mishaps = unfitRequests(s).map(([what, text]): Mishap => [what, () => send(text)]);
+    await expectSurvives(s, mishaps);
   }),
 ];

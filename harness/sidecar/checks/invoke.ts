@@ -77,11 +77,8 @@ async function listsKeyAsString(s: Sidecar): Promise<boolean> {
 async function expectNoNeedOfStreams(s: Sidecar): Promise<void> {
   const authorizing = hasFixtures(s, "held") ? [await held(s)] : [];
   const calls = [...authorizing, await running(s)];
-  const opened = await Promise.all(
-    rowsOf(s)
-      .filter(isStream)
-      .map((row) => orError(Violation, s.stream(row))),
-  );
+  const rows = rowsOf(s).filter(isStream);
+  const opened = await Promise.all(rows.map((row) => orError(Violation, s.stream(row))));
   const streams = opened.filter((stream) => stream instanceof EventStream);
   for (const stream of streams) stream.close();
   // The sidecar may learn of that only when it next writes.

@@ -26,11 +26,8 @@ import { FILE_RULES, shownFile } from "./discovery.ts";
 /** Three connections fit in any listen queue, so here a refusal is final. */
 function askRoutes(s: Sidecar, launch: Launch) {
   const note = "as soon as the file had appeared";
-  return Promise.all(
-    ["/health", "/tools", "/state"].map((path) =>
-      orError(NoReply, reach(s, launch, { refusalsMs: 0 }).get(path, { note })),
-    ),
-  );
+  const ask = (path: string) => orError(NoReply, reach(s, launch, { refusalsMs: 0 }).get(path, { note }));
+  return Promise.all(["/health", "/tools", "/state"].map(ask));
 }
 
 async function expectNewOnEveryStart(s: Sidecar, field: "ownerToken" | "token"): Promise<void> {
@@ -154,10 +151,8 @@ export const LIFECYCLE_CHECKS: Check[] = [
     const evidence = { reliesOn: ["shutdown.exits"], allowedMs: graceMs(s) };
     expectThat(exited, "With a file that had another ownerToken, the process did not exit on SIGTERM.", evidence);
     expectThat(existsSync(path), "The sidecar removed a discovery file that had another ownerToken.");
-    expectThat(
-      readFileSync(path, "utf8") === takenOver,
-      "The sidecar changed a discovery file that had another ownerToken.",
-    );
+    const isUnchanged = readFileSync(path, "utf8") === takenOver;
+    expectThat(isUnchanged, "The sidecar changed a discovery file that had another ownerToken.");
   }),
   lifecycleCheck("restart.stale-file", [], async (s) => {
     const whole = await afterCrash(s);

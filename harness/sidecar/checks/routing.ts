@@ -41,12 +41,8 @@ export const ROUTING_CHECKS: Check[] = [
     await tally.expect({ started: 0 });
   }),
   check("routing.malformed-path", { phase: "harmful" }, async (s) => {
-    const malformed = [
-      odd("GET", "/state/%zz"),
-      odd("GET", "/state/%E0%A4%A"),
-      odd("POST", `/tools/${ABSENT_TOOL}%zz`),
-    ];
-    await eachInTurn(malformed, async (request) => {
+    const reads = ["/state/%zz", "/state/%E0%A4%A"].map((path) => odd("GET", path));
+    await eachInTurn([...reads, odd("POST", `/tools/${ABSENT_TOOL}%zz`)], async (request) => {
       const reply = await s.send(request);
       if (reply.status < 400 || reply.status > 499) throw unexpected(reply, "a status from 400 to 499");
     });

@@ -54,14 +54,10 @@ export class EventRace {
     const { s, live } = this;
     for (const own of this.caused) {
       const found = live.events.map((event) => own.findIndex((isOwn) => isOwn(event)) + 1).filter(Boolean);
+      const due = own.map((_, at) => at + 1);
       const what = `Which of ${own.length} events a live stream, while several clients emit, holds, and in what order`;
       // A turn may be sent again, in a later version.
-      expectEqual(
-        what,
-        s.inConversation ? [...new Set(found)] : found,
-        own.map((_, at) => at + 1),
-        live,
-      );
+      expectEqual(what, s.inConversation ? [...new Set(found)] : found, due, live);
     }
     if (s.inConversation) return this.judgeTurns();
     const ids = this.ours(live).map(idOf);
@@ -97,22 +93,16 @@ export class EventRace {
     const ids = turnIdsOf((event) => this.messages.some(({ isOwn }) => isOwn(event)));
     expectEqual("The number of turns for messages that overlapped", ids.length, given.flat().length, live);
     const history = await s.send(CONVERSATION);
-    const stored = [...new Set([expectOk(history)].flat().map((event) => turnIn(event).id))];
-    expectEqual(
-      "The turns of those messages in the history",
-      stored.filter((id) => ids.includes(id)),
-      ids,
-      history,
-    );
+    const stored = new Set([expectOk(history)].flat().map((event) => turnIn(event).id));
+    const kept = [...stored].filter((id) => ids.includes(id));
+    expectEqual("The turns of those messages in the history", kept, ids, history);
     const seen = this.ours(live).map(({ id }) => id);
     expectEqual("The ids of events while messages overlap", seen, [...new Set(seen)], live);
     // Only quick replies are waited for, and there may be many before it.
     if (((await watchConversation(s)).replyMs ?? s.timeoutMs) > s.timeoutMs / 20) return;
     const lastAt = live.events.findLastIndex(({ payload }) => turnIn(payload).role === "user");
-    await live.expect(
-      "The result of the last reply",
-      (event) => event.name === "result" && live.events.indexOf(event) > lastAt,
-    );
+    const endsLastReply = (event: SseEvent) => event.name === "result" && live.events.indexOf(event) > lastAt;
+    await live.expect("The result of the last reply", endsLastReply);
   }
 
   private async cause(count: number): Promise<Matcher[]> {

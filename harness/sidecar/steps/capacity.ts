@@ -28,11 +28,8 @@ export class Load {
     const elapsed = s.time.stopwatch();
     let mostRunning = -1;
     let sinceRefusal: (() => number) | undefined;
-    for (
-      let refusals = 0;
-      refusals < 3 || (sinceRefusal?.() ?? 0) < patienceMs;
-      await s.pause(Math.min(2 + 10 * refusals, 50))
-    ) {
+    let refusals = 0;
+    while (refusals < 3 || (sinceRefusal?.() ?? 0) < patienceMs) {
       const ended = this.waits.filter(({ outcome }) => outcome);
       this.waits = this.waits.filter(({ outcome }) => !outcome);
       while (this.waits.length < count - 1) {
@@ -57,6 +54,7 @@ export class Load {
       expectThat(refusal || elapsed() < s.timeoutMs, `Of ${count} calls at once, some neither ran nor were refused.`, {
         cause: "calls wait in a queue",
       });
+      await s.pause(Math.min(2 + 10 * refusals, 50));
     }
     return false;
   }

@@ -51,11 +51,8 @@ const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
     hasFixtures(s, "emit") && s.run.standingOf("events.stalled-reader") !== "broken" && backUp(s),
   "a stream": async (s) => {
     const resumed = { ...EVENTS, headers: { "last-event-id": "0" }, ...fromNow(s) };
-    const requests = [
-      EVENTS,
-      resumed,
-      ...(s.run.hasConversation ? [{ ...CONVERSATION_EVENTS, ...fromNow(s.with(IN_CONVERSATION)) }] : []),
-    ];
+    const conversation = { ...CONVERSATION_EVENTS, ...fromNow(s.with(IN_CONVERSATION)) };
+    const requests = [EVENTS, resumed, ...(s.run.hasConversation ? [conversation] : [])];
     const streams = await Promise.all(requests.map((request) => s.stream(request, { light: true })));
     // With no replay under way, the outcome does not depend on what earlier checks left in the log.
     await eachAtOnce(streams, (stream) => settle(s, stream));
@@ -66,13 +63,9 @@ const LEFT_OPEN: Record<string, (s: Sidecar) => Promise<unknown>> = {
   "a call in authorization": async (s) => hasFixtures(s, "held", "log") && orError(Violation, held(s, 4 * graceMs(s))),
   "a tool that ignores the abort": async (s) => {
     const stubborn = () => new Call(s, "wait", { ms: 4 * graceMs(s), ignoreAbort: true });
-    return (
-      hasFixtures(s, "wait", "log") &&
-      orError(
-        Violation,
-        reaching(s, "started", stubborn).then(() => true),
-      )
-    );
+    // It need not end, so it is not given as a call.
+    const begin = () => reaching(s, "started", stubborn).then(() => true);
+    return hasFixtures(s, "wait", "log") && orError(Violation, begin());
   },
   "a reply that is being written": async (s) => s.run.takesMessages && orError(NoReply, s.send(messageOfText("Go on"))),
   "an unused connection": (s) => s.raw(""),

@@ -94,10 +94,8 @@ class ClientModel {
   async emit(name: string, count: number): Promise<void> {
     const burst = Array.from({ length: count }, (_, at) => `${name}${this.log.length + at}`);
     this.log.push(...burst);
-    await emit(
-      this.s,
-      burst.map((payload) => ({ name: `${this.prefix}.${name}`, payload })),
-    );
+    const events = burst.map((payload) => ({ name: `${this.prefix}.${name}`, payload }));
+    await emit(this.s, events);
   }
 
   async subscribe(name: ClientName): Promise<void> {

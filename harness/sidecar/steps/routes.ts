@@ -122,9 +122,8 @@ export function readBothRoutes(s: Sidecar, name: Subsystem): Promise<[part: Repl
 }
 
 /** Whether the sidecar still answers anything. It asks two routes, in case only one is broken. */
-export async function answers({
-  options: { time, transport, origin, credential, timeoutMs },
-}: Sidecar): Promise<boolean> {
+export async function answers({ options }: Sidecar): Promise<boolean> {
+  const { time, transport, origin, credential, timeoutMs } = options;
   const http = new HttpClient({ time, transport, origin, credential, timeoutMs });
   const asking = ["/health", "/state/goal"].map((path) => http.get(path));
   const reply = await Promise.any(asking).catch(() => undefined);

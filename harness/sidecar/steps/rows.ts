@@ -18,13 +18,9 @@ export const ABSENT_TOOL = unique("no-such-tool");
 export const ABSENT_ID = unique("no-such-call");
 
 const get = (path: string, owner: string): Row => ({ method: "GET", path, owner });
-const post = (path: string, json: Row["json"], owner: string, answer: ErrorCode): Row => ({
-  method: "POST",
-  path,
-  json,
-  owner,
-  answer,
-});
+function post(path: string, json: Row["json"], owner: string, answer: ErrorCode): Row {
+  return { method: "POST", path, json, owner, answer };
+}
 
 export const HEALTH = get("/health", "health.shape");
 export const EVENTS = get("/events", "events.opens");

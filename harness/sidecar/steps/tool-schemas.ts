@@ -73,10 +73,8 @@ function resolves(ref: string, nodes: Record<string, unknown>[], ids: string[]):
   if (document !== "") return ids.some((id) => id.replace(/#$/, "").endsWith(document) || document.endsWith(id));
   if (!fragment.startsWith("/"))
     return fragment === "" || ids.includes(ref) || nodes.some((node) => node.$anchor === fragment);
-  const keys = fragment
-    .split("/")
-    .slice(1)
-    .map((key) => unescapeUri(key).replaceAll("~1", "/").replaceAll("~0", "~"));
+  const [, ...escaped] = fragment.split("/");
+  const keys = escaped.map((key) => unescapeUri(key).replaceAll("~1", "/").replaceAll("~0", "~"));
   const roots = nodes.filter((node, index) => index === 0 || typeof node.$id === "string");
   return roots.some((root) => keys.reduce<unknown>((inner, key) => fieldsOf(inner)[key], root) !== undefined);
 }

@@ -106,10 +106,8 @@ export const EXPOSURE_CHECKS: Check[] = [
     const stoppedByItself = (await terminate(s, launch)) && !(await fileStays(s));
     await launcher.stop();
     for (const { tree, token } of launcher.launches) {
-      const line = tree.printed
-        .text()
-        .split("\n")
-        .find((text) => text.includes(token) || text.includes(encodeURIComponent(token)));
+      const lines = tree.printed.text().split("\n");
+      const line = lines.find((text) => text.includes(token) || text.includes(encodeURIComponent(token)));
       expectThat(!line, "The sidecar printed its token.", { actual: line?.slice(0, 2000), shown: [] });
     }
     if (!stoppedByItself) {

@@ -104,14 +104,10 @@ export const CONVERSATION_CHECKS: Check[] = [
     const { live, during, some } = await watchConversation(s);
     const previews = some(live.events.filter(isPreview), "preview");
     const isOnce = (preview: SseEvent) => previews.filter(({ data }) => data === preview.data).length === 1;
-    const replays = [
-      { past: previews, latecomer: await replayed(s, persisted(live).length) },
-      ...(during ? [during] : []),
-    ];
-    for (const { past, latecomer } of replays) {
-      const again = latecomer.events.find(({ data }) =>
-        past.some((preview) => preview.data === data && isOnce(preview)),
-      );
+    const afterwards = { past: previews, latecomer: await replayed(s, persisted(live).length) };
+    for (const { past, latecomer } of during ? [afterwards, during] : [afterwards]) {
+      const old = past.filter(isOnce).map(({ data }) => data);
+      const again = latecomer.events.find(({ data }) => old.includes(data));
       expectThat(!again, "A preview was replayed to a later client.", { actual: again?.data, shown: [latecomer] });
     }
   }),

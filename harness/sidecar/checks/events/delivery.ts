@@ -42,13 +42,8 @@ async function causeEvents(s: Sidecar): Promise<void> {
   await caughtUp(s, live);
 }
 
-const onEveryEvent = (id: string, everyEvent: EventRule): Check => ({
-  id,
-  needs: ["safe-call"],
-  onlyMakesTraffic: true,
-  run: causeEvents,
-  everyEvent,
-});
+const onEveryEvent = (id: string, everyEvent: EventRule) =>
+  check(id, { needs: ["safe-call"], onlyMakesTraffic: true, everyEvent }, causeEvents);
 
 /** Live events, whatever they are about. */
 export const DELIVERY_CHECKS: Check[] = [
@@ -126,19 +121,14 @@ export const DELIVERY_CHECKS: Check[] = [
   check("events.last-of-name", { needs: ["emit"] }, async (s) => {
     const { live } = await subscribe(s);
     const [one, other] = [unique("conformance.one"), unique("conformance.other")];
-    await emit(
-      s,
-      [one, other, one, one, other, one].map((name, index) => ({ name, payload: { index } })),
-    );
+    const burst = [one, other, one, one, other, one].map((name, index) => ({ name, payload: { index } }));
+    await emit(s, burst);
     const evidence = { reliesOn: EVENTS_ARRIVE };
     await live.expect("The last event of one name", named(one, { index: 5 }), evidence);
     await live.expect("The last event of another name", named(other, { index: 4 }), evidence);
     const earlier = new Set(live.events);
     await emit(s, [{ name: one, payload: { index: 5 } }]);
-    await live.expect(
-      "An event that repeats the one before",
-      (event) => named(one)(event) && !earlier.has(event),
-      evidence,
-    );
+    const isRepeat = (event: SseEvent) => named(one)(event) && !earlier.has(event);
+    await live.expect("An event that repeats the one before", isRepeat, evidence);
   }),
 ];

@@ -25,13 +25,8 @@ async function expectBurstsWhole(s: Sidecar): Promise<void> {
   }
 }
 
-const slowReaderCheck = (id: string, run: Check["run"] = (s) => flood(s, id)): Check => ({
-  id,
-  needs: ["emit"],
-  phase: "harmful",
-  plain: true,
-  run,
-});
+const slowReaderCheck = (id: string, run: Check["run"] = (s) => flood(s, id)) =>
+  check(id, { needs: ["emit"], phase: "harmful", plain: true }, run);
 
 /** More than the 1,024 files that a process may commonly have open. */
 const STREAMS = 1100;

@@ -26,10 +26,8 @@ async function silenceBeforeComment(s: Sidecar, stream: EventStream): Promise<nu
   const { comments } = stream;
   while (waited() < 2 * allowedMs) {
     const count = stream.events.length;
-    const alive = await stream.watch(
-      () => stream.comments > comments || stream.events.length > count,
-      allowedMs - silence(),
-    );
+    const hasSpoken = () => stream.comments > comments || stream.events.length > count;
+    const alive = await stream.watch(hasSpoken, allowedMs - silence());
     expectThat(!stream.ended, "The idle stream was closed.", { shown: [stream], reliesOn: ["events.stays-open"] });
     expectThat(alive, `The idle stream carried no comment for ${Math.round(silence())} ms.`, {
       expected: `a comment every ${heartbeatMs} ms`,
@@ -94,10 +92,8 @@ export const STREAM_CHECKS: Check[] = [
   }),
   check("events.heartbeat", { needs: ["heartbeat"], plain: true }, async (s) => {
     // A second client, which has resumed and accepts gzip, is owed the same.
-    const streams = [
-      await s.stream(),
-      await s.stream({ headers: { "last-event-id": "0", "accept-encoding": "gzip" } }),
-    ];
+    const headers = { "last-event-id": "0", "accept-encoding": "gzip" };
+    const streams = [await s.stream(), await s.stream({ headers })];
     // The stream is idle and the sidecar is not. `events.heartbeat-after-event` leaves it in peace.
     const stop = s.time.every(heartbeatOf(s.run) / 4, () => void s.send(HEALTH).catch(() => {}));
     await eachAtOnce(streams, (stream) => expectHeartbeats(s, stream)).finally(stop);
@@ -116,9 +112,8 @@ export const STREAM_CHECKS: Check[] = [
     await stream.watch(() => false, LONG_HOLD_MS);
     const evidence = { shown: [stream], reliesOn: ["events.stays-open"] };
     expectThat(!stream.ended, `The stream was closed after ${Math.round(age() / 1000)} s.`, evidence);
-    const silentMs = Math.round(
-      s.time.now() - Math.max(stream.commentTimes.at(-1) ?? 0, stream.events.at(-1)?.arrivedAt ?? 0, stream.openedAt),
-    );
+    const heardAt = Math.max(stream.commentTimes.at(-1) ?? 0, stream.events.at(-1)?.arrivedAt ?? 0, stream.openedAt);
+    const silentMs = Math.round(s.time.now() - heardAt);
     const allowedMs = 2 * heartbeatOf(s.run) + 2 * s.allowed("heartbeat");
     expectThat(silentMs < allowedMs, `After 36 s, the stream had been silent for ${silentMs} ms.`, {
       shown: [stream],

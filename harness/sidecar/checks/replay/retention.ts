@@ -39,10 +39,8 @@ async function resumeFromOldest(s: Sidecar, live: EventStream, burst: Emitted[])
 export const RETENTION_CHECKS: Check[] = [
   check("replay.retains-bytes", { needs: ["emit"], phase: "alone" }, async (s) => {
     // So that the log fills up in the middle of the burst.
-    await emit(
-      s,
-      distinctEvents(12, () => "x".repeat(100_000)),
-    );
+    const filling = distinctEvents(12, () => "x".repeat(100_000));
+    await emit(s, filling);
     const { live, start } = await subscribe(s);
     live.close();
     const burst = distinctEvents(5, (index) => "x".repeat(index === 1 ? 1_100_000 : 100_000));
