@@ -45,11 +45,6 @@ export function asRace(violation: Violation, company: Iterable<string> = []): Ou
   return { problem: violation.with(evidence, `${violation.message} It does not happen every time.`) };
 }
 
-/** Whether a later failure of another check could still take the blame for this outcome. */
-export function awaitsBlame({ problem }: Outcome): boolean {
-  return problem instanceof Violation && Boolean(problem.evidence.reliesOn?.length);
-}
-
 /** A check that broke on a MUST which failed too is not run, and names it. Of a ring of such checks, the first stands. */
 export function passBlameOn(outcomes: Map<string, Outcome>, musts: readonly string[]): void {
   const failed = new Map([...outcomes].filter(([, { problem }]) => problem instanceof Violation));

@@ -1,14 +1,15 @@
+import { randomInt } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import picomatch from "picomatch";
 import type { CheckResult, Profile, Report, Subject } from "../../specs/report.ts";
 import { UserError } from "../../specs/user-error.ts";
 import { withVerdict } from "../report/verdict.ts";
 import { DEFAULT_COMMAND } from "../text/words.ts";
-import { awaitsBlame, groupByCause, passBlameOn } from "./diagnosis.ts";
+import { groupByCause, passBlameOn } from "./diagnosis.ts";
 import { Breaches, type Evidence, NotRun, type Outcome, orError, type Violation, violationIn } from "./outcomes.ts";
 import { combined, repeatCommand, resultOf } from "./results.ts";
 import { Secrets } from "./secrets.ts";
-import { type Filter, randomSeed, select } from "./selection.ts";
+import { type Filter, select } from "./selection.ts";
 import { runStage } from "./stage.ts";
 import type { Plan, Round, RunOptions, Suite } from "./suite.ts";
 import { Time } from "./time.ts";
@@ -52,7 +53,7 @@ class Run {
   ) {
     this.selected = select(suite.requirements, options);
     this.time = new Time(options.clock);
-    this.seed = options.seed ?? randomSeed();
+    this.seed = options.seed ?? randomInt(1, 2 ** 31);
     this.rounds = options.repeat ?? 1;
     if (!(Number.isInteger(this.rounds) && this.rounds >= 1)) throw new RangeError("repeat must be 1 or more");
   }
@@ -117,7 +118,8 @@ class Run {
       started: (id: string) => onProgress?.({ type: "check-started", id }),
       ended: (id: string, outcome: Outcome) => {
         outcomes.set(id, outcome);
-        if (!plan.judgedLast?.has(id) && !awaitsBlame(outcome)) record(id, outcome);
+        // A later failure of what it relied on could still take the blame.
+        if (!plan.judgedLast?.has(id) && !violationIn(outcome)?.evidence.reliesOn?.length) record(id, outcome);
         if (this.options.bail && hasFailed(this.suite, plan, round, this.options)) this.bailing.abort(BAILED);
       },
     };

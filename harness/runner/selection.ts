@@ -1,4 +1,3 @@
-import { randomInt } from "node:crypto";
 import { closest } from "fastest-levenshtein";
 import picomatch from "picomatch";
 import type { Requirement } from "../../specs/requirements/requirement.ts";
@@ -32,8 +31,4 @@ export function select<T extends Identified>(all: readonly T[], { only = [], ski
   const selected = all.filter((item) => wanted.has(item) && !skipped.has(item));
   if (selected.length === 0) throw new UserError("--skip leaves no check to run.", "Skip less, or widen --only.");
   return selected;
-}
-
-export function randomSeed(): number {
-  return randomInt(1, 2 ** 31);
 }

@@ -4,17 +4,7 @@ import { fieldsOf } from "../../text/fields.ts";
 import { EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import { Reply } from "../http/exchange.ts";
 import { awkward, DOUBLES } from "../steps/awkward.ts";
-import {
-  call,
-  callOf,
-  cancel,
-  fixturePath,
-  hasFixtures,
-  safeCall,
-  safeTools,
-  sendCall,
-  toolPath,
-} from "../steps/calls.ts";
+import { call, callOf, cancel, hasFixtures, safeCall, safeTools, sendCall, toolPath } from "../steps/calls.ts";
 import { distinctEvents, emit, expectDelivered } from "../steps/emit.ts";
 import { caughtUp, idOf, subscribe } from "../steps/events.ts";
 import {
@@ -193,14 +183,11 @@ export const INVOCATION_CHECKS: Check[] = [
     for (const message of messages) expectError(await call(s, "fail", { message }), "tool_error");
   }),
   check("invoke.absent-args", { needs: ["echo", "denied"] }, async (s) => {
-    for (const body of [
-      { json: {}, note: "with no args" },
-      { text: "", note: "with an empty body" },
-    ]) {
+    for (const way of [{ note: "with no args" }, { text: "", note: "with an empty body" }]) {
       // conformance-denied is the one callable fixture that requires no argument, whether or not it is then denied.
-      const reply = await sendCall(s, { method: "POST", path: fixturePath("denied"), ...body });
+      const reply = await sendCall(s, { ...callOf("denied", undefined), ...way });
       if (!reply.succeeded) expectError(reply, "permission_denied");
-      expectError(await sendCall(s, { method: "POST", path: fixturePath("echo"), ...body }), "invalid_args");
+      expectError(await sendCall(s, { ...callOf("echo", undefined), ...way }), "invalid_args");
     }
   }),
   check("invoke.args-not-object", { needs: ["echo", "denied"] }, async (s) => {

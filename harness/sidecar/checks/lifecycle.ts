@@ -43,12 +43,9 @@ async function expectNewOnEveryStart(s: Sidecar, field: "ownerToken" | "token"):
 async function brokenRules(s: Sidecar, launch: Launch): Promise<Map<string, Violation>> {
   const broken = new Map<string, Violation>();
   for (const [id, judge] of Object.entries(FILE_RULES)) {
-    try {
-      await judge(launch.discovery, reach(s, launch));
-    } catch (error) {
-      if (error instanceof Violation) broken.set(id, error);
-      else if (!(error instanceof NotRun)) throw error;
-    }
+    const judging = async () => judge(launch.discovery, reach(s, launch));
+    const outcome = await orError(NotRun, orError(Violation, judging()));
+    if (outcome instanceof Violation) broken.set(id, outcome);
   }
   return broken;
 }

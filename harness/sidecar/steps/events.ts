@@ -30,10 +30,8 @@ export async function reached(stream: EventStream, isMarker: Matcher): Promise<S
 
 /** Asks for no replay, where resuming is known to work. That spares a check which only wants what is to come. */
 export function fromNow({ run, inConversation }: Sidecar): Partial<Request> {
-  const [newest, resumes] = [
-    run.newestId(inConversation),
-    inConversation ? "conversation.resume" : "replay.after-cursor",
-  ];
+  const newest = run.newestId(inConversation);
+  const resumes = inConversation ? "conversation.resume" : "replay.after-cursor";
   return newest !== undefined && run.standingOf(resumes) === "passed" ? resuming(newest) : {};
 }
 
@@ -50,18 +48,17 @@ export function dependOnLog(s: Sidecar, id: string): void {
 /** Shows that streams are live, and gives the marker as the first of them has it. */
 export async function goLive(s: Sidecar, first: EventStream, ...others: EventStream[]): Promise<SseEvent> {
   const isMarker = await marker(s);
-  const [start, ...rest] = await Promise.all(
-    [first, ...others].map((one) => one.arrival(isMarker, s.allowed("moment"))),
-  );
+  const streams = [first, ...others];
+  const [start, ...rest] = await Promise.all(streams.map((one) => one.arrival(isMarker, s.allowed("moment"))));
   // A sidecar may send the headers an instant before it adds the client, so the first marker is allowed to miss.
   if (!start || rest.includes(undefined)) return caughtUp(s, first, ...others);
-  for (const stream of [first, ...others]) stream.isLive = true;
+  for (const stream of streams) stream.isLive = true;
   return start;
 }
 
 /** A followed stream that is known to be live, and the marker that showed it. */
-export async function subscribe(s: Sidecar, request?: Partial<Request>, reading?: Reading) {
-  const live = await follow(s, request, reading);
+export async function subscribe(s: Sidecar, request?: Partial<Request>) {
+  const live = await follow(s, request);
   return { live, start: await goLive(s, live) };
 }
 

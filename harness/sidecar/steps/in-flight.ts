@@ -18,8 +18,6 @@ export interface CallOptions extends CallFields {
   keepsConnection?: boolean;
 }
 
-const scoped = (error: Error, scope: string) => (error instanceof Violation ? error.with({ scope }) : error);
-
 /** A call that goes on while the check does other things. If it outlasts the check, it is cancelled. */
 export class Call implements Traced {
   readonly id: string;
@@ -85,7 +83,8 @@ export class Call implements Traced {
       if (cancelling && !isDue) expectOk(cancelling);
       const reply = await this.finished(this.s.timeoutMs);
       if (cancelling?.succeeded && !reply.succeeded) return;
-      if (!reply.succeeded) throw scoped(unexpected(reply, "200 with a result"), reply.scope);
+      const failure = reply.succeeded ? undefined : unexpected(reply, "200 with a result");
+      if (failure) throw failure instanceof Violation ? failure.with({ scope: reply.scope }) : failure;
       expectThat(isDue, "It was answered before its time was up.", { shown: [reply] });
     };
     const reliesOn = [...CALLS_GO_ON, "cancel.{executing,authorizing}"];

@@ -37,12 +37,9 @@ export function terminate(s: Sidecar, { tree, discovery }: Launch): Promise<bool
   return tree.ends(graceMs(s), tree.signal("SIGTERM", discovery.fields.pid));
 }
 
-export function fileStays(s: Sidecar): Promise<boolean> {
-  return s.poll(
-    () => existsSync(launcherOf(s).path),
-    (left) => !left,
-    200,
-  );
+export async function fileStays(s: Sidecar): Promise<boolean> {
+  const isGone = () => !existsSync(launcherOf(s).path);
+  return !(await s.poll(isGone, Boolean, 200));
 }
 
 /** Each kind of thing that a stop may wait for, and the way to leave one open. */

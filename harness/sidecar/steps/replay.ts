@@ -1,7 +1,7 @@
 // Reads the past from the log, which other events may have pushed it out of.
 
 import { RETAINED_BYTES, RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
-import { NotRun, Violation } from "../../runner/outcomes.ts";
+import { NotRun, orError, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
 import type { EventStream, SseEvent } from "../http/event-stream.ts";
 import { type Emitted, expectDelivered } from "./emit.ts";
@@ -92,10 +92,7 @@ export function crowdedOut(count: number): NotRun {
 export async function evictionIn(s: Sidecar, alone: boolean): Promise<NotRun | undefined> {
   const cursor = s.trail.replayedFrom;
   if (cursor === undefined) return;
-  const fresh = s.with({ variations: [] });
-  await subscribe(fresh, {}).catch((error) => {
-    if (!(error instanceof Violation || error instanceof NotRun)) throw error;
-  });
+  await orError(NotRun, orError(Violation, subscribe(s.with({ variations: [] }), {})));
   const seen = s.trail.streams.flatMap(({ head, events }) => (head.request.route === "GET /events" ? events : []));
   const since = [...new Map(seen.map((event) => [event.number, event])).values()].filter(
     ({ number }) => number !== undefined && number > cursor,
