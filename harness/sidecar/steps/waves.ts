@@ -45,95 +45,71 @@ function ownEvents(events: SseEvent[], { cell, call, hasHeir }: Played): SseEven
   return announced.filter((event) => !others.includes(event));
 }
 
-/** One playing of a wave. */
-class Playing {
-  private readonly played = new Map<Cell, Played>();
-  private readonly setting: string;
+/** Where a cell of the wave is played, as a message says it. */
+const settingOf = ({ row }: Wave) => (row ? "with no stream open" : "beside every other ending and a stream");
+const whereIs = (cell: Cell, wave: Wave) => `For ${describeCell(cell)}, ${settingOf(wave)}: `;
 
-  constructor(
-    private readonly s: Sidecar,
-    private readonly wave: Wave,
-    private readonly findings: Findings,
-    private readonly judge: Judge,
-  ) {
-    this.setting = wave.row ? "with no stream open" : "beside every other ending and a stream";
+async function judgeEvents(s: Sidecar, wave: Wave, findings: Findings, history: History, all: Map<Cell, Played>) {
+  // A call whose client has gone during authorization may yet run.
+  const isOver = ({ reply, cell }: Played) => reply || cell.phase === "executing";
+  const played = CELLS.flatMap((cell) => all.get(cell) ?? []).filter(isOver);
+  const isComplete = (soFar: SseEvent[]) =>
+    played.every((one) => ownEvents(soFar, one).length >= dueEvents(one).length);
+  const events = await history.read(isComplete);
+  for (const one of played) {
+    const [id] = announcementOf(one.cell);
+    const reliesOn = ["events.invoked-on-result", one.cell.tool === "wait" ? "events.invoked-on-cancel" : []];
+    await findings.play(s, [id], whereIs(one.cell, wave), (own) => {
+      Object.assign(own.trail, s.trail);
+      own.last = history.live;
+      return relyingOn(reliesOn.flat(), () => expectAnnounced(events, ownEvents(events, one), dueEvents(one)));
+    });
   }
+}
 
-  async play(): Promise<void> {
-    const { s, wave, judge } = this;
-    // Without these, every cell would wait for its time-out.
-    const broken = ["concurrency.side-by-side", "gateway.holds-up-nobody"].find(
-      (id) => s.run.standingOf(id) === "broken",
-    );
-    if (broken) throw new HeldUp(broken);
-    const [limit = 0, usual] = [await judge(wave.slot, () => limitOf(s)), await answersOf(s)];
-    const history = await this.ofEvents(() => beginHistory(s));
-    if (wave.row) history?.live.close();
-    const bystanders = (await judge(wave.others, () => bystandersOf(s))) ?? [];
-    const room = new Room(Number.POSITIVE_INFINITY, roomForChecks(s.run) - bystanders.length - 1);
-    await this.playCells(room);
-    if (history) await this.ofEvents(() => this.judgeEvents(history));
-    s.trail.replayedFrom = undefined;
-    // Under a limit too high to measure, it takes many lost slots to bring it into view.
-    const isVast = limit > LARGEST_LIMIT && wave.row && !s.attempt.isSecond;
-    for (let ended = 0; isVast && ended <= LARGEST_LIMIT + 8; ended += wave.cells.length) await this.playCells(room);
-
-    for (const call of bystanders) await this.after(wave.others, () => call.expectUnharmed("A call beside them"));
-    await this.after(ROUTES_ANSWER, () => expectSameAnswers(s, usual));
-    if (limit > 0) await this.after(wave.slot, () => expectRoomFor(s, limit));
-    if (limit > 0 && !wave.row) await this.after("concurrency.limit", () => expectNoRoomBeyond(s, limit));
-  }
-
-  private async playCells(room: Room): Promise<void> {
-    const cells = this.wave.cells.filter(({ tool, rival = tool }) => hasFixtures(this.s, tool, rival));
-    const play = (cell: Cell) =>
-      this.inCell(cell, idsOf(cell), async (s, judge) =>
-        this.played.set(cell, await playCell(s, judge, cell, !this.wave.row)),
-      );
-    await Promise.all(cells.map((cell) => room.take(CALLS_PER_CELL, () => play(cell))));
-  }
-
-  private async judgeEvents(history: History): Promise<void> {
-    // A call whose client has gone during authorization may yet run.
-    const played = CELLS.flatMap((cell) => this.played.get(cell) ?? []).filter(
-      ({ reply, cell }) => reply || cell.phase === "executing",
-    );
-    const isComplete = (soFar: SseEvent[]) =>
-      played.every((one) => ownEvents(soFar, one).length >= dueEvents(one).length);
-    const events = await history.read(isComplete);
-    for (const one of played) {
-      const reliesOn = ["events.invoked-on-result", one.cell.tool === "wait" ? "events.invoked-on-cancel" : []];
-      await this.inCell(one.cell, announcementOf(one.cell).slice(0, 1) as string[], (s) => {
-        Object.assign(s.trail, this.s.trail);
-        s.last = history.live;
-        return relyingOn(reliesOn.flat(), () => expectAnnounced(events, ownEvents(events, one), dueEvents(one)));
-      });
-    }
-  }
-
-  private inCell(cell: Cell, ids: string[], story: Parameters<Findings["play"]>[3]): Promise<void> {
-    return this.findings.play(this.s, ids, `For ${describeCell(cell)}, ${this.setting}: `, story);
-  }
-
+async function playWave(s: Sidecar, wave: Wave, findings: Findings, judge: Judge): Promise<void> {
+  const played = new Map<Cell, Played>();
+  const cells = wave.cells.filter(({ tool, rival = tool }) => hasFixtures(s, tool, rival));
+  const play = (cell: Cell) =>
+    findings.play(s, idsOf(cell), whereIs(cell, wave), async (own, judgeCell) => {
+      played.set(cell, await playCell(own, judgeCell, cell, !wave.row));
+    });
   /** A step without which no requirement of events can be judged. */
-  private async ofEvents<T>(step: () => Promise<T>): Promise<T | undefined> {
-    const outcome = step();
-    for (const id of idsIn(this.wave)) if (id.startsWith("events.")) await this.judge(id, () => outcome);
+  async function ofEvents<T>(outcome: Promise<T>): Promise<T | undefined> {
+    for (const id of idsIn(wave)) if (id.startsWith("events.")) await judge(id, () => outcome);
     return outcome.catch(() => undefined);
   }
 
-  /** A step about what the cells have left behind. */
-  private after(id: string, step: () => Promise<unknown>): Promise<unknown> {
-    const earlier = [...this.played.values()].map(({ call }) => call).slice(0, 6);
-    const calls = this.wave.row ? `calls that ended in ${this.wave.row}` : "calls";
-    return this.judge(id, () => showing(earlier, `After ${calls}, ${this.setting}: `, step));
-  }
+  // Without these, every cell would wait for its time-out.
+  for (const id of ["concurrency.side-by-side", "gateway.holds-up-nobody"])
+    if (s.run.standingOf(id) === "broken") throw new HeldUp(id);
+  const [limit = 0, usual] = [await judge(wave.slot, () => limitOf(s)), await answersOf(s)];
+  const history = await ofEvents(beginHistory(s));
+  if (wave.row) history?.live.close();
+  const bystanders = (await judge(wave.others, () => bystandersOf(s))) ?? [];
+  const room = new Room(Number.POSITIVE_INFINITY, roomForChecks(s.run) - bystanders.length - 1);
+  const playCells = () => Promise.all(cells.map((cell) => room.take(CALLS_PER_CELL, () => play(cell))));
+  await playCells();
+  if (history) await ofEvents(judgeEvents(s, wave, findings, history, played));
+  s.trail.replayedFrom = undefined;
+  // Under a limit too high to measure, it takes many lost slots to bring it into view.
+  const isVast = limit > LARGEST_LIMIT && wave.row && !s.attempt.isSecond;
+  for (let ended = 0; isVast && ended <= LARGEST_LIMIT + 8; ended += wave.cells.length) await playCells();
+
+  // The rest is about what the cells have left behind.
+  const earlier = [...played.values()].map(({ call }) => call).slice(0, 6);
+  const when = `After ${wave.row ? `calls that ended in ${wave.row}` : "calls"}, ${settingOf(wave)}: `;
+  const after = (id: string, step: () => Promise<unknown>) => judge(id, () => showing(earlier, when, step));
+  for (const call of bystanders) await after(wave.others, () => call.expectUnharmed("A call beside them"));
+  await after(ROUTES_ANSWER, () => expectSameAnswers(s, usual));
+  if (limit > 0) await after(wave.slot, () => expectRoomFor(s, limit));
+  if (limit > 0 && !wave.row) await after("concurrency.limit", () => expectNoRoomBeyond(s, limit));
 }
 
 const OBSERVATIONS = WAVES.map((wave) => ({
   ids: idsIn(wave),
   verdict: observation((parent, findings) =>
-    findings.play(parent, idsIn(wave), "", (s, judge) => new Playing(s, wave, findings, judge).play()),
+    findings.play(parent, idsIn(wave), "", (s, judge) => playWave(s, wave, findings, judge)),
   ),
 }));
 
