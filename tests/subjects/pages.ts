@@ -54,12 +54,10 @@ export const PAGE_DEFECTS = [
     LISTENING,
     'document.addEventListener("freeze", () => source.close()); //',
   ]),
-  defect(
-    "transcript.breaks",
-    "draws a bubble again after a reconnect",
-    /shows "Ask \d+" more than once|"Turn \d+" more than once/,
-    ["if (known >= 0)", "if (known >= 0 && JSON.stringify(turns[known]) !== JSON.stringify(turn))"],
-  ),
+  defect("transcript.breaks", "draws a bubble again after a reconnect", /more than once after the stream ended/, [
+    "if (known >= 0)",
+    "if (known >= 0 && JSON.stringify(turns[known]) !== JSON.stringify(turn))",
+  ]),
   defect("transcript.fold", "puts a late turn last", /another order than the fold's after late turns/, [
     "later < 0",
     "true",
@@ -118,6 +116,14 @@ export const PAGE_STYLES = [
         box.append(known ?? Object.assign(line, { title: text, textContent: "" }));
         if (!known) [...text].forEach((letter, index) => setTimeout(() => line.append(letter), 20 * index));
       }`,
+    ],
+  ),
+  style(
+    "brings its turns in one after another",
+    ["transcript.fold"],
+    [
+      '"result"], fold);',
+      '"result"], (event) => (window.queue = Promise.resolve(window.queue).then(() => new Promise((next) => setTimeout(next, 100, fold(event))))));',
     ],
   ),
   style("shows only the newest three turns", ["transcript.{fold,breaks}"], [SAID, "[...said.slice(-3),"]),

@@ -132,10 +132,7 @@ export const RECONNECT_CHECKS: Check[] = [
         s.timeline.note("sidecar", "falls silent");
         events.mute();
         await s.within(ALLOWED.prompt, () => events.opened > before);
-        await s.until(
-          () => events.opened > before,
-          "The client did not open the stream again after it had fallen silent.",
-        );
+        await awaitTry(s, "it had fallen silent", () => events.opened > before);
         await s.until(
           () => !silent.some((stream) => events.streams.has(stream)),
           "The client left the silent stream open.",

@@ -17,26 +17,24 @@ const exchange = (s: Session) => ROLES.map((role) => turn(s, { role }));
 
 /** Each place gets a text before the page opens and another afterwards, since a faulty page may show only one of them. */
 async function lookAt(s: Session): Promise<Reach> {
-  const seen = new Set<Need>();
-  function look(): number {
-    for (const { place } of s.app.marks) seen.add(place);
-    return seen.size;
-  }
+  const places = () => new Set<Need>([...s.app.seen].map(({ place }) => place));
+  const showsAll = () => places().size === PLACES.length;
   const history = Array.from({ length: EXCHANGES }, () => exchange(s)).flat();
   // Not in the newest exchange, since a page may fold older cards up.
   emit(s, ...history.toSpliced(-2, 0, toolTurn(s, "card", "success")));
   s.follow();
   await s.until(() => s.sidecar.requests.length, "It does not ask the sidecar.");
-  await s.within(ALLOWED.reconnect + s.options.timeoutMs, look);
+  await s.within(ALLOWED.reconnect + s.options.timeoutMs, () => s.app.seen.size);
   await s.settle();
   change(s, s.sidecar.newValues(SHOWN_SUBSYSTEMS));
   emit(s, ...exchange(s));
   const draft = preview(s, "first");
   // As long as a page may take to poll. A preview is not replayed, so it is sent again for a stream that opens late.
-  for (let waitedMs = 0; waitedMs <= ALLOWED.reconnect && look() < PLACES.length; waitedMs += ALLOWED.prompt) {
+  for (let waitedMs = 0; waitedMs <= ALLOWED.reconnect && !showsAll(); waitedMs += ALLOWED.prompt) {
     emit(s, draft);
-    await s.within(ALLOWED.prompt, () => look() === PLACES.length);
+    await s.within(ALLOWED.prompt, showsAll);
   }
+  const seen = places();
   if (SHOWN_SUBSYSTEMS.some((name) => seen.has(name))) seen.add("state");
   if (ROLES.some((role) => seen.has(role))) seen.add("conversation");
   if (!seen.has("state") && !seen.has("conversation"))

@@ -17,6 +17,8 @@ export class Application {
   text = "";
   /** Those in that text, old and new, or else those in the driver's state. */
   marks: Mark[] = [];
+  /** Each that the page has shown so far. */
+  readonly seen = new Set<Mark>();
 
   constructor(
     private readonly timeline: Timeline,
@@ -66,6 +68,7 @@ export class Application {
     const before = this.marks;
     this.text = text.replace(/\s+/g, " ").trim();
     this.marks = this.sidecar.marks.in(text);
+    for (const mark of this.marks) this.seen.add(mark);
     // The state and the conversation are told apart, so that a long one leaves room for the other.
     for (const isState of [true, false]) {
       const [old, shown] = [before, this.marks].map((marks) =>

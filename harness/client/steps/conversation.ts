@@ -61,11 +61,15 @@ function misfold(s: Session, when: string): Violation {
   return new Violation(`The application's ${path} is not that of the fold ${when}.`, values);
 }
 
-export function expectFold(s: Session, when: string): Promise<void> {
-  return s.until(
-    () => hasFold(s),
-    () => misfold(s, when),
-  );
+/** A page may type its turns out one after another, so each that appears gives it time for the next. */
+export async function expectFold(s: Session, when: string): Promise<void> {
+  do {
+    const { size } = s.app.seen;
+    await s.until(
+      () => hasFold(s) || s.app.seen.size > size,
+      () => misfold(s, when),
+    );
+  } while (!hasFold(s));
 }
 
 /** The view has caught up, and goes on from there. What a client adds a moment too late shows then too. */

@@ -27,11 +27,11 @@ function flawInTurns(s: Session): string | undefined {
   const room = (s.options.leastTurns ?? 1) - previews.length;
   const newest = turns.slice(Math.max(turns.lastIndexOf(undefined) + 1, turns.length - room)).filter(isJudged);
 
-  const old = shown.find((mark) => !due.includes(mark));
   const repeated = shown.find((mark) => times(shown, mark) > 1 + times(echoed, mark));
+  const old = shown.find((mark) => !due.includes(mark));
   const missing = [...newest, ...tail].find((mark) => !shown.includes(mark));
-  if (old) return `still shows the old version ${show(old.text)} of a turn`;
   if (repeated) return `shows ${show(repeated.text)} more than once`;
+  if (old) return `still shows the old version ${show(old.text)} of a turn`;
   if (missing) return `does not show ${show(missing.text)}`;
   const isInOrder = [tail, tail.toReversed()].some((order) => isDeepStrictEqual(body, order));
   if (!isInOrder) return "shows the turns in another order than the fold's";
