@@ -8,8 +8,8 @@ import { listenerOf } from "../core/api.ts";
 import { systemClock } from "../core/clock.ts";
 import { addressOf } from "../core/exchange.ts";
 import { accept, judge, type Source } from "../scenario/check/accept.ts";
+import { noSavedStreams } from "../scenario/check/problems.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
-import { noSavedStreams } from "../scenario/load.ts";
 import { exchange } from "./fetch.ts";
 
 /** Browsers refuse this port, so a client that was not given the mock's `fetch` reaches nothing. */
@@ -27,7 +27,6 @@ const BUILT_IN = import.meta.glob<ScenarioDefinition>("../../fixtures/scenarios/
 const INLINE: Source = {
   file: "scenario",
   savedStream: noSavedStreams,
-  locate: (path) => path,
   baseProblem: () => "is not a built-in scenario, and the browser mock reads no files",
 };
 
@@ -41,7 +40,7 @@ export function browserAdapter(): Adapter & { fetch: typeof fetch } {
         const hint = `Give the scenario as an object, or name one of ${BUILT_IN_SCENARIOS.join(", ")}.`;
         throw new UserError(`${given}: not a built-in scenario, and the browser mock reads no files`, hint);
       }
-      return { name: "inline", definition: accept(judge(given, INLINE), INLINE) };
+      return accept(judge(given, INLINE), INLINE);
     },
     async serve(core, wrappers) {
       const [listener, hangUp] = [listenerOf(core, wrappers), new AbortController()];

@@ -1,17 +1,5 @@
 // Starts and stops the sidecar, and changes its scenario. These take time, so they queue up and never overlap.
-import type {
-  Answer,
-  Approval,
-  Decision,
-  FaultStep,
-  Hold,
-  MockStatus,
-  PendingQuestion,
-  RestartOptions,
-  StartOptions,
-  StopOptions,
-} from "../../specs/control.ts";
-import type { Disruption } from "../../specs/scenario.ts";
+import type { MockStatus, StartOptions } from "../../specs/control.ts";
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { faultsInForce } from "../behaviour/faults/in-force.ts";
 import { routeProblem } from "../behaviour/faults/route.ts";
@@ -21,13 +9,12 @@ import { emitter } from "../core/async.ts";
 import { manualClock, systemClock } from "../core/clock.ts";
 import { addressOf } from "../core/exchange.ts";
 import { Refusal } from "../core/refusal.ts";
-import { createHolds } from "../scenario/holds.ts";
-import type { LoadedScenario, ScenarioSource } from "../scenario/load.ts";
+import type { ScenarioDefinition } from "../scenario/define.ts";
+import { createWaiting, type Operator } from "../scenario/operator.ts";
 import type { Kept } from "../scenario/player.ts";
-import type { Operator } from "../scenario/project.ts";
-import { createPrompts } from "../scenario/prompts.ts";
 import { idSource, newToken } from "./ids.ts";
-import { checkedChange } from "./inputs.ts";
+import { checked, checkedChange, checkedFaults } from "./inputs.ts";
+import type { Controls } from "./interface.ts";
 import type { MockOptions } from "./options.ts";
 import { createScript } from "./script.ts";
 import { type Adapter, type Session, startSession } from "./session.ts";
@@ -41,20 +28,12 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
   const newId = idSource(adapter.sha256, options.seed);
   const [journal, calls, faults, statusChanged] = [createJournal(clock), createCallLog(), faultsInForce(), emitter()];
   const closing = new AbortController();
-  const faultSteps = new Set<FaultStep>();
-  const stamp = () => ({ id: newId(), at: clock.now() });
   const operator: Operator = {
-    approvals: createPrompts<Approval, Decision>("approval", stamp, statusChanged.emit),
-    questions: createPrompts<PendingQuestion, Answer[]>("question", stamp, statusChanged.emit),
-    holds: createHolds(createPrompts<Hold, void>("hold", stamp, statusChanged.emit)),
-    foretell(step) {
-      faultSteps.add(step);
-      return () => faultSteps.delete(step) && statusChanged.emit();
-    },
+    ...createWaiting(() => ({ id: newId(), at: clock.now() }), statusChanged.emit),
     disturb(step) {
       if (!faults.isTimelineOn) return;
       if (step.faults) faults.script(step.faults);
-      if (step.disrupt) inBackground(disrupt(step.disrupt));
+      if (step.disrupt) inBackground(methods.disrupt(step.disrupt));
     },
     warn,
   };
@@ -105,14 +84,20 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     return { ...addressOf(transport.port, core.settings.token), sessionId: core.settings.sessionId };
   }
 
-  function play(next: LoadedScenario, how: "begin" | "update"): void {
+  function play(next: ScenarioDefinition, how: "begin" | "update"): void {
     if (how === "begin") {
       epoch += 1;
       operator.holds.reset();
       session().core.events.clear();
     }
-    faults.begin(next.definition.faults);
+    faults.begin(next.faults);
     session().player[how](next);
+  }
+
+  function playPart(next: ScenarioDefinition, part: ScenarioDefinition): void {
+    const change = checkedChange({ set: part.faults }, served());
+    session().player.add(next, part);
+    faults.change(change);
   }
 
   async function replaceSession({ keepAddress, keepPort = keepAddress, keepState }: StartOptions): Promise<void> {
@@ -133,16 +118,58 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     options.onRestart?.();
   }
 
-  const restart = ({ crash, ...how }: RestartOptions) =>
-    changing(async () => {
-      if (crash) await session().crash();
-      await replaceSession(how);
-    });
+  /** The control methods that take their turn. Those that change faults wait until the discovery file shows them. */
+  const methods = {
+    async start(how = {}) {
+      checked("start", how);
+      await changing(() => (down ? replaceSession(how) : undefined));
+    },
+    async stop(how = {}) {
+      const { crash } = checked("stop", how);
+      await changing(async () => {
+        if (down) return;
+        down = crash ? "The sidecar has crashed." : "The sidecar has been stopped.";
+        await (crash ? session().crash() : session().stop("shutdown"));
+      });
+    },
+    async restart(how = {}) {
+      const { crash, ...kept } = checked("restart", how);
+      await changing(async () => {
+        if (crash) await session().crash();
+        await replaceSession(kept);
+      });
+    },
+    async disrupt(disruption): Promise<void> {
+      checked("disruption", disruption);
+      return disruption === "restart" ? methods.restart() : session().disrupt(disruption);
+    },
+    useScenario: (source) => changing(async () => play(await script.choose(source), "begin")),
+    async use(source) {
+      await changing(() => script.addPart(source, playPart));
+      await queue;
+    },
+    async reset() {
+      await changing(async () => {
+        // First, so that the feed shows the events that a client can still be sent.
+        journal.clear();
+        play(script.withoutParts(), "begin");
+        // A test that left the sidecar down must not fail the next, so it comes back where its clients look for it.
+        if (down) await replaceSession({ keepAddress: true });
+      });
+      journal.hideSoFar();
+      calls.reset();
+    },
+    async setFaults(next) {
+      faults.replace(checkedFaults(next, served()));
+      await queue;
+    },
+    async changeFaults(change) {
+      faults.change(checkedChange(change, served()));
+      await queue;
+    },
+  } satisfies Partial<Controls>;
 
-  const disrupt = async (disruption: Disruption) =>
-    disruption === "restart" ? restart({}) : session().disrupt(disruption);
-
-  faults.begin(script.playing().definition.faults);
+  faults.begin(script.playing().faults);
   faults.changed.on(() => {
     if (current) warnOfRoutes();
     statusChanged.emit();
@@ -153,43 +180,15 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
     clock,
     journal,
     calls,
-    faults,
     operator,
     script,
     statusChanged,
     closed: closing.signal,
     session,
-    served,
     sidecar,
-    restart,
-    disrupt,
+    methods,
     down: () => down,
-    settled: () => queue,
     open: (token?: string) => changing(() => open(options.port, token)),
-    start: (how: StartOptions) => changing(() => (down ? replaceSession(how) : undefined)),
-    stop: ({ crash }: StopOptions) =>
-      changing(async () => {
-        if (down) return;
-        down = crash ? "The sidecar has crashed." : "The sidecar has been stopped.";
-        await (crash ? session().crash() : session().stop("shutdown"));
-      }),
-    useScenario: (source: ScenarioSource) => changing(async () => play(await script.choose(source), "begin")),
-    use: (source: ScenarioSource) =>
-      changing(() =>
-        script.addPart(source, (next, { definition }) => {
-          const change = checkedChange({ set: definition.faults }, served());
-          session().player.add(next, definition);
-          faults.change(change);
-        }),
-      ),
-    /** A test that left the sidecar down must not fail the next, so it comes back where its clients look for it. */
-    reset: () =>
-      changing(async () => {
-        // First, so that the feed shows the events that a client can still be sent.
-        journal.clear();
-        play(script.withoutParts(), "begin");
-        if (down) await replaceSession({ keepAddress: true });
-      }),
     reload: () =>
       inBackground(
         changing(async () => {
@@ -209,7 +208,7 @@ export async function createLifecycle(options: MockOptions, adapter: Adapter) {
       like: like ?? null,
       ...script.status(),
       faults: structuredClone(faults.now),
-      timeline: { on: faults.isTimelineOn, steps: structuredClone([...faultSteps]) },
+      timeline: { on: faults.isTimelineOn, steps: structuredClone([...operator.faultSteps]) },
       approvals: operator.approvals.pending(),
       questions: operator.questions.pending(),
       holds: operator.holds.pending(),

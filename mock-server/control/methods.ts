@@ -3,19 +3,20 @@ import { UserError } from "../../specs/user-error.ts";
 import type { ManualClock } from "../core/clock.ts";
 import { jsonCopy } from "../core/json.ts";
 import { equals } from "../scenario/match.ts";
-import { checked, checkedChange, checkedFaults } from "./inputs.ts";
+import { checked } from "./inputs.ts";
 import type { Controls } from "./interface.ts";
 import type { Lifecycle } from "./lifecycle.ts";
-import { createWaits, holdNames, listOfHolds } from "./waits.ts";
+import { createWaits } from "./waits.ts";
 
 export function createControls(mock: Lifecycle): Controls {
-  const { journal, calls, statusChanged, clock, session, served } = mock;
-  const { approvals, questions, holds } = mock.operator;
+  const { journal, calls, statusChanged, clock, session } = mock;
+  const { approvals, questions } = mock.operator;
 
   const setState = (patch: StatePatch) => session().player.project().setState(checked("state", patch));
 
   return {
-    ...(createWaits(mock) as Pick<Controls, keyof ReturnType<typeof createWaits>>),
+    ...mock.methods,
+    ...createWaits(mock),
     status: mock.status,
     state: () => jsonCopy(session().core.state.snapshot()),
     setState,
@@ -37,34 +38,6 @@ export function createControls(mock: Lifecycle): Controls {
         throw new UserError(`answers must have one item for each question: ${asked}`);
       questions.settle(id, answers);
     },
-    release(name) {
-      const names = holdNames(mock);
-      if (!names.includes(checked("name", name)))
-        throw new UserError(`There is no hold ${name}. ${listOfHolds(names)}`);
-      holds.release(name);
-    },
-    useScenario: mock.useScenario,
-    async use(part) {
-      await mock.use(part);
-      await mock.settled();
-    },
-    async reset() {
-      await mock.reset();
-      journal.hideSoFar();
-      calls.reset();
-    },
-    stop: async (options = {}) => mock.stop(checked("stop", options)),
-    start: async (options = {}) => mock.start(checked("start", options)),
-    restart: async (options = {}) => mock.restart(checked("restart", options)),
-    async setFaults(faults) {
-      mock.faults.replace(checkedFaults(faults, served()));
-      await mock.settled();
-    },
-    async changeFaults(change) {
-      mock.faults.change(checkedChange(change, served()));
-      await mock.settled();
-    },
-    disrupt: async (disruption) => mock.disrupt(checked("disruption", disruption)),
     journal: (filter) => journal.read(checked("filter", filter ?? {})) as never,
     calls: (name) => calls.read(name === undefined ? name : checked("name", name)) as never,
     clearJournal() {

@@ -13,9 +13,10 @@ import { likePi } from "../behaviour/pi/index.ts";
 import type { Wrapper } from "../core/api.ts";
 import { type Core, createCore, type Settings } from "../core/index.ts";
 import type { ScenarioDefinition } from "../scenario/define.ts";
-import type { LoadedScenario, ScenarioReader } from "../scenario/load.ts";
+import type { ScenarioReader } from "../scenario/load.ts";
+import type { Operator } from "../scenario/operator.ts";
 import { type Kept, startPlayer } from "../scenario/player.ts";
-import type { Operator, Output } from "../scenario/project.ts";
+import type { Output } from "../scenario/project.ts";
 
 /** All that differs between Node and a browser. */
 export interface Adapter extends ScenarioReader {
@@ -47,7 +48,7 @@ export interface SessionOptions extends Omit<Settings, "sessionId"> {
 
 export type Session = Awaited<ReturnType<typeof startSession>>;
 
-export async function startSession(scenario: LoadedScenario, options: SessionOptions, adapter: Adapter) {
+export async function startSession(scenario: ScenarioDefinition, options: SessionOptions, adapter: Adapter) {
   const { like, journal, faults, operator } = options;
   const core = createCore({ ...options, sessionId: options.newId(), waitForTools: like === "pi" });
   const [requests, gone] = [requestFaults(faults, core), new AbortController()];

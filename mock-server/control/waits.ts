@@ -1,12 +1,15 @@
-// The control methods that wait for something. One that times out says what happened instead.
+// The control methods that wait for something, or end a wait. One that times out says what happened instead.
+
 import { distance } from "fastest-levenshtein";
-import type { JournalEntry, JournalFilter, MockCall } from "../../specs/control.ts";
+import type { JournalEntry, MockCall } from "../../specs/control.ts";
 import { printable } from "../../specs/printable.ts";
+import { UserError } from "../../specs/user-error.ts";
 import { nextTurn, type Watch, waitFor } from "../core/async.ts";
 import { systemClock } from "../core/clock.ts";
 import { Refusal } from "../core/refusal.ts";
-import { holdsIn } from "../scenario/holds.ts";
+import { holdsIn } from "../scenario/operator.ts";
 import { checked } from "./inputs.ts";
+import type { Controls } from "./interface.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 
 const DEFAULT_WAIT_MS = 5000;
@@ -46,16 +49,8 @@ function nearest(plural: string, happened: Happening[], [key, line]: Partial<Hap
     : `There were no ${plural}.`;
 }
 
-/** Those that the scenario writes out, and those that its functions have come to. */
-export function holdNames({ script, operator }: Lifecycle): string[] {
-  return [...new Set([...holdsIn(script.playing().definition), ...operator.holds.namesMet()])];
-}
-
-export const listOfHolds = (names: string[]) =>
-  names.length > 0 ? `The holds are ${names.map(clipped).join(", ")}.` : "The scenario has no holds.";
-
 export function createWaits(mock: Lifecycle) {
-  const { journal, calls, statusChanged, operator } = mock;
+  const { journal, calls, statusChanged, operator, script } = mock;
 
   /** The time-out is in real time. */
   async function within<T>(what: string, watch: Watch<T>, instead: () => string, timeoutMs = DEFAULT_WAIT_MS) {
@@ -80,27 +75,30 @@ export function createWaits(mock: Lifecycle) {
 
   const nearestCalls = (wanted?: Happening) => nearest("calls", calls.read().map(ofCall), wanted);
 
+  /** Those that the scenario writes out, and those that its functions have come to. */
+  const holdNames = () => [...new Set([...holdsIn(script.playing()), ...operator.holds.namesMet()])];
+  const listOfHolds = (names = holdNames()) =>
+    names.length > 0 ? `The holds are ${names.map(clipped).join(", ")}.` : "The scenario has no holds.";
+
   return {
-    nextApproval: (timeoutMs?: number) =>
-      within("approval came", oldest(operator.approvals.pending), nearestCalls, timeoutMs),
-    nextQuestion: (timeoutMs?: number) =>
-      within("question came", oldest(operator.questions.pending), nearestCalls, timeoutMs),
-    async waitFor(filter: JournalFilter, timeoutMs?: number): Promise<JournalEntry> {
+    nextApproval: (timeoutMs) => within("approval came", oldest(operator.approvals.pending), nearestCalls, timeoutMs),
+    nextQuestion: (timeoutMs) => within("question came", oldest(operator.questions.pending), nearestCalls, timeoutMs),
+    async waitFor(filter, timeoutMs) {
       const what = `journal entry that matches ${JSON.stringify(checked("filter", filter))} came`;
       const instead = () =>
         nearest("entries", journal.read({ kind: filter.kind }).map(ofEntry), [filter.path ?? filter.name]);
-      return within(what, journal.firstMatch(filter), instead, timeoutMs);
+      return within(what, journal.firstMatch(filter), instead, timeoutMs) as never;
     },
-    async waitForCall(name: string, args?: object, timeoutMs?: number): Promise<MockCall> {
+    async waitForCall(name, args, timeoutMs) {
       checked("call", { name, args });
       const wanted = `${name} ${JSON.stringify(args ?? {})}`;
       const what = `call that matches ${clipped(wanted)} came`;
       const read = await within(what, calls.firstMatch(name, args), () => nearestCalls([name, wanted]), timeoutMs);
       // By then the tool has done all that takes no time.
       await nextTurn();
-      return read();
+      return read() as never;
     },
-    async reached(name: string, timeoutMs?: number): Promise<void> {
+    async reached(name, timeoutMs) {
       const what = `call or reply reached the hold ${clipped(checked("name", name))}`;
       const instead = () => {
         const waiting = operator.holds.pending().map((hold) => ` Something waits at ${clipped(hold.name)}.`);
@@ -108,12 +106,17 @@ export function createWaits(mock: Lifecycle) {
           ? " The clock is manual, so a pause before a hold needs advance()."
           : "";
         const posts = nearest("POST requests", journal.read({ method: "POST" }).map(ofEntry));
-        return `${listOfHolds(holdNames(mock))}${[...new Set(waiting)].join("")}${clock} ${posts}`;
+        return `${listOfHolds()}${[...new Set(waiting)].join("")}${clock} ${posts}`;
       };
       const held = oldest(() => operator.holds.waitingAt(name));
       await within(what, held, instead, timeoutMs);
       // By then all that came before the hold has been sent.
       await nextTurn();
     },
-  };
+    release(name) {
+      if (!holdNames().includes(checked("name", name)))
+        throw new UserError(`There is no hold ${name}. ${listOfHolds()}`);
+      operator.holds.release(name);
+    },
+  } satisfies Partial<Controls>;
 }

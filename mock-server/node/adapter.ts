@@ -20,12 +20,12 @@ const accept = async (given: string | ScenarioDefinition, onFile?: OnFile) =>
 export function nodeAdapter({ cwd, like, corsOrigins }: MockOptions, controlOrigin: () => string): Adapter {
   const originAllowed = like === "pi" ? () => false : allowing(corsOrigins);
   return {
+    nameOf: basename,
     sha256: (text) => createHash("sha256").update(text).digest("hex"),
-    readBuiltIn: async (name) => (await accept(packageFile(`fixtures/scenarios/${name}.yaml`))).definition,
+    readBuiltIn: (name) => accept(packageFile(`fixtures/scenarios/${name}.yaml`)),
     async read(source, onFile) {
-      if (typeof source !== "string") return { name: "inline", ...(await accept(source, onFile)) };
-      onFile?.(resolve(source));
-      if (existsSync(source)) return { name: basename(source), ...(await accept(source, onFile)) };
+      if (typeof source === "string") onFile?.(resolve(source));
+      if (typeof source !== "string" || existsSync(source)) return accept(source, onFile);
       throw new UserError(`${source}: no such file`, `The built-in scenarios are ${BUILT_IN_SCENARIOS.join(", ")}.`);
     },
     async serve(core, behaviours, { port, faults }) {

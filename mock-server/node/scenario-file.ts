@@ -17,10 +17,10 @@ const MODULE = /\.[cm]?[jt]s$/i;
 
 /** `above` are the real paths of the files that extend it, and its own. */
 function sourceOf(file: string, above: string[] = [], onFile?: OnFile): Source {
-  const locate = (path: string) => resolve(dirname(file), path);
+  const folder = resolve(dirname(file));
+  const locate = (path: string) => resolve(folder, path);
   return {
     file,
-    locate,
     savedStream: (path) => readSavedStream(locate(path)),
     baseProblem(path) {
       if (!path) return "is empty";
@@ -77,7 +77,7 @@ async function readChain(file: string, onFile?: OnFile, read?: (source: Source) 
   const source = sourceOf(file, passed, onFile);
   const reading = read ? read(source) : await readScenarioFile(source, onFile);
   const base = baseFileOf(reading.value);
-  const next = base !== undefined && !source.baseProblem(base) && nameLike(file, source.locate(base));
+  const next = base !== undefined && !source.baseProblem(base) && nameLike(file, resolve(dirname(file), base));
   const bases: Link[] = next === false ? [] : await readChain(next, onFile, undefined, passed);
   return [{ reading, source }, ...bases];
 }
@@ -94,6 +94,5 @@ export async function acceptScenario(given: string | ScenarioDefinition, onFile?
   const chain = await (typeof given === "string"
     ? readChain(given, onFile)
     : readChain("scenario", onFile, (source) => judge(given, source)));
-  const definition = chain.map(({ reading, source }) => accept(reading, source)).reduceRight(extend);
-  return { definition, savedStream: readSavedStream };
+  return chain.map(({ reading, source }) => accept(reading, source)).reduceRight(extend);
 }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Piece, ValueEdit } from "../../specs/scenario.ts";
 import { isObject, type Segments, toJson } from "../core/json.ts";
-import { isHoldPoint } from "../scenario/holds.ts";
+import { isHoldPoint } from "../scenario/operator.ts";
 import { literal } from "../scenario/template.ts";
 import { fieldsOf, type Tree } from "./layout.ts";
 import type { Room } from "./room.ts";

@@ -1,17 +1,18 @@
 // Plays a scenario on one core until that stops, and can change to another while clients stay connected.
+
 import type { AdapterEmit } from "../../specs/conversation/contract.ts";
 import type { GuiPermissionGateway } from "../../specs/protocol/contract.ts";
-import type { PermissionRule, StatePatch } from "../../specs/scenario.ts";
+import type { PermissionRule, StatePatch, TimelineStep } from "../../specs/scenario.ts";
 import type { Core } from "../core/index.ts";
 import { EMPTY_STATE, STATE_KEYS } from "../core/state.ts";
 import { heldToPi } from "./check/pi-shapes.ts";
 import { type Chat, createChat } from "./conversation/chat.ts";
 import type { ScenarioDefinition } from "./define.ts";
 import { overFixture } from "./extend.ts";
-import type { LoadedScenario } from "./load.ts";
 import { holds, matchesGlob } from "./match.ts";
-import { createProject, type Operator, type Output, type PlayedProject } from "./project.ts";
-import { playTimeline } from "./timeline.ts";
+import type { Operator } from "./operator.ts";
+import { createProject, type Output, type PlayedProject } from "./project.ts";
+import { fill } from "./template.ts";
 import { type CallCounts, scenarioTool } from "./tools.ts";
 import { type Values, valuesOf } from "./values.ts";
 
@@ -26,14 +27,14 @@ export interface Kept {
 }
 
 export function startPlayer(
-  first: LoadedScenario,
+  first: ScenarioDefinition,
   core: Core,
   output: Output,
   operator: Operator,
   adapt: (definition: ScenarioDefinition) => ScenarioDefinition,
   kept?: Kept,
 ) {
-  const shaped = heldToPi(output, () => scenario.definition.shapes === "pi");
+  const shaped = heldToPi(output, () => scenario.shapes === "pi");
   let scenario = first;
   let progress: Kept["progress"];
   let project: PlayedProject;
@@ -50,14 +51,14 @@ export function startPlayer(
   }
 
   /** Returns the state at its start. */
-  function load(next: LoadedScenario, from = noProgress()) {
+  function load(next: ScenarioDefinition, from = noProgress()) {
     [scenario, progress, running] = [next, from, renewed(running)];
     project = createProject(core, shaped, operator, running.signal, () => ++revision, progress.memory);
     return { ...EMPTY_STATE, ...registerTools().state };
   }
 
   function registerTools(): ScenarioDefinition {
-    const definition = adapt(scenario.definition);
+    const definition = adapt(scenario);
     const { fixtures, permissions = [] } = definition;
     values = valuesOf(definition.values);
     const tools = Object.entries(definition.tools ?? {}).map(([name, tool]) => {
@@ -79,7 +80,9 @@ export function startPlayer(
 
   function play(firstStep = 0, history?: AdapterEmit[]): void {
     chat.loadHistory(history);
-    playTimeline(scenario.definition.timeline?.slice(firstStep) ?? [], project, chat, operator, values);
+    for (const step of scenario.timeline?.slice(firstStep) ?? []) {
+      project.background(() => playStep(step, project, chat, operator, values));
+    }
   }
 
   core.router.routes["POST /conversation/messages"] = ({ text }) => chat.receive(text);
@@ -97,7 +100,7 @@ export function startPlayer(
     chat: () => chat,
     keep: (): Kept => ({ state: core.state.snapshot(), history: core.conversation.history(), progress }),
     /** Starts a scenario from nothing: calls in flight end, and so do the conversation and its streams. */
-    begin(next: LoadedScenario): void {
+    begin(next: ScenarioDefinition): void {
       core.calls.abortAll("The scenario has started afresh");
       // No event takes a turn away, so a reader learns of the new conversation by connecting again.
       core.conversation.endStreams();
@@ -107,22 +110,38 @@ export function startPlayer(
       play();
     },
     /** Changes to an edited scenario. Calls and the conversation go on. */
-    update(next: LoadedScenario): void {
+    update(next: ScenarioDefinition): void {
       const state = load(next);
       project.put(state);
       play();
     },
     /** Changes to the same scenario with a part laid over it. All that the part does not name goes on. */
-    add(next: LoadedScenario, { state = {}, tools = {} }: ScenarioDefinition): void {
+    add(next: ScenarioDefinition, { state = {}, tools = {} }: ScenarioDefinition): void {
       // First, since it may be refused.
       project.setState(state);
-      const stepsBegun = scenario.definition.timeline?.length;
+      const stepsBegun = scenario.timeline?.length;
       scenario = next;
       for (const name of Object.keys(tools)) progress.counts.delete(name);
       registerTools();
       play(stepsBegun);
     },
   };
+}
+
+async function playStep(step: TimelineStep, project: PlayedProject, chat: Chat, operator: Operator, values: Values) {
+  const { everyMs, atMs = everyMs ?? 0, times = everyMs ? undefined : 1, say, faults, disrupt, ...effects } = step;
+  const forget = faults || disrupt ? operator.foretell({ atMs, everyMs, times, faults, disrupt }) : undefined;
+  try {
+    for (let count = 1; count <= (times ?? Infinity); count++) {
+      await project.sleep(count === 1 ? atMs : (everyMs ?? 0));
+      project.apply(fill(effects, { count, values }));
+      operator.disturb(step);
+      // Waiting keeps a step that repeats faster than it speaks from piling up.
+      if (say) await chat.say(fill(say, { count }));
+    }
+  } finally {
+    forget?.();
+  }
 }
 
 function gatewayOf(rules: PermissionRule[], project: PlayedProject): GuiPermissionGateway["authorize"] {

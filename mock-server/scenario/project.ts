@@ -1,4 +1,4 @@
-import type { Answer, Approval, Decision, FaultStep, PendingQuestion } from "../../specs/control.ts";
+import type { Decision } from "../../specs/control.ts";
 import type { AdapterEmit } from "../../specs/conversation/contract.ts";
 import type { Effects, StatePatch } from "../../specs/scenario.ts";
 import { messageOf } from "../../specs/user-error.ts";
@@ -7,21 +7,8 @@ import type { Core } from "../core/index.ts";
 import { isObject, jsonCopy } from "../core/json.ts";
 import { STATE_KEYS, type StateKey } from "../core/state.ts";
 import type { Project } from "./define.ts";
-import type { Holds } from "./holds.ts";
-import type { Prompts } from "./prompts.ts";
+import type { Operator } from "./operator.ts";
 import { asText } from "./template.ts";
-
-/** How a scenario reaches the person or test that runs the mock. */
-export interface Operator {
-  approvals: Prompts<Approval, Decision>;
-  questions: Prompts<PendingQuestion, Answer[]>;
-  holds: Holds;
-  /** Lists a step in the status, until the returned function is called. */
-  foretell(step: FaultStep): () => void;
-  disturb(step: FaultStep): void;
-  /** Reports a failure that no reply can carry. */
-  warn(message: string): void;
-}
 
 /** All that a scenario tells clients passes through here on its way to the core. */
 export interface Output {

@@ -2,9 +2,8 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import huge from "../../fixtures/scenarios/huge.ts";
 import { checkScenarioFile, readScenarioText } from "../../mock-server/node/scenario-file.ts";
-import { scenarioProblems } from "../../mock-server/scenario/check/problems.ts";
+import { noSavedStreams, scenarioProblems } from "../../mock-server/scenario/check/problems.ts";
 import { defaultProject } from "../../mock-server/scenario/default-project/index.ts";
-import { noSavedStreams } from "../../mock-server/scenario/load.ts";
 import { mockFor, saved } from "./support.ts";
 
 const show = (findings) => findings.map(({ line, path, message }) => [line, path, message].filter(Boolean).join(" "));

@@ -4,9 +4,9 @@ import { BUILT_IN_SCENARIOS, isBuiltIn, type ReplyStep } from "../../../specs/sc
 import { UserError } from "../../../specs/user-error.ts";
 import { jsonPath } from "../../../specs/validator.ts";
 import type { Problem, Segments } from "../../core/json.ts";
+import type { ReadyStep } from "../conversation/steps.ts";
 import type { ScenarioDefinition, ScriptedReply } from "../define.ts";
-import type { SavedStreams } from "../load.ts";
-import { scenarioProblems } from "./problems.ts";
+import { type SavedStreams, scenarioProblems } from "./problems.ts";
 
 export interface Reading {
   value?: unknown;
@@ -17,8 +17,6 @@ export interface Reading {
 export interface Source {
   file: string;
   savedStream: SavedStreams;
-  /** Makes a path in it absolute, so that it holds under any scenario that extends this one. */
-  locate(path: string): string;
   /** Why it cannot extend that file, if it cannot. */
   baseProblem(path: string): string | undefined;
 }
@@ -78,10 +76,11 @@ function withStepsReady(definition: ScenarioDefinition, source: Source): Scenari
   };
 }
 
-function located(steps: ReplyStep[], source: Source): ReplyStep[] {
+/** A `play` step takes its source along, so that its path holds under any scenario that extends this one. */
+function located(steps: ReplyStep[], source: Source): ReadyStep[] {
   return steps.map((step) => {
     const { play, tool } = step;
-    if (play !== undefined) return { play: source.locate(play) };
+    if (play !== undefined) return { saved: () => source.savedStream(play) };
     if (!tool?.subagent) return step;
     return { tool: { ...tool, subagent: { ...tool.subagent, steps: located(tool.subagent.steps, source) } } };
   });

@@ -1,5 +1,6 @@
 // All that can be wrong with a scenario: its shape, and what a schema cannot say.
 
+import type { AdapterEmit } from "../../../specs/conversation/contract.ts";
 import type { Scenario } from "../../../specs/scenario.ts";
 import { messageOf } from "../../../specs/user-error.ts";
 import { problemsUnder } from "../../../specs/validator.ts";
@@ -14,9 +15,15 @@ import {
   valueAt,
 } from "../../core/json.ts";
 import { ENDINGS } from "../extend.ts";
-import type { SavedStreams } from "../load.ts";
 import { valuesOf } from "../values.ts";
 import { piProblems } from "./pi-shapes.ts";
+
+/** Reads the events that a `play` step names. */
+export type SavedStreams = (path: string) => AdapterEmit[];
+
+export function noSavedStreams(): never {
+  throw new Error("there are no files to read here");
+}
 
 export const emitProblems = (value: unknown) => problemsUnder("adapter-emit", value);
 const EFFECTS = ["progress", "state", "teammates", "events", "later"];

@@ -4,7 +4,7 @@ import type { ReplyStep } from "../../../specs/scenario.ts";
 import { messageOf } from "../../../specs/user-error.ts";
 import type { Core } from "../../core/index.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { type LoadedScenario, noSavedStreams } from "../load.ts";
+import type { ScenarioDefinition } from "../define.ts";
 import type { Output, PlayedProject } from "../project.ts";
 import { fill } from "../template.ts";
 import { playSteps, type Speaker, timestamp } from "./steps.ts";
@@ -16,7 +16,7 @@ interface Setting {
   output: Output;
   warn(message: string): void;
   /** Functions, since an edit replaces both while the conversation goes on. */
-  scenario(): LoadedScenario;
+  scenario(): ScenarioDefinition;
   project(): PlayedProject;
 }
 
@@ -26,7 +26,7 @@ const NO_REPLY: ReplyStep[] = [{ text: "This scenario has no reply to that." }];
 
 export function createChat({ core, output, warn, scenario, project: currentProject }: Setting) {
   const { signal, now, newId } = currentProject();
-  const script = () => scenario().definition.conversation ?? {};
+  const script = () => scenario().conversation ?? {};
   let queue = Promise.resolve();
   let waiting = 0;
   let received = 0;
@@ -46,7 +46,6 @@ export function createChat({ core, output, warn, scenario, project: currentProje
 
   const speaker = (): Speaker => ({
     project: currentProject().until(signal),
-    savedStream: scenario().savedStream ?? noSavedStreams,
     tokenMs: script().tokenMs ?? DEFAULT_TOKEN_MS,
     parentToolUseId: null,
     emit,

@@ -8,14 +8,16 @@ import type {
   Turn,
 } from "../../../specs/conversation/contract.ts";
 import type { ReplyStep, ReplyTool, StreamedText } from "../../../specs/scenario.ts";
-import { isHoldPoint } from "../holds.ts";
+import { isHoldPoint } from "../operator.ts";
 import type { PlayedProject } from "../project.ts";
 import { asText } from "../template.ts";
+
+/** Once a scenario has been accepted, `saved` stands in place of `play`, and reads that file anew. */
+export type ReadyStep = ReplyStep & { saved?(): AdapterEmit[] };
 
 /** The main agent or a subagent, each with a transcript of its own. */
 export interface Speaker {
   project: PlayedProject;
-  savedStream(path: string): AdapterEmit[];
   tokenMs: number;
   parentToolUseId: string | null;
   emit(emit: AdapterEmit): void;
@@ -35,9 +37,9 @@ export function timestamp(clock: { now(): number }): string {
   return new Date(clock.now()).toISOString();
 }
 
-export async function playSteps(steps: readonly ReplyStep[], speaker: Speaker): Promise<void> {
+export async function playSteps(steps: readonly ReadyStep[], speaker: Speaker): Promise<void> {
   const { project, emit } = speaker;
-  for (const { text, reasoning, tool, parts, notice, play, pauseMs, hold, result, emit: verbatim } of steps) {
+  for (const { text, reasoning, tool, parts, notice, saved, pauseMs, hold, result, emit: verbatim } of steps) {
     if (reasoning !== undefined) await write("reasoning", reasoning, speaker);
     if (text !== undefined) await write("text", text, speaker);
     if (tool) await useTool(tool, speaker);
@@ -45,7 +47,7 @@ export async function playSteps(steps: readonly ReplyStep[], speaker: Speaker): 
     if (notice)
       emit({ kind: "notice", notice: { id: project.newId(), at: timestamp(project), ...notice } as SystemNotice });
     if (verbatim) emit(verbatim);
-    if (play !== undefined) await playSaved(play, speaker);
+    if (saved) await playSaved(saved(), speaker);
     if (result) emit({ kind: "result", result });
     if (hold !== undefined) await project.hold(hold);
     await project.sleep(pauseMs ?? 0);
@@ -153,9 +155,9 @@ async function delegate(
 }
 
 /** Its turns keep their ids, and move behind those that the conversation has already. */
-async function playSaved(path: string, { project, emit, lastSeq, tokenMs, savedStream }: Speaker): Promise<void> {
+async function playSaved(events: AdapterEmit[], { project, emit, lastSeq, tokenMs }: Speaker): Promise<void> {
   const offset = lastSeq();
-  for (const event of savedStream(path)) {
+  for (const event of events) {
     if (event.kind === "turn" && event.turn.seq !== undefined) event.turn.seq += offset;
     emit(event);
     await project.sleep(tokenMs);
