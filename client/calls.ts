@@ -6,9 +6,9 @@ import { UclError } from "./error.ts";
 import { type EventLog, followFrames } from "./event-log.ts";
 import { isEvent, toEvent } from "./events.ts";
 import type { FollowOptions } from "./reconnect.ts";
-import { inScope } from "./scope.ts";
 import type { SharedStream } from "./shared-stream.ts";
 import { type Frame, withStream } from "./stream.ts";
+import { inScope } from "./waiting.ts";
 
 export interface RunningCall<Progress = unknown> {
   /** What `cancel` takes. */

@@ -1,9 +1,8 @@
 import type { Clock } from "../specs/clock.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../specs/protocol/constants.ts";
-import { systemClock } from "./clock.ts";
-import { defaultFetch } from "./direct-fetch.ts";
 import { discoverer, type Endpoint, endpointAt } from "./endpoint.ts";
 import { type Link, request } from "./exchange.ts";
+import { systemClock } from "./waiting.ts";
 
 export type Target =
   /** The token may be in the URL, as `?session=`. A proxy's path, such as `/ucl`, needs none. */
@@ -85,4 +84,40 @@ export function createConnector(options: Target & ClientOptions) {
     /** Tabs with the same name for their sidecar share its streams. Without one, this client shares none. */
     nameAmongTabs: sharesConnections ? `${fixed.base} ${fixed.token}` : undefined,
   };
+}
+
+/** Whether the global `fetch` heeds `HTTP_PROXY`, which it then does for loopback too. Node does so only when told to. */
+function usesEnvProxy(): boolean {
+  // Deno needs leave to read its variables, and may take a proxy from the system too.
+  if ("Deno" in globalThis) return true;
+  const { env = {}, execArgv = [] } = globalThis.process ?? {};
+  if ("Bun" in globalThis) return Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name));
+  return env.NODE_USE_ENV_PROXY === "1" || `${execArgv} ${env.NODE_OPTIONS}`.includes("--use-env-proxy");
+}
+
+const LOOPBACK = /^http:\/\/(127(\.\d+){3}|localhost|\[::1\])[:/]/;
+
+/** The global `fetch`, except where that would show the token to a proxy. */
+function defaultFetch(): typeof globalThis.fetch {
+  const { fetch } = globalThis;
+  if (!usesEnvProxy()) return fetch;
+  return (url, init) => (LOOPBACK.test(String(url)) ? fetchDirectly(String(url), init) : fetch(url, init));
+}
+
+/** As much of `fetch` as the client uses. */
+function fetchDirectly(url: string, { method, headers, body, signal }: RequestInit = {}): Promise<Response> {
+  // Not imports, so that a bundler for the browser finds no Node module here.
+  const http = process.getBuiltinModule("node:http");
+  const { Readable } = process.getBuiltinModule("node:stream");
+  const options = { method, headers: Object.fromEntries(new Headers(headers)), signal: signal ?? undefined };
+  return new Promise<import("node:http").IncomingMessage>((resolve, reject) => {
+    http
+      .request(url, { ...options, agent: new http.Agent() }, resolve)
+      .on("error", reject)
+      .end(body);
+  }).then((reply) => {
+    const init = { status: reply.statusCode, headers: { "content-type": reply.headers["content-type"] ?? "" } };
+    const isEmpty = [204, 205, 304].includes(init.status ?? 0);
+    return new Response(isEmpty ? null : (Readable.toWeb(reply) as ReadableStream), init);
+  });
 }

@@ -1,7 +1,7 @@
-import { pause } from "./clock.ts";
 import type { Connector } from "./connector.ts";
 import { UclError } from "./error.ts";
 import type { Link } from "./exchange.ts";
+import { pause } from "./waiting.ts";
 
 export type StreamStatus = { state: "open" } | Retrying;
 type Retrying = { state: "retrying"; error: UclError; delayMs: number };

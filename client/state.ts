@@ -1,13 +1,12 @@
 import type { GuiStateSnapshot } from "../specs/protocol/contract.ts";
 import type { StateChangedEvent, ToolView } from "../specs/protocol/wire.ts";
-import { pause } from "./clock.ts";
 import type { Connector } from "./connector.ts";
 import { type EventLog, followFrames } from "./event-log.ts";
 import { parseJson, request } from "./exchange.ts";
 import { type FollowOptions, planRetry, type StreamStatus } from "./reconnect.ts";
-import { inScope } from "./scope.ts";
 import type { SharedStream } from "./shared-stream.ts";
 import type { Frame } from "./stream.ts";
+import { inScope, pause } from "./waiting.ts";
 
 export interface StateOptions<State = GuiStateSnapshot> extends FollowOptions {
   onState: (state: State) => void;

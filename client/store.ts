@@ -6,8 +6,8 @@ import type { ConversationOptions } from "./conversation.ts";
 import type { UclError } from "./error.ts";
 import { keepIdentity } from "./identity.ts";
 import type { StreamStatus } from "./reconnect.ts";
-import { inScope } from "./scope.ts";
 import type { StateOptions, ToolsOptions } from "./state.ts";
+import { inScope } from "./waiting.ts";
 
 export interface Snapshot<State = GuiStateSnapshot, Progress = unknown> {
   /** While it is not `open`, the other fields keep their last values. `failed` is final. */

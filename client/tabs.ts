@@ -1,10 +1,9 @@
 // A browser allows six connections to one origin for all its tabs together. So one tab, the holder of a Web Lock,
 // reads each stream, and passes what it reads to the others over a BroadcastChannel.
 
-import { pause, systemClock } from "./clock.ts";
 import { UclError } from "./error.ts";
 import type { StreamStatus } from "./reconnect.ts";
-import { inScope } from "./scope.ts";
+import { inScope, pause, systemClock } from "./waiting.ts";
 
 /** What the reader of a stream tells its followers. */
 export interface News<Value, Update> {

@@ -1,12 +1,16 @@
 // The entry `ucl-conformance/playwright`: a mock of its own for each test.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { dirname } from "node:path";
 import { test as base, type TestType } from "@playwright/test";
+import cors from "cors";
+import { addressOf } from "../mock-server/core/exchange.ts";
 import { type Mock, type MockOptions, startMock } from "../mock-server/index.ts";
+import { allowing } from "../mock-server/node/server.ts";
 import type { GuiStateSnapshot } from "../specs/protocol/contract.ts";
 import type { AnyTools } from "../specs/typing.ts";
-import { DEFAULT_PATH, mountPath, scenarioIn } from "./relay/paths.ts";
-import { openStableAddress } from "./relay/stable-address.ts";
-import { MARK_COOKIE, MARK_HEADER } from "./relay/test-mark.ts";
+import { DEFAULT_PATH, MARK_COOKIE, MARK_HEADER, mountPath, newMark, relay, scenarioIn, whereIs } from "./relay.ts";
 
 export { expect } from "@playwright/test";
 
@@ -26,10 +30,25 @@ export interface UclFixtures<State = GuiStateSnapshot, Tools = AnyTools> {
   mock: Mock<State, Tools>;
 }
 
-/** Not a spread, which would freeze the fields that follow a restart. */
-function withUrl(mock: Mock, url: string): Mock {
-  const fields = { ...Object.getOwnPropertyDescriptors(mock), url: { value: url, enumerable: true } };
-  return Object.defineProperties({}, fields) as Mock;
+/** An address of the mock that a page can use: it has CORS also like pi, and its port and token outlive a restart. */
+async function openStableAddress(mock: Mock, corsOrigins?: readonly string[]) {
+  const isAllowed = allowing(corsOrigins);
+  const grant = cors({ origin: (origin = "", decide) => decide(null, isAllowed(origin)), credentials: true });
+  const { token } = mock.control;
+  const server = createServer((req, res) =>
+    grant(req, res, () => {
+      const { url = "/", headers } = req;
+      // The Vite plugin puts the mark before the path of a request that it hands on.
+      const path = url.startsWith(`/${mark}/`) ? url.slice(mark.length + 1) : url;
+      const inQuery = new URLSearchParams(path.replace(/^[^?]*/, "")).get("session");
+      const hasToken = path !== url || headers.authorization === `Bearer ${token}` || inQuery === token;
+      relay(req, res, path, () => ({ ...whereIs(mock), ...(!hasToken && { token: undefined }) }));
+    }),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  const mark = newMark(port);
+  return { mark, url: addressOf(port, token).url, close: () => server.close().closeAllConnections() };
 }
 
 const marks = new WeakMap<Mock, string>();
@@ -52,9 +71,9 @@ export const test = base.extend<UclOptions & UclFixtures>({
       scenario: scenarioIn(dirname(testInfo.config.configFile ?? "."), scenario ?? mockOptions.scenario),
     });
     const address = await openStableAddress(mock, mockOptions.corsOrigins);
-    const ofTest = withUrl(mock, address.url);
-    marks.set(ofTest, address.mark);
-    await use(ofTest);
+    Object.defineProperty(mock, "url", { value: address.url });
+    marks.set(mock, address.mark);
+    await use(mock);
     if (testInfo.status !== testInfo.expectedStatus) {
       const body = JSON.stringify(mock.journal(), null, 2);
       await testInfo.attach("ucl-journal.json", { body, contentType: "application/json" });

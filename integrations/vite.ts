@@ -3,16 +3,14 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { basename, resolve } from "node:path";
 import { type Plugin, type PreviewServer, type ResolvedConfig, resolveConfig, type ViteDevServer } from "vite";
 import { discoverer } from "../client/endpoint.ts";
+import { isLoopback } from "../mock-server/core/access.ts";
 import type { Mock, MockOptions } from "../mock-server/index.ts";
 import { refuse } from "../mock-server/node/proxy.ts";
 import { printable } from "../specs/printable.ts";
 import { DISCOVERY_FOLDER } from "../specs/protocol/constants.ts";
 import { GUI_DISCOVERY_FILENAME } from "../specs/protocol/contract.ts";
 import { UserError } from "../specs/user-error.ts";
-import { objectionTo } from "./relay/guard.ts";
-import { DEFAULT_PATH, mountPath, scenarioIn } from "./relay/paths.ts";
-import { type Locate, relay, whereIs } from "./relay/relay.ts";
-import { markedAddress } from "./relay/test-mark.ts";
+import { DEFAULT_PATH, type Locate, markedAddress, mountPath, relay, scenarioIn, whereIs } from "./relay.ts";
 
 export interface UclOptions extends Pick<MockOptions, "scenario" | "like" | "seed" | "clock" | "heartbeatMs"> {
   /** A real agent in place of the mock: its project folder, or its `gui.json`. */
@@ -111,6 +109,24 @@ async function runMock({ root, logger }: ResolvedConfig, options: MockOptions): 
     if (error instanceof UserError) error.stack = [`ucl: ${error.message}`, error.hint ?? []].flat().join("\n");
     throw error;
   });
+}
+
+const isLoopbackAddress = (address = "") => /^((::ffff:)?127(\.\d+){3}|::1)$/.test(address.trim());
+
+/** Why a request must not get the token added, or `undefined` for one from a page of this server or a local program. */
+function objectionTo({ socket, headers }: IncomingMessage): string | undefined {
+  // A tunnel or a reverse proxy connects from this machine on behalf of another.
+  const senders = [socket.remoteAddress, ...(headers["x-forwarded-for"]?.toString().split(",") ?? [])];
+  if (!senders.every(isLoopbackAddress)) return "The agent is served only to this machine";
+
+  // A site can point its own name at 127.0.0.1, and is then its own origin.
+  const host = `${headers.host ?? headers[":authority"]}`;
+  if (!isLoopback(host)) return "The agent is served only under localhost and 127.0.0.1";
+
+  const { origin, "sec-fetch-site": site = "none" } = headers;
+  const isOwnOrigin = origin === undefined || origin.replace(/^https?:\/\//, "") === host;
+  if (!isOwnOrigin || (site !== "same-origin" && site !== "none")) return "The agent is not served to other sites";
+  return undefined;
 }
 
 /** The inspector's own address holds the token, so neither a log nor a page's `fetch` gets to see it. */

@@ -1,10 +1,9 @@
 // One life of the sidecar, from a start to a stop or a restart: a core, what wraps it, and the scenario on it.
 import type { Disruption } from "../../specs/scenario.ts";
 import type { Behaviour } from "../behaviour/behaviour.ts";
-import { disruptStreams } from "../behaviour/faults/disruptions.ts";
 import type { FaultsInForce } from "../behaviour/faults/in-force.ts";
 import { requestFaults } from "../behaviour/faults/requests.ts";
-import { streamFaults } from "../behaviour/faults/streams.ts";
+import { disruptStreams, streamFaults } from "../behaviour/faults/streams.ts";
 import { turnFaults } from "../behaviour/faults/turns.ts";
 import type { CallLog } from "../behaviour/journal/calls.ts";
 import type { Journal } from "../behaviour/journal/journal.ts";

@@ -1,7 +1,6 @@
 import type { Options, ValidateFunction } from "ajv/dist/2020.js";
 import { withBranchesChosen } from "../../specs/schema-unions.ts";
 import { isObject, type JsonObject } from "./json.ts";
-import { isMultipleOf } from "./json-schema/decimals.ts";
 import { asDraft2020 } from "./json-schema/dialects.ts";
 import { patternOf } from "./json-schema/patterns.ts";
 import loadAjv from "./load-ajv.cjs";
@@ -55,4 +54,19 @@ function compile(schema: JsonObject): ValidateFunction {
       error: { message: ({ schemaCode }) => str`must be a multiple of ${schemaCode}` },
     })
     .compile(withBranchesChosen(schema));
+}
+
+/** A number as JSON spells it: its digits, and the power of ten that they are to be multiplied by. */
+function decimalOf(value: number): [digits: bigint, exponent: number] {
+  const [mantissa = "", exponent] = value.toExponential().split("e");
+  const [whole, fraction = ""] = mantissa.split(".");
+  return [BigInt(whole + fraction), Number(exponent) - fraction.length];
+}
+
+/** Divides in decimal, since in binary 0.07 is no multiple of 0.01. */
+function isMultipleOf(step: number, value: number): boolean {
+  if (step === 0 || !Number.isFinite(value)) return false;
+  const [[digits, exponent], [stepDigits, stepExponent]] = [decimalOf(value), decimalOf(step)];
+  const scaled = (number: bigint, by: number) => number * 10n ** BigInt(Math.max(0, by));
+  return scaled(digits, exponent - stepExponent) % scaled(stepDigits, stepExponent - exponent) === 0n;
 }

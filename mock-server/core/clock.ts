@@ -21,6 +21,16 @@ export function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<v
   return waitFor((wake) => clock.after(ms, wake), signal);
 }
 
+/** Runs `action` after each `ms`, until the returned function is called. */
+export function every(clock: Clock, ms: number, action: () => void): () => void {
+  const repeat = () => {
+    action();
+    callOff = clock.after(ms, repeat);
+  };
+  let callOff = clock.after(ms, repeat);
+  return () => callOff();
+}
+
 export interface ManualClock extends Clock {
   /** Runs all that falls due, in order, each at its own time. */
   advance(ms: number): Promise<void>;

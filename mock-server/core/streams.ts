@@ -2,7 +2,7 @@
 import type { Clock } from "../../specs/clock.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../../specs/protocol/constants.ts";
 import { nextTurn } from "./async.ts";
-import { systemClock } from "./clock.ts";
+import { every, systemClock } from "./clock.ts";
 import type { Request, Wire } from "./exchange.ts";
 
 export interface SseEvent {
@@ -55,14 +55,7 @@ export function createStreams({ heartbeatMs = DEFAULT_HEARTBEAT_MS, heartbeatClo
     encode: frameOf,
     isStalled: ({ pending, sinceProgress }: Backlog) => sinceProgress > 8 * MIB || pending > 64 * MIB,
     /** The returned function stops it. */
-    heartbeat(stream: Stream): () => void {
-      const beat = () => {
-        stream.write(": ping\n\n");
-        stop = heartbeatClock.after(heartbeatMs, beat);
-      };
-      let stop = heartbeatClock.after(heartbeatMs, beat);
-      return () => stop();
-    },
+    heartbeat: (stream: Stream) => every(heartbeatClock, heartbeatMs, () => stream.write(": ping\n\n")),
     open(wire: Wire, request: Request): Stream {
       wire.open(200, streams.headers);
       const queue = queueFor(wire, streams.isStalled);

@@ -8,7 +8,7 @@ import express, { type Express, type Request, type RequestHandler, type Response
 import { messageOf, UserError } from "../../specs/user-error.ts";
 import { isLoopback } from "../core/access.ts";
 import { refusalOf, replyOf } from "../core/api.ts";
-import { systemClock } from "../core/clock.ts";
+import { every, systemClock } from "../core/clock.ts";
 import type { Listener } from "../core/exchange.ts";
 import { malformedPath } from "../core/refusal.ts";
 import { requestOf, wireOf } from "./exchange.ts";
@@ -67,11 +67,7 @@ export function createServer(listener: Listener, originAllowed = isLoopbackOrigi
     },
     async close(): Promise<void> {
       const closed = new Promise((resolve) => http.close(resolve));
-      const sweep = () => {
-        http.closeIdleConnections();
-        stopSweeping = systemClock.after(IDLE_SWEEP_MS, sweep);
-      };
-      let stopSweeping = systemClock.after(IDLE_SWEEP_MS, sweep);
+      const stopSweeping = every(systemClock, IDLE_SWEEP_MS, () => http.closeIdleConnections());
       const callOff = systemClock.after(GRACE_MS, () => http.closeAllConnections());
       await closed;
       stopSweeping();

@@ -1,5 +1,4 @@
 // Plays a scenario on one core until that stops, and can change to another while clients stay connected.
-
 import type { AdapterEmit } from "../../specs/conversation/contract.ts";
 import type { GuiPermissionGateway } from "../../specs/protocol/contract.ts";
 import type { PermissionRule, StatePatch, TimelineStep } from "../../specs/scenario.ts";

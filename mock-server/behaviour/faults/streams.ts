@@ -1,6 +1,8 @@
 // What a network does to a stream, and the encodings that the SSE standard allows and few clients expect.
+import type { Disruption } from "../../../specs/scenario.ts";
 import { sleep, systemClock } from "../../core/clock.ts";
 import type { Request, Wire } from "../../core/exchange.ts";
+import type { Core } from "../../core/index.ts";
 import { frameOf, type SseEvent, type Stream } from "../../core/streams.ts";
 import type { Behaviour } from "../behaviour.ts";
 import type { FaultsInForce } from "./in-force.ts";
@@ -8,6 +10,7 @@ import type { FaultsInForce } from "./in-force.ts";
 /** Long enough that a client reads two writes apart. */
 const SPLIT_PAUSE_MS = 5;
 const MAX_SPLITS = 8;
+const PREVIEW = { kind: "preview", preview: { messageId: "cut", parentToolUseId: null, blocks: [] } };
 
 export function streamFaults(faults: FaultsInForce): Behaviour {
   const endOfSilence = (request: Request) =>
@@ -63,8 +66,23 @@ function overSeveralLines(event: SseEvent): SseEvent {
   return { ...event, data: JSON.stringify(JSON.parse(event.data), null, 1).replaceAll("\n", "\ndata: ") };
 }
 
+export function disruptStreams(
+  { events, conversation }: Core,
+  disruption: Exclude<Disruption, "restart" | "drop-calls">,
+): void {
+  if (disruption === "cut-streams") {
+    // A real event: a client that takes the id of the half that it saw will never be sent the whole.
+    const event = events.append("state.changed", JSON.stringify({ subsystems: [] }));
+    for (const stream of events.subscribers) cutShort(stream, event);
+    for (const stream of conversation.subscribers) cutShort(stream, { name: "preview", data: JSON.stringify(PREVIEW) });
+  }
+  for (const log of [events, conversation]) log.endStreams("abruptly");
+  if (disruption !== "evict-events") return;
+  for (let count = 0; count <= events.retention.events; count++) events.append("mock.filler", `{"count":${count}}`);
+}
+
 /** Sends an event up to the middle of its data, with its id complete, and drops the stream. */
-export function cutShort(stream: Stream, event: SseEvent): void {
+function cutShort(stream: Stream, event: SseEvent): void {
   stream.write(frameOf({ ...event, data: event.data.slice(0, event.data.length >> 1) }).slice(0, -"\n\n".length));
   stream.end("abruptly");
 }

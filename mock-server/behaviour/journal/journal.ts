@@ -3,8 +3,7 @@ import type { Clock } from "../../../specs/clock.ts";
 import type { JournalEntry, JournalFilter } from "../../../specs/control.ts";
 import { emitter } from "../../core/async.ts";
 import { matchesGlob } from "../../scenario/match.ts";
-import { type Mask, maskFor } from "./mask.ts";
-import { type JournalRecord, present } from "./records.ts";
+import { type JournalRecord, type Mask, maskFor, present } from "./records.ts";
 
 /** Of each kind, so that a flood of one does not push out the other. */
 export const JOURNAL_LENGTH = 1000;
