@@ -68,7 +68,7 @@ export function createClient<
     invoke: call as Invoke<Tools, ProgressOf<Events>>,
     cancel: (invokeId: string, options?: RequestOptions) => post<CancelResult>("/cancel", { invokeId }, options),
     conversation: (options?: RequestOptions) => get<StreamEvent[]>("/conversation", options),
-    /** Only the mock has this route. */
+    /** Not every sidecar has this route. */
     sendMessage: (text: string, options?: RequestOptions) =>
       post<MessageResult>("/conversation/messages", { text }, options),
     followEvents: (options: EventOptions<TypedEvent<Events>>) => followEvents(events, options),

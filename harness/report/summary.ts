@@ -58,6 +58,8 @@ export function verdictNotes(report: Report): string[] {
   return [
     covered.length > 0 && `Covered${report.filteredOut ? ", as far as selected" : ""}: ${covered.join(", ")}.`,
     untouched.length > 0 && `Not covered: ${untouched.join(", ")}.`,
+    // What a page was not held to bears on every check, and no count shows it.
+    ...report.checks.map(({ profile, status, message }) => profile === "client" && status === "pass" && message),
     runs > 1 && `The checks ran ${runs} times.`,
     report.strict && withGrade(report.checks, "warn").length > 0 && "Warnings fail the run under --strict.",
     shortfall(report),

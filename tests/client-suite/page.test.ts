@@ -54,12 +54,10 @@ describe.skipIf(noBrowser)("in Chromium", () => {
 
   test("what a page never shows is not judged, and the report says so", async () => {
     const page = withUrl(['plan?.text ?? ""', '""'], ['show("chat"', 'console.log("chat"']);
-    const { checks, verdict } = await checkClient({ page }, { only: ["sync.follows", "transcript.fold"] });
-    expect(checks).toMatchObject([
-      { status: "pass", message: "The page shows no text of these, so they are not judged: plan." },
-      { status: "not-run", message: "The page does not show the conversation." },
-    ]);
-    expect(verdict).toBe("conforms");
+    const { exitCode, stdout } = await command(["client", "--page", page, "--only", "sync.follows,transcript.fold"]);
+    expect(stdout).toMatch(/Not judged in the state, since the page does not\s+show it: plan\./);
+    expect(stdout).toContain("1 not run: The page does not show the conversation.");
+    expect(exitCode).toBe(0);
   });
 
   test("a page that writes subjects as HTML fails, with a screenshot in the HTML report", async () => {

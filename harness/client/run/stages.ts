@@ -25,7 +25,7 @@ function lackOf(need: Need, isPage: boolean): NotRun {
 function unjudgedIn(topic: Topic, { has }: Subject): string | undefined {
   const isOfTopic = (place: Place) => SUBSYSTEMS.some((name) => name === place) === (topic === "state");
   const unshown = PLACES.filter((place) => has.has("page") && isOfTopic(place) && !has.has(place));
-  if (unshown.length > 0) return `The page shows no text of these, so they are not judged: ${unshown.join(", ")}.`;
+  if (unshown.length > 0) return `Not judged in the ${topic}, since the page does not show it: ${unshown.join(", ")}.`;
 }
 
 /** The first check of each topic shows whether the client works at all. The others follow in stages of their own. */
