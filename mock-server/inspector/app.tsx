@@ -1,13 +1,14 @@
-import type { MockStatus } from "../../specs/control.ts";
+import { useState } from "preact/hooks";
+import type { JournalEntry, MockStatus } from "../../specs/control.ts";
 import { ChatView } from "./chat/chat-view.tsx";
 import { FaultsView } from "./faults/faults-view.tsx";
 import { Prompts } from "./prompts/prompts.tsx";
-import { Sidebar, useView } from "./sidebar.tsx";
+import { currentView, Sidebar } from "./sidebar.tsx";
 import { StateView } from "./state/state-view.tsx";
 import { TokenPage } from "./token-page.tsx";
 import { ToolsView } from "./tools/tools-view.tsx";
 import { useCalls } from "./tools/use-calls.ts";
-import { TrafficView, useTraffic } from "./traffic/traffic-view.tsx";
+import { TrafficView } from "./traffic/traffic-view.tsx";
 import { Banner, Empty } from "./ui/feedback.tsx";
 import { Conditions } from "./ui/use-action.tsx";
 import { useMock } from "./use-mock.ts";
@@ -16,9 +17,9 @@ const RECONNECTS = `This page reconnects when it is back on ${location.host}.`;
 
 export function App() {
   const { error, isRefused, status, journal } = useMock();
-  const view = useView();
+  const view = currentView();
   const calls = useCalls();
-  const traffic = useTraffic(journal);
+  const [paused, setPaused] = useState<JournalEntry[]>();
   const isDown = error !== undefined;
 
   if (isRefused) return <TokenPage title="The mock refused this token" />;
@@ -41,7 +42,7 @@ export function App() {
           <Banner tone="bad" title="The mock is up, but no sidecar is running." text={!isDown && status.down} />
           <Banner tone="warn" title="The scenario's last edit was not loaded." text={status.scenario.error} />
           {!isDown && <Prompts {...status} />}
-          {view === "traffic" && <TrafficView traffic={traffic} status={status} />}
+          {view === "traffic" && <TrafficView journal={journal} paused={paused} onPause={setPaused} status={status} />}
           {view === "tools" && <ToolsView calls={calls} />}
           {view === "state" && <StateView />}
           {view === "chat" && <ChatView />}

@@ -1,31 +1,17 @@
-import { useEffect, useState } from "preact/hooks";
 import type { MockStatus } from "../../specs/control.ts";
 import { command } from "./clients.ts";
 import { countFaults } from "./faults/use-faults.ts";
+import { Button, Select } from "./ui/controls.tsx";
 import { Badge } from "./ui/feedback.tsx";
-import { Icon, IconButton } from "./ui/icon.tsx";
+import { Icon } from "./ui/icon.tsx";
 import { useAction } from "./ui/use-action.tsx";
 
-const VIEWS = [
-  ["traffic", "Traffic"],
-  ["tools", "Tools"],
-  ["state", "State"],
-  ["chat", "Chat"],
-  ["faults", "Faults"],
-] as const;
-type View = (typeof VIEWS)[number][0];
+const VIEWS = { traffic: "Traffic", tools: "Tools", state: "State", chat: "Chat", faults: "Faults" };
+type View = keyof typeof VIEWS;
+const NAMES = Object.keys(VIEWS) as View[];
 
 /** The view is in the URL's hash, so it survives a reload and the Back button works. */
-export function useView(): View {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const update = () => setHash(location.hash);
-    addEventListener("hashchange", update);
-    update();
-    return () => removeEventListener("hashchange", update);
-  }, []);
-  return VIEWS.find(([view]) => `#${view}` === hash)?.[0] ?? "traffic";
-}
+export const currentView = () => NAMES.find((name) => `#${name}` === location.hash) ?? "traffic";
 
 export function Sidebar({ view, status, isDown }: { view: View; status: MockStatus; isDown: boolean }) {
   const faults = countFaults(status);
@@ -37,14 +23,15 @@ export function Sidebar({ view, status, isDown }: { view: View; status: MockStat
   const restart = () => run(() => command("/api/restart", { keepAddress: true }), "Restarted the sidecar");
   const copy = () => run(() => navigator.clipboard.writeText(sidecar.url), "Copied the sidecar's URL");
   return (
-    <aside class="sidebar column">
+    <aside class="sidebar sunken column">
       <div class="brand row">
-        <Icon name="logo" /> <strong class="name">UCL mock</strong> {like && <Badge tone="info">like {like}</Badge>}
+        <Icon name="logo" /> <strong class="wide-only">UCL mock</strong>{" "}
+        {like && <Badge tone="info">like {like}</Badge>}
       </div>
-      <nav aria-label="Views">
-        {VIEWS.map(([name, label]) => (
-          <a href={`#${name}`} class="row" aria-current={name === view ? "page" : undefined}>
-            <Icon name={name} /> {label}
+      <nav class="column" aria-label="Views">
+        {NAMES.map((name) => (
+          <a href={`#${name}`} class="tab row" aria-current={name === view ? "page" : undefined}>
+            <Icon name={name} /> {VIEWS[name]}
             {name === "faults" && faults > 0 && <Badge tone="warn">{faults} on</Badge>}
           </a>
         ))}
@@ -53,31 +40,22 @@ export function Sidebar({ view, status, isDown }: { view: View; status: MockStat
         <label class="caption" for="scenario">
           Scenario
         </label>
-        <select
-          id="scenario"
-          title={scenario.description}
-          value={scenario.name}
-          onChange={(e) => choose(e.currentTarget.value)}
-        >
+        <Select id="scenario" title={scenario.description} value={scenario.name} onChange={choose}>
           {[...new Set([...scenarios, scenario.name])].map((name) => (
             <option key={name}>{name}</option>
           ))}
-        </select>
-        {scenario.description && <p class="hint">{scenario.description}</p>}
+        </Select>
+        {scenario.description && <p class="hint wide-only">{scenario.description}</p>}
         <div class="row">
-          <button type="button" title="Start the scenario afresh" onClick={reset}>
-            Reset
-          </button>
-          <button type="button" title="Restart the sidecar on the same port" onClick={restart}>
-            Restart
-          </button>
+          <Button label="Reset" title="Start the scenario afresh" onClick={reset} />
+          <Button label="Restart" title="Restart the sidecar on the same port" onClick={restart} />
         </div>
         {problem}
       </section>
-      <p class="address row">
+      <p class="row hint mono">
         <span class={isOffline ? "dot bad" : "dot good"} />
         <span class="spacer">{isOffline ? "Offline" : new URL(sidecar.url).host}</span>
-        <IconButton icon="copy" label="Copy the sidecar's URL, with its token" onClick={copy} />
+        <Button icon="copy" label="Copy the sidecar's URL, with its token" onClick={copy} />
       </p>
     </aside>
   );

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { clientAt } from "./clients.ts";
+import { Button, Form, Input } from "./ui/controls.tsx";
 import { Empty } from "./ui/feedback.tsx";
-import { Form, Input } from "./ui/form.tsx";
 import { useAction } from "./ui/use-action.tsx";
 
 const LOCAL_LINK = /http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/[^\s"'>]*/;
@@ -35,9 +35,7 @@ export function TokenPage({ title }: { title: string }) {
       </div>
       <Form label="Connect" class="row" onSubmit={() => run(() => connect(text))} takesFocus>
         <Input label="Token" placeholder="Link or token" required value={text} onChange={setText} />
-        <button type="submit" class="primary">
-          Connect
-        </button>
+        <Button label="Connect" type="submit" class="primary" />
       </Form>
       {problem}
     </main>

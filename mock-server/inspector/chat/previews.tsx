@@ -11,7 +11,7 @@ export function Previews({ of }: { of: string | null }) {
   return previews.map(({ messageId, blocks }) => (
     <div key={messageId} class="preview stack tight" aria-busy="true">
       {blocks.map(({ index, kind, text }) => (
-        <p key={index} class={kind === "reasoning" ? "prose reasoning nested" : "prose"}>
+        <p key={index} class={kind === "reasoning" ? "prose muted nested" : "prose"}>
           {text}
         </p>
       ))}

@@ -1,10 +1,9 @@
 import { useMemo } from "preact/hooks";
 import type { SystemNotice, Turn } from "../../../specs/conversation/index.ts";
+import { brief, count, duration, facts } from "../ui/format.ts";
 import { OrJson } from "../ui/json.tsx";
-import { Notice } from "./notice.tsx";
-import { PartView } from "./part.tsx";
+import { PartView, ToolCard } from "./part.tsx";
 import { Previews } from "./previews.tsx";
-import { ToolCard } from "./tool-card.tsx";
 
 type Item = Turn | SystemNotice;
 
@@ -54,5 +53,37 @@ function TurnView({ turn: { role, origin, parts } }: { turn: Turn }) {
         ),
       )}
     </article>
+  );
+}
+
+function wording(notice: SystemNotice): string {
+  switch (notice.kind) {
+    case "rate-limit":
+      return facts("Rate limit reached", brief(notice.info));
+    case "api-retry":
+      return facts(`Retry ${notice.attempt} of ${notice.maxRetries} in ${duration(notice.delayMs)}`, notice.error);
+    case "compact":
+      return "Context compacted";
+    case "model-change":
+      return `Model changed ${notice.prev ? `from ${notice.prev} ` : ""}to ${notice.model}`;
+    case "hook":
+      return facts(`Hook ${notice.hookName} on ${notice.event}`, notice.outcome ?? notice.status, notice.output);
+    case "session-state":
+      return `Session state: ${notice.state}`;
+    case "files-persisted":
+      return facts(
+        `${count(notice.files.length, "file")} saved`,
+        ...notice.failed.map((file) => `${file.filename}: ${file.error}`),
+      );
+    case "elicitation":
+      return `${notice.server} asks for input`;
+  }
+}
+
+function Notice({ notice }: { notice: SystemNotice }) {
+  return (
+    <p class="notice row hint" role="note">
+      {wording(notice)}
+    </p>
   );
 }

@@ -8,40 +8,36 @@ import {
   type MockStatus,
 } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
+import { Button } from "../ui/controls.tsx";
+import { Toolbar } from "../ui/feedback.tsx";
 import { count, duration, facts } from "../ui/format.ts";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
-import { NumberBox } from "./number-box.tsx";
 import { RouteErrors } from "./route-errors.tsx";
+import { Amount, Setting, Switch } from "./setting.tsx";
 import { ALL_OFF, useFaults } from "./use-faults.ts";
+
+const TIMELINE = { id: "timeline", label: "Play its faults", description: "Its events and messages play either way." };
+const KEEP = { id: "keep", label: "Keep the state", description: "It comes back with its state and its conversation." };
 
 export function FaultsView({ status }: { status: MockStatus }) {
   const { faults, set, problem } = useFaults(status);
   return (
     <>
-      <header class="toolbar row wraps">
-        <h1>Faults</h1>
+      <Toolbar title="Faults">
         <span class="hint spacer">They hit every client, this page included. Yours overrule the scenario's.</span>
-        <button type="button" onClick={() => set(ALL_OFF)}>
-          Turn all off
-        </button>
-      </header>
+        <Button label="Turn all off" onClick={() => set(ALL_OFF)} />
+      </Toolbar>
       {problem}
-      <div class="pane padded">
+      <div class="pane padded sunken">
         <div class="cards">
           <Group title="Until turned off">
             {Object.entries(FAULT_KINDS).map(([name, { type, ...kind }]) => {
               const value = faults[name as keyof Faults];
               if (type === "routes") return null;
-              return (
-                <Setting id={name} {...kind}>
-                  {type === "number" ? (
-                    <NumberBox id={name} value={Number(value ?? 0)} onChange={(number) => set({ [name]: number })} />
-                  ) : (
-                    <Switch id={name} isOn={Boolean(value)} onChange={(isOn) => set({ [name]: isOn })} />
-                  )}
-                </Setting>
-              );
+              const change = (next: boolean | number) => set({ [name]: next });
+              if (type === "number") return <Amount id={name} {...kind} value={Number(value ?? 0)} onChange={change} />;
+              return <Switch id={name} {...kind} isOn={Boolean(value)} onChange={change} />;
             })}
           </Group>
           <Group title={FAULT_KINDS.errors.label}>
@@ -49,20 +45,14 @@ export function FaultsView({ status }: { status: MockStatus }) {
           </Group>
           {status.timeline.steps.length > 0 && (
             <Group title="The scenario's timeline">
-              <Setting id="timeline" label="Play its faults" description="Its events and messages play either way.">
-                <Switch id="timeline" isOn={Boolean(faults.timeline)} onChange={(timeline) => set({ timeline })} />
-              </Setting>
+              <Switch {...TIMELINE} isOn={Boolean(faults.timeline)} onChange={(timeline) => set({ timeline })} />
               {status.timeline.steps.map((step) => (
                 <Setting label={timingOf(step)} description={effectOf(step)} />
               ))}
             </Group>
           )}
-          <Group title="Once">
-            <Disruptions />
-          </Group>
-          <Group title="The sidecar">
-            <Outage isDown={status.down !== undefined} />
-          </Group>
+          <Disruptions />
+          <Outage isDown={status.down !== undefined} />
         </div>
       </div>
     </>
@@ -86,67 +76,42 @@ function Disruptions() {
   const trigger = (disruption: Disruption) =>
     run(() => command("/api/disrupt", { disruption }), `Triggered: ${DISRUPTIONS[disruption].label}`);
   return (
-    <>
+    <Group title="Once">
       {Object.entries(DISRUPTIONS).map(([name, kind]) => (
         <Setting {...kind}>
-          <button type="button" aria-label={`Trigger: ${kind.label}`} onClick={() => trigger(name as Disruption)}>
-            Trigger
-          </button>
+          <Button label="Trigger" aria-label={`Trigger: ${kind.label}`} onClick={() => trigger(name as Disruption)} />
         </Setting>
       ))}
       {problem}
-    </>
+    </Group>
   );
 }
 
 function Outage({ isDown }: { isDown: boolean }) {
   const [keepState, setKeepState] = useKept("keep state", true);
   const { run, problem } = useAction();
-  const button = (label: string, disabled: boolean, act: () => Promise<unknown>) => (
-    <button type="button" aria-disabled={disabled} onClick={() => run(act)}>
-      {label}
-    </button>
-  );
+  const stop = (crash?: true) => run(() => command("/api/stop", { crash }));
+  const start = () => run(() => command("/api/start", { keepAddress: true, keepState }));
   return (
-    <>
+    <Group title="The sidecar">
       <Setting label="Take it down" description="A crash breaks every connection, and sends nothing.">
-        {button("Stop", isDown, () => command("/api/stop", {}))}
-        {button("Crash", isDown, () => command("/api/stop", { crash: true }))}
+        <Button label="Stop" aria-disabled={isDown} onClick={() => stop()} />
+        <Button label="Crash" aria-disabled={isDown} onClick={() => stop(true)} />
       </Setting>
       <Setting label="Bring it back" description="A new session, on the same port and with the same token.">
-        {button("Start", !isDown, () => command("/api/start", { keepAddress: true, keepState }))}
+        <Button label="Start" aria-disabled={!isDown} onClick={start} />
       </Setting>
-      <Setting id="keepState" label="Keep the state" description="It comes back with its state and its conversation.">
-        <Switch id="keepState" isOn={keepState} onChange={setKeepState} />
-      </Setting>
+      <Switch {...KEEP} isOn={keepState} onChange={setKeepState} />
       {problem}
-    </>
+    </Group>
   );
-}
-
-function Switch({ id, isOn, onChange }: { id: string; isOn: boolean; onChange(isOn: boolean): void }) {
-  return <input id={id} type="checkbox" class="switch" checked={isOn} onChange={() => onChange(!isOn)} />;
 }
 
 function Group({ title, children }: { title: string; children: ComponentChildren }) {
   return (
-    <section class="card" aria-label={title}>
-      <header class="row">
-        <h2>{title}</h2>
-      </header>
+    <section class="card box" aria-label={title}>
+      <h2>{title}</h2>
       {children}
     </section>
-  );
-}
-
-function Setting(props: { id?: string; label: string; description: string; children?: ComponentChildren }) {
-  return (
-    <div class="setting row">
-      <div class="spacer">
-        <label for={props.id}>{props.label}</label>
-        <p class="hint">{props.description}</p>
-      </div>
-      {props.children}
-    </div>
   );
 }

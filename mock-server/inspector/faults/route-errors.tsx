@@ -2,10 +2,9 @@ import type { FaultChange, RouteFault } from "../../../specs/control.ts";
 import { ERROR_STATUS } from "../../../specs/protocol/constants.ts";
 import { onlyDelays } from "../../behaviour/faults/route.ts";
 import { command } from "../clients.ts";
+import { Button, Form, LabelledInput, Select } from "../ui/controls.tsx";
 import { Badge } from "../ui/feedback.tsx";
-import { Form, LabelledInput } from "../ui/form.tsx";
 import { count, facts } from "../ui/format.ts";
-import { IconButton } from "../ui/icon.tsx";
 import { Settling } from "../ui/stray-clicks.tsx";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
@@ -35,20 +34,20 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
             <Badge tone="bad">{fault.drop ? DROP : facts(fault.status, fault.code) || "internal"}</Badge>
           )}
           <span class="hint end">{fault.times ? count(fault.times, "time") : "always"}</span>
-          <IconButton icon="close" label={`Remove ${fault.route}`} onClick={() => remove(index)} />
+          <Button icon="close" label={`Remove ${fault.route}`} onClick={() => remove(index)} />
         </Settling>
       ))}
       <Form key="add" label="Add a route error" class="route-error" onSubmit={add}>
         <LabelledInput label="Route" class="mono" required value={route} onChange={setRoute} />
-        <label class="field">
+        <label class="field" for="error">
           Error
-          <select value={code} onChange={(e) => setCode(e.currentTarget.value)}>
+          <Select id="error" value={code} onChange={setCode}>
             {Object.entries(ERROR_STATUS).map(([name, status]) => (
               <option value={name}>{`${status} ${name}`}</option>
             ))}
             <option>{DROP}</option>
             <option>{DELAY}</option>
-          </select>
+          </Select>
         </label>
         <LabelledInput
           label="Delay, ms"
@@ -60,7 +59,7 @@ export function RouteErrors({ errors }: { errors: RouteFault[] }) {
           onChange={setDelay}
         />
         <LabelledInput label="Times" type="number" min={1} placeholder="Always" value={times} onChange={setTimes} />
-        <button type="submit">Add</button>
+        <Button label="Add" type="submit" />
         <p class="hint">In a route, * stands for any text.</p>
         {problem}
       </Form>

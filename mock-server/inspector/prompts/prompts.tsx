@@ -1,7 +1,7 @@
 import type { Approval, MockStatus } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
+import { Button, Input } from "../ui/controls.tsx";
 import { Badge } from "../ui/feedback.tsx";
-import { Input } from "../ui/form.tsx";
 import { brief } from "../ui/format.ts";
 import { Json, OrJson } from "../ui/json.tsx";
 import { Settling } from "../ui/stray-clicks.tsx";
@@ -38,9 +38,7 @@ function HoldPrompt({ name }: { name: string }) {
     <article class="row wraps" aria-label={`Hold ${name}`}>
       <Badge tone="warn">Hold</Badge>
       <strong class="mono clipped spacer">{name}</strong>
-      <button type="button" class="primary" onClick={() => run(() => command("/api/holds/release", { name }))}>
-        Release
-      </button>
+      <Button label="Release" class="primary" onClick={() => run(() => command("/api/holds/release", { name }))} />
       {problem}
     </article>
   );
@@ -61,12 +59,8 @@ function ApprovalPrompt({ id, tool, args, at }: Approval) {
         <Json value={args} />
       </details>
       <Input label="Reason for a denial" placeholder="Reason, if denied" value={reason} onChange={setReason} />
-      <button type="button" onClick={() => decide(false)}>
-        Deny
-      </button>
-      <button type="button" class="primary" onClick={() => decide(true)}>
-        Allow
-      </button>
+      <Button label="Deny" onClick={() => decide(false)} />
+      <Button label="Allow" class="primary" onClick={() => decide(true)} />
       {problem}
     </article>
   );

@@ -1,8 +1,8 @@
 import { useId } from "preact/hooks";
 import type { Answer, PendingQuestion, Question } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
+import { Button, Form, Input } from "../ui/controls.tsx";
 import { Badge } from "../ui/feedback.tsx";
-import { Form, Input } from "../ui/form.tsx";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
 
@@ -36,9 +36,7 @@ export function QuestionPrompt({ id, questions, at }: PendingQuestion) {
           />
         ))}
       </div>
-      <button type="submit" class="primary">
-        Answer
-      </button>
+      <Button label="Answer" type="submit" class="primary" />
       {problem}
     </Form>
   );
@@ -57,9 +55,9 @@ function Options(props: { question: Question; choice: Choice; onChange: (choice:
       <legend>
         <strong>{question}</strong> <span class="hint">{header}</span>
       </legend>
-      <div class="options row wraps tight">
+      <div class="row wraps tight">
         {options.map(({ label, description }, index) => (
-          <label class="option row tight">
+          <label class="option box row tight">
             <input
               type={multiSelect ? "checkbox" : "radio"}
               name={group}

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { StatePatch } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
+import { Button, Form, Text } from "../ui/controls.tsx";
 import { reveal } from "../ui/feedback.tsx";
-import { Form, Text } from "../ui/form.tsx";
 import { parseJson, pretty } from "../ui/format.ts";
 import { FoldedJson } from "../ui/json.tsx";
 import { useAction } from "../ui/use-action.tsx";
@@ -42,24 +42,18 @@ export function Editor({ name, edit, takesFocus, onChange, onSaved }: Props) {
     <Form label={`Edit ${name}`} class="stack tight" onSubmit={save} takesFocus={takesFocus}>
       <Text code aria-label={`${name} as JSON`} value={edit.text} onChange={(text) => onChange({ ...edit, text })} />
       <div class="row">
-        <button type="submit" class="primary">
-          Save
-        </button>
+        <Button label="Save" type="submit" class="primary" />
         <span class="hint">Ctrl+Enter</span>
       </div>
       {problem}
       {conflict && (
-        <div ref={reveal} class="conflict warn stack tight">
+        <div ref={reveal} class="problem tinted warn stack tight">
           <p role="alert">
             <strong>Not saved.</strong> <code>{name}</code> has changed since you began to edit it.
           </p>
           <div class="row wraps">
-            <button type="button" onClick={() => run(() => saveIf({}))}>
-              Overwrite it
-            </button>
-            <button type="button" onClick={takeNewer}>
-              Discard my edit and load it
-            </button>
+            <Button label="Overwrite it" onClick={() => run(() => saveIf({}))} />
+            <Button label="Discard my edit and load it" onClick={takeNewer} />
           </div>
           <FoldedJson title="The newer value" value={conflict.newer} />
         </div>

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { Button } from "../ui/controls.tsx";
 import { Badge, type Tone } from "../ui/feedback.tsx";
 import { brief, count } from "../ui/format.ts";
 
@@ -19,7 +20,7 @@ export function TodoList({ todos }: { todos: Todo[] }) {
   const [limit, setLimit] = useState(PAGE);
   return (
     <>
-      <ul class="value todos">
+      <ul class="value stack tight">
         {todos.slice(0, limit).map(({ id, subject, status }) => (
           <li class="row">
             <span class="mono muted">{brief(id)}</span>
@@ -31,12 +32,8 @@ export function TodoList({ todos }: { todos: Todo[] }) {
       {todos.length > limit && (
         <footer class="row">
           <span class="hint spacer">and {count(todos.length - limit, "more todo")}</span>
-          <button type="button" class="small" data-repeats onClick={() => setLimit(limit + PAGE)}>
-            Show more
-          </button>
-          <button type="button" class="small" onClick={() => setLimit(Infinity)}>
-            Show all
-          </button>
+          <Button label="Show more" class="small" data-repeats onClick={() => setLimit(limit + PAGE)} />
+          <Button label="Show all" class="small" onClick={() => setLimit(Infinity)} />
         </footer>
       )}
     </>

@@ -1,4 +1,5 @@
 import { UclError } from "../../../client/index.ts";
+import { Button } from "../ui/controls.tsx";
 import { Badge, Problem, reveal } from "../ui/feedback.tsx";
 import { brief, duration, errorIn, isRecord } from "../ui/format.ts";
 import { FoldedJson, Json } from "../ui/json.tsx";
@@ -9,7 +10,7 @@ export function CallCard({ call, progress, onReuse }: { call: Call; progress: un
   const isCancelled = ending?.error instanceof UclError && ending.error.code === "cancelled";
   const reported = errorIn(ending?.result);
   return (
-    <article ref={ending ? undefined : reveal} class="card" aria-label={`Call of ${call.tool}`}>
+    <article ref={ending ? undefined : reveal} class="card box" aria-label={`Call of ${call.tool}`}>
       <header class="row">
         <span class="row" role="status">
           {!ending && <Badge tone="info">running</Badge>}
@@ -21,19 +22,15 @@ export function CallCard({ call, progress, onReuse }: { call: Call; progress: un
         </span>
         {ending && <span class="hint end">{duration(ending.durationMs)}</span>}
         {ending ? (
-          <button key="reuse" type="button" class="small" title="Put these arguments in the form" onClick={onReuse}>
-            Reuse
-          </button>
+          <Button label="Reuse" key="reuse" class="small" title="Put these arguments in the form" onClick={onReuse} />
         ) : (
-          <button key="cancel" type="button" class="small" onClick={call.cancel}>
-            Cancel
-          </button>
+          <Button label="Cancel" key="cancel" class="small" onClick={call.cancel} />
         )}
       </header>
-      {!ending && <div class="activity" />}
       <div class="stack tight">
+        {!ending && <progress aria-label="Running" />}
         {ending?.result ? <Output output={ending.result} /> : progress !== undefined && <Output output={progress} />}
-        {Boolean(reported) && <p class="problem">details.error: {brief(reported)}</p>}
+        {Boolean(reported) && <p class="problem tinted bad">details.error: {brief(reported)}</p>}
         {!isCancelled && <Problem error={ending?.error} />}
       </div>
     </article>

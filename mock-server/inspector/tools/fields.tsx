@@ -1,7 +1,6 @@
 import { useId } from "preact/hooks";
-import { Input, Text } from "../ui/form.tsx";
+import { Button, Input, Select, Text } from "../ui/controls.tsx";
 import { brief, facts } from "../ui/format.ts";
-import { IconButton } from "../ui/icon.tsx";
 import { type Draft, fieldOf, fieldsOf, isBlank, itemsOf, jsonOf, membersIn, textOf } from "./draft.ts";
 import type { Member, Shape } from "./shape.ts";
 
@@ -19,22 +18,15 @@ interface FieldsProps extends Editing {
 
 /** The members of an optional object are required only once some part of it is filled in. */
 export function Fields({ members, isRequired, prefix = "", draft, onChange }: FieldsProps) {
-  return (
-    <>
-      {membersIn(members, draft).map((member) => (
-        <Field
-          key={member.name}
-          member={{
-            ...member,
-            name: prefix + member.name,
-            isRequired: member.isRequired && (isRequired || !isBlank(draft)),
-          }}
-          draft={fieldOf(draft, member.name)}
-          onChange={(value) => onChange({ fields: { ...fieldsOf(draft), [member.name]: value } })}
-        />
-      ))}
-    </>
-  );
+  const isInUse = isRequired || !isBlank(draft);
+  return membersIn(members, draft).map((member) => (
+    <Field
+      key={member.name}
+      member={{ ...member, name: prefix + member.name, isRequired: member.isRequired && isInUse }}
+      draft={fieldOf(draft, member.name)}
+      onChange={(value) => onChange({ fields: { ...fieldsOf(draft), [member.name]: value } })}
+    />
+  ));
 }
 
 function Field({ member, isItem, ...editing }: Editing & { member: Member; isItem?: boolean }) {
@@ -42,32 +34,32 @@ function Field({ member, isItem, ...editing }: Editing & { member: Member; isIte
   const id = useId();
   const json = jsonOf(editing.draft);
   const isJson = json !== undefined;
-  const notes = (
-    <span class="hint">{facts(isRequired && !isItem && "required", isJson && "as JSON", description)}</span>
+  const isGroup = !isJson && (shape.kind === "object" || shape.kind === "list");
+  const heading = (
+    <p>
+      <label class="mono" for={isGroup ? undefined : id}>
+        {name}
+      </label>{" "}
+      <span class="hint">{facts(isRequired && !isItem && "required", isJson && "as JSON", description)}</span>
+    </p>
   );
-  if (!isJson && (shape.kind === "object" || shape.kind === "list")) {
+  if (isGroup) {
     return (
-      <fieldset class="stack tight" aria-label={name}>
-        <div class="field-name row">
-          <span class="mono">{name}</span> {notes}
-        </div>
-        <div class={shape.kind === "list" ? "stack tight" : "stack tight nested"}>
-          {shape.kind === "list" && <Items name={name} shape={shape.item} {...editing} />}
-          {shape.kind === "object" && (
+      <fieldset class="field" aria-label={name}>
+        {heading}
+        {shape.kind === "list" ? (
+          <Items name={name} shape={shape.item} {...editing} />
+        ) : (
+          <div class={isItem ? "stack tight" : "stack tight nested"}>
             <Fields members={shape.members} isRequired={isRequired} prefix={isItem ? "" : `${name}.`} {...editing} />
-          )}
-        </div>
+          </div>
+        )}
       </fieldset>
     );
   }
   return (
     <div class="field">
-      <div class="field-name row">
-        <label class="mono" for={id}>
-          {name}
-        </label>
-        {notes}
-      </div>
+      {heading}
       {isJson ? (
         <Text id={id} value={json} onChange={(json) => editing.onChange(json && { json })} />
       ) : (
@@ -79,28 +71,21 @@ function Field({ member, isItem, ...editing }: Editing & { member: Member; isIte
 
 function Items({ name, shape, draft, onChange }: Editing & { name: string; shape: Shape }) {
   const items = itemsOf(draft);
+  const add = () => onChange([...items, ""]);
   return (
     <>
       {items.map((item, index) => (
-        <div class="item">
+        <div class="item box">
           <Field
             member={{ name: `${name}[${index}]`, shape, isRequired: true }}
             isItem
             draft={item}
             onChange={(value) => onChange(items.with(index, value))}
           />
-          <IconButton
-            icon="close"
-            label={`Remove ${name}[${index}]`}
-            onClick={() => onChange(items.toSpliced(index, 1))}
-          />
+          <Button icon="close" label={`Remove ${name}[${index}]`} onClick={() => onChange(items.toSpliced(index, 1))} />
         </div>
       ))}
-      <div key="add">
-        <button type="button" class="small" data-repeats onClick={() => onChange([...items, ""])}>
-          Add to {name}
-        </button>
-      </div>
+      <Button key="add" label={`Add to ${name}`} class="small start" data-repeats onClick={add} />
     </>
   );
 }
@@ -110,12 +95,12 @@ function Control({ shape, draft, onChange, ...box }: Editing & { shape: Shape; i
   if (shape.kind === "number") return <Input {...box} type="number" step="any" value={value} onChange={onChange} />;
   if (shape.kind === "choice") {
     return (
-      <select {...box} value={value} onChange={(e) => onChange(e.currentTarget.value)}>
+      <Select {...box} value={value} onChange={onChange}>
         <option value="" />
         {shape.choices.map((choice) => (
           <option value={JSON.stringify(choice)}>{brief(choice)}</option>
         ))}
-      </select>
+      </Select>
     );
   }
   return (

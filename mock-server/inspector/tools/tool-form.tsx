@@ -1,6 +1,6 @@
 import type { ToolView } from "../../../specs/protocol/wire.ts";
+import { Button, Form, Text } from "../ui/controls.tsx";
 import { Badge } from "../ui/feedback.tsx";
-import { Form, Text } from "../ui/form.tsx";
 import { brief, isRecord, pretty } from "../ui/format.ts";
 import { FoldedJson } from "../ui/json.tsx";
 import { useAction } from "../ui/use-action.tsx";
@@ -57,8 +57,14 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
 
   return (
     <Form label={`Call ${tool.name}`} class="tool-form column" onSubmit={() => run(call)}>
-      <div class="pane stack">
-        <ToolHeading tool={tool} />
+      <div class="pane stack padded">
+        <header class="row wraps">
+          <h2 class="mono">{tool.name}</h2>
+          <Badge>{tool.owner}</Badge>
+          {tool.mutating && <Badge>mutating</Badge>}
+          {!tool.guiCallable && <Badge tone="warn">not callable</Badge>}
+          <p class="muted">{tool.description}</p>
+        </header>
         {json === undefined ? (
           <Fields members={shape.members} isRequired draft={draft} onChange={setDraft} />
         ) : (
@@ -68,33 +74,19 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
       </div>
       <footer class="stack tight">
         <div class="row wraps">
-          <button type="submit" class="primary" aria-disabled={calls.isFull} title={sent && brief(argsIn(sent))}>
-            {sent ? "Repeat" : "Call"}
-          </button>
-          <button type="button" onClick={() => run(toggleJson)}>
-            {json === undefined ? "Edit as JSON" : "Back to the form"}
-          </button>
-          <button type="button" onClick={() => run(() => setDraft(""))}>
-            Start over
-          </button>
+          <Button
+            label={sent ? "Repeat" : "Call"}
+            type="submit"
+            class="primary"
+            aria-disabled={calls.isFull}
+            title={sent && brief(argsIn(sent))}
+          />
+          <Button label={json === undefined ? "Edit as JSON" : "Back to the form"} onClick={() => run(toggleJson)} />
+          <Button label="Start over" onClick={() => run(() => setDraft(""))} />
         </div>
         {calls.isFull && <p class="hint">Wait for a running call, or cancel one.</p>}
         {problem}
       </footer>
     </Form>
-  );
-}
-
-function ToolHeading({ tool }: { tool: ToolView }) {
-  return (
-    <header class="stack tight">
-      <div class="row wraps">
-        <h2 class="mono">{tool.name}</h2>
-        <Badge>{tool.owner}</Badge>
-        {tool.mutating && <Badge>mutating</Badge>}
-        {!tool.guiCallable && <Badge tone="warn">not callable</Badge>}
-      </div>
-      <p class="muted">{tool.description}</p>
-    </header>
   );
 }

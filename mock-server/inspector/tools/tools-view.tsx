@@ -2,8 +2,8 @@ import { useContext, useEffect, useState } from "preact/hooks";
 import type { RunningCall } from "../../../client/index.ts";
 import type { ToolView } from "../../../specs/protocol/wire.ts";
 import { sidecar } from "../clients.ts";
-import { Empty, StreamProblem } from "../ui/feedback.tsx";
-import { Input } from "../ui/form.tsx";
+import { Button, Input } from "../ui/controls.tsx";
+import { Empty, Toolbar } from "../ui/feedback.tsx";
 import { contains } from "../ui/format.ts";
 import { PickList } from "../ui/pick-list.tsx";
 import { Conditions, useAction } from "../ui/use-action.tsx";
@@ -32,15 +32,10 @@ export function ToolsView({ calls }: { calls: Calls }) {
 
   return (
     <>
-      <header class="toolbar row wraps">
-        <h1>Tools</h1>
+      <Toolbar title="Tools" connection={connection}>
         <Input type="search" label="Filter" value={search} onChange={setSearch} />
-        <span class="spacer" />
-        <button type="button" onClick={() => run(load, "Read the catalogue again")}>
-          Refresh
-        </button>
-      </header>
-      <StreamProblem connection={connection} />
+        <Button label="Refresh" class="last" onClick={() => run(load, "Read the catalogue again")} />
+      </Toolbar>
       {problem}
       <div class="split tools">
         <div class="pane">
@@ -54,7 +49,7 @@ export function ToolsView({ calls }: { calls: Calls }) {
             {({ name, guiCallable }) => <span class={guiCallable ? "clipped" : "clipped muted"}>{name}</span>}
           </PickList>
         </div>
-        <div class="split workbench">
+        <div class="split stacks workbench">
           {tool ? (
             <ToolForm key={tool.name} tool={tool} calls={calls} />
           ) : (
@@ -63,8 +58,8 @@ export function ToolsView({ calls }: { calls: Calls }) {
             </Empty>
           )}
           {(tool || calls.all.length > 0) && (
-            <section class="pane stack calls" aria-label="Calls">
-              {calls.all.length === 0 && <p class="placeholder">Progress and results appear here.</p>}
+            <section class="pane stack padded calls" aria-label="Calls">
+              {calls.all.length === 0 && <p class="placeholder box hint">Progress and results appear here.</p>}
               {calls.all.map((call) => (
                 <CallCard
                   key={call.invokeId}

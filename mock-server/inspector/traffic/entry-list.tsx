@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { JournalEntry } from "../../../specs/control.ts";
+import { Button } from "../ui/controls.tsx";
 import { count } from "../ui/format.ts";
 import { PickList } from "../ui/pick-list.tsx";
-import { EntryRow } from "./entry-row.tsx";
+import { EntryRow } from "./entry.tsx";
 import { isSame, keyOf } from "./summary.ts";
 
 const PAGE = 150;
@@ -59,20 +60,19 @@ export function EntryList({ entries, picked, onPick, children }: Props) {
             {(entry) => <EntryRow entry={entry} />}
           </PickList>
           {older > 0 && (
-            <button type="button" class="more" data-repeats onClick={() => setLimit(limit + PAGE)}>
-              Show older ({count(older, "entry", "entries")})
-            </button>
+            <Button
+              label={`Show older (${count(older, "entry", "entries")})`}
+              class="more"
+              data-repeats
+              onClick={() => setLimit(limit + PAGE)}
+            />
           )}
           {children}
         </div>
       </div>
       <footer class="row hint">
         <span class="spacer">{count(entries.length, "entry", "entries")}</span>
-        {newer > 0 && (
-          <button type="button" class="small" onClick={showNewest}>
-            ↑ {newer.toLocaleString("en")} newer
-          </button>
-        )}
+        {newer > 0 && <Button label={`↑ ${newer.toLocaleString("en")} newer`} class="small" onClick={showNewest} />}
       </footer>
     </div>
   );

@@ -1,27 +1,25 @@
-import { useState } from "preact/hooks";
 import type { JournalEntry, MockStatus } from "../../../specs/control.ts";
 import { command } from "../clients.ts";
-import { Empty } from "../ui/feedback.tsx";
-import { Input } from "../ui/form.tsx";
-import { count } from "../ui/format.ts";
-import { IconButton } from "../ui/icon.tsx";
+import { Button, Form, Input, LabelledInput, Text } from "../ui/controls.tsx";
+import { Banner, Empty, Toolbar } from "../ui/feedback.tsx";
+import { count, parseJson } from "../ui/format.ts";
 import { useAction } from "../ui/use-action.tsx";
 import { useKept } from "../ui/use-kept.ts";
-import { EntryDetail } from "./entry-detail.tsx";
+import { EntryDetail } from "./entry.tsx";
 import { EntryList } from "./entry-list.tsx";
-import { PushEvent } from "./push-event.tsx";
 import { isSame, keyOf, matches, titleOf } from "./summary.ts";
 
 const KINDS = { All: "", Requests: "exchange", Events: "event" };
 
-/** The journal, and the copy of it that Pause takes. The copy stays while another view is shown. */
-export function useTraffic(journal: JournalEntry[]) {
-  const [paused, setPaused] = useState<JournalEntry[]>();
-  return { journal, paused, setPaused };
+interface Props {
+  status: MockStatus;
+  journal: JournalEntry[];
+  /** The copy of the journal that Pause takes. It stays while another view is shown. */
+  paused: JournalEntry[] | undefined;
+  onPause: (copy: JournalEntry[] | undefined) => void;
 }
 
-export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof useTraffic>; status: MockStatus }) {
-  const { journal, paused, setPaused } = traffic;
+export function TrafficView({ status, journal, paused, onPause }: Props) {
   const [search, setSearch] = useKept("traffic filter", "");
   const [kind, setKind] = useKept("traffic kind", KINDS.All);
   const [opened, setOpened] = useKept<JournalEntry | "push" | null>("traffic detail", null);
@@ -33,35 +31,26 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
   const found = entries.filter(isWanted);
   const picked = opened && opened !== "push" ? opened : undefined;
   const current = picked && journal.find((entry) => isSame(entry, picked));
-  const clear = () => run(() => command("/api/journal/clear", {}).then(() => setPaused(undefined)));
+  const clear = () => run(() => command("/api/journal/clear", {}).then(() => onPause(undefined)));
 
   return (
     <>
-      <header class="toolbar row wraps">
-        <h1>Traffic</h1>
+      <Toolbar title="Traffic">
         <Input type="search" label="Filter" value={search} onChange={setSearch} />
-        <div class="segments">
+        <div>
           {Object.entries(KINDS).map(([label, value]) => (
-            <button type="button" aria-pressed={kind === value} onClick={() => setKind(value)}>
-              {label}
-            </button>
+            <Button label={label} class="tab" aria-pressed={kind === value} onClick={() => setKind(value)} />
           ))}
         </div>
-        <div class="row actions">
-          <button type="button" onClick={() => setPaused(paused ? undefined : journal)}>
-            {paused ? "Resume" : "Pause"}
-          </button>
-          <button type="button" onClick={clear}>
-            Clear
-          </button>
-          <button type="button" class="primary" onClick={() => setOpened("push")}>
-            Push event
-          </button>
+        <div class="row last">
+          <Button label={paused ? "Resume" : "Pause"} onClick={() => onPause(paused ? undefined : journal)} />
+          <Button label="Clear" onClick={clear} />
+          <Button label="Push event" class="primary" onClick={() => setOpened("push")} />
         </div>
-      </header>
+      </Toolbar>
       {problem}
       {paused && <Paused shown={paused} current={journal.filter(isWanted)} />}
-      <div class="split traffic">
+      <div class="split stacks">
         <EntryList key={`${search} ${kind}`} entries={found} picked={picked} onPick={setOpened}>
           {!isFiltered && !entries.some((entry) => entry.kind === "exchange") && (
             <Empty icon="traffic" title="No requests yet">
@@ -75,10 +64,10 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
           )}
         </EntryList>
         {opened && (
-          <section key={picked && keyOf(picked)} class="detail column tight" aria-label="Detail">
+          <section key={picked && keyOf(picked)} class="detail column" aria-label="Detail">
             <header class="row">
               <h2 class={picked ? "spacer mono" : "spacer"}>{picked ? titleOf(picked) : "Push an event"}</h2>
-              <IconButton icon="close" label="Close" onClick={() => setOpened(null)} />
+              <Button icon="close" label="Close" onClick={() => setOpened(null)} />
             </header>
             <div class="pane stack">{picked ? <EntryDetail picked={picked} current={current} /> : <PushEvent />}</div>
           </section>
@@ -91,9 +80,24 @@ export function TrafficView({ traffic, status }: { traffic: ReturnType<typeof us
 function Paused({ shown, current }: { shown: JournalEntry[]; current: JournalEntry[] }) {
   const keys = new Set(shown.map(keyOf));
   const waiting = current.filter((entry) => !keys.has(keyOf(entry)));
+  const text = count(waiting.length, "newer entry waits.", "newer entries wait.");
+  return <Banner tone="info" role="note" title="Paused." text={text} />;
+}
+
+function PushEvent() {
+  const [name, setName] = useKept("event name", "state.changed");
+  const [payload, setPayload] = useKept("event payload", "{}");
+  const { run, problem } = useAction();
+  const push = () => command("/api/events", { name, payload: parseJson(payload, "The payload") });
   return (
-    <p class="banner info">
-      <strong>Paused.</strong> {count(waiting.length, "newer entry waits", "newer entries wait")}.
-    </p>
+    <Form label="Push an event" onSubmit={() => run(push, `Pushed ${name}`)} takesFocus>
+      <p class="hint">Every client of /events gets it, and the log keeps it for replay.</p>
+      <LabelledInput label="Name" class="mono" required value={name} onChange={setName} />
+      <label class="field" for="payload">
+        Payload <Text code id="payload" value={payload} onChange={setPayload} />
+      </label>
+      {problem}
+      <Button label="Push" type="submit" class="primary start" />
+    </Form>
   );
 }

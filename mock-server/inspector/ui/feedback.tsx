@@ -10,36 +10,45 @@ export type Tone = "neutral" | "good" | "warn" | "bad" | "info";
 export const reveal = (element: Element | null) => void element?.scrollIntoView({ block: "nearest" });
 
 export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ComponentChildren }) {
-  return <span class={`badge ${tone}`}>{children}</span>;
+  return <span class={`badge tinted ${tone}`}>{children}</span>;
 }
 
 export function Problem({ error, reveals }: { error: Error | undefined; reveals?: boolean }) {
   if (!error) return null;
   return (
-    <p key={error} ref={reveals ? reveal : undefined} class="problem" role="alert">
+    <p key={error} ref={reveals ? reveal : undefined} class="problem tinted bad" role="alert">
       {error instanceof UclError && <code>{facts(error.status, error.code)}</code>} {error.message}
     </p>
   );
 }
 
 /** Shows nothing without a text. */
-export function Banner({ tone, title, text }: { tone: Tone; title: string; text: string | false | undefined }) {
-  if (!text) return null;
+export function Banner(props: {
+  tone: Tone;
+  role?: "alert" | "status" | "note";
+  title: string;
+  text?: string | false;
+}) {
+  if (!props.text) return null;
   return (
-    <p class={`banner ${tone}`} role="alert">
-      <strong>{title}</strong> {text}
+    <p class={`banner tinted ${props.tone}`} role={props.role ?? "alert"}>
+      <strong>{props.title}</strong> {props.text}
     </p>
   );
 }
 
-/** Says why a view is not live. */
-export function StreamProblem({ connection }: { connection: Connection }) {
-  if (!("error" in connection)) return null;
+/** The top of a view. With a `connection`, it also says why the view is not live. */
+export function Toolbar(props: { title: string; connection?: Connection; children: ComponentChildren }) {
+  const { title, connection = { state: "open" }, children } = props;
+  const state = connection.state === "retrying" ? "Reconnecting." : "This view is not live.";
   return (
-    <p class="banner warn" role="status">
-      <strong>{connection.state === "retrying" ? "Reconnecting." : "This view is not live."}</strong>{" "}
-      {connection.error.message}
-    </p>
+    <>
+      <header class="toolbar row wraps">
+        <h1>{title}</h1>
+        {children}
+      </header>
+      <Banner tone="warn" role="status" title={state} text={"error" in connection && connection.error.message} />
+    </>
   );
 }
 
@@ -48,7 +57,7 @@ export function Empty({ icon, title, children }: { icon: IconName; title: string
     <div class="empty">
       <Icon name={icon} />
       <h2>{title}</h2>
-      <p>{children}</p>
+      <p class="muted">{children}</p>
     </div>
   );
 }

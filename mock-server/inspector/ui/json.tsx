@@ -1,12 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
+import { Button } from "./controls.tsx";
 import { count, pretty } from "./format.ts";
 
 const TOKEN = /("(?:[^"\\]|\\.)*":?|-?\d[\d.e+-]*|true|false|null)/;
 const COLOURED_LENGTH = 10_000;
 const SHOWN_LENGTH = 100_000;
 
-const kindOf = (token: string) => (token.endsWith(":") ? "key" : token.startsWith('"') ? "string" : "literal");
+/** For a key, a string, and any other value. */
+const colourOf = (token: string) => (token.endsWith(":") ? "info" : token.startsWith('"') ? "good" : "warn");
 
 /** Shows a string as it is, and any other value as JSON. */
 export function Json({ value }: { value: unknown }) {
@@ -17,9 +19,11 @@ export function Json({ value }: { value: unknown }) {
     <pre class="json">
       {isColoured ? text.split("\n").map((line) => <Line text={line} />) : text.slice(0, shown)}
       {text.length > shown && (
-        <button type="button" class="more" onClick={() => setShown(Infinity)}>
-          Show {count(text.length - shown, "more character")}
-        </button>
+        <Button
+          label={`Show ${count(text.length - shown, "more character")}`}
+          class="more"
+          onClick={() => setShown(Infinity)}
+        />
       )}
     </pre>
   );
@@ -44,8 +48,8 @@ export function OrJson({ value, children }: { value: unknown; children: Componen
 function Line({ text }: { text: string }) {
   const hang = text.search(/\S/) + 2;
   return (
-    <span class="line" style={{ paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` }}>
-      {text.split(TOKEN).map((piece, index) => (index % 2 ? <span class={kindOf(piece)}>{piece}</span> : piece))}
+    <span style={{ paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` }}>
+      {text.split(TOKEN).map((piece, index) => (index % 2 ? <span class={colourOf(piece)}>{piece}</span> : piece))}
     </span>
   );
 }

@@ -23,7 +23,7 @@ export function PickList<Item, Key>({ label, items, keyOf, picked, onPick, child
   }
 
   return (
-    <div class="pick-list" role="listbox" aria-label={label}>
+    <div role="listbox" aria-label={label}>
       {items.map((item, index) => (
         <button
           key={keyOf(item)}

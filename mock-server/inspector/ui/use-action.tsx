@@ -27,8 +27,10 @@ export function useAction() {
   return { run, problem: <Problem error={error} reveals /> };
 }
 
+const TOAST_MS = 3000;
+
 function showToast(text: string): void {
   const toast = Object.assign(document.createElement("p"), { className: "toast", textContent: text });
-  toast.addEventListener("animationend", () => toast.remove());
+  setTimeout(() => toast.remove(), TOAST_MS);
   document.getElementById("toasts")?.replaceChildren(toast);
 }

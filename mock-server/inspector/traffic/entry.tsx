@@ -1,8 +1,8 @@
 import { useRef } from "preact/hooks";
 import type { JournalBody, JournalEntry } from "../../../specs/control.ts";
+import { Badge } from "../ui/feedback.tsx";
 import { facts } from "../ui/format.ts";
 import { FoldedJson, Json } from "../ui/json.tsx";
-import { Outcome } from "./entry-row.tsx";
 import { summaryOf } from "./summary.ts";
 
 const STREAM_PATHS = { events: "/events", conversation: "/conversation/events" };
@@ -36,4 +36,26 @@ function Message({ title, message }: { title: string; message: JournalBody & { h
       {message.truncated && <p class="hint">The journal keeps only the start of a long body.</p>}
     </section>
   );
+}
+
+export function EntryRow({ entry }: { entry: JournalEntry }) {
+  const { time, verb, name, gist, took } = summaryOf(entry);
+  return (
+    <>
+      <time class="muted">{time}</time>
+      <span class={entry.kind === "event" ? "verb info" : "verb"}>{verb}</span>
+      <span class="clipped">
+        {name} <span class="muted">{gist}</span>
+      </span>
+      <span class="muted end">{took}</span>
+      <span class="end">
+        <Outcome entry={entry} />
+      </span>
+    </>
+  );
+}
+
+function Outcome({ entry }: { entry: JournalEntry }) {
+  const { outcome, tone } = summaryOf(entry);
+  return tone ? <Badge tone={tone}>{outcome}</Badge> : <span class="muted">{outcome}</span>;
 }
