@@ -132,6 +132,20 @@ describe.skipIf(noBrowser)("the inspector acts on what was meant", () => {
     await button(page, "Repeat").waitFor();
   });
 
+  it("repeats the call as it was sent, also after the tool's schema has changed", async () => {
+    const taking = (note) => ({
+      tools: { jot: { parameters: { type: "object", properties: { note } }, text: "Jotted" } },
+    });
+    const { mock, page } = await open({ view: "tools", scenario: taking({ type: "string" }) });
+    await callTool(page, "jot", { note: "Not JSON" });
+    await shows(newestCall(page), "Jotted");
+    await mock.use(taking({ type: ["string", "null"], description: "Text or null" }));
+    await button(page, "Refresh").click();
+    await shows(page.getByRole("form"), "Text or null");
+    await button(page, "Repeat").click();
+    await expect.poll(() => mock.calls().map(({ args }) => args), WAIT).toEqual(Array(2).fill({ note: "Not JSON" }));
+  });
+
   it("removes the route error whose button was pressed, among others like it", async () => {
     const [once, always, other] = [{ route: "GET /state", times: 1 }, { route: "GET /state" }, { route: "/tools" }];
     const { mock, page } = await open({

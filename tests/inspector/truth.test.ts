@@ -57,6 +57,17 @@ describe.skipIf(noBrowser)("the inspector shows what is so", () => {
     await shows(newestCall(page), "Announced");
   });
 
+  it("keeps the last 30 calls", async () => {
+    const { page } = await open({ view: "tools" });
+    await page.getByRole("option", { name: "conformance-echo" }).click();
+    for (let call = 1; call <= 31; call++) {
+      await field(page, "text").fill(`Call ${call}`);
+      await page.keyboard.press("Enter");
+      await shows(newestCall(page).locator(".prose"), `Call ${call}`);
+    }
+    expect(await page.getByRole("article", { name: "Call of" }).count()).toBe(30);
+  });
+
   it("drops the errors of an outage when it ends", async () => {
     const { mock, page } = await open({ view: "tools" });
     await page.getByRole("option", { name: "todo", exact: true }).waitFor();

@@ -12,8 +12,8 @@ import type { Call, Calls } from "./use-calls.ts";
 
 interface Filled {
   draft: Draft;
-  /** What it held before a call emptied a part of it. Until the next edit, that is what it sends. */
-  sent?: Draft;
+  /** The arguments of a call that emptied a part of it. Until the next edit, it sends those. */
+  repeats?: Call["args"];
 }
 
 const formKey = (tool: ToolView) => `form of ${tool.name}`;
@@ -30,7 +30,7 @@ export function putInForm(tool: ToolView, args: unknown): void {
 
 export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
   const shape = shapeOfArguments(tool);
-  const [{ draft, sent }, setFilled] = useKept<Filled>(formKey(tool), { draft: "" });
+  const [{ draft, repeats }, setFilled] = useKept<Filled>(formKey(tool), { draft: "" });
   const setDraft = (draft: Draft) => setFilled({ draft });
   const { run, problem } = useAction();
   const json = jsonOf(draft);
@@ -44,11 +44,11 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
   }
 
   function call() {
-    const whole = sent ?? draft;
+    const whole = repeats ? toDraft(shape, repeats) : draft;
     const args = argsIn(whole) as Call["args"];
     if (calls.isFull) return;
     const left = requiredPart(shape, whole);
-    const emptied = { draft: left, sent: pretty(argsIn(left)) === pretty(args) ? undefined : whole };
+    const emptied = { draft: left, repeats: pretty(argsIn(left)) === pretty(args) ? undefined : args };
     setFilled(emptied);
     // Wrong arguments come back to be corrected, unless new ones are being typed.
     const giveBack = () => setFilled((now) => (now === emptied ? { draft: whole } : now));
@@ -75,11 +75,11 @@ export function ToolForm({ tool, calls }: { tool: ToolView; calls: Calls }) {
       <footer class="stack tight">
         <div class="row wraps">
           <Button
-            label={sent ? "Repeat" : "Call"}
+            label={repeats ? "Repeat" : "Call"}
             type="submit"
             class="primary"
             aria-disabled={calls.isFull}
-            title={sent && brief(argsIn(sent))}
+            title={repeats && brief(repeats)}
           />
           <Button label={json === undefined ? "Edit as JSON" : "Back to the form"} onClick={() => run(toggleJson)} />
           <Button label="Start over" onClick={() => run(() => setDraft(""))} />

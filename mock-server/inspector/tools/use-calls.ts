@@ -25,7 +25,7 @@ export function useCalls() {
   async function start(tool: string, args: Call["args"]): Promise<boolean> {
     const abort = new AbortController();
     const call: Call = { invokeId: crypto.randomUUID(), tool, args, cancel: () => abort.abort() };
-    setAll((calls) => [call, ...calls.filter(({ ending }, index) => !ending || index < KEPT_CALLS)]);
+    setAll((calls) => [call, ...calls].filter(({ ending }, index) => !ending || index < KEPT_CALLS));
     const startedAt = performance.now();
     const outcome = await sidecar.invoke(tool, args, { invokeId: call.invokeId, signal: abort.signal }).then(
       (result) => ({ result }),
