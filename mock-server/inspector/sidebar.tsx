@@ -24,8 +24,8 @@ export function Sidebar({ view, status, isDown }: { view: View; status: MockStat
   const copy = () => run(() => navigator.clipboard.writeText(sidecar.url), "Copied the sidecar's URL");
   return (
     <aside class="sidebar sunken column">
-      <div class="brand row">
-        <Icon name="logo" /> <strong class="wide-only">UCL mock</strong>{" "}
+      <div class="brand row tight">
+        <Icon name="logo" /> <strong class="wide-only end">UCL mock</strong>{" "}
         {like && <Badge tone="info">like {like}</Badge>}
       </div>
       <nav class="column" aria-label="Views">
