@@ -28,12 +28,15 @@ export async function checkReducer(reducer: ReducerSubject, options: ReducerOpti
   const { name, args, open } = targetOf(reducer);
 
   async function plan({ selected, seed, time, afterwards }: Round): Promise<Plan> {
-    // The subject's process starts while the laws load.
-    const [subject, { lawTasks }] = await Promise.all([open({ timeoutMs, signal, afterwards }), import("./search.ts")]);
+    // The subject's process starts while the laws load and the first logs of each are made.
+    const opening = open({ timeoutMs, signal, afterwards });
+    const setting = { seed, runs, time, timeoutMs, signal };
+    const preparing = import("./search.ts").then(({ lawTasks }) => lawTasks(selected, opening, setting));
+    const [tasks] = await Promise.all([preparing, opening]);
     const flags = { seed, runs: options.runs, timeout: options.timeoutMs, strict };
     return {
       subject: { kind: "reducer", name },
-      stages: [{ tasks: lawTasks(selected, { subject, seed, runs, time, timeoutMs, signal }) }],
+      stages: [{ tasks }],
       commandLine: (only) => args && { words: ["reducer", ...args], flags: { only, ...flags } },
     };
   }
@@ -53,5 +56,5 @@ function targetOf(reducer: ReducerSubject) {
     const command = reducer.exec;
     return { name: command, args: ["--exec", command], open: (hosting: Hosting) => programSubject(command, hosting) };
   }
-  return { name: "an imported module", open: () => moduleSubject(reducer, "The module") };
+  return { name: "an imported module", open: async () => moduleSubject(reducer, "The module") };
 }

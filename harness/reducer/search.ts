@@ -19,20 +19,24 @@ const SHRINK_BUDGET_MS = 2500;
 const BREAKDOWN_SHRINK_BUDGET_MS = 20_000;
 const SHRINK_HANG_MS = 300;
 
-interface Search {
-  subject: Subject;
+interface Setting {
   seed: number;
-  time: Time;
   runs: number;
+  time: Time;
   timeoutMs: number;
   signal?: AbortSignal;
+}
+
+interface Search extends Setting {
+  subject: Subject;
+  batches?: Iterable<Log[]>;
   /** Whether this fault is to be shown as it was found. */
   skipsShrinking(evidence: Evidence): boolean;
 }
 
 /** Looks for a log that breaks a law. `note` says where the search fell short. */
 export async function search(law: Law, options: Search): Promise<{ evidence?: Evidence; note?: string }> {
-  const { subject, seed, runs, timeoutMs, signal, skipsShrinking } = options;
+  const { subject, seed, runs, batches = randomLogs(law, seed, runs), timeoutMs, signal, skipsShrinking } = options;
   const judge = (logs: Log[]) => {
     signal?.throwIfAborted();
     return subject.judge(law, logs, timeoutMs);
@@ -40,10 +44,14 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
   const shrunk = async (failure: Failure) =>
     shown(skipsShrinking(failure.evidence) ? failure : await shrink(law, failure, options));
 
-  for (const logs of randomLogs(law, seed, runs)) {
-    const failure = await judge(logs);
-    if (failure) return shrunk(failure);
+  // Each batch is made while the subject judges the one before.
+  let judging: Promise<Failure | undefined> | undefined;
+  for (const logs of batches) {
+    if (await judging) break;
+    judging = judge(logs);
   }
+  const onRandom = await judging;
+  if (onRandom) return shrunk(onRandom);
   const onSweep = law.sweep && (await judge(law.sweep()));
   if (onSweep) return shrunk(onSweep);
   const onExample = law.example && (await judge([law.example]));
@@ -62,13 +70,19 @@ export async function search(law: Law, options: Search): Promise<{ evidence?: Ev
   return {};
 }
 
-/** In batches. Each log depends only on the seed, its law and its place. */
-export function* randomLogs({ id, logs, effort = 1 }: Law, seed: number, runs: number): Generator<Log[]> {
+/** In batches, of which the first is made at once. Each log depends only on the seed, its law and its place. */
+export function randomLogs({ id, logs, effort = 1 }: Law, seed: number, runs: number): Iterable<Log[]> {
+  if (!logs) return [];
   const total = Math.ceil(runs * effort);
-  for (let made = 0; logs && made < total; made += BATCH_SIZE) {
+  const batchFrom = (made: number) => {
     const numRuns = Math.min(total - made, BATCH_SIZE);
-    yield fc.sample(logs, { seed: seedFor(`${id} ${made / BATCH_SIZE}`, seed), numRuns, unbiased: true });
+    return fc.sample(logs, { seed: seedFor(`${id} ${made / BATCH_SIZE}`, seed), numRuns, unbiased: true });
+  };
+  function* startingWith(first: Log[]): Generator<Log[]> {
+    yield first;
+    for (let made = BATCH_SIZE; made < total; made += BATCH_SIZE) yield batchFrom(made);
   }
+  return startingWith(batchFrom(0));
 }
 
 /** Laws that share a generator should not share their logs, and nor should batches. */
@@ -101,24 +115,28 @@ async function shrink(law: Law, found: Failure, { subject, time, timeoutMs, sign
 }
 
 /** The laws as tasks that run one after another on a subject. Each cause of failure is shrunk once. */
-export function lawTasks(selected: readonly Requirement[], options: Omit<Search, "skipsShrinking">): Task[] {
+export function lawTasks(selected: readonly Requirement[], opening: Promise<Subject>, options: Setting): Task[] {
   const causes = new Set<string>();
   const skipsShrinking = (evidence: Evidence) => causes.has(causeOf(evidence));
   let hungIn: string | undefined;
 
-  async function run({ id, level }: Requirement): Promise<string | undefined> {
+  return selected.map(({ id, level }) => {
     const law = lawWithId(id);
-    const obstacle = hungIn ? `The reducer hung in ${hungIn}. Mend that first.` : await options.subject.obstacle(law);
-    if (obstacle) throw new NotRun(obstacle);
+    const batches = randomLogs(law, options.seed, options.runs);
+    async function run(): Promise<string | undefined> {
+      const subject = await opening;
+      const obstacle = hungIn ? `The reducer hung in ${hungIn}. Mend that first.` : await subject.obstacle(law);
+      if (obstacle) throw new NotRun(obstacle);
 
-    const { evidence, note } = await search(law, { ...options, skipsShrinking });
-    if (!evidence) return note;
-    // Only a MUST that has failed makes it safe to leave the other laws out.
-    if (evidence.breakdown === "hang" && level === "must") hungIn = id;
-    if (level === "must") causes.add(causeOf(evidence));
-    throw new Violation(evidence.message, { ...evidence, cause: causeOf(evidence) });
-  }
-  return selected.map((requirement) => ({ id: requirement.id, run: () => run(requirement) }));
+      const { evidence, note } = await search(law, { ...options, subject, batches, skipsShrinking });
+      if (!evidence) return note;
+      // Only a MUST that has failed makes it safe to leave the other laws out.
+      if (evidence.breakdown === "hang" && level === "must") hungIn = id;
+      if (level === "must") causes.add(causeOf(evidence));
+      throw new Violation(evidence.message, { ...evidence, cause: causeOf(evidence) });
+    }
+    return { id, run };
+  });
 }
 
 function causeOf({ breakdown, message, counterexample, actual }: Evidence): string {
