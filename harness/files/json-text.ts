@@ -2,6 +2,7 @@ import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { jsonSyntaxError } from "../../specs/json-syntax.ts";
 import type { Finding } from "../../specs/report.ts";
 import { UserError } from "../../specs/user-error.ts";
+import { excessIn } from "../text/json-size.ts";
 import { type Findings, Place, type Source } from "./findings.ts";
 
 /** A piece of a file that should hold one JSON value. */
@@ -15,39 +16,25 @@ export interface JsonText {
   alone?: boolean;
 }
 
+/** Far past any real frame, and far short of what overflows the stack of a schema validator. */
+const MAX_DEPTH = 256;
+
 export function parseJson(
   { text, line }: JsonText,
   file: string,
   findings: Findings,
 ): { value: unknown; place: Place } | undefined {
-  refuseDeepNesting(text, file, line);
+  const excess = excessIn(text, MAX_DEPTH);
+  if (excess) {
+    const place = `${file}:${line + text.slice(0, excess.at).split("\n").length - 1}`;
+    throw new UserError(`${place}: this JSON nests deeper than the limit of ${MAX_DEPTH} levels.`);
+  }
   try {
     const lineOf = text.includes("\n") ? lineFinder(text, line) : constantly(line);
     return { value: JSON.parse(text), place: new Place({ file, findings, lineOf }) };
   } catch {
     findings.addLazily("file.json", file, `line ${line}`, () => syntaxFinding(text, file, line));
     return undefined;
-  }
-}
-
-/** Far past any real frame, and far short of what overflows the stack of a schema validator. */
-const MAX_DEPTH = 256;
-const [QUOTE, BACKSLASH, NEWLINE, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\\n[]{}');
-
-/** Refuses a text that nests too deeply, before any parser has spent time or stack on it. */
-function refuseDeepNesting(text: string, file: string, firstLine: number): void {
-  let line = firstLine;
-  let depth = 0;
-  let inString = false;
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (code === NEWLINE) line++;
-    else if (code === QUOTE) inString = !inString;
-    else if (inString) index += code === BACKSLASH ? 1 : 0;
-    else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) depth--;
-    else if ((code === OPEN_ARRAY || code === OPEN_OBJECT) && ++depth > MAX_DEPTH) {
-      throw new UserError(`${file}:${line}: this JSON nests deeper than the limit of ${MAX_DEPTH} levels.`);
-    }
   }
 }
 

@@ -78,6 +78,7 @@ test.each(["", "\n\n", "[]", "{}", ": heartbeat\n\n", '{"ok":true,"result":[]}',
 );
 
 test.each([
+  ["nests too deeply after text with brackets", () => `[\n"]]\\"]\\\\",\n${"[\n".repeat(300)}`, /:258: .* 256 levels/],
   ["nests too deeply", () => `${jsonLines([RESULT])}${"[".repeat(10_000)}${"]".repeat(10_000)}`, /:2: .* 256 levels/],
   ["has too long a line", () => `${jsonLines([RESULT])}"${"x".repeat(2 ** 26)}"`, /:2: .* 64 MiB/],
   ["is UTF-16", () => Buffer.from(`\ufeff${jsonLines(FRAMES)}`, "utf16le"), /is not UTF-8/],
