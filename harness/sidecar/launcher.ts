@@ -81,7 +81,7 @@ export class Launcher {
       const text = this.readText();
       if (text === undefined || text === seen) continue;
       seen = text;
-      const found = await orError(UserError, this.readTarget());
+      const found = await orError(UserError, Promise.resolve(this.path).then(readDiscovery).then(targetOf));
       if (found instanceof UserError) unusable = found;
       else {
         const token = found.token ?? "no-token-published";
@@ -207,9 +207,5 @@ export class Launcher {
     } catch {
       return undefined;
     }
-  }
-
-  private async readTarget() {
-    return targetOf(readDiscovery(this.path));
   }
 }

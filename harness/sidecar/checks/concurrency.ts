@@ -1,10 +1,9 @@
 import { NotRun, show } from "../../runner/outcomes.ts";
-import { named } from "../http/event-stream.ts";
 import { call, cancelEnded, echoed, fixturePath } from "../steps/calls.ts";
 import { expectRoomFor, fullLoad, LARGEST_LIMIT, Load, limitOf, SMALLEST_LIMIT } from "../steps/capacity.ts";
 import { expectEqual, expectError, expectFields, expectThat, NO_FREE_SLOT } from "../steps/expect.ts";
 import { Call } from "../steps/in-flight.ts";
-import { beginHistory } from "../steps/replay.ts";
+import { beginHistory, invokedIn } from "../steps/replay.ts";
 import { answersOf, expectSameAnswers } from "../steps/routes.ts";
 import { unique } from "../steps/sidecar.ts";
 import { Tally } from "../steps/tally.ts";
@@ -54,7 +53,7 @@ export const CONCURRENCY_CHECKS: Check[] = [
     await load.release();
     await tally.expect({ started: 0 });
     expectError(await cancelEnded(s, invokeId), "not_found");
-    const stray = (await history.read()).find(named("tool.invoked", { invokeId }));
+    const [stray] = invokedIn(await history.readAfter(), invokeId);
     expectThat(!stray, "A call that was refused for load has a tool.invoked.", {
       actual: stray?.data,
       shown: [history.live],

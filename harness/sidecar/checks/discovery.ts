@@ -49,7 +49,7 @@ export const FILE_CHECKS: Check[] = Object.entries(FILE_RULES).map(([id, judge])
   plain: true,
   async run(s) {
     if (!s.run.discovery) throw new Error(`${id} ran with no discovery file`);
-    s.last = shownFile(s.run.discovery);
+    s.trail.last = shownFile(s.run.discovery);
     await judge(s.run.discovery, s);
   },
 }));

@@ -2,7 +2,7 @@
 
 import { orError, Violation } from "../../runner/outcomes.ts";
 import type { Reply, Request } from "../http/exchange.ts";
-import { cancel, hasFixtures, safeCall, safeTools } from "../steps/calls.ts";
+import { cancelOf, hasFixtures, safeCall, safeTools } from "../steps/calls.ts";
 import { Call } from "../steps/in-flight.ts";
 import { CALL_NOTHING, CANCEL_NOTHING, isExtension, REQUESTS, type Row } from "../steps/rows.ts";
 import { type Sidecar, unique } from "../steps/sidecar.ts";
@@ -12,11 +12,7 @@ const NO_ROUTE = [404, 405, 501];
 
 async function cancelsACall(s: Sidecar): Promise<Reply> {
   const { id } = new Call(s, "wait", { ms: s.allowed("lasting") });
-  return s.poll(
-    () => cancel(s, id),
-    ({ succeeded }) => succeeded,
-    s.allowed("moment"),
-  );
+  return s.sendUntil(cancelOf(id), ({ succeeded }) => succeeded, s.allowed("moment"));
 }
 
 /** A route that is there may refuse its row as if it were not. It would not do so with these too. */

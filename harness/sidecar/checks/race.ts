@@ -1,7 +1,7 @@
 // Many clients act at once, in rounds that the log can hold, and what each saw is judged when the round is over.
 
 import { eachAtOnce, NoReply, orError, Violation } from "../../runner/outcomes.ts";
-import { CallRace } from "../crowd/calls.ts";
+import { judgeCalls, raceCalls } from "../crowd/calls.ts";
 import { EventRace } from "../crowd/events.ts";
 import { StateRace } from "../crowd/state.ts";
 import { hasFixtures } from "../steps/calls.ts";
@@ -31,12 +31,12 @@ async function playRound(s: Sidecar, judge: Judge, playStates: () => Promise<unk
   const history = await beginHistory(s);
   if (!s.inConversation) s.trail.replayedFrom = idOf(history.start);
   const events = new EventRace(s, history.live, history.start);
-  const calls = !s.inConversation && hasFixtures(s, "echo", "wait") ? new CallRace(s, history) : undefined;
-  await Promise.all([events.play(), judge(CALLS_RACE, () => calls?.play()), playStates()]);
+  const playCalls = () => !s.inConversation && hasFixtures(s, "echo", "wait") && judge(CALLS_RACE, () => raceCalls(s));
+  const [, answered] = await Promise.all([events.play(), playCalls(), playStates()]);
   const end = await caughtUp(s, history.live);
   await events.judgeLive();
   await judge(SEAM, () => events.judgeSeams(end));
-  await judge(CALLS_RACE, () => calls?.judge());
+  if (answered) await judge(CALLS_RACE, () => judgeCalls(history, answered));
   return events.joins;
 }
 

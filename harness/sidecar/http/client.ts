@@ -45,15 +45,17 @@ export interface Pending {
 
 /** Talks to a sidecar, and ends all its connections on `close`. */
 export class HttpClient {
-  /** The newest exchange. */
-  last: Traced | undefined;
   private readonly closing = new AbortController();
   private readonly signal = this.closing.signal;
   readonly time: Time;
   readonly connections: Connections;
   private readonly style: Style;
 
-  constructor(readonly options: HttpOptions) {
+  constructor(
+    readonly options: HttpOptions,
+    /** Where it keeps the newest exchange. */
+    readonly trail: { last?: Traced } = {},
+  ) {
     setMaxListeners(0, this.signal);
     this.time = options.time;
     this.connections = new Connections(options, this.signal);
@@ -126,7 +128,7 @@ export class HttpClient {
     const { time, timeoutMs, onEvent } = this.options;
     const stream = new EventStream(source, { time, timeoutMs, onEvent, light, resume: onResume && resume });
     this.signal.addEventListener("abort", () => stream.close());
-    this.last = stream;
+    this.trail.last = stream;
     return stream;
   }
 
@@ -189,7 +191,7 @@ export class HttpClient {
     }
     const bytes = size > MAX_REPLY_BYTES ? undefined : Buffer.concat(chunks);
     const reply = new Reply(outgoing, statusCode, headers, bytes, this.time.now());
-    this.last = reply;
+    this.trail.last = reply;
     if (!isStream) this.options.onReply?.(reply, String(this.options.credential.token));
     return { head: reply, body, close: () => this.connections.end(client) };
   }

@@ -51,10 +51,7 @@ export function mayFindRoom(
 /** Sends a call, and again for a moment while there is no room for it. */
 export function sendCall(s: Sidecar, request: Request): Promise<Reply> {
   const waited = s.time.stopwatch();
-  return s.poll(
-    () => s.send(request),
-    (reply) => !mayFindRoom(s, reply, request, waited()),
-  );
+  return s.sendUntil(request, (reply) => !mayFindRoom(s, reply, request, waited()));
 }
 
 export function callOf(fixture: Fixture, args: unknown, fields: CallFields = {}): Request {
@@ -77,17 +74,15 @@ export function safeCall(s: Sidecar, fields: CallFields = {}, probe = safeTools(
   return sendCall(s, { method: "POST", path: toolPath(probe.tool), json, confidential: probe !== ECHO });
 }
 
+export const cancelOf = (invokeId: string): Request => ({ method: "POST", path: "/cancel", json: { invokeId } });
+
 export function cancel(s: Sidecar, invokeId: string): Promise<Reply> {
-  return s.post("/cancel", { invokeId });
+  return s.send(cancelOf(invokeId));
 }
 
 /** Cancels a call that has ended, and again for as long as the sidecar may keep its id. */
 export function cancelEnded(s: Sidecar, invokeId: string): Promise<Reply> {
-  return s.poll(
-    () => cancel(s, invokeId),
-    ({ succeeded }) => !succeeded,
-    s.allowed("release"),
-  );
+  return s.sendUntil(cancelOf(invokeId), ({ succeeded }) => !succeeded, s.allowed("release"));
 }
 
 /** What an echo gave back. */

@@ -4,7 +4,7 @@ import { cancel, fixturePath, hasFixtures } from "./calls.ts";
 import { expectThat, NO_FREE_SLOT, setUp, unexpected } from "./expect.ts";
 import { Call, held, running } from "./in-flight.ts";
 import { oncePerRun, type RunContext, type Sidecar } from "./sidecar.ts";
-import { Tally } from "./tally.ts";
+import { calibrateLog, Tally } from "./tally.ts";
 
 export const SMALLEST_LIMIT = 4;
 export const LARGEST_LIMIT = 64;
@@ -24,7 +24,7 @@ export class Load {
   /** Whether `count` calls fit at once: all but one keep waiting, and the last is the `conformance-log` that sees them. */
   async fits(count: number, patienceMs = this.s.allowed("release")): Promise<boolean> {
     const { s, tally } = this;
-    await Tally.prepare(s);
+    await calibrateLog(s);
     const elapsed = s.time.stopwatch();
     let mostRunning = -1;
     let sinceRefusal: (() => number) | undefined;

@@ -74,8 +74,7 @@ export const watchConversation = oncePerRun(async (s) => {
   const earlier = live.events.length;
   const text = `${unique("said")} ${awkward(s, "conversation").long(70_000)}`;
   const elapsed = s.time.stopwatch();
-  const send = () => s.send(messageOfText(text));
-  const reply = s.run.takesMessages ? await s.poll(send, (reply) => !isPutOff(reply)) : undefined;
+  const reply = s.run.takesMessages ? await s.sendUntil(messageOfText(text), (reply) => !isPutOff(reply)) : undefined;
   const isReplyingToOthers = !s.run.launcher && (live.events.at(-1)?.name ?? "result") !== "result";
   /** Absent if no message was posted, or the sidecar has no route or no room for it. */
   const answer = reply && isPutOff(reply) && isReplyingToOthers ? undefined : reply;

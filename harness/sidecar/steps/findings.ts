@@ -64,3 +64,11 @@ export function observation(observe: (s: Sidecar, findings: Findings) => Promise
     throw tried.outcome.problem;
   };
 }
+
+/** An observation that is one story, which judges these requirements. */
+export function observedStory(
+  ids: string[],
+  story: (s: Sidecar, judge: Judge, findings: Findings) => Promise<unknown>,
+) {
+  return observation((parent, findings) => findings.play(parent, ids, "", (s, judge) => story(s, judge, findings)));
+}

@@ -7,7 +7,7 @@ import { MIB } from "../http/limits.ts";
 import { distinctEvents, type Emitted, emit, type Matcher, marker } from "./emit.ts";
 import { follow, fromNow, resuming, subscribe } from "./events.ts";
 import { expectThat } from "./expect.ts";
-import { observation } from "./findings.ts";
+import { observedStory } from "./findings.ts";
 import type { Sidecar } from "./sidecar.ts";
 
 /** More than the kernel buffers for one connection, so that the sidecar feels the stall. */
@@ -88,39 +88,37 @@ export async function readAlongside(s: Sidecar, reader: EventStream, stepMib: nu
 const [STALLED, NO_LOSS, DROPS] = ["events.stalled-reader", "events.no-loss", "events.drops-stalled-reader"];
 
 /** Emits past clients that do not read: first with one that does, then on until one of them is found dropped. */
-export const flood = observation((parent, findings) =>
-  findings.play(parent, [STALLED, NO_LOSS, DROPS], "", async (s, judge) => {
-    const { live, start } = await subscribe(s);
-    live.close();
-    s.afterwards(clearLog);
-    const clients = await Promise.all(WAKE_AT_MIB.map(() => s.stream(resuming(start), { light: true })));
-    const reader = await follow(s, resuming(start), { light: true });
-    const isMarker = await marker(s);
-    for (const client of clients) await client.arrival(isMarker, s.allowed("moment")).then(() => client.pause());
-    const sent: Emitted[] = [];
-    const pour = async (mebibytes: number) => {
-      const [burst, sentAt] = [ballast(mebibytes), s.time.now()];
-      sent.push(...burst);
-      await emit(s, burst);
-      return { sentAt, isLast: named(burst.at(-1)?.name ?? "") };
-    };
-    // In steps small enough that the log holds them, should the sidecar drop the client that reads.
-    await readAlongside(s, reader, 0.75, ALONGSIDE_MIB, () => pour(0.75));
-    reader.close();
-    s.trail.replayedFrom = undefined;
-    if (!s.run.planned.has(NO_LOSS) && !s.run.planned.has(DROPS)) return;
-    for (const [index, client] of clients.entries()) {
-      while (sent.length * EVENT_BYTES < (WAKE_AT_MIB[index] ?? 0) * MIB) await pour(1);
-      if (client === clients.at(-1)) await s.pause(s.timeoutMs);
-      client.readOn();
-      const isWhole = await judge(NO_LOSS, () =>
-        expectNoLoss(s, "a client that had paused", client, sent).then(() => true),
-      );
-      if (client.ended) return;
-      client.close();
-      if (!isWhole) return judge(DROPS, () => Promise.reject(new HeldUp(NO_LOSS)));
-    }
-    const message = `A client that had not read any of ${WAKE_AT_MIB.at(-1)} MiB was still connected.`;
-    await judge(DROPS, () => expectThat(false, message, { shown: [] }));
-  }),
-);
+export const flood = observedStory([STALLED, NO_LOSS, DROPS], async (s, judge) => {
+  const { live, start } = await subscribe(s);
+  live.close();
+  s.afterwards(clearLog);
+  const clients = await Promise.all(WAKE_AT_MIB.map(() => s.stream(resuming(start), { light: true })));
+  const reader = await follow(s, resuming(start), { light: true });
+  const isMarker = await marker(s);
+  for (const client of clients) await client.arrival(isMarker, s.allowed("moment")).then(() => client.pause());
+  const sent: Emitted[] = [];
+  const pour = async (mebibytes: number) => {
+    const [burst, sentAt] = [ballast(mebibytes), s.time.now()];
+    sent.push(...burst);
+    await emit(s, burst);
+    return { sentAt, isLast: named(burst.at(-1)?.name ?? "") };
+  };
+  // In steps small enough that the log holds them, should the sidecar drop the client that reads.
+  await readAlongside(s, reader, 0.75, ALONGSIDE_MIB, () => pour(0.75));
+  reader.close();
+  s.trail.replayedFrom = undefined;
+  if (!s.run.planned.has(NO_LOSS) && !s.run.planned.has(DROPS)) return;
+  for (const [index, client] of clients.entries()) {
+    while (sent.length * EVENT_BYTES < (WAKE_AT_MIB[index] ?? 0) * MIB) await pour(1);
+    if (client === clients.at(-1)) await s.pause(s.timeoutMs);
+    client.readOn();
+    const isWhole = await judge(NO_LOSS, () =>
+      expectNoLoss(s, "a client that had paused", client, sent).then(() => true),
+    );
+    if (client.ended) return;
+    client.close();
+    if (!isWhole) return judge(DROPS, () => Promise.reject(new HeldUp(NO_LOSS)));
+  }
+  const message = `A client that had not read any of ${WAKE_AT_MIB.at(-1)} MiB was still connected.`;
+  await judge(DROPS, () => expectThat(false, message, { shown: [] }));
+});

@@ -7,7 +7,7 @@ import { Reply, type Request } from "../http/exchange.ts";
 import { type CallFields, cancel, fixturePath, mayFindRoom } from "./calls.ts";
 import { CALLS_GO_ON, expectError, expectOk, expectThat, relyingOn, showing, unexpected } from "./expect.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
-import { type Counts, type Stage, Tally } from "./tally.ts";
+import { type Counts, calibrateLog, type Stage, Tally } from "./tally.ts";
 
 export interface CallOptions extends CallFields {
   request?: Partial<Request>;
@@ -143,7 +143,7 @@ export function held(s: Sidecar, ms = s.allowed("lasting"), options?: CallOption
 }
 
 export async function reaching(s: Sidecar, stage: Stage, begin: () => Call): Promise<Call> {
-  await Tally.prepare(s);
+  await calibrateLog(s);
   const call = begin();
   const isThere = (now: Counts) => now[stage] > 0 || call.outcome !== undefined;
   const reliesOn = stage === "authorized" ? ["gateway.{asked-first,holds-up-nobody}"] : ["concurrency.side-by-side"];

@@ -3,14 +3,14 @@
 import type { Cell } from "../../../specs/tables/calls.ts";
 import { Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
+import type { EventStream, SseEvent } from "../http/event-stream.ts";
 import { cancelEnded, hasFixtures } from "./calls.ts";
 import { begin, dueEvents, end, type Played } from "./cells.ts";
 import { emit } from "./emit.ts";
 import { caughtUp, idOf, resuming, subscribe } from "./events.ts";
 import { expectEqual, expectError } from "./expect.ts";
 import { Call } from "./in-flight.ts";
-import { beginHistory, type History } from "./replay.ts";
+import { beginHistory, type History, invokedIn } from "./replay.ts";
 import { type Sidecar, unique } from "./sidecar.ts";
 
 export const CALL_IDS = ["x", "y"] as const;
@@ -57,14 +57,11 @@ class CallModel {
   async verify(history: History): Promise<void> {
     for (const id of [...this.inFlight.keys()]) await this.end(id);
     const ending = (call: unknown) => ["name", "ok", "cancelled"].map((key) => fieldsOf(call)[key]).join();
-    const announced = (events: SseEvent[], id: CallId) =>
-      events.filter(named("tool.invoked", { invokeId: this.prefix + id })).map(({ payload }) => ending(payload));
-    const events = await history.read((soFar) =>
-      CALL_IDS.every((id) => announced(soFar, id).length >= this.due[id].length),
-    );
+    const events = await history.readAfter(...CALL_IDS.flatMap((id) => this.due[id].map(() => this.prefix + id)));
     for (const id of CALL_IDS) {
+      const announced = invokedIn(events, this.prefix + id).map(({ payload }) => ending(payload));
       const what = `The endings that tool.invoked announced for ${id}`;
-      expectEqual(what, announced(events, id).sort(), this.due[id].map(ending).sort(), history.live);
+      expectEqual(what, announced.sort(), this.due[id].map(ending).sort(), history.live);
     }
   }
 }

@@ -3,7 +3,7 @@
 import { RETAINED_BYTES, RETAINED_EVENTS } from "../../../specs/protocol/constants.ts";
 import { NotRun, orError, Violation } from "../../runner/outcomes.ts";
 import { fieldsOf } from "../../text/fields.ts";
-import type { EventStream, SseEvent } from "../http/event-stream.ts";
+import { type EventStream, named, type SseEvent } from "../http/event-stream.ts";
 import { type Emitted, expectDelivered } from "./emit.ts";
 import { type Cursor, caughtUp, dependOnLog, follow, goLive, idOf, resuming, settle, subscribe } from "./events.ts";
 import { expectThat, relyingOn } from "./expect.ts";
@@ -47,6 +47,8 @@ export function expectReplayed(what: string, replay: EventStream, burst: Emitted
   return relyingOn(REPLAY_WORKS, () => expectDelivered(what, replay, burst, among));
 }
 
+export const invokedIn = (events: SseEvent[], invokeId: unknown) => events.filter(named("tool.invoked", { invokeId }));
+
 export type History = Awaited<ReturnType<typeof beginHistory>>;
 
 /** All events from now on. Some may be merged away live, so it reads the replay too. */
@@ -58,13 +60,13 @@ export async function beginHistory(s: Sidecar) {
     const replay = await follow(s, resuming(start));
     await caughtUp(s, replay, ...(live.isClosed ? [] : [live]));
     replay.close();
-    s.last = live;
+    s.trail.last = live;
     const byId = new Map([...replay.events, ...live.events].map((event) => [idOf(event), event]));
     return [...byId.values()].filter((event) => idOf(event) > idOf(start)).sort((a, b) => Number(idOf(a) - idOf(b)));
   }
 
   /** The events in the order of their ids. An event may trail its call's reply, so it reads again until `complete`. */
-  async function read(complete: (events: SseEvent[]) => boolean = () => true): Promise<SseEvent[]> {
+  async function read(complete: (events: SseEvent[]) => boolean): Promise<SseEvent[]> {
     let events = await readOnce();
     for (const pauseMs of [100, s.allowed("prompt")]) {
       if (complete(events)) break;
@@ -73,7 +75,13 @@ export async function beginHistory(s: Sidecar) {
     }
     return events;
   }
-  return { live, start, read };
+
+  /** Reads until each call has its `tool.invoked`. An id is listed once for each call that had it. */
+  function readAfter(...invokeIds: unknown[]): Promise<SseEvent[]> {
+    const callsWith = (id: unknown) => invokeIds.filter((other) => other === id).length;
+    return read((soFar) => invokeIds.every((id) => invokedIn(soFar, id).length >= callsWith(id)));
+  }
+  return { live, start, read, readAfter };
 }
 
 const isOurs = ({ name = "", payload }: SseEvent) =>

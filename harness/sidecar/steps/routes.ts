@@ -110,11 +110,7 @@ export function odd(method: string, path: string): Request {
 
 /** Reads again if the session was swapped during the read. */
 export function read(s: Sidecar, path: string): Promise<Reply> {
-  return s.poll(
-    () => s.get(path),
-    (reply) => !isError(reply, "stale_context"),
-    s.allowed("moment"),
-  );
+  return s.sendUntil({ method: "GET", path }, (reply) => !isError(reply, "stale_context"), s.allowed("moment"));
 }
 
 export function readBothRoutes(s: Sidecar, name: Subsystem): Promise<[part: Reply, whole: Reply]> {

@@ -43,6 +43,7 @@ export interface RunContext extends Pick<SidecarOptions, "heartbeatMs"> {
 /** What one try of a check has been through. It helps to tell whose fault a failure is. */
 export interface Trail {
   streams: EventStream[];
+  last?: Traced;
   /** The id from which a replay was last expected to be whole. */
   replayedFrom?: bigint;
   /** A route that it left out of "every route", because the sidecar lacks it. */
@@ -59,13 +60,12 @@ export class Sidecar extends HttpClient {
   readonly inConversation = this.options.streamPath === "/conversation/events";
   private readonly cleanUps: ((s: Sidecar) => Promise<unknown>)[] = [];
   private readonly given: HttpOptions;
-  private child: Sidecar | undefined;
 
   constructor(
     options: HttpOptions,
     readonly run: RunContext,
     readonly attempt: Attempt,
-    readonly trail: Trail = { streams: [] },
+    override readonly trail: Trail = { streams: [] },
   ) {
     const onRequest = (request: Outgoing) => {
       attempt.signal.throwIfAborted();
@@ -75,33 +75,25 @@ export class Sidecar extends HttpClient {
       attempt.doubts.raise();
       options.onDoubt?.();
     };
-    super({ ...options, onRequest, onDoubt });
+    super({ ...options, onRequest, onDoubt }, trail);
     this.given = options;
-  }
-
-  private get lastExchange(): Traced | undefined {
-    return this.child?.lastExchange ?? this.last;
   }
 
   /** The violation, with the newest exchange if it names none. */
   shownWith(violation: Violation): Violation {
-    return violation.with({ shown: violation.evidence.shown ?? (this.lastExchange ? [this.lastExchange] : []) });
+    return violation.with({ shown: violation.evidence.shown ?? (this.trail.last ? [this.trail.last] : []) });
   }
 
   /** The same check's view with other options. It is finished with this one, at the latest. */
-  with(options: Partial<HttpOptions>): Sidecar {
-    this.child = this.adopt(new Sidecar({ ...this.given, ...options }, this.run, this.attempt, this.trail));
-    return this.child;
+  with(options: Partial<HttpOptions>, attempt = this.attempt, trail = this.trail): Sidecar {
+    const view = new Sidecar({ ...this.given, ...options }, this.run, attempt, trail);
+    this.afterwards(() => view.finish());
+    return view;
   }
 
   /** A view for one of several stories, whose doubts and trail are its own. */
   apart(): Sidecar {
-    return this.adopt(new Sidecar(this.given, this.run, { ...this.attempt, doubts: new Doubts(this.time) }));
-  }
-
-  private adopt(child: Sidecar): Sidecar {
-    this.afterwards(() => child.finish());
-    return child;
+    return this.with({}, { ...this.attempt, doubts: new Doubts(this.time) }, { streams: [] });
   }
 
   allowed(name: Allowance): number {
@@ -156,6 +148,10 @@ export class Sidecar extends HttpClient {
       if (last || done(outcome)) return outcome;
       await this.pause(pauseMs);
     }
+  }
+
+  sendUntil(request: Request, done: (reply: Reply) => boolean, ms?: number): Promise<Reply> {
+    return this.poll(() => this.send(request), done, ms);
   }
 
   /** Runs when the check has ended or been interrupted. It is given a view that still works then. */

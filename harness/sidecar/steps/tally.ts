@@ -32,8 +32,11 @@ function countsIn(reply: Reply): Counts {
   });
 }
 
-/** A call of `conformance-log` has a key too, and some sidecars count it. This measures how, so as to take it out. */
-const logsOwnCounts = oncePerRun(async (s) => {
+/**
+ * A call of `conformance-log` has a key too, and some sidecars count it. This measures how, so as to take it out. A check
+ * that races a clock or takes every slot does so ahead of its first read.
+ */
+export const calibrateLog = oncePerRun(async (s) => {
   const key = unique("key");
   const first = countsIn(await call(s, "log", { key }));
   const second = countsIn(await call(s, "log", { key }));
@@ -49,19 +52,14 @@ export class Tally {
     readonly key = unique("key"),
   ) {}
 
-  /** Does ahead of time what the first read would have to, for a check that races a clock or takes every slot. */
-  static async prepare(s: Sidecar): Promise<void> {
-    await logsOwnCounts(s);
-  }
-
   async read(): Promise<Counts> {
-    await Tally.prepare(this.s);
+    await calibrateLog(this.s);
     return this.countsOf(await call(this.s, "log", { key: this.key }));
   }
 
   /** The counts in a reply of `conformance-log` for this key. */
   async countsOf(reply: Reply): Promise<Counts> {
-    const { first, perRead } = await logsOwnCounts(this.s);
+    const { first, perRead } = await calibrateLog(this.s);
     const counts = countsIn(reply);
     const earlierReads = this.reads++;
     return countsBy((stage) => counts[stage] - first[stage] - earlierReads * perRead[stage]);

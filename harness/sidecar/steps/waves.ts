@@ -9,8 +9,8 @@ import { hasFixtures } from "./calls.ts";
 import { bystandersOf, expectNoRoomBeyond, expectRoomFor, LARGEST_LIMIT, limitOf, roomForChecks } from "./capacity.ts";
 import { announcementOf, describeCell, dueEvents, expectAnnounced, idsOf, type Played, playCell } from "./cells.ts";
 import { relyingOn, showing } from "./expect.ts";
-import { type Findings, type Judge, observation } from "./findings.ts";
-import { beginHistory, type History } from "./replay.ts";
+import { type Findings, type Judge, observedStory } from "./findings.ts";
+import { beginHistory, type History, invokedIn } from "./replay.ts";
 import { answersOf, expectSameAnswers } from "./routes.ts";
 import type { Sidecar } from "./sidecar.ts";
 
@@ -39,7 +39,7 @@ function idsIn({ cells, slot, others, row }: Wave): string[] {
 
 /** The call's own `tool.invoked` events. The other call that had its id is the last `conformance-wait`, or its rival. */
 function ownEvents(events: SseEvent[], { cell, call, hasHeir }: Played): SseEvent[] {
-  const announced = events.filter(named("tool.invoked", { invokeId: call.id }));
+  const announced = invokedIn(events, call.id);
   const others = announced.filter(named("tool.invoked", { name: FIXTURE_TOOLS[cell.rival ?? "wait"] }));
   if (cell.tool === "wait") others.splice(0, others.length - Number(hasHeir));
   return announced.filter((event) => !others.includes(event));
@@ -60,8 +60,7 @@ async function judgeEvents(s: Sidecar, wave: Wave, findings: Findings, history: 
     const [id] = announcementOf(one.cell);
     const reliesOn = ["events.invoked-on-result", one.cell.tool === "wait" ? "events.invoked-on-cancel" : []];
     await findings.play(s, [id], whereIs(one.cell, wave), (own) => {
-      Object.assign(own.trail, s.trail);
-      own.last = history.live;
+      Object.assign(own.trail, s.trail, { last: history.live });
       return relyingOn(reliesOn.flat(), () => expectAnnounced(events, ownEvents(events, one), dueEvents(one)));
     });
   }
@@ -108,9 +107,7 @@ async function playWave(s: Sidecar, wave: Wave, findings: Findings, judge: Judge
 
 const OBSERVATIONS = WAVES.map((wave) => ({
   ids: idsIn(wave),
-  verdict: observation((parent, findings) =>
-    findings.play(parent, idsIn(wave), "", (s, judge) => playWave(s, wave, findings, judge)),
-  ),
+  verdict: observedStory(idsIn(wave), (s, judge, findings) => playWave(s, wave, findings, judge)),
 }));
 
 /** Every requirement that the table of calls judges. */

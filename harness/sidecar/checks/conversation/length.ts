@@ -6,7 +6,7 @@ import { MIB } from "../../http/limits.ts";
 import { mayChat, resultsOn, SLOW_REPLIES } from "../../steps/conversation.ts";
 import { follow, settle } from "../../steps/events.ts";
 import { expectEqual, expectThat, relyingOn } from "../../steps/expect.ts";
-import { type Findings, type Judge, observation } from "../../steps/findings.ts";
+import { observedStory } from "../../steps/findings.ts";
 import { readAlongside } from "../../steps/flood.ts";
 import { IN_CONVERSATION, messageOfText, post, say, turnIn } from "../../steps/messages.ts";
 import { CONVERSATION } from "../../steps/rows.ts";
@@ -64,7 +64,7 @@ const lacking = (seen: unknown[], kept: unknown[]) => {
 };
 
 /** Lengthens the conversation past a client that has paused, and compares what each kind of client then has. */
-async function expectNothingLost(s: Sidecar, judge: Judge, findings: Findings): Promise<void> {
+const longConversation = observedStory([NO_LOSS, STALLED], async (s, judge, findings) => {
   const [reader, paused] = [await follow(s, {}, { light: true }), await s.stream({}, { light: true })];
   await Promise.all([settle(s, reader), settle(s, paused)]);
   paused.pause();
@@ -91,14 +91,10 @@ async function expectNothingLost(s: Sidecar, judge: Judge, findings: Findings): 
     expectEqual("The turns that the history of a long conversation lacks", lacking(turns, stored), [], history);
   });
   if (all.length < LONG_CONVERSATION) findings.note = `The conversation could be made only ${all.length} events long.`;
-}
-
-const longConversation = observation((parent, findings) =>
-  findings.play(parent.with(IN_CONVERSATION), [NO_LOSS, STALLED], "", (s, judge) =>
-    expectNothingLost(s, judge, findings),
-  ),
-);
+});
 
 export const LONG_CONVERSATION_CHECKS = [NO_LOSS, STALLED].map((id) =>
-  check(id, { needs: ["conversation"], phase: "harmful", plain: true }, (s) => longConversation(s, id)),
+  check(id, { needs: ["conversation"], phase: "harmful", plain: true }, (s) =>
+    longConversation(s.with(IN_CONVERSATION), id),
+  ),
 );

@@ -8,13 +8,11 @@ import { subscribe } from "../../steps/events.ts";
 import { expectEqual, expectFields, expectThat } from "../../steps/expect.ts";
 import { Call } from "../../steps/in-flight.ts";
 import { expectPrompt, timed } from "../../steps/promptness.ts";
-import { beginHistory } from "../../steps/replay.ts";
+import { beginHistory, invokedIn } from "../../steps/replay.ts";
 import { unique } from "../../steps/sidecar.ts";
 import { byCalls, type Check, check, EVERY_SAFE_CALL } from "../check.ts";
 
 const STEPS = [1, 2, 3, 4, 5];
-
-const invoked = (invokeId: unknown) => named("tool.invoked", { invokeId });
 
 /** The progress that carries either id of a call. It must name the call in full. */
 function updatesOf(events: SseEvent[], call: Record<"invokeId" | "toolCallId" | "name", unknown>) {
@@ -34,9 +32,9 @@ export const CALL_EVENT_CHECKS: Check[] = [
       const history = await beginHistory(s);
       for (const fields of [{ invokeId: awkward(s, "invoked").ids()[0] }, {}]) {
         const { toolCallId, invokeId } = expectFields(await safeCall(s, fields, probe));
-        const events = await history.read((soFar) => soFar.some(invoked(invokeId)));
+        const events = await history.readAfter(invokeId);
         const due = { toolCallId, name: probe.tool, ok: true, cancelled: false };
-        expectAnnounced(events, events.filter(invoked(invokeId)), [due]);
+        expectAnnounced(events, invokedIn(events, invokeId), [due]);
       }
       history.live.close();
     }
@@ -51,19 +49,18 @@ export const CALL_EVENT_CHECKS: Check[] = [
       (intervalMs, at) => new Call(s, "progress", { steps: STEPS.length, intervalMs }, { invokeId: ids[at] }),
     );
     const results = await Promise.all(calls.map(async (own) => expectFields(await own.finished())));
-    const events = await history.read((soFar) => calls.every(({ id }) => soFar.some(invoked(id))));
+    const events = await history.readAfter(...calls.map(({ id }) => id));
     const last = events.findLast(named("tool.progress"));
     if (last) await history.live.expect("The last tool.progress of the log", ({ id }) => id === last.id);
     for (const { invokeId, toolCallId } of results) {
-      expectAnnounced(events, events.filter(invoked(invokeId)), [{}]);
+      expectAnnounced(events, invokedIn(events, invokeId), [{}]);
       const updates = updatesOf(events, { invokeId, toolCallId, name: FIXTURE_TOOLS.progress });
       const steps = updates.map(({ partial }) => fieldsOf(fieldsOf(partial).details).step);
       expectEqual("The steps in a call's tool.progress events", steps, STEPS);
     }
     for (const probe of s.run.probes) {
       const { invokeId, toolCallId } = expectFields(await safeCall(s, {}, probe));
-      const logged = await history.read((soFar) => soFar.some(invoked(invokeId)));
-      updatesOf(logged, { invokeId, toolCallId, name: probe.tool });
+      updatesOf(await history.readAfter(invokeId), { invokeId, toolCallId, name: probe.tool });
     }
   }),
   check("events.progress-live", { needs: ["safe-call", "wait"], phase: "alone" }, async (s) => {
@@ -84,7 +81,7 @@ export const CALL_EVENT_CHECKS: Check[] = [
     // The probe was declared safe by itself, not beside itself.
     if (hasFixtures(s, "echo")) await Promise.all(ids.map((invokeId) => safeCall(s, { invokeId })));
     else for (const invokeId of ids) await safeCall(s, { invokeId });
-    const arrived = () => ids.filter((invokeId) => live.events.some(invoked(invokeId))).length;
+    const arrived = () => ids.filter((invokeId) => invokedIn(live.events, invokeId).length > 0).length;
     // No marker, since its own tool.invoked could take the place of the last one.
     await live.watch(() => arrived() === ids.length, s.allowed("prompt") + s.allowed("release"));
     const message = `Of ${ids.length} calls, ${arrived()} had their tool.invoked delivered live.`;
