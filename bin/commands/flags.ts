@@ -30,14 +30,6 @@ export function path(text: string): string {
 export const milliseconds = integer(1, 3_600_000);
 export const seed = integer(-(2 ** 31), 2 ** 32 - 1);
 
-export interface SelectionFlags {
-  only?: string[];
-  skip?: string[];
-  strict?: boolean;
-  bail?: boolean;
-  repeat?: number;
-}
-
 export function addSelectionFlags(command: Command): Command {
   return command
     .option("--only <ids>", "run only these checks: ids, globs or profiles, with commas between", list)

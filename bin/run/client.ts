@@ -1,10 +1,9 @@
 import { type ClientSubject, checkClient, type PageTarget } from "../../harness/client/index.ts";
 import { UserError } from "../../specs/user-error.ts";
-import type { SelectionFlags } from "../commands/flags.ts";
 import { type RunFlags, runAndReport } from "../output/reporting.ts";
 import { untilInterrupted } from "./interruption.ts";
 
-export interface ClientFlags extends SelectionFlags, RunFlags, Partial<PageTarget> {
+export interface ClientFlags extends RunFlags, Partial<PageTarget> {
   exec?: string;
 }
 

@@ -23,14 +23,16 @@ export async function startFigures(): Promise<Figure[]> {
   ];
 }
 
+const RELEASE = "05bda69";
+
 /** Builds the release from git, with its own dependencies. The build is kept for later runs. */
-async function releasedCli(release: string): Promise<string> {
-  const root = resolve(".cache", release);
+async function releasedCli(): Promise<string> {
+  const root = resolve(".cache", RELEASE);
   const finished = join(root, ".finished");
   if (!existsSync(finished)) {
     rmSync(root, { recursive: true, force: true });
     mkdirSync(root, { recursive: true });
-    await execa({ encoding: "buffer" })`git archive ${release}`.pipe`tar -x -C ${root}`;
+    await execa({ encoding: "buffer" })`git archive ${RELEASE}`.pipe`tar -x -C ${root}`;
     // Its `prepare` script builds it.
     await execa({ cwd: root })`npm ci --no-audit --no-fund`;
     mkdirSync(finished);
@@ -39,17 +41,17 @@ async function releasedCli(release: string): Promise<string> {
 }
 
 export async function suiteFigures(): Promise<Figure[]> {
-  async function beside(release: string, what: string, ...args: string[]): Promise<Figure> {
-    const released = await releasedCli(release);
+  const released = await releasedCli();
+  async function beside(what: string, ...args: string[]): Promise<Figure> {
     const [theirs = 0, ours = 0] = await inTurns(5, timeOf([released, ...args]), timeOf([CLI, ...args]));
-    return { what, ours, unit: "ms", baseline: [release, theirs], target: { times: 0.8 } };
+    return { what, ours, unit: "ms", baseline: [RELEASE, theirs], target: { times: 0.8 } };
   }
   return withServer(MOCK, async ({ folder }) => {
     const [cwd, start] = [join(folder, "started"), shellCommand([process.execPath, CLI, "mock", "--cwd", "."])];
     mkdirSync(cwd);
     return [
-      await beside("4ad9d1d", "core and invoke on one mock", folder, "--only", "core,invoke", "--strict"),
-      await beside("05bda69", "A default run with --start", "--start", start, "--cwd", cwd, "--strict"),
+      await beside("core and invoke on one mock", folder, "--only", "core,invoke", "--strict"),
+      await beside("A default run with --start", "--start", start, "--cwd", cwd, "--strict"),
     ];
   });
 }

@@ -20,7 +20,7 @@ const PROGRAMS = ["bin/ucl-conformance", "harness/reducer/subjects/host", "tests
 
 /** Modules that several entries share, and that would each get a small file of their own. */
 const GROUPS = Object.entries({
-  base: /(text.(words|fields)|log-text|client.error|specs.(user-error|printable|scenario|schema-(node|unions)|protocol.con\w+))\.ts$/,
+  base: /(text.(words|fields|json-size)|log-text|client.error|specs.(user-error|printable|scenario|schema-(node|unions)|protocol.con\w+))\.ts$/,
   validation: /specs.(validator|schema-problems|protocol.discovery)\.ts$/,
   reports: /harness.(report.(?!baseline|index)[\w-]+|files.names)\.ts$|taggedTemplateLiteral/,
   baselines: /harness.report.baseline[\w-]*\.ts$/,
