@@ -1,4 +1,4 @@
-// How fast the library and the mock answer, and what they keep. It needs `wrk`.
+// How fast `startSidecar` and the mock answer, and what they keep. It needs `wrk`.
 import { writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join, resolve } from "node:path";
@@ -18,7 +18,7 @@ const server = createServer((_, response) => {
 const CALL = `wrk.method = "POST"\nwrk.body = '{"args":{"text":"hello"}}'`;
 const LIBRARY = `import(url.pathToFileURL(process.argv[1])).then(() => console.log("listening"))`;
 const SERVERS = [
-  { name: "the library", args: ["-e", LIBRARY, resolve("fixtures/node-sidecar/agent.mjs")], share: 0.8 },
+  { name: "`startSidecar`", args: ["-e", LIBRARY, resolve("fixtures/node-sidecar/agent.mjs")], share: 0.8 },
   { name: "the mock", args: MOCK, share: 0.7 },
 ];
 
