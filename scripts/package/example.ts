@@ -4,7 +4,7 @@ import { cpSync, mkdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
-import { preview } from "vite";
+import express from "express";
 import { executablePath, launchBrowser } from "../../tests/support/browser.ts";
 import { inEmptyProject, whileServing } from "../project.ts";
 
@@ -41,18 +41,22 @@ async function gradePage(folder: string): Promise<void> {
   await whileServing(vite, /http:\S+/, (url) => run`ucl-conformance client --page ${url} --cwd ${agent} --strict`);
 }
 
-/** The demo needs only a server of files, which Vite is without the example's configuration. */
+/** The demo needs only a server of files. Vite's own would set NODE_ENV here, and npm would then skip later installs. */
 async function useDemo(root: string): Promise<void> {
-  const files = await preview({ root, configFile: false, build: { outDir: "demo" }, preview: { port: 0 } });
+  const files = express()
+    .use(express.static(join(root, "demo")))
+    .listen(0, "127.0.0.1");
+  await once(files, "listening");
   const browser = await launchBrowser();
   try {
-    const page = await browser.newPage({ baseURL: files.resolvedUrls?.local[0] });
+    const page = await browser.newPage({ baseURL: `http://127.0.0.1:${(files.address() as AddressInfo).port}` });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.goto("/");
     await page.getByLabel("New todo").fill("Works with no server");
     await page.getByRole("button", { name: "Add" }).click();
     await page.getByText("Works with no server").waitFor();
   } finally {
-    await Promise.all([browser.close(), files.close()]);
+    await browser.close();
+    files.close();
   }
 }
