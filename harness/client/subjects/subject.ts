@@ -32,17 +32,18 @@ export interface Greeting {
   names?: readonly string[];
 }
 
-/** It throws for a field that is wrong, since a part of the client would go unjudged in silence. */
+/** An optional list. One that is wrong is refused, since a part of the client would go unjudged in silence. */
+function listed<Item extends string>(field: string, list: unknown, wanted: string, fits: (item: string) => unknown) {
+  if (list === undefined || list === null) return;
+  const isList = Array.isArray(list) && list.length > 0;
+  if (isList && list.every((item) => typeof item === "string" && fits(item))) return list as Item[];
+  throw new UserError(
+    `The client lists ${show(list)} as its "${field}".`,
+    `Give a list of ${wanted}, or leave it out.`,
+  );
+}
+
 export function reachOf({ can, subsystems, names }: Partial<Record<keyof Greeting, unknown>>, ...more: Need[]): Reach {
-  function listed<Item extends string>(field: string, list: unknown, wanted: string, fits: (item: string) => unknown) {
-    if (list === undefined || list === null) return;
-    const isList = Array.isArray(list) && list.length > 0;
-    if (isList && list.every((item) => typeof item === "string" && fits(item))) return list as Item[];
-    throw new UserError(
-      `The client lists ${show(list)} as its "${field}".`,
-      `Give a list of ${wanted}, or leave it out.`,
-    );
-  }
   const abilities = ABILITIES.filter((ability) => Array.isArray(can) && can.includes(ability));
   if (abilities.length === 0)
     throw new UserError(
@@ -50,10 +51,16 @@ export function reachOf({ can, subsystems, names }: Partial<Record<keyof Greetin
       `"can" is a list of any of: ${ABILITIES.join(", ")}.`,
     );
   const isSubsystem = (name: string) => SUBSYSTEMS.some((known) => known === name);
-  const judged = listed<Subsystem>("subsystems", subsystems, `any of ${SUBSYSTEMS.join(", ")}`, isSubsystem);
+  const [hasState, hasEvents] = [abilities.includes("state"), abilities.includes("events")];
+  const judged = listed<Subsystem>(
+    "subsystems",
+    hasState ? subsystems : null,
+    `any of ${SUBSYSTEMS.join(", ")}`,
+    isSubsystem,
+  );
   return {
     has: new Set([...abilities, ...(judged ?? ["todos" as const]), "library", ...more]),
-    names: listed("names", names, 'names such as "todo.updated" and "teammate.*"', (name) => name.trim()),
+    names: listed("names", hasEvents ? names : null, 'names such as "teammate.*"', (name) => name.trim()),
   };
 }
 

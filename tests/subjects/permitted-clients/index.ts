@@ -132,7 +132,7 @@ export const PERMITTED_CLIENTS: Record<string, ClientObject> = {
   "is cautious with calls": asObject(Cautious, ["calls", "cancel", "state"]),
   "polls every 50 ms": asObject(polling(50), ["state", "conversation", "discovery"]),
   "polls every 5 s": asObject(polling(5000), ["state", "conversation", "discovery"]),
-  "has only the state": asObject(PlainClient, ["state"]),
+  "has only the state": { ...asObject(PlainClient, ["state"]), names: [] },
   "has only the state, and waits 5 s between tries": asObject(Patient, ["state"]),
   "polls once its stream is gone": asObject(FallingBack, ["state"]),
   "reads each subsystem by itself": { ...asObject(Piecemeal, ["state"]), subsystems: SUBSYSTEMS },
