@@ -13,7 +13,6 @@ import {
   type WholeReply,
 } from "../sidecar/replies.ts";
 import { EMPTY, newTodo, type State, type Writer } from "../sidecar/state.ts";
-
 import { BREAK_NAMES, MOVES, refuseConnections, restart, SERVER_ERRORS, UNKNOWN_ID_REPLAYS } from "../steps/breaks.ts";
 import { invoked, notice, progress } from "../steps/payloads.ts";
 import type { Session } from "../steps/session.ts";

@@ -7,6 +7,7 @@ import { bytesOf, FORM_NAMES, nameOf } from "../sidecar/forms.ts";
 import { BREAK_NAMES, refuseConnections, SERVER_ERRORS } from "../steps/breaks.ts";
 import {
   emit,
+  exchanges,
   expectFold,
   expectToFoldAfter,
   frameOf,
@@ -128,10 +129,7 @@ export const TRANSCRIPT_CHECKS: Check[] = [
         await expectFold(s, "after a tool call ended");
       },
       "a long history": fromStart(async (s) => {
-        emit(
-          s,
-          ...Array.from({ length: LONG_HISTORY }, (_, index) => turn(s, { role: index % 2 ? "assistant" : "user" })),
-        );
+        emit(s, ...exchanges(s, LONG_HISTORY / 2));
         s.follow();
         await expectToFoldAfter(s, `a history of ${LONG_HISTORY} turns`);
       }),

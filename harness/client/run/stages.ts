@@ -1,15 +1,12 @@
-import { SUBSYSTEMS } from "../../../specs/protocol/constants.ts";
 import { HeldUp, NotRun, violationIn } from "../../runner/outcomes.ts";
 import type { Attempt, Round, Stage } from "../../runner/suite.ts";
 import type { Check } from "../checks/check.ts";
 import { CHECKS, FIRST_CHECKS, MODEL } from "../checks/index.ts";
-import type { Place } from "../sidecar/marks.ts";
-import type { Topic } from "../steps/session.ts";
 import type { Need, Subject } from "../subjects/subject.ts";
 import { casesOf, playCases } from "./cases.ts";
 import { modelStory } from "./model.ts";
 import type { Setting } from "./sessions.ts";
-import { PLACES } from "./survey.ts";
+import { unjudgedIn } from "./survey.ts";
 
 function lackOf(need: Need, isPage: boolean): NotRun {
   if (need === "page") return new NotRun("It is for pages: use --page.");
@@ -19,13 +16,6 @@ function lackOf(need: Need, isPage: boolean): NotRun {
   return new NotRun(
     `The page does not show ${need === "conversation" ? "the conversation" : "todos, a goal or a plan"}.`,
   );
-}
-
-/** A pass says what it does not speak for. */
-function unjudgedIn(topic: Topic, { has }: Subject): string | undefined {
-  const isOfTopic = (place: Place) => SUBSYSTEMS.some((name) => name === place) === (topic === "state");
-  const unshown = PLACES.filter((place) => has.has("page") && isOfTopic(place) && !has.has(place));
-  if (unshown.length > 0) return `Not judged in the ${topic}, since the page does not show it: ${unshown.join(", ")}.`;
 }
 
 /** The first check of each topic shows whether the client works at all. The others follow in stages of their own. */

@@ -3,31 +3,31 @@ import { UserError } from "../../../specs/user-error.ts";
 import { ALLOWED } from "../../runner/allowances.ts";
 import { show, Violation } from "../../runner/outcomes.ts";
 import type { Place } from "../sidecar/marks.ts";
-import { emit, preview, toolTurn, turn } from "../steps/conversation.ts";
-import { type Session, SHOWN_SUBSYSTEMS } from "../steps/session.ts";
+import { emit, exchanges, preview, toolTurn } from "../steps/conversation.ts";
+import { type Session, SHOWN_SUBSYSTEMS, type Topic } from "../steps/session.ts";
 import { change } from "../steps/state.ts";
 import { ROLES } from "../steps/transcript.ts";
 import type { Need, Reach, Subject } from "../subjects/subject.ts";
 import { type Setting, withClient } from "./sessions.ts";
 
-export const PLACES: readonly Place[] = [...SHOWN_SUBSYSTEMS, ...ROLES, "output", "preview"];
+const PLACES: Partial<Record<Topic, readonly Place[]>> = {
+  state: SHOWN_SUBSYSTEMS,
+  conversation: [...ROLES, "output", "preview"],
+};
 const EXCHANGES = 10;
-
-const exchange = (s: Session) => ROLES.map((role) => turn(s, { role }));
 
 /** Each place gets a text before the page opens and another afterwards, since a faulty page may show only one of them. */
 async function lookAt(s: Session): Promise<Reach> {
   const places = () => new Set<Need>([...s.app.seen].map(({ place }) => place));
-  const showsAll = () => places().size === PLACES.length;
-  const history = Array.from({ length: EXCHANGES }, () => exchange(s)).flat();
+  const showsAll = () => places().size === Object.values(PLACES).flat().length;
   // Not in the newest exchange, since a page may fold older cards up.
-  emit(s, ...history.toSpliced(-2, 0, toolTurn(s, "card", "success")));
+  emit(s, ...exchanges(s, EXCHANGES).toSpliced(-2, 0, toolTurn(s, "card", "success")));
   s.follow();
   await s.until(() => s.sidecar.requests.length, "It does not ask the sidecar.");
   await s.within(ALLOWED.reconnect + s.options.timeoutMs, () => s.app.seen.size);
   await s.settle();
   change(s, s.sidecar.newValues(SHOWN_SUBSYSTEMS));
-  emit(s, ...exchange(s));
+  emit(s, ...exchanges(s, 1));
   const draft = preview(s, "first");
   // As long as a page may take to poll. A preview is not replayed, so it is sent again for a stream that opens late.
   for (let waitedMs = 0; waitedMs <= ALLOWED.reconnect && !showsAll(); waitedMs += ALLOWED.prompt) {
@@ -56,4 +56,10 @@ export async function surveyed(page: Subject, setting: Setting): Promise<Subject
         "It finds the sidecar through {url} in its URL, through the discovery file in --cwd, or at --port with --token.",
     );
   }
+}
+
+/** A pass says what it does not speak for. */
+export function unjudgedIn(topic: Topic, { has }: Reach): string | undefined {
+  const unshown = has.has("page") ? PLACES[topic]?.filter((place) => !has.has(place)) : [];
+  if (unshown?.length) return `Not judged in the ${topic}, since the page does not show it: ${unshown.join(", ")}.`;
 }

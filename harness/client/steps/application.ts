@@ -64,9 +64,10 @@ export class Application {
       this.events.violation = violation.with({ timeline: String(this.timeline) });
   }
 
-  look(text: string): void {
-    const before = this.marks;
-    this.text = text.replace(/\s+/g, " ").trim();
+  look(visible: string): void {
+    const [before, text] = [this.marks, visible.replace(/\s+/g, " ").trim()];
+    if (text === this.text) return;
+    this.text = text;
     this.marks = this.sidecar.marks.in(text);
     for (const mark of this.marks) this.seen.add(mark);
     // The state and the conversation are told apart, so that a long one leaves room for the other.

@@ -6,12 +6,17 @@ import type { Form, SseEvent } from "../sidecar/forms.ts";
 import { gistOf } from "../sidecar/marks.ts";
 import { differenceOf } from "./difference.ts";
 import type { Session } from "./session.ts";
-import { flawOnPage } from "./transcript.ts";
+import { flawOnPage, ROLES } from "./transcript.ts";
 
 export function turn(s: Session, fields: Partial<Turn> = {}, text?: string): StreamEvent {
   const { role = "assistant" } = fields;
   const parts = [{ type: "text" as const, text: text ?? s.sidecar.marks.next(role) }];
   return { kind: "turn", turn: { id: `turn-${s.unique()}`, role, origin: { kind: "user-input" }, parts, ...fields } };
+}
+
+/** Each is a user's turn and the assistant's answer. */
+export function exchanges(s: Session, count: number): StreamEvent[] {
+  return Array.from({ length: count }, () => ROLES.map((role) => turn(s, { role }))).flat();
 }
 
 export function toolTurn(s: Session, id: string, state: "running" | "success"): StreamEvent {

@@ -69,7 +69,7 @@ export interface EventRecord extends Stamped, Pick<EventEntry, "kind" | "stream"
 
 export type JournalRecord = ExchangeRecord | EventRecord;
 
-export const BODY_LENGTH = 16 * 1024;
+const BODY_LENGTH = 16 * 1024;
 
 /** The start of a long body cannot be parsed, so its first character has to tell whether it is JSON. */
 const hideInStart = (text: string, mask: Mask) => (/^\s*[[{]/.test(text) ? mask.inData(text) : mask.inText(text));
