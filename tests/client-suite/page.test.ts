@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import pLimit from "p-limit";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { screenshotWithout } from "../../harness/client/subjects/screenshot.ts";
 import { checkClient } from "../../harness/index.ts";
 import { Secrets } from "../../harness/runner/secrets.ts";
@@ -28,27 +27,32 @@ function served(html) {
 
 const withUrl = (...replacements) => `${served(() => changed(...replacements))}?sidecar={url}`;
 const OWN_ADDRESS = 'new URLSearchParams(location.search).get("sidecar")';
-/** Each run has a browser of its own. */
-const oneOfFew = pLimit(4);
+/** How many checks of each area a page can show. */
+const PAGE_CHECKS = { sse: 11, reconnect: 7, resume: 3, sync: 16, transcript: 6 };
 const idsWith = (wanted, { checks }) => checks.filter(({ status }) => status === wanted).map(({ id }) => id);
 
 describe.skipIf(noBrowser)("in Chromium", () => {
-  test("the plain page with EventSource passes every check of its report, which has none that only a driver can run", async () => {
-    const report = await checkClient({ page: withUrl() }, { strict: true, skip: ["call.*"] });
-    expect(report.checks.filter(({ status, message }) => status !== "pass" || message)).toMatchObject([
-      { id: "sync.new-address", message: "It needs a GUI that finds the sidecar through --cwd." },
-    ]);
-    expect(idsWith("pass", report)).toEqual(expect.arrayContaining(["reconnect.server-error", "transcript.tab"]));
-    expect(report.filteredOut).toBe(0);
+  // Each run has a browser of its own. A test that vitest holds back has not begun, so the wait is not its time.
+  beforeAll(() => vi.setConfig({ maxConcurrency: 4 }));
+
+  // One area a test: a whole run is nearly a minute of a core's work, and this file has only a share of one.
+  test.for(Object.entries(PAGE_CHECKS))("the plain page with EventSource passes %s.*", async ([area, count]) => {
+    const { checks, filteredOut } = await checkClient({ page: withUrl() }, { strict: true, only: [`${area}.*`] });
+    const needsCwd = { id: "sync.new-address", message: "It needs a GUI that finds the sidecar through --cwd." };
+    const remarked = checks.filter(({ status, message }) => status !== "pass" || message);
+    expect(remarked).toMatchObject(area === "sync" ? [needsCwd] : []);
+    // What only a driver can run is neither in the report nor counted as left out.
+    const total = Object.values(PAGE_CHECKS).reduce((sum, more) => sum + more);
+    expect([checks.length, filteredOut]).toEqual([count, total - count]);
   });
 
   test.concurrent.for(PAGE_DEFECTS)("$id fails a page that $does", async ({ id, reason, edits }, { expect }) => {
-    const { checks } = await oneOfFew(() => checkClient({ page: withUrl(...edits) }, { only: [id] }));
+    const { checks } = await checkClient({ page: withUrl(...edits) }, { only: [id] });
     expect(checks).toMatchObject([{ status: "fail", message: expect.stringMatching(reason) }]);
   });
 
   test.concurrent.for(PAGE_STYLES)("a page that $does conforms", async ({ only, edits }, { expect }) => {
-    const { checks } = await oneOfFew(() => checkClient({ page: withUrl(...edits) }, { only }));
+    const { checks } = await checkClient({ page: withUrl(...edits) }, { only });
     expect(checks.filter(({ status }) => status !== "pass")).toEqual([]);
   });
 
