@@ -7,6 +7,9 @@ import type { Task, Variation } from "./suite.ts";
 /** A failure that does not come again may be one of these races, met by chance. */
 const RACES = ["replay.seam", "race.*"];
 
+/** A fault that comes and goes also fails twice with a variation. It seldom stays away this many times in a row. */
+const PLAIN_TRIES = 6;
+
 export const describeVariations = (variations: readonly Variation[]) =>
   variations.map(({ name }) => name).join(", and ");
 
@@ -28,8 +31,10 @@ export async function ofVariations(
     // Each way twice, so that a variation is not blamed for a chance failure.
     const again = violationIn(await tryWith(suspects)) && violationIn(await tryWith(suspects));
     if (!again || !suspects[0]) continue;
-    const plain = await tryWith([]);
-    if (plain.problem || suspects.length > 1) return { problem: plain.problem ?? causedBy(suspects, again) };
+    let plain: Outcome = {};
+    for (let tries = 0; tries < PLAIN_TRIES && !plain.problem; tries++) plain = await tryWith([]);
+    if (violationIn(plain)) return plain;
+    if (suspects.length > 1) return { problem: causedBy(suspects, again) };
     breaches.record(suspects[0].requirement, causedBy(suspects, again).with({ seenDuring: [id] }));
     return plain;
   }

@@ -102,6 +102,20 @@ describe("a failure", () => {
     );
   });
 
+  // By try. The first five go as they would if the variation were the cause, and the rest are plain.
+  test.for(["x.xxx.x", "x.xxx...x", "x.xxx.....x"])("that comes and goes is no variation's: %s", async (pattern) => {
+    const fates = [...pattern];
+    const result = await tried(() => fates.shift() === "x" && fail(), [ODDLY]);
+    expect(result).toMatchObject({ status: "fail", message: "Wrong.", breaches: [] });
+  });
+
+  test("that a variation causes stands if the later plain tries cannot tell", async () => {
+    let plainTries = 0;
+    const story = ({ variations }) =>
+      variations.length > 0 ? fail() : ++plainTries > 1 && Promise.reject(new NotRun("It is worn out."));
+    expect((await tried(story, [ODDLY])).breaches).toHaveLength(1);
+  });
+
   test("beyond doubt that does not come again is a race, and counts", async () => {
     expect(
       await tried(
